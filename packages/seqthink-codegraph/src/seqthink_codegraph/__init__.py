@@ -1,0 +1,1 @@
+"""An MCP server that keeps an exact, current graph of a code base."""

@@ -1,0 +1,3 @@
+from seqthink_codegraph.cli import main
+
+main()

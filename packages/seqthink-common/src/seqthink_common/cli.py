@@ -1,0 +1,95 @@
+"""The command line of every server. Heavy imports wait until a command needs them."""
+
+import argparse
+import gc
+import io
+import os
+import sys
+from collections.abc import Sequence
+from typing import Any, NoReturn
+
+from seqthink_common.commands import TOOL_COMMANDS
+from seqthink_common.errors import SeqthinkError
+from seqthink_common.program import Command, Program
+from seqthink_common.settings import COMMON_SETTINGS, Setting, Settings
+from seqthink_common.text import inert
+
+
+def settings_of(program: Program) -> list[Setting[Any]]:
+    return [*program.settings, *COMMON_SETTINGS]
+
+
+def commands_of(program: Program) -> list[Command]:
+    return [*program.commands, *TOOL_COMMANDS]
+
+
+def build_parser(program: Program) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog=program.command,
+        description=f"{program.summary} With no command, it serves MCP on stdio.",
+        allow_abbrev=False,
+    )
+    parser.add_argument("--version", action="store_true", help="print the version and exit")
+    parser.set_defaults(run=_serve)
+    subparsers = parser.add_subparsers(title="commands", metavar="COMMAND")
+    for setting in settings_of(program):
+        setting.add_to(parser, f"before {setting.name}")
+    for command in commands_of(program):
+        subparser = subparsers.add_parser(command.name, help=command.help, description=command.help, allow_abbrev=False)
+        subparser.set_defaults(run=command.run)
+        command.configure(subparser)
+        for setting in settings_of(program):
+            setting.add_to(subparser, f"after {setting.name}")
+    return parser
+
+
+def parse_command_line(program: Program, words: Sequence[str]) -> tuple[Settings, argparse.Namespace]:
+    """Settings may stand before the command or after it. Raises SettingError."""
+    options = build_parser(program).parse_args(words)
+    flags = {
+        setting: [text for side in ("before", "after") for text in vars(options).get(f"{side} {setting.name}") or ()]
+        for setting in settings_of(program)
+    }
+    return Settings(flags, os.environ), options
+
+
+def execute(program: Program, words: Sequence[str]) -> int:
+    """Run a command line and return its exit status."""
+    try:
+        settings, options = parse_command_line(program, words)
+        if options.version:
+            print(f"{program.command} {program.version}")
+            return 0
+        return int(options.run(program, settings, options))
+    except SeqthinkError as error:
+        print(f"{program.command}: {inert(str(error))}", file=sys.stderr)
+        return 2
+
+
+def run(program: Program) -> NoReturn:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace", newline="")
+    try:
+        status = execute(program, sys.argv[1:])
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        status = 130
+    except BrokenPipeError:  # As after `| head`. Python would complain again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+        status = 0
+    sys.exit(status)
+
+
+def _serve(program: Program, settings: Settings, options: argparse.Namespace) -> int:
+    # Start-up is nearly all imports, which make no garbage: collecting during them costs a tenth of it.
+    gc.disable()
+    from seqthink_common.dispatch import Dispatcher
+    from seqthink_common.lifetime import run_until_stopped
+    from seqthink_common.transport.stdio import serve_stdio
+
+    dispatcher = Dispatcher(program, settings)
+    gc.freeze()
+    gc.enable()
+    run_until_stopped(dispatcher, serve_stdio(dispatcher))
+    return 0

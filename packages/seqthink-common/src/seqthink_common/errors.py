@@ -1,0 +1,23 @@
+"""Failures that someone can fix. Their text is shown as it is; any other exception is our bug, and is only logged.
+
+SeqthinkError
+├── ToolError      the caller can change the call
+├── SettingError   the user can change a flag, a variable or a file
+└── StoreError     a store cannot be read or written
+"""
+
+
+class SeqthinkError(Exception):
+    """The message names the cause and the next step."""
+
+
+class ToolError(SeqthinkError):
+    pass
+
+
+class SettingError(SeqthinkError):
+    pass
+
+
+class StoreError(SeqthinkError):
+    pass

@@ -1,0 +1,73 @@
+"""What a tool says about its result, so that the result can be checked later."""
+
+import hashlib
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from seqthink_common.trees import Stamp, stamp_of
+
+LARGEST_HASHED_FILE = 8 * 1024 * 1024
+"""A larger file is known by its stamp alone."""
+
+
+def digest_of(data: bytes) -> bytes:
+    return hashlib.sha256(data).digest()[:16]
+
+
+def file_digest(path: Path, size: int) -> bytes | None:
+    """None when the file is too large or cannot be read."""
+    try:
+        return digest_of(path.read_bytes()) if size <= LARGEST_HASHED_FILE else None
+    except OSError:
+        return None
+
+
+@dataclass(frozen=True)
+class SeenFile:
+    """One file that was read. The ledger keeps none of its text."""
+
+    path: Path
+    stamp: Stamp
+    digest: bytes | None
+    codec: str | None = None
+    """How it was decoded; None when it was not shown as text."""
+    span: tuple[int, int] | None = None
+    """The offsets of the bytes that were shown, when that was not all of them."""
+
+    @classmethod
+    def of(
+        cls,
+        path: Path,
+        status: os.stat_result,
+        *,
+        codec: str | None,
+        whole: bytes | None = None,
+        span: tuple[int, int] | None = None,
+    ) -> Self:
+        """Pass `whole` when all the file's bytes are at hand, to save reading them again."""
+        digest = file_digest(path, status.st_size) if whole is None else digest_of(whole)
+        return cls(path, stamp_of(status), digest, codec, span)
+
+
+@dataclass(frozen=True)
+class SeenTree:
+    """A result that holds only while the files around it stay as they are."""
+
+    folder: Path
+    """Where it ran. The repository around that is watched, else `root`."""
+    root: Path
+    files: Mapping[str, Stamp] | None = None
+    """A fresh `scan_tree(folder)`, when the tool has one, to save a second walk. It must not change afterwards."""
+
+
+@dataclass(frozen=True)
+class Observation:
+    subject: str
+    """What the tool ran on: a path, a command, an address or a query. Never a header or a key."""
+    outcome: str
+    """How it ended, in a few words: `exit code 0`, `HTTP 200`, `lines 1-40`."""
+    rests_on: SeenFile | SeenTree | None = None
+    """None for history that cannot go out of date, such as a page or a failed command."""

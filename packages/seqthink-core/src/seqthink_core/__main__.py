@@ -1,0 +1,3 @@
+from seqthink_core.cli import main
+
+main()

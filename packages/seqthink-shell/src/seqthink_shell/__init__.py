@@ -1,0 +1,1 @@
+"""An MCP server that reads, edits and runs, confined and undoable."""

@@ -1,0 +1,3 @@
+from seqthink_shell.cli import main
+
+main()

@@ -1,0 +1,3 @@
+from seqthink_web.cli import main
+
+main()
