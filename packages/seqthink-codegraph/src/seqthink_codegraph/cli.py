@@ -18,7 +18,9 @@ def _build(settings: Settings) -> Service:
     return Service(tools=[])
 
 
-PROGRAM = Program(name="codegraph", summary="An MCP server that keeps an exact, current graph of a code base.", build=_build)
+PROGRAM = Program(
+    name="codegraph", summary="An MCP server that keeps an exact, current graph of a code base.", build=_build
+)
 
 
 def main() -> None:

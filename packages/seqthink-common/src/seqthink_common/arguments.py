@@ -42,7 +42,6 @@ class Shape:
         return isinstance(self.kind, type) and issubclass(self.kind, Arguments)
 
 
-@cache
 def shape_of(annotation: Any) -> Shape:
     origin, parameters = get_origin(annotation), get_args(annotation)
     if origin is Annotated or (origin in (Union, types.UnionType) and parameters[1:] == (types.NoneType,)):

@@ -37,9 +37,8 @@ class Dispatcher:
         """Every failure comes back as an error reply. Only cancellation is raised."""
         if (tool := self._tools.get(name)) is None:
             listed = [tool.name for tool in self.service.tools if tool.listed]
-            return self._error(
-                f"There is no tool {shorten(name, 80)}.{did_you_mean(name, listed)} This server has {', '.join(listed)}."
-            )
+            hint = f"{did_you_mean(name, listed)} This server has {', '.join(listed)}."
+            return self._error(f"There is no tool {shorten(name, 80)}.{hint}")
         started = time.perf_counter()
         deadline = asyncio.timeout(DEADLINE_SECONDS)
         try:
@@ -55,7 +54,9 @@ class Dispatcher:
                 )
             else:
                 log.exception("%s failed", name)
-                reply = self._error(f"{name} failed because of a bug in {self.program.command}. Its log has the details.")
+                reply = self._error(
+                    f"{name} failed because of a bug in {self.program.command}. Its log has the details."
+                )
         self.metrics.record(
             name,
             seconds=time.perf_counter() - started,

@@ -90,5 +90,7 @@ def _summarize(measures: dict[str, dict[int, int]]) -> dict[str, Any]:
 
 
 def _percentile(buckets: dict[int, int], position: float) -> float:
-    bucket = next(bucket for bucket, seen in zip(buckets, accumulate(buckets.values()), strict=True) if seen >= position)
+    bucket = next(
+        bucket for bucket, seen in zip(buckets, accumulate(buckets.values()), strict=True) if seen >= position
+    )
     return round(_BUCKET_GROWTH**bucket / 1000, 2)

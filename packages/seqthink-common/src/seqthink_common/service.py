@@ -1,6 +1,6 @@
 """What a server offers: tools, prompts and resources, described without the MCP SDK."""
 
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Coroutine, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar, cast
 
@@ -122,7 +122,7 @@ class Service:
     prompts: Sequence[Prompt] = ()
     resources: Sequence[Resource] = ()
     resource_families: Sequence[ResourceFamily] = ()
-    close: Callable[[], Awaitable[None]] = _nothing_to_close
+    close: Callable[[], Coroutine[Any, Any, None]] = _nothing_to_close
     """Runs on the event loop when the server ends, whether by end of input or by a signal."""
     uses_disk: bool = True
     """False keeps the metrics in memory."""

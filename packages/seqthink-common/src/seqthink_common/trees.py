@@ -38,7 +38,9 @@ def scan_tree(folder: Path, limit: int | None = None) -> dict[str, Stamp]:
 
     files: dict[str, Stamp] = {}
     start = len(os.path.join(folder, ""))
-    walk = rignore.walk(folder, require_git=False, ignore_hidden=False, additional_ignores=list(ALWAYS_IGNORED))
+    walk = rignore.walk(
+        folder, require_git=False, ignore_hidden=False, overrides=[f"!{name}" for name in ALWAYS_IGNORED]
+    )
     while limit is None or len(files) <= limit:
         try:
             path = str(next(walk))

@@ -18,7 +18,11 @@ def _build(settings: Settings) -> Service:
     return Service(tools=[])
 
 
-PROGRAM = Program(name="core", summary="An MCP server that keeps a record of reasoning and notices when it stops being true.", build=_build)
+PROGRAM = Program(
+    name="core",
+    summary="An MCP server that keeps a record of reasoning and notices when it stops being true.",
+    build=_build,
+)
 
 
 def main() -> None:

@@ -18,7 +18,9 @@ def _build(settings: Settings) -> Service:
     return Service(tools=[])
 
 
-PROGRAM = Program(name="shell", summary="An MCP server that reads, edits and runs, confined and undoable.", build=_build)
+PROGRAM = Program(
+    name="shell", summary="An MCP server that reads, edits and runs, confined and undoable.", build=_build
+)
 
 
 def main() -> None:

@@ -18,7 +18,9 @@ def _build(settings: Settings) -> Service:
     return Service(tools=[])
 
 
-PROGRAM = Program(name="web", summary="An MCP server that searches, fetches and reads pages with their code intact.", build=_build)
+PROGRAM = Program(
+    name="web", summary="An MCP server that searches, fetches and reads pages with their code intact.", build=_build
+)
 
 
 def main() -> None:

@@ -80,7 +80,7 @@ class Ledger:
             return None
         with self._database.read() as sql:
             cursor = sql.cursor()
-            cursor.row_factory = sqlite3.Row  # type: ignore[assignment]
+            cursor.row_factory = sqlite3.Row
             row = cursor.execute("SELECT * FROM receipts WHERE id = ?", (receipt_id,)).fetchone()
         if row is None:
             return None
@@ -112,7 +112,9 @@ class Ledger:
         seen = observed.rests_on
         if isinstance(seen, SeenFile):
             row |= {"file": os.fsencode(seen.path), "digest": seen.digest, "codec": seen.codec}
-            row |= zip(("size", "modified", "changed", "span_start", "span_end"), seen.stamp + (seen.span or ()), strict=False)
+            row |= zip(
+                ("size", "modified", "changed", "span_start", "span_end"), seen.stamp + (seen.span or ()), strict=False
+            )
         else:
             row["shown"] = zlib.compress(valid_unicode(shown).encode(), 1)
         tree, files = self._scan(seen) if isinstance(seen, SeenTree) else (None, None)
@@ -161,5 +163,6 @@ def _new_id() -> str:
 
 
 def _used_bytes(sql: sqlite3.Connection) -> int:
-    query = "SELECT (page_count - freelist_count) * page_size FROM pragma_page_count, pragma_freelist_count, pragma_page_size"
+    query = """SELECT (page_count - freelist_count) * page_size
+               FROM pragma_page_count, pragma_freelist_count, pragma_page_size"""
     return int(sql.execute(query).fetchone()[0])

@@ -1,0 +1,157 @@
+"""Presents a service as an MCP server. All text that leaves the process passes through here."""
+
+import asyncio
+import base64
+import json
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from mcp import MCPError, types
+from mcp.server.apps import APP_MIME_TYPE, EXTENSION_ID, client_supports_apps
+from mcp.server.context import ServerRequestContext
+from mcp.server.lowlevel import Server
+
+from seqthink_common.dispatch import Dispatcher
+from seqthink_common.errors import SeqthinkError
+from seqthink_common.replies import DataReply, Reply, TextReply, text_blocks
+from seqthink_common.service import Call, Connection, Resource
+from seqthink_common.text import compact_json, shorten, valid_unicode
+
+Context = ServerRequestContext[Any, Any]
+T = TypeVar("T")
+
+
+def build_server(dispatcher: Dispatcher, connection_of: Callable[[Context], Connection]) -> Server[Any]:
+    handlers = _Handlers(dispatcher, connection_of)
+    service = dispatcher.service
+    server: Server[Any] = Server(
+        dispatcher.program.command,
+        version=dispatcher.program.version,
+        instructions=service.instructions,
+        on_list_tools=handlers.list_tools,
+        on_call_tool=handlers.call_tool,
+        on_list_prompts=handlers.list_prompts,
+        on_get_prompt=handlers.get_prompt,
+        on_list_resources=handlers.list_resources,
+        on_list_resource_templates=handlers.list_resource_templates,
+        on_read_resource=handlers.read_resource,
+    )
+    server.middleware.clear()  # The default is telemetry.
+    if any(resource.media_type == APP_MIME_TYPE for resource in service.resources):
+        server.extensions[EXTENSION_ID] = {}
+    return server
+
+
+class _Handlers:
+    def __init__(self, dispatcher: Dispatcher, connection_of: Callable[[Context], Connection]) -> None:
+        self._dispatcher = dispatcher
+        self._service = dispatcher.service
+        self._connection_of = connection_of
+        metrics = Resource(
+            "seqthink://metrics",
+            "metrics",
+            "Calls, errors, latency, reply sizes and cache hits by tool",
+            "application/json",
+            lambda: compact_json(dispatcher.metrics.report()),
+        )
+        self._resources = {resource.uri: resource for resource in (metrics, *self._service.resources)}
+
+    async def list_tools(self, context: Context, params: object) -> types.ListToolsResult:
+        return types.ListToolsResult.model_validate({"tools": _valid(self._service.definitions())})
+
+    async def call_tool(self, context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
+        call = Call(self._connection_of(context), _progress_of(context), client_supports_apps(context))
+        return _result(await self._dispatcher.call(params.name, params.arguments or {}, call))
+
+    async def list_prompts(self, context: Context, params: object) -> types.ListPromptsResult:
+        prompts = [
+            types.Prompt(
+                name=prompt.name,
+                description=prompt.description,
+                arguments=[
+                    types.PromptArgument(name=name, description=description, required=False)
+                    for name, description in prompt.arguments.items()
+                ],
+            )
+            for prompt in self._service.prompts
+        ]
+        return types.ListPromptsResult(prompts=prompts)
+
+    async def get_prompt(self, context: Context, params: types.GetPromptRequestParams) -> types.GetPromptResult:
+        for prompt in self._service.prompts:
+            if prompt.name == params.name:
+                message = types.PromptMessage(role="user", content=_text(prompt.render(params.arguments or {})))
+                return types.GetPromptResult(description=prompt.description, messages=[message])
+        raise MCPError(code=types.INVALID_PARAMS, message=f"There is no prompt {shorten(params.name, 80)}.")
+
+    async def list_resources(self, context: Context, params: object) -> types.ListResourcesResult:
+        listed = [(one.uri, one.name, one.description, one.media_type) for one in self._resources.values()]
+        for family in self._service.resource_families:
+            for key, description in (await _off_the_loop(family.recent)).items():
+                listed.append((family.prefix + key, key, valid_unicode(description), family.media_type))
+        return types.ListResourcesResult(
+            resources=[
+                types.Resource(uri=uri, name=name, description=description, mime_type=media_type)
+                for uri, name, description, media_type in listed
+            ]
+        )
+
+    async def list_resource_templates(self, context: Context, params: object) -> types.ListResourceTemplatesResult:
+        templates = [
+            types.ResourceTemplate(
+                uri_template=family.prefix + "{id}",
+                name=family.name,
+                description=family.description,
+                mime_type=family.media_type,
+            )
+            for family in self._service.resource_families
+        ]
+        return types.ListResourceTemplatesResult(resource_templates=templates)
+
+    async def read_resource(
+        self, context: Context, params: types.ReadResourceRequestParams
+    ) -> types.ReadResourceResult:
+        text, media_type = await _off_the_loop(lambda: self._read(params.uri))
+        contents = types.TextResourceContents(uri=params.uri, mime_type=media_type, text=valid_unicode(text))
+        return types.ReadResourceResult(contents=[contents])
+
+    def _read(self, uri: str) -> tuple[str, str]:
+        if resource := self._resources.get(uri):
+            return resource.read(), resource.media_type
+        for family in self._service.resource_families:
+            if uri.startswith(family.prefix) and (text := family.read(uri.removeprefix(family.prefix))) is not None:
+                return text, family.media_type
+        raise MCPError(code=types.INVALID_PARAMS, message="There is no such resource.", data={"uri": uri})
+
+
+async def _off_the_loop(work: Callable[[], T]) -> T:
+    try:
+        return await asyncio.to_thread(work)
+    except SeqthinkError as error:
+        raise MCPError(code=types.INTERNAL_ERROR, message=valid_unicode(str(error))) from error
+
+
+def _progress_of(context: Context) -> Callable[[float, float | None, str], Any]:
+    return lambda done, total, message: context.session.report_progress(done, total, valid_unicode(message))
+
+
+def _text(text: str) -> types.TextContent:
+    return types.TextContent(type="text", text=valid_unicode(text))
+
+
+def _valid(data: object) -> Any:
+    return json.loads(valid_unicode(compact_json(data)))
+
+
+def _result(reply: Reply) -> types.CallToolResult:
+    blocks = [_text(block) for block in text_blocks(reply)]
+    content: list[types.ContentBlock] = [*blocks]
+    extras: dict[str, Any] = {}
+    if isinstance(reply, DataReply) and reply.structured:
+        extras["structured_content"] = json.loads(blocks[0].text)
+    if isinstance(reply, TextReply) and reply.image:
+        data, media_type = reply.image
+        content[0] = types.ImageContent(type="image", data=base64.b64encode(data).decode(), mime_type=media_type)
+    if isinstance(reply, TextReply) and reply.meta:
+        extras["_meta"] = _valid(reply.meta)
+    return types.CallToolResult(content=content, is_error=reply.is_error, **extras)
