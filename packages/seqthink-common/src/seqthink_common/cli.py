@@ -6,12 +6,15 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from functools import partial
 from typing import Any, NoReturn
 
 from seqthink_common.commands import TOOL_COMMANDS
-from seqthink_common.errors import SeqthinkError
+from seqthink_common.endpoint import Endpoint
+from seqthink_common.errors import SeqthinkError, SettingError
+from seqthink_common.mounting.commands import MOUNTING_COMMANDS
 from seqthink_common.program import Command, Program
-from seqthink_common.settings import COMMON_SETTINGS, Setting, Settings
+from seqthink_common.settings import COMMON_SETTINGS, HTTP, HTTP_NAMES, TOKEN, Setting, Settings
 from seqthink_common.text import inert
 
 
@@ -20,7 +23,7 @@ def settings_of(program: Program) -> list[Setting[Any]]:
 
 
 def commands_of(program: Program) -> list[Command]:
-    return [*program.commands, *TOOL_COMMANDS]
+    return [*program.commands, *TOOL_COMMANDS, *MOUNTING_COMMANDS]
 
 
 def build_parser(program: Program) -> argparse.ArgumentParser:
@@ -82,14 +85,33 @@ def run(program: Program) -> NoReturn:
 
 
 def _serve(program: Program, settings: Settings, options: argparse.Namespace) -> int:
+    endpoint = _endpoint(program, settings)
     # Start-up is nearly all imports, which make no garbage: collecting during them costs a tenth of it.
     gc.disable()
     from seqthink_common.dispatch import Dispatcher
     from seqthink_common.lifetime import run_until_stopped
-    from seqthink_common.transport.stdio import serve_stdio
 
+    if endpoint:
+        from seqthink_common.transport.http import listen, serve_http
+
+        serve = partial(serve_http, endpoint=endpoint, listener=listen(endpoint.address))
+    else:
+        from seqthink_common.transport.stdio import serve_stdio
+
+        serve = partial(serve_stdio)
     dispatcher = Dispatcher(program, settings)
     gc.freeze()
     gc.enable()
-    run_until_stopped(dispatcher, serve_stdio(dispatcher))
+    run_until_stopped(dispatcher, serve(dispatcher))
     return 0
+
+
+def _endpoint(program: Program, settings: Settings) -> Endpoint | None:
+    if (address := settings[HTTP]) is None:
+        return None
+    if not settings[TOKEN] and (program.always_needs_token or not address.is_loopback):
+        raise SettingError(
+            f"Serving HTTP {'with this server' if address.is_loopback else 'off loopback'} needs a bearer token. "
+            "Set SEQTHINK_TOKEN to a long random value, and give the same to each client."
+        )
+    return Endpoint(address, settings[TOKEN], settings[HTTP_NAMES])

@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Generic, TypeVar, cast
 
+from seqthink_common.endpoint import Address, bearer_token, host_name
 from seqthink_common.errors import SettingError
 from seqthink_common.home import Home
 from seqthink_common.roots import Roots, real_path
@@ -51,12 +52,16 @@ class Setting(Generic[T]):
         source, texts = self.flag, [text for text in given if text.strip()]
         for variable in self.variables:
             if not texts and (value := environment.get(variable, "").strip()):
-                parts = value.split(self.separator) if self.separator else [value]
-                source, texts = variable, [part.strip() for part in parts if part.strip()]
+                source, texts = variable, self.split(value)
         if not texts:
             return self.default
         values = tuple(self._parse(source, text) for text in texts)
         return cast(T, values if self.separator else values[-1])
+
+    def split(self, value: str) -> list[str]:
+        """The texts in a variable's value."""
+        parts = value.split(self.separator) if self.separator else [value]
+        return [part.strip() for part in parts if part.strip()]
 
     def _parse(self, source: str, text: str) -> object:
         try:
@@ -105,7 +110,27 @@ HOME: Setting[Path | None] = Setting(
     "home", "keep all state under this folder (default: the system's user folders)", real_path, None, metavar="DIR"
 )
 RECEIPTS = choice("receipts", "the ledger of tool results that evidence is checked against", ("on", "off"), "on")
-COMMON_SETTINGS: tuple[Setting[Any], ...] = (ROOTS, HOME, RECEIPTS)
+HTTP: Setting[Address | None] = Setting(
+    "http",
+    "serve streamable HTTP instead of stdio; on loopback unless HOST says otherwise",
+    Address.parse,
+    None,
+    metavar="[HOST:]PORT",
+)
+HTTP_NAMES: Setting[tuple[str, ...]] = Setting(
+    "http-name",
+    "a host name by which HTTP clients reach this server; repeatable",
+    host_name,
+    (),
+    metavar="NAME",
+    separator=",",
+    variable_name="SEQTHINK_HTTP_NAMES",
+)
+TOKEN: Setting[str | None] = Setting(
+    "token", "the bearer token that HTTP clients must send", bearer_token, None, metavar="TOKEN", secret=True
+)
+HTTP_SETTINGS: tuple[Setting[Any], ...] = (HTTP, HTTP_NAMES, TOKEN)
+COMMON_SETTINGS: tuple[Setting[Any], ...] = (ROOTS, HOME, RECEIPTS, *HTTP_SETTINGS)
 
 
 class Settings:
