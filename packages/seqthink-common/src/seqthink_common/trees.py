@@ -2,7 +2,9 @@
 
 import os
 import stat
+import threading
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
 Stamp = tuple[int, int, int]
@@ -11,8 +13,10 @@ Stamp = tuple[int, int, int]
 # Generated folders that people often leave out of their ignore files, or have no ignore file for.
 ALWAYS_IGNORED = (
     *(".git", ".hg", ".svn", "node_modules", "__pycache__", ".venv", ".tox", ".nox", ".DS_Store"),
-    *(".pytest_cache", ".mypy_cache", ".ruff_cache", ".hypothesis"),
+    *(".pytest_cache", ".mypy_cache", ".ruff_cache", ".hypothesis", "site-packages"),
 )
+_RULE_FILES = (".gitignore", ".ignore")
+_LISTING_KEPT_NS = 60_000_000_000
 _CLOCK_TICK_NS = 20_000_000
 _COARSE_CLOCK_TICK_NS = 2_000_000_000
 
@@ -32,23 +36,124 @@ def repository_of(folder: Path) -> Path | None:
     return next((above for above in (folder, *folder.parents) if os.path.exists(above / ".git")), None)
 
 
+def stamp_at(path: str) -> Stamp | None:
+    """None when nothing is there."""
+    try:
+        return stamp_of(os.stat(path))
+    except (OSError, ValueError):
+        return None
+
+
 def scan_tree(folder: Path, limit: int | None = None) -> dict[str, Stamp]:
     """Regular files by relative path with forward slashes. Links are not followed. Stops one file past `limit`."""
+    files: dict[str, Stamp] = {}
+    for path, status in _walk(folder):
+        if stat.S_ISREG(status.st_mode):
+            files[path] = stamp_of(status)
+            if limit is not None and len(files) > limit:
+                break
+    return files
+
+
+class TreeScanner:
+    """`scan_tree` for a folder that is scanned again and again. Safe to share between threads.
+
+    Every scan stamps every file, but the slow part, listing folders and matching ignore rules, is repeated only when a
+    folder has gained an entry or a rule has changed. It is also repeated after a minute, for the sake of file systems
+    that do not stamp folders and of a global ignore file in a place of its own.
+    """
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._prefix = os.path.join(folder, "")
+        self._lock = threading.Lock()
+        self._listed_ns = 0
+        self._files: dict[str, Stamp] = {}
+        self._folders: dict[str, Stamp | None] = {}
+        self._rules: dict[str, Stamp | None] = {}
+
+    def scan(self) -> dict[str, Stamp]:
+        """The result is never changed afterwards."""
+        with self._lock:
+            now = time.time_ns()
+            try:
+                is_current = 0 <= now - self._listed_ns < _LISTING_KEPT_NS and self._restamp(now)
+            except OSError:
+                is_current = False
+            if not is_current:
+                self._list(now)
+            return self._files
+
+    def _list(self, now: int) -> None:
+        self._files, self._folders = {}, {"": None}
+        for path, status in _walk(self._folder):
+            if stat.S_ISREG(status.st_mode):
+                self._files[path] = stamp_of(status)
+            elif stat.S_ISDIR(status.st_mode):
+                self._folders[path and path + "/"] = _settled(stamp_of(status), now)
+        inside = (self._prefix + folder + name for folder in self._folders for name in _RULE_FILES)
+        rules = [*(path for path in inside if os.access(path, os.F_OK)), *_outer_rule_files(self._folder)]
+        self._rules = {path: stamp_at(path) for path in rules}
+        is_settled = all(_settled(stamp, now) for stamp in self._rules.values() if stamp)
+        self._listed_ns = now if is_settled else 0
+
+    def _restamp(self, now: int) -> bool:
+        """False, or OSError, when the last listing no longer holds."""
+        if any(stamp_at(path) != stamp for path, stamp in self._rules.items()):
+            return False
+        for folder, before in self._folders.items():
+            status = os.lstat(self._prefix + folder[:-1])
+            if (stamp := stamp_of(status)) != before:
+                if not (stat.S_ISDIR(status.st_mode) and self._knows_entries_of(folder)):
+                    return False
+                self._folders[folder] = _settled(stamp, now)
+        files = {}
+        for path in self._files:
+            status = os.lstat(self._prefix + path)
+            if not stat.S_ISREG(status.st_mode):
+                return False
+            files[path] = stamp_of(status)
+        self._files = files
+        return True
+
+    def _knows_entries_of(self, folder: str) -> bool:
+        """True after a save that replaces a file, which changes its folder's stamp."""
+        return all(
+            name in ALWAYS_IGNORED or folder + name in self._files or f"{folder}{name}/" in self._folders
+            for name in os.listdir(self._prefix + folder)
+        )
+
+
+def _settled(stamp: Stamp, seen_ns: int) -> Stamp | None:
+    return None if is_racy(stamp, seen_ns) else stamp
+
+
+def _outer_rule_files(folder: Path) -> list[str]:
+    names = (*_RULE_FILES, ".git/info/exclude")
+    settings = os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")
+    above = [os.path.join(place, name) for place in (folder, *folder.parents) for name in names]
+    return [*above, os.path.join(settings, "git", "ignore"), os.path.expanduser("~/.gitconfig")]
+
+
+def _walk(folder: Path) -> Iterator[tuple[str, os.stat_result]]:
     import rignore
 
-    files: dict[str, Stamp] = {}
-    start = len(os.path.join(folder, ""))
+    # As in git, rules from above a repository do not reach into it: a home folder's `*` would hide everything.
+    in_repository = repository_of(folder) is not None
     walk = rignore.walk(
-        folder, require_git=False, ignore_hidden=False, overrides=[f"!{name}" for name in ALWAYS_IGNORED]
+        folder,
+        require_git=in_repository,
+        read_parents_ignores=in_repository,
+        ignore_hidden=False,
+        overrides=[f"!{name}" for name in ALWAYS_IGNORED],
     )
-    while limit is None or len(files) <= limit:
+    start = len(os.path.join(folder, ""))
+    while True:
         try:
             path = str(next(walk))
             status = os.lstat(path)
         except StopIteration:
-            break
+            return
         except OSError:  # Unreadable, or gone since it was listed.
             continue
-        if stat.S_ISREG(status.st_mode):
-            files[path[start:].replace(os.sep, "/")] = stamp_of(status)
-    return files
+        yield path[start:].replace(os.sep, "/"), status
