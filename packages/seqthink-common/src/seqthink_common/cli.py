@@ -48,7 +48,13 @@ def build_parser(program: Program) -> argparse.ArgumentParser:
 
 def parse_command_line(program: Program, words: Sequence[str]) -> tuple[Settings, argparse.Namespace]:
     """Settings may stand before the command or after it. Raises SettingError."""
-    options = build_parser(program).parse_args(words)
+    parser = build_parser(program)
+    options, rest = parser.parse_known_args(words)
+    # argparse closes the list of a call's arguments at the first flag.
+    if rest and ("call_arguments" not in options or any(word.startswith("-") for word in rest)):
+        parser.error(f"unrecognized arguments: {' '.join(rest)}")
+    elif rest:
+        options.call_arguments += rest
     flags = {
         setting: [text for side in ("before", "after") for text in vars(options).get(f"{side} {setting.name}") or ()]
         for setting in settings_of(program)

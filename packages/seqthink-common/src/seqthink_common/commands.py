@@ -13,7 +13,7 @@ from seqthink_common.text import compact_json, inert, valid_unicode
 
 def _configure_call(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("tool")
-    parser.add_argument("arguments", nargs="*", metavar="key=value", help="or one JSON object")
+    parser.add_argument("call_arguments", nargs="*", metavar="key=value", help="or one JSON object")
 
 
 def _parse_call_arguments(words: list[str]) -> dict[str, Any]:
@@ -33,7 +33,7 @@ def _call(program: Program, settings: Settings, options: argparse.Namespace) -> 
     from seqthink_common.replies import text_blocks
     from seqthink_common.service import Call, Connection
 
-    arguments = _parse_call_arguments(options.arguments)
+    arguments = _parse_call_arguments(options.call_arguments)
     dispatcher = Dispatcher(program, settings)
     reply = run_until_stopped(dispatcher, dispatcher.call(options.tool, arguments, Call(Connection())))
     if reply is None:

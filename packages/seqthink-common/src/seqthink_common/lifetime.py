@@ -1,11 +1,12 @@
 """Runs a server's event loop, and closes its service however that ends."""
 
 import asyncio
-import contextlib
 import signal
 import sys
 from collections.abc import Coroutine
 from typing import Any, TypeVar
+
+import anyio
 
 from seqthink_common.dispatch import Dispatcher
 from seqthink_common.logs import logging_to_stderr
@@ -17,13 +18,14 @@ def run_until_stopped(dispatcher: Dispatcher, work: Coroutine[Any, Any, T]) -> T
     """The result of `work`, or None when a signal ended it."""
 
     async def supervise() -> T | None:
-        task = asyncio.ensure_future(work)
+        # Not `Task.cancel`: that stops the SDK's tasks one by one, and the later ones fail on closed streams.
+        scope = anyio.CancelScope()
         if sys.platform != "win32":
             for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
-                asyncio.get_running_loop().add_signal_handler(number, task.cancel)
+                asyncio.get_running_loop().add_signal_handler(number, scope.cancel)
         try:
-            with contextlib.suppress(asyncio.CancelledError):
-                return await task
+            with scope:
+                return await work
             return None
         finally:
             await dispatcher.close()

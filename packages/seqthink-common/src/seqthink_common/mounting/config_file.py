@@ -110,6 +110,12 @@ class ConfigFile:
         )
 
 
+def flattened(entry: Entry) -> Entry:
+    """Cline also writes an entry's command, arguments and variables one level down."""
+    nested = entry.get("transport")
+    return {**entry, **nested} if isinstance(nested, dict) else entry
+
+
 def as_text(client: Client, name: str, entry: Entry) -> str:
     """A file that holds this entry alone."""
     syntax = toml_text if client.is_toml else json_text

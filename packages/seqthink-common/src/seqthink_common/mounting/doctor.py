@@ -1,7 +1,6 @@
 """`doctor`: starts a server as each client that lists it would, and says what is wrong and how to mend it."""
 
 import argparse
-import dataclasses
 import json
 import os
 import sys
@@ -11,7 +10,7 @@ from pathlib import Path
 from seqthink_common.errors import SettingError
 from seqthink_common.mounting.checks import inspect
 from seqthink_common.mounting.clients import CLIENTS, Client
-from seqthink_common.mounting.config_file import ConfigFile, Entry
+from seqthink_common.mounting.config_file import ConfigFile, Entry, flattened
 from seqthink_common.mounting.launch import current_executable, plan_launch
 from seqthink_common.mounting.trial import Trial, TrialError
 from seqthink_common.program import Finding, Program
@@ -26,8 +25,9 @@ _ALWAYS_PASSED = (
 
 def doctor(program: Program, settings: Settings, options: argparse.Namespace) -> int:
     if options.inside:
-        findings = list(inspect(program, settings, needs_root=options.inside == "files"))
-        print(settings.mask_secrets(json.dumps([dataclasses.asdict(finding) for finding in findings])))
+        found = inspect(program, settings, needs_root=options.inside == "files")
+        mask = settings.mask_secrets
+        print(json.dumps([[one.topic, mask(one.detail), mask(one.fix or "")] for one in found]))
         return 0
     has_flags = any(settings.flags.values())
     if options.config and not options.client:
@@ -57,6 +57,7 @@ def _examine_client(program: Program, client: Client, path: Path, *, expected: b
         return [Finding("entry", "the file cannot be used", str(error))]
     if entry is None:
         return [Finding("entry", "there is none", f"Run {install}.")] if expected else []
+    entry = flattened(entry)
     if "url" in entry or "${" in json.dumps(entry, default=str):
         return [Finding("entry", f"not tried, since it has an address or variables that only {client.title} can use")]
     findings = []
@@ -96,8 +97,8 @@ def _examine(trial: Trial, fix: str) -> Iterator[Finding]:
         )
         takes_paths = any("path" in tool["inputSchema"].get("properties", ()) for tool in answer.tools)
         # The checks run under the entry's own command, because its Python, PATH and keys may all differ from ours.
-        for fields in trial.output_with("doctor", "--inside", "files" if takes_paths else "plain"):
-            yield Finding(fields["topic"], fields["detail"], fields["fix"])
+        for topic, detail, remedy in trial.output_with("doctor", "--inside", "files" if takes_paths else "plain"):
+            yield Finding(topic, detail, remedy or None)
     except TrialError as error:
         yield Finding("start", f"it {error}", fix)
 

@@ -11,7 +11,7 @@ from urllib.parse import quote
 
 from seqthink_common.errors import SettingError
 from seqthink_common.mounting.clients import CLIENTS, Client
-from seqthink_common.mounting.config_file import ConfigFile, Entry, as_text
+from seqthink_common.mounting.config_file import ConfigFile, Entry, as_text, flattened
 from seqthink_common.mounting.launch import Launch, lasting_executable, plan_launch
 from seqthink_common.program import Program
 from seqthink_common.settings import HTTP_SETTINGS, ROOTS, Settings
@@ -29,7 +29,7 @@ def install(program: Program, settings: Settings, options: argparse.Namespace) -
         return 0
     file = ConfigFile(client, options.config or client.locate())
     old = file.entry(program.command)
-    entry = _entry(client, launch, old or {})
+    entry = _entry(client, launch, flattened(old or {}))
     if entry == old:
         print(f"{program.command} is already in {file.path}. Nothing was changed.")
     else:

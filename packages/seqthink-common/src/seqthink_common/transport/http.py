@@ -5,6 +5,7 @@ import contextlib
 import socket
 import weakref
 
+import anyio
 import uvicorn
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from starlette.responses import JSONResponse
@@ -59,7 +60,8 @@ async def serve_http(dispatcher: Dispatcher, endpoint: Endpoint, listener: socke
     finally:
         # The sessions end first, because their open streams would hold up the web server's end.
         server.should_exit = True
-        await serving
+        with anyio.CancelScope(shield=True):
+            await serving
 
 
 class _Uvicorn(uvicorn.Server):

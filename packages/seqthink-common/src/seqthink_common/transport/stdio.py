@@ -12,11 +12,14 @@ import anyio
 from mcp.server.stdio import stdio_server
 
 from seqthink_common.dispatch import Dispatcher
+from seqthink_common.logs import raw_log
 from seqthink_common.service import Connection
 from seqthink_common.transport.server import build_server
 
 
 async def serve_stdio(dispatcher: Dispatcher) -> None:
+    if os.isatty(0):
+        raw_log.info("Waiting for an MCP client on stdio. `%s --help` lists other uses.", dispatcher.program.command)
     connection = Connection()
     server = build_server(dispatcher, lambda context: connection)
     async with _standard_streams() as (lines, output), stdio_server(lines, output) as (incoming, outgoing):
@@ -30,7 +33,7 @@ async def _standard_streams() -> AsyncIterator[tuple[Any, Any]]:
     The SDK hands every read and write to a thread, which is half the time of a small call.
     """
     if sys.platform == "win32" or not (_is_pipe(0) and _is_pipe(1)):
-        yield None, None
+        yield _typed_lines() if sys.platform != "win32" and os.isatty(0) else None, None
         return
     wire_in, wire_out = os.dup(0), os.dup(1)
     # Stray prints and child processes must miss the wire.
@@ -43,6 +46,15 @@ async def _standard_streams() -> AsyncIterator[tuple[Any, Any]]:
     )
     with contextlib.closing(pipe):
         yield (line.decode(errors="replace") async for line in reader), _PipeOutput(wire_out)
+
+
+async def _typed_lines() -> AsyncIterator[str]:
+    """The SDK's thread would wait for one more line before it let Ctrl-C end the server."""
+    while True:
+        await anyio.wait_readable(0)
+        if not (line := os.read(0, 1 << 16)):
+            return
+        yield line.decode(errors="replace")
 
 
 def _is_pipe(descriptor: int) -> bool:
