@@ -2,24 +2,36 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from seqthink_common.cli import run
-from seqthink_common.program import Program
+from seqthink_common.program import Finding, Program
 from seqthink_common.settings import Settings
+from seqthink_web.settings import SETTINGS
 
 if TYPE_CHECKING:
     from seqthink_common.service import Service
 
 
 def _build(settings: Settings) -> Service:
-    from seqthink_common.service import Service
+    from seqthink_web.service import build_service
 
-    return Service(tools=[])
+    return build_service(settings)
+
+
+def _diagnose(settings: Settings) -> Iterable[Finding]:
+    from seqthink_web.doctor import diagnose
+
+    return diagnose(settings)
 
 
 PROGRAM = Program(
-    name="web", summary="An MCP server that searches, fetches and reads pages with their code intact.", build=_build
+    name="web",
+    summary="An MCP server that searches, fetches and reads pages with their code intact.",
+    build=_build,
+    settings=SETTINGS,
+    diagnose=_diagnose,
 )
 
 

@@ -1,0 +1,1 @@
+"""From downloaded bytes to a document that can be paged and searched."""

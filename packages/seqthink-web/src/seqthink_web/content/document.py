@@ -1,0 +1,50 @@
+"""A page as the tools hold it: its text, and the places in that text."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+from urllib.parse import unquote
+
+
+@dataclass(frozen=True)
+class Download:
+    url: str
+    body: bytes
+    media_type: str = ""
+    charset: str | None = None
+
+
+class Heading(NamedTuple):
+    offset: int
+    level: int
+    title: str
+
+
+@dataclass(frozen=True)
+class Document:
+    text: str
+    title: str | None = None
+    date: str | None = None
+    headings: Sequence[Heading] = ()
+    anchors: Mapping[str, int] = field(default_factory=dict)
+    """The offset that each `#fragment` leads to."""
+    remarks: Sequence[str] = ()
+    """What a reader should know about how the text was made."""
+    moved_to: str | None = None
+    """Where a page that is only a `<meta>` refresh sends its reader."""
+
+    def locate(self, fragment: str) -> int | None:
+        """By the page's own ids, else by a heading's words, from which most sites make their ids."""
+        fragment = fragment.partition(":~:")[0]
+        for name in (fragment, unquote(fragment), f"user-content-{fragment}"):
+            if name in self.anchors:
+                return self.anchors[name]
+        wanted = letters_of(unquote(fragment))
+        return next(
+            (heading.offset for heading in self.headings if wanted and letters_of(heading.title) == wanted), None
+        )
+
+
+def letters_of(text: str) -> str:
+    return re.sub(r"[\W_]+", "", text).casefold()

@@ -1,0 +1,135 @@
+"""Finds the parts of a document that best match a query, by BM25."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+
+from seqthink_web.content.document import Document, Heading
+from seqthink_web.content.outline import lines_outside_code, plain_links
+
+MOST_PASSAGES = 5
+
+_USUAL_LENGTH = 2_500
+_LONGEST = 8_000
+_SHARE_OF_BEST_SCORE = 0.55
+_TITLE_WEIGHT = 4
+_SATURATION, _LENGTH_PENALTY = 1.2, 0.5
+_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+_WORD = re.compile(rf"[{_UNSPACED}]+|[^\W{_UNSPACED}]+")
+_IS_UNSPACED = re.compile(f"[{_UNSPACED}]")
+_WORD_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+")
+_ENDING = re.compile(r"(?<=\w{3})(?:ies|ied|ing|ed|es|(?<!s)s|e|y)$")
+_FILLER = re.compile(
+    "an?|and|are|can|do|does|for|from|how|i|in|is|it|my|of|on|or|should|the|this|to|what|when|where|which|why|with"
+)
+
+
+@dataclass(frozen=True)
+class Passage:
+    start: int
+    end: int
+    under: tuple[Heading, ...]
+    """The headings that it stands under, outermost first. The last may be its own first line."""
+
+
+def best_passages(document: Document, query: str) -> list[Passage]:
+    """Best first; empty when no word of the query is in the document."""
+    words = _WORD.findall(query)
+    wanted = set(_terms(" ".join([word for word in words if not _FILLER.fullmatch(word.lower())] or words)))
+    passages = list(_passages(document))
+    counted = [_count(document, passage, wanted) for passage in passages]
+    spread = Counter(term for counts, _ in counted for term in counts)
+    rarity = {term: math.log(1 + (len(passages) - seen + 0.5) / (seen + 0.5)) for term, seen in spread.items()}
+    mean_length = sum(length for _, length in counted) / max(len(counted), 1) or 1
+    scored = []
+    for passage, (counts, length) in zip(passages, counted, strict=True):
+        damping = _SATURATION * (1 - _LENGTH_PENALTY + _LENGTH_PENALTY * length / mean_length)
+        score = sum(rarity[term] * count / (count + damping) for term, count in counts.items())
+        # "read_text" should find the heading Path.read_text before a section that mentions it often.
+        titled = wanted.intersection(_terms(passage.under[-1].title)) if _opens_section(passage) else ()
+        score += sum(rarity.get(term, 0) for term in titled) / 2
+        # An operator or a flag has no words, and is looked for as it is.
+        score += 0 if wanted else document.text.count(query.strip(), passage.start, passage.end)
+        if score:
+            scored.append((score, passage))
+    scored.sort(key=lambda pair: -pair[0])
+    return [passage for score, passage in scored[:MOST_PASSAGES] if score >= _SHARE_OF_BEST_SCORE * scored[0][0]]
+
+
+def excerpt(document: Document, passages: list[Passage]) -> str:
+    """The passages, each under those of its headings that the one before it does not share."""
+    pieces: list[str] = []
+    shown: tuple[Heading, ...] = ()
+    for passage in passages:
+        above = [heading for heading in passage.under if heading.offset < passage.start and heading not in shown]
+        if pieces and not above and not _opens_section(passage):
+            pieces.append("…")
+        pieces += [f"{'#' * heading.level} {heading.title}" for heading in above]
+        pieces.append(document.text[passage.start : passage.end].strip("\n"))
+        shown = passage.under
+    return "\n\n".join(pieces) + "\n"
+
+
+def _opens_section(passage: Passage) -> bool:
+    return bool(passage.under) and passage.under[-1].offset == passage.start
+
+
+def _passages(document: Document) -> Iterator[Passage]:
+    under: tuple[Heading, ...] = ()
+    start = 0
+    for heading in (*document.headings, None):
+        end = heading.offset if heading else len(document.text)
+        for piece in _pieces(document.text, start, end):
+            yield Passage(*piece, under)
+        if heading:
+            under, start = (*(outer for outer in under if outer.level < heading.level), heading), heading.offset
+
+
+def _pieces(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    """A long section is cut at blank lines, but not inside code or between code and the sentence that introduces it."""
+    cuts, after_blank = [start], False
+    for offset, line in lines_outside_code(text, start, end) if end - start > 1.5 * _USUAL_LENGTH else ():
+        is_gap = after_blank and line and not line.startswith(("```", " "))
+        if offset - cuts[-1] >= (_USUAL_LENGTH if is_gap else _LONGEST / 2) and offset < end:
+            cuts.append(offset)
+        after_blank = not line
+    for first, last in zip(cuts, [*cuts[1:], end], strict=True):
+        while last - first > _LONGEST and "```" not in text[first : first + _LONGEST]:  # One long line, as of JSON.
+            cut = text.rfind(" ", first + _USUAL_LENGTH, first + _LONGEST // 2) + 1 or first + _LONGEST // 2
+            yield first, cut
+            first = cut
+        if first < last:
+            yield first, last
+
+
+def _count(document: Document, passage: Passage, wanted: set[str]) -> tuple[dict[str, float], int]:
+    """How often each wanted term occurs, and the number of words."""
+    words = Counter(_WORD.findall(plain_links(document.text[passage.start : passage.end])))
+    counts: dict[str, float] = {}
+    for word, occurrences in words.items():
+        for term in wanted.intersection(_terms_of_word(word)):
+            counts[term] = counts.get(term, 0) + occurrences
+    if _opens_section(passage):
+        for term in wanted.intersection(_terms(passage.under[-1].title)):
+            counts[term] = counts.get(term, 0) + _TITLE_WEIGHT
+    if counts:  # A heading further up narrows a match down, but does not make one.
+        for term in wanted.intersection(_terms(" ".join(heading.title for heading in passage.under[1:]))):
+            counts[term] = counts.get(term, 0) + 1
+    return counts, words.total()
+
+
+def _terms(text: str) -> list[str]:
+    return [term for word in _WORD.findall(text) for term in _terms_of_word(word)]
+
+
+@lru_cache(maxsize=20_000)
+def _terms_of_word(word: str) -> tuple[str, ...]:
+    """`readFile` is also `read` and `file`. Scripts without spaces are matched by pairs of characters."""
+    if _IS_UNSPACED.match(word):
+        return tuple(word[index : index + 2] for index in range(max(len(word) - 1, 1)))
+    parts = _WORD_PART.findall(word) if word.isascii() else []
+    forms = {word.replace("_", "") or word, *parts}
+    return tuple({_ENDING.sub("", form.casefold()) for form in forms})

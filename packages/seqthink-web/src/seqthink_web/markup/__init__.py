@@ -1,0 +1,1 @@
+"""From HTML to Markdown. Only worker processes import this package."""

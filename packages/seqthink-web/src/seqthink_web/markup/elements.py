@@ -1,0 +1,57 @@
+"""Small questions about elements."""
+
+import re
+from functools import lru_cache
+
+from lxml.html import HtmlElement
+
+HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+
+_NAME_PART = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
+
+
+def classes_of(element: HtmlElement) -> list[str]:
+    return element.get("class", "").split()
+
+
+@lru_cache(maxsize=4096)
+def words_in(names: str) -> frozenset[str]:
+    """The words of class names or an id, and each two in a row: `docSide-bar` has doc, side, bar, docside, sidebar."""
+    words: set[str] = set()
+    for name in names.split():
+        # Utility classes such as `md:pt-[--navbar-height]` mention things that the element is not.
+        if name.replace("-", "").replace("_", "").isalnum() and not name.startswith(("has-", "with-", "no-")):
+            parts = [part.lower() for part in _NAME_PART.findall(name)]
+            words.update(parts, map(str.__add__, parts, parts[1:]))
+    return frozenset(words)
+
+
+def text_length(element: HtmlElement) -> int:
+    return len("".join(element.text_content().split()))
+
+
+def link_share(element: HtmlElement) -> float:
+    """The part of its text that is in links."""
+    return sum(text_length(link) for link in element.iter("a") if link.get("href")) / (text_length(element) or 1)
+
+
+def contains(element: HtmlElement, *tags: str) -> bool:
+    return next(element.iter(*tags), None) is not None
+
+
+def is_inside(element: HtmlElement, *tags: str) -> bool:
+    return next(element.iterancestors(*tags), None) is not None
+
+
+def blank(element: HtmlElement) -> None:
+    """Leave nothing but a place that a fragment can lead to. Unlike removal, this takes constant time."""
+    name = element.get("id")
+    element.clear(keep_tail=True)
+    element.tag = "span"
+    if name:
+        element.set("id", name)
+
+
+def replace_with(element: HtmlElement, tag: str, text: str) -> None:
+    blank(element)
+    element.tag, element.text = tag, text

@@ -1,0 +1,64 @@
+"""What a page says about itself."""
+
+import re
+from dataclasses import dataclass
+from urllib.parse import urljoin
+
+from lxml.html import HtmlElement
+
+from seqthink_common.text import one_line
+
+_DATE_NAMES = (
+    *("article:published_time", "datepublished", "date", "dc.date", "dc.date.issued", "dcterms.created", "pubdate"),
+    *("publishdate", "citation_publication_date", "article:modified_time", "datemodified", "og:updated_time"),
+)
+_DATE = re.compile(r"(?<!\d)((?:19|20)\d\d)[-/](0[1-9]|1[0-2])[-/](0[1-9]|[12]\d|3[01])(?!\d)")
+_PUBLISHED = re.compile(r'"datePublished"\s*:\s*"([^"]*)"')
+_REFRESH = re.compile(r"""\s*[0-5](?:\.\d*)?\s*[;,]\s*(?:url\s*=\s*)?['"]?([^'"\s][^'"]*)""", re.IGNORECASE)
+_ARTICLE_TYPE = re.compile(r'"@type"\s*:\s*\[?\s*"(?:\w*NewsArticle|Article|BlogPosting|Review|Recipe)"')
+
+
+@dataclass(frozen=True)
+class Metadata:
+    title: str | None
+    date: str | None
+    base_url: str
+    generator: str
+    refresh: str | None
+    is_published_article: bool
+    """Whether it presents itself as a dated piece of writing."""
+
+
+def read_metadata(page: HtmlElement, url: str) -> Metadata:
+    facts: dict[str, str] = {}
+    for tag in page.iter("meta"):
+        name = tag.get("property") or tag.get("name") or tag.get("itemprop") or tag.get("http-equiv") or ""
+        facts.setdefault(name.lower(), tag.get("content", ""))
+    linked_data = " ".join(script.text or "" for script in page.iter("script") if "ld+json" in script.get("type", ""))
+    stated = [*_PUBLISHED.findall(linked_data)[:1], *(facts.get(name, "") for name in _DATE_NAMES)]
+    times = [time.get("datetime", "") for time in page.iter("time")]
+    # Among many times, as in a list of posts, the first says nothing about the page.
+    date = _DATE.search(" ".join([*stated, *(times if len(times) <= 3 else ()), url]))
+    refresh = _REFRESH.match(facts.get("refresh", ""))
+    base_url = _base_url(page, url)
+    return Metadata(
+        title=one_line(_title(page, facts), 200) or None,
+        date=date and "-".join(date.groups()),
+        base_url=base_url,
+        generator=facts.get("generator", "").lower(),
+        refresh=refresh and refresh[1].strip(),
+        is_published_article="article:published_time" in facts or bool(_ARTICLE_TYPE.search(linked_data)),
+    )
+
+
+def _title(page: HtmlElement, facts: dict[str, str]) -> str:
+    own = [title.text_content() for title in page.iter("title") if next(title.iterancestors("svg"), None) is None]
+    candidates = [*own[:1], facts.get("og:title", ""), *(h1.text_content() for h1 in page.findall(".//h1")[:1])]
+    return next((title for title in candidates if title.strip()), "")
+
+
+def _base_url(page: HtmlElement, url: str) -> str:
+    try:
+        return urljoin(url, next((base.get("href", "") for base in page.iter("base") if base.get("href")), ""))
+    except ValueError:
+        return url

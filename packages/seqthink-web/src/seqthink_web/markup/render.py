@@ -1,0 +1,246 @@
+"""Writes a cleaned element as Markdown, and notes the offset of every id on the way."""
+
+import re
+from collections.abc import Callable
+from urllib.parse import urljoin
+
+from lxml.html import HtmlElement
+
+from seqthink_web.markup import inline
+from seqthink_web.markup.elements import HEADINGS, classes_of, contains, text_length
+from seqthink_web.markup.inline import LINE_BREAK, Run, Style
+from seqthink_web.markup.tables import Row, is_grid, pipe_row, rows_of
+from seqthink_web.markup.writer import Writer
+
+_BLOCKS = {
+    *("p", "div", "section", "article", "main", "aside", "header", "footer", "nav", "figure", "figcaption", "body"),
+    *("dl", "dt", "dd", "details", "summary", "address", "center", "fieldset", "legend", "form", "hgroup", "hr"),
+    *("caption", "tr", "td", "th", "li", "ul", "ol", "menu", "blockquote", "table", "pre", *HEADINGS),
+}
+_STYLES = dict.fromkeys(("strong", "b"), "strong") | dict.fromkeys(("em", "i", "var", "dfn"), "emphasis")
+_STYLES |= dict.fromkeys(("code", "kbd", "samp", "tt", "pre"), "code")
+_SIGNATURE_CLASSES = {"sig", "signature", "code-header", "member-signature", "tsd-signature", "memname"}
+_LINK_SCHEMES = ("http:", "https:", "mailto:", "ftp:")
+_DEEPEST = 150
+"""Below this only the text is kept, since Python's stack is finite."""
+
+
+def render(root: HtmlElement, base_url: str) -> tuple[str, dict[str, int]]:
+    """The Markdown, and the offset of each id in it."""
+    renderer = _Renderer(base_url)
+    renderer.visit(root, Style(), 0)
+    renderer.end_paragraph()
+    return renderer.out.text, renderer.out.anchors
+
+
+class _Renderer:
+    def __init__(self, base_url: str) -> None:
+        self.out = Writer()
+        self._base_url = base_url
+        self._runs: list[Run] = []
+        self._line_break: str | None = None
+        """Set inside a heading or a cell, where blocks cannot be; it is what stands between them."""
+        self._signature_links: set[str] = set()
+        self._by_tag: dict[object, Callable[[HtmlElement, Style, int], None]] = {
+            **dict.fromkeys(HEADINGS, self._heading),
+            **dict.fromkeys(("ul", "ol", "menu"), self._list),
+            "pre": self._code_block,
+            "blockquote": self._quotation,
+            "table": self._table,
+        }
+
+    def visit(self, element: HtmlElement, style: Style, depth: int) -> None:
+        tag = element.tag
+        is_block = tag in _BLOCKS
+        if is_block:
+            self.end_paragraph()
+        for name in (element.get("id"), element.get("name") if tag == "a" else None):
+            if name:
+                self.out.anchor(name)
+        if depth > _DEEPEST:
+            self._runs.append((" ".join(element.itertext()), style))
+        elif self._line_break is None and is_block and _is_signature(element):
+            self._signature(element)
+        elif self._line_break is None and tag in self._by_tag:
+            self._by_tag[tag](element, style, depth)
+        else:
+            self._phrase(element, style, depth)
+        if is_block:
+            self.end_paragraph()
+
+    def end_paragraph(self) -> None:
+        if self._line_break is not None:
+            self._runs.append((self._line_break, Style()))
+        elif self._runs:
+            self.out.block(inline.paragraph(self._runs))
+            self._runs = []
+
+    def _children(self, element: HtmlElement, style: Style, depth: int) -> None:
+        self._text(element.text, style)
+        for child in element:
+            self.visit(child, style, depth + 1)
+            self._text(child.tail, style)
+
+    def _text(self, text: str | None, style: Style) -> None:
+        if text and (self._runs or not text.isspace()):
+            self._runs.append((text, style))
+
+    def _phrase(self, element: HtmlElement, style: Style, depth: int) -> None:
+        tag = element.tag
+        if tag == "br":
+            self._runs.append((self._line_break or LINE_BREAK, style))
+        elif tag == "img":
+            self._image(element, style)
+        elif tag == "math":
+            self._runs.append((element.text or "", style._replace(verbatim=True)))
+        elif tag == "a":
+            style = style._replace(link=self._address(element.get("href")) or style.link)
+        elif _STYLES.get(str(tag)) == "code":
+            style = Style(style.link, code=True)
+        elif tag in _STYLES and not style.code:
+            style = style._replace(strong=True) if _STYLES[str(tag)] == "strong" else style._replace(emphasis=True)
+        if (
+            tag == "sup"
+            and not style.code
+            and not contains(element, "a")
+            and element.text_content()[:1] in "-−0123456789n"
+        ):
+            self._text("^" if element.text_content() else "", style)  # Or 2<sup>31</sup> would read as 231.
+        if tag in ("del", "s") and not style.code and not contains(element, *_BLOCKS) and text_length(element):
+            self._runs.append(("~~", style._replace(verbatim=True)))
+            self._children(element, style, depth)
+            self._runs.append(("~~", style._replace(verbatim=True)))
+        elif tag != "math":
+            self._children(element, style, depth)
+
+    def _address(self, reference: str | None) -> str | None:
+        """None for a place on this page, which the outline and `#fragment` serve, and for scripts and data."""
+        reference = (reference or "").strip()
+        if not reference or reference.startswith("#"):
+            return None
+        try:
+            address = urljoin(self._base_url, reference)
+        except ValueError:
+            return None
+        return address if address.lower().startswith(_LINK_SCHEMES) else None
+
+    def _image(self, image: HtmlElement, style: Style) -> None:
+        if not (description := inline.fold(image.get("alt", "")).strip()):
+            return
+        address = self._address(image.get("data-src") or image.get("src"))
+        if address and not style.link and not style.code:
+            markdown = "!" + inline.link(inline.escape(description, in_link=True), address)
+            self._runs.append((markdown, style._replace(verbatim=True)))
+        else:
+            self._runs.append((description, style))
+
+    def _line(self, element: HtmlElement, style: Style, depth: int, line_break: str) -> str:
+        self._line_break = line_break
+        self._children(element, style, depth)
+        runs, self._runs, self._line_break = self._runs, [], None
+        return inline.single_line(runs, "<br>")
+
+    def _heading(self, element: HtmlElement, style: Style, depth: int) -> None:
+        if contains(element, "pre", "table"):  # An end tag is missing, and the heading has swallowed what follows.
+            self._children(element, style, depth)
+        else:
+            self._write_heading(element, self._line(element, style, depth, " "))
+
+    def _write_heading(self, element: HtmlElement, title: str) -> None:
+        if title:
+            self.out.block(f"{'#' * int(str(element.tag)[1])} " + re.sub(r"(?<= )#(?=#*$)", r"\\#", title))
+
+    def _signature(self, element: HtmlElement) -> None:
+        """One piece of code. The links on its types follow it, each the first time that the page has it."""
+        links = []
+        for child in element.iterdescendants():
+            if name := child.get("id"):
+                self.out.anchor(name)
+            if child.tag in _BLOCKS or child.tag == "br":
+                child.text = f" {child.text or ''}"
+            address = self._address(child.get("href")) if child.tag == "a" else None
+            if address and address not in self._signature_links and text_length(child):
+                self._signature_links.add(address)
+                links.append(inline.single_line([(child.text_content(), Style(address))]))
+        code = inline.single_line([(element.text_content(), Style(code=True))])
+        if element.tag in HEADINGS:
+            self._write_heading(element, code)
+        else:
+            self.out.block(code)
+        self.out.block(" · ".join(links))
+
+    def _code_block(self, element: HtmlElement, style: Style, depth: int) -> None:
+        if code := element.text:
+            fence = "`" * max(3, inline.longest_backtick_run(code) + 1)
+            self.out.block(f"{fence}{element.get('lang', '')}\n{code}\n{fence}")
+
+    def _quotation(self, element: HtmlElement, style: Style, depth: int) -> None:
+        with self.out.inside("> ", "> "):
+            self._children(element, style, depth)
+            self.end_paragraph()
+
+    def _list(self, element: HtmlElement, style: Style, depth: int) -> None:
+        start = element.get("start", "")
+        number = int(start) if start.isdecimal() and len(start) < 8 else 1
+        parent, began = element.getparent(), self.out.length
+        is_tight_sublist = (
+            number == 1 and parent is not None and parent.tag == "li" and bool((parent.text or "").strip())
+        )
+        self._text(element.text, style)
+        for child in element:
+            if child.tag == "li":
+                self.end_paragraph()
+                if self.out.length > began or is_tight_sublist:
+                    self.out.keep_tight()
+                marker = f"{number}. " if element.tag == "ol" else "- "
+                number += 1
+                with self.out.inside(marker, " " * len(marker)):
+                    self.visit(child, style, depth + 1)
+            else:
+                self.visit(child, style, depth + 1)
+            self._text(child.tail, style)
+
+    def _table(self, table: HtmlElement, style: Style, depth: int) -> None:
+        rows = rows_of(table)
+        if not is_grid(table, rows):
+            self._children(table, style, depth)
+            return
+        for caption in table.iterchildren("caption"):
+            self.visit(caption, style, depth + 1)
+        if contains(table, "pre"):
+            self._records(rows, style, depth + 3)
+        else:
+            self._grid(rows, style, depth + 3)
+
+    def _grid(self, rows: list[Row], style: Style, depth: int) -> None:
+        width = max(len(row.cells) for row in rows)
+        rule = pipe_row(["---"] * width)
+        has_header = rows[0].is_header
+        if not has_header:
+            self.out.block(f"{pipe_row([], width)}\n{rule}")
+        for row in rows:
+            for name in filter(None, (part.get("id") for part in (row.element, *row.element))):
+                self.out.anchor(name)
+            cells = ["" if cell is None else self._line(cell, style, depth, LINE_BREAK) for cell in row.cells]
+            if has_header and row is rows[0]:
+                self.out.block(f"{pipe_row(cells, width)}\n{rule}")
+            elif any(cells):
+                self.out.keep_tight()
+                self.out.block(pipe_row(cells))
+
+    def _records(self, rows: list[Row], style: Style, depth: int) -> None:
+        """A pipe table cannot hold a code block, so each cell is written out under the name of its column."""
+        has_header = rows[0].is_header and not contains(rows[0].element, "pre")
+        names = ["" if cell is None else cell.text_content().strip() for cell in rows[0].cells] if has_header else []
+        for row in rows[has_header:]:
+            for column, cell in enumerate(row.cells):
+                if cell is not None and text_length(cell):
+                    if column < len(names) and names[column]:
+                        self._runs += [(f"{names[column]}:", Style(strong=True)), (" ", style)]
+                    self._children(cell, style, depth)
+                    self.end_paragraph()
+
+
+def _is_signature(element: HtmlElement) -> bool:
+    is_named = not _SIGNATURE_CLASSES.isdisjoint(classes_of(element))
+    return is_named and not contains(element, "pre", "p", "dd", "li", "table")

@@ -1,0 +1,62 @@
+"""Rewrites what only a browser could show, such as tabs and formulas, as plain elements."""
+
+import re
+
+from lxml import etree
+from lxml.html import HtmlElement
+
+from seqthink_web.markup.elements import blank, classes_of, replace_with
+
+_NO_TEXT = ("script", "style", "svg", "canvas", "iframe", "video", "audio", "select", "textarea", "title", "rp")
+_STREAMED = re.compile(r"S:([0-9a-f]+)")
+
+
+def simplify_widgets(body: HtmlElement) -> None:
+    _place_streamed_parts(body)
+    for formula in list(body.iter("math")):
+        source = formula.get("alttext") or next((note.text_content() for note in formula.iter("annotation")), None)
+        replace_with(formula, "math" if source else "span", f"${source.strip()}$" if source else formula.text_content())
+    etree.strip_elements(body, *_NO_TEXT, with_tail=False)
+    for box in body.iter("input"):
+        if box.get("type") == "checkbox" and box.get("disabled") is not None:  # An item of a task list.
+            box.tail = f"[{' ' if box.get('checked') is None else 'x'}] {box.tail or ''}"
+    _label_tabs(body)
+
+
+def _place_streamed_parts(body: HtmlElement) -> None:
+    """React sends slow parts last, hidden, with a script that moves each one to its placeholder."""
+    places = {place.get("id"): place for place in body.iter("template")}
+    for part in body.findall("div[@hidden]") if places else ():
+        if match := _STREAMED.fullmatch(part.get("id", "")):
+            place = places.get(f"B:{match[1]}", places.get(f"P:{match[1]}"))
+            del part.attrib["hidden"]
+            if place is not None and part not in place.iterancestors():
+                place.addnext(part)
+
+
+def _label_tabs(body: HtmlElement) -> None:
+    """All panels are kept, one after another, so each gets its tab's name in front."""
+    for strip in [element for element in body.iter("ul", "div", "nav") if _is_tab_strip(element)]:
+        names = [tab.text_content().strip() for tab in strip.iter() if tab.tag == "label" or tab.get("role") == "tab"]
+        for holder in list(strip.iterancestors())[:3]:
+            if len(panels := _panels_in(holder)) == len(names):
+                for name, panel in zip(names, panels, strict=True):
+                    label = panel.makeelement("p")
+                    etree.SubElement(label, "strong").text = name
+                    panel.addprevious(label)
+                blank(strip)
+                break
+
+
+def _is_tab_strip(element: HtmlElement) -> bool:
+    return element.get("role") == "tablist" or "tabbed-labels" in classes_of(element)
+
+
+def _panels_in(holder: HtmlElement) -> list[HtmlElement]:
+    """Those of its own tabs, which lie at most three levels down, and not those of tabs nested in them."""
+    level = list(holder)
+    for _ in range(3):
+        if panels := [part for part in level if part.get("role") == "tabpanel" or "tabbed-block" in classes_of(part)]:
+            return panels
+        level = [child for part in level for child in part]
+    return []

@@ -1,0 +1,71 @@
+"""Collects Markdown block by block, and knows the offset at which each one lands."""
+
+import contextlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+_DEEPEST_NESTING = 12
+
+
+@dataclass
+class _Container:
+    marker: str
+    continuation: str
+    has_begun: bool = False
+
+
+class Writer:
+    def __init__(self) -> None:
+        self.anchors: dict[str, int] = {}
+        self._pieces: list[str] = []
+        self._length = 0
+        self._containers: list[_Container] = []
+        self._waiting_anchors: list[str] = []
+        self._is_tight = False
+
+    @property
+    def text(self) -> str:
+        return "".join(self._pieces)
+
+    @property
+    def length(self) -> int:
+        return self._length
+
+    def anchor(self, name: str) -> None:
+        """The name leads to the next block that is written."""
+        self._waiting_anchors.append(name)
+
+    def keep_tight(self) -> None:
+        """No blank line before the next block."""
+        self._is_tight = True
+
+    @contextlib.contextmanager
+    def inside(self, marker: str, continuation: str) -> Iterator[None]:
+        """A list item or a quotation."""
+        is_too_deep = len(self._containers) >= _DEEPEST_NESTING
+        self._containers.append(_Container("", "") if is_too_deep else _Container(marker, continuation))
+        yield
+        self._containers.pop()
+        self._is_tight = False
+
+    def block(self, text: str) -> None:
+        if not text:
+            return
+        if self._pieces and not self._is_tight:
+            begun = "".join(c.continuation for c in self._containers if c.has_begun)
+            self._append(begun.rstrip())
+        for name in self._waiting_anchors:
+            self.anchors.setdefault(name, self._length)
+        self._waiting_anchors.clear()
+        self._is_tight = False
+        first, *others = text.split("\n")
+        self._append("".join(c.continuation if c.has_begun else c.marker for c in self._containers) + first)
+        for container in self._containers:
+            container.has_begun = True
+        margin = "".join(container.continuation for container in self._containers)
+        for line in others:
+            self._append(margin + line if line else margin.rstrip())
+
+    def _append(self, line: str) -> None:
+        self._pieces.append(line + "\n")
+        self._length += len(line) + 1

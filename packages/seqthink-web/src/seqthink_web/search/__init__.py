@@ -1,0 +1,1 @@
+"""Web search through whichever providers are configured."""

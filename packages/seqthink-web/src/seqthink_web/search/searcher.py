@@ -1,0 +1,122 @@
+"""Asks one provider after another until one answers."""
+
+import time
+from dataclasses import dataclass, replace
+
+from seqthink_common.errors import ToolError
+from seqthink_common.settings import Settings
+from seqthink_common.text import one_line, shorten
+from seqthink_web.cache import Cache, lifetime
+from seqthink_web.net.client import Client, new_deadline
+from seqthink_web.net.messages import Response
+from seqthink_web.search.provider import Provider, complaint_in, json_of
+from seqthink_web.search.providers import PROVIDERS
+from seqthink_web.search.queries import Hit, Query
+from seqthink_web.settings import CACHE_SECONDS
+
+WAYS_TO_SEARCH = (
+    "With no sign-up: start seqthink-web with --tavily-keyless (or SEQTHINK_TAVILY_KEYLESS=1), which sends queries to "
+    "Tavily under a low rate limit, or set SEARXNG_URL to a SearXNG instance. With a key: set BRAVE_API_KEY, "
+    "EXA_API_KEY or TAVILY_API_KEY. Existing users of Google's service can set GOOGLE_SEARCH_API_KEY and "
+    "GOOGLE_SEARCH_CX until it ends on 2027-01-01."
+)
+SECONDS_BEFORE_MOVING_ON = 15
+
+_MOST_PAGES = 3
+_CACHED_BYTES = 4 * 1024 * 1024
+
+
+@dataclass(frozen=True)
+class Answer:
+    provider: str
+    hits: tuple[Hit, ...]
+    warnings: tuple[tuple[str, str], ...]
+    """Each a kind and a message."""
+    is_cached: bool = False
+
+
+def configured_providers(settings: Settings) -> list[Provider]:
+    return [provider for kind in PROVIDERS if (provider := kind.configured(settings))]
+
+
+class Searcher:
+    def __init__(self, client: Client, settings: Settings) -> None:
+        self._client = client
+        self._providers = configured_providers(settings)
+        self._mask = settings.mask_secrets
+        self._cache_seconds = settings[CACHE_SECONDS]
+        self._cache: Cache[Answer] = Cache(_CACHED_BYTES)
+
+    async def search(self, query: Query, name: str | None) -> Answer:
+        """Raises SeqthinkError."""
+        providers = self._chosen(name)
+        for provider in providers:
+            if cached := self._cache.get((provider.name, query)):
+                return replace(cached[0], is_cached=True)
+        deadline = new_deadline()
+        failures: list[str] = []
+        for provider in providers:
+            share = _share_of(deadline, providers_left=len(providers) - len(failures))
+            try:
+                answer = await self._ask(provider, query, share)
+            except ToolError as error:
+                failures.append(self._mask(f"{provider.name} failed: {error} {provider.notice}".strip()))
+            else:
+                moved_on = (("provider_failed", failure) for failure in failures)
+                return replace(answer, warnings=(*moved_on, *answer.warnings))
+        raise ToolError("\n".join(failures))
+
+    def _chosen(self, name: str | None) -> list[Provider]:
+        if chosen := [provider for provider in self._providers if name in (None, provider.name)]:
+            return chosen
+        if not self._providers:
+            raise ToolError(f"No search provider is configured; the user can set one up. {WAYS_TO_SEARCH}")
+        setup = next(kind.setup for kind in PROVIDERS if kind.name == name)
+        others = ", ".join(provider.name for provider in self._providers)
+        raise ToolError(f"{name} is not configured; the user can {setup}. Leave provider out to use {others}.")
+
+    async def _ask(self, provider: Provider, query: Query, deadline: float) -> Answer:
+        hits: dict[str, Hit] = {}
+        warnings: dict[str, str] = {}
+        seconds = self._cache_seconds
+        for page in range(_MOST_PAGES):
+            try:
+                response = await self._client.send(provider.request(query, page), deadline, provider.retry_advice)
+                results = provider.results(self._reply_in(response, provider), query)
+            except ToolError as error:
+                if not hits:
+                    raise
+                warnings["partial"], seconds = self._mask(f"Further results could not be had: {error}"), 0
+                break
+            seconds = lifetime(response.head.headers.get("cache-control", ""), seconds)
+            known = len(hits)
+            for hit in filter(None, results.hits):
+                hits.setdefault(hit.url, hit)
+            if results.caveat:
+                warnings["provider_note"] = results.caveat
+            if len(hits) >= query.count or len(hits) == known or not results.has_more:
+                break
+        answer = Answer(provider.name, tuple(hits.values())[: query.count], tuple(warnings.items()))
+        # No hits with a caveat is more likely a passing fault than the truth.
+        self._cache.put((provider.name, query), answer, len(repr(answer)), seconds if hits or not warnings else 0)
+        return answer
+
+    def _reply_in(self, response: Response, provider: Provider) -> dict[str, object]:
+        head, reply = response.head, json_of(response)
+        if head.is_success and isinstance(reply, dict) and not reply.get("error"):
+            return reply
+        sentences = [f"{head.status_line}.", provider.remedy(response)]
+        if head.is_success and not isinstance(reply, dict):
+            sentences.append("The reply is not the JSON that was expected: check the provider's address.")
+        if wait := head.headers.get("retry-after"):
+            sentences.append(f"Retry-After is {one_line(wait, 40)}.")
+        # Masked before it is cut, since half a key would not be recognised.
+        if complaint := shorten(self._mask(complaint_in(response)), 250):
+            sentences.append(f"It says: {complaint.rstrip('.')}.")
+        raise ToolError(" ".join(filter(None, sentences)))
+
+
+def _share_of(deadline: float, providers_left: int) -> float:
+    """A provider that hangs must leave time for those after it."""
+    now = time.monotonic()
+    return deadline if providers_left == 1 else now + min(SECONDS_BEFORE_MOVING_ON, (deadline - now) / 2)

@@ -1,0 +1,1 @@
+"""The three tools: their arguments, descriptions and replies."""
