@@ -2,10 +2,21 @@ UV := $(shell command -v uv || echo .tools/bin/uv)
 RUN := $(UV) run --frozen
 BENCHMARKS ?= core shell codegraph web
 
-.PHONY: help setup demo test lint format bench
+# Only make's command line sets these: variables with such plain names may be in the environment for other reasons.
+ROOT =
+SERVERS = core web codegraph shell
+CLIENT = claude-desktop
+COVERAGE =
+
+comma := ,
+# The conformance suite needs Node 22 or newer. Where there is none, micromamba can fetch one.
+NODE = $(shell node -e 'if (parseInt(process.versions.node) < 22) process.exit(1); console.log(process.execPath)' \
+	2>/dev/null || echo $(CURDIR)/.tools/node/bin/node)
+
+.PHONY: help setup demo install uninstall test lint format generate dist test-installs conformance bench
 
 help: ## List these targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  make %-12s %s\n", $$1, $$2}' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  make %-14s %s\n", $$1, $$2}' Makefile
 
 .tools/bin/uv:
 	python3 -m venv .tools
@@ -17,18 +28,51 @@ setup: $(UV) ## Install the workspace into .venv, getting uv from PyPI if it is 
 demo: setup ## Watch the four servers work through a bug together
 	@$(RUN) python -m tests.e2e.demo
 
-test: setup ## Run every test
-	$(RUN) pytest -q -n auto
+install: $(UV) ## Mount the servers in a client: ROOT=DIR, and optionally SERVERS="core shell" and CLIENT=vscode
+uninstall: $(UV) ## Take them out again; SERVERS and CLIENT as above
+install uninstall:
+	$(if $(filter-out core web codegraph shell,$(subst $(comma), ,$(SERVERS))),\
+		$(error SERVERS may name core, web, codegraph and shell))
+	@$(UV) sync --frozen --quiet --inexact --no-dev
+	@for name in $(subst $(comma), ,$(SERVERS)); do \
+		$(RUN) --no-sync seqthink-$$name $@ "$(CLIENT)" $(if $(ROOT),--root "$$ROOT") || exit; done
 
-lint: setup ## Check style, types and which package imports which
+test: setup ## Run every test that needs no network; COVERAGE=1 also holds branch coverage at 95%
+ifdef COVERAGE
+	$(RUN) coverage erase
+	$(RUN) coverage run -m pytest -q -n auto
+	$(RUN) coverage combine --quiet
+	$(RUN) coverage report
+else
+	$(RUN) pytest -q -n auto
+endif
+
+lint: setup ## Check style, types on all three systems, and which package imports which
 	$(RUN) ruff check .
 	$(RUN) ruff format --check .
-	$(RUN) mypy --strict
+	$(RUN) mypy --strict --platform linux --cache-dir .mypy_cache/linux
+	$(RUN) mypy --strict --platform win32 --cache-dir .mypy_cache/win32
+	$(RUN) mypy --strict --platform darwin --cache-dir .mypy_cache/darwin
 	$(RUN) lint-imports --no-cache
 
 format: setup ## Format the code, and fix what ruff can
 	$(RUN) ruff check --fix-only .
 	$(RUN) ruff format .
+
+generate: setup ## Rewrite the definition snapshots and the generated parts of docs/
+	@$(RUN) python -m tests.e2e.generated
+
+dist: setup ## Build wheels, sdists and Claude Desktop bundles into dist/
+	@$(RUN) python .ci/dist.py dist
+
+test-installs: setup ## Install each server alone in clean environments, and use it; needs the package index
+	$(RUN) pytest -q -n auto tests/e2e/installs
+
+conformance: setup ## Run the official MCP conformance scenarios, TypeScript client and bundle validator; needs npm
+	@test -x "$(NODE)" || command -v micromamba >/dev/null || { echo "This needs Node 22 or newer." >&2; exit 1; }
+	@test -x "$(NODE)" || micromamba create --quiet --yes --prefix .tools/node --channel conda-forge nodejs=24
+	PATH="$$(dirname "$(NODE)"):$$PATH"; npm ci --prefix tests/conformance --silent --ignore-scripts \
+		&& $(RUN) pytest -q -n auto tests/conformance
 
 bench: setup ## Measure beside peers; DATA=DIR adds the public data sets, BENCHMARKS="core web" picks some
 	@status=0; for name in $(BENCHMARKS); do echo "== $$name"; \
