@@ -182,6 +182,12 @@ def test_a_second_install_keeps_what_the_user_added():
     assert "transport" not in entry
 
 
+def test_a_new_key_replaces_the_old_one_under_any_of_its_names():
+    enter("install", "cursor", "--key", "old")
+    enter("install", "cursor", "--env", "SAMPLE_KEY=new")
+    assert servers_of("cursor")[NAME]["env"] == {"SAMPLE_KEY": "new"}
+
+
 def test_a_codex_entry_written_by_hand_is_updated_in_place():
     path = written(
         "codex",

@@ -20,6 +20,7 @@ from seqthink_common.settings import HTTP, Setting, Settings
 class Launch:
     command: Sequence[str]
     variables: Mapping[str, str]
+    """An empty value unsets."""
 
     def through_wsl(self, distribution_name: str) -> Self:
         """The same from Windows. Variables go in the command, since wsl.exe passes on none."""
@@ -45,6 +46,8 @@ def plan_launch(executable: Sequence[str], settings: Settings, variables: Mappin
         else:
             for text in texts:
                 command += [f"{setting.flag}={text}"] if text.startswith("-") else [setting.flag, text]
+        if any(map(variables.get, setting.variables)):  # An earlier value under another name must not outrank this one.
+            variables = dict.fromkeys(setting.variables, "") | variables
     return Launch(command, variables)
 
 

@@ -36,6 +36,7 @@ async def _standard_streams() -> AsyncIterator[tuple[Any, Any]]:
         yield _typed_lines() if sys.platform != "win32" and os.isatty(0) else None, None
         return
     wire_in, wire_out = os.dup(0), os.dup(1)
+    os.set_blocking(wire_out, False)
     # Stray prints and child processes must miss the wire.
     with open(os.devnull, "r+b") as null:
         os.dup2(null.fileno(), 0)
@@ -65,7 +66,6 @@ def _is_pipe(descriptor: int) -> bool:
 class _PipeOutput:
     def __init__(self, descriptor: int) -> None:
         self._descriptor = descriptor
-        os.set_blocking(descriptor, False)
 
     async def write(self, text: str) -> None:
         unsent = memoryview(text.encode())
