@@ -29,21 +29,34 @@ def commands_of(program: Program) -> list[Command]:
 def build_parser(program: Program) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog=program.command,
+        usage="%(prog)s [settings] [COMMAND ...]",
         description=f"{program.summary} With no command, it serves MCP on stdio.",
         allow_abbrev=False,
     )
     parser.add_argument("--version", action="store_true", help="print the version and exit")
     parser.set_defaults(run=_serve)
-    subparsers = parser.add_subparsers(title="commands", metavar="COMMAND")
-    for setting in settings_of(program):
-        setting.add_to(parser, f"before {setting.name}")
+    subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", prog=program.command)
+    _add_settings(parser, program, "before")
     for command in commands_of(program):
         subparser = subparsers.add_parser(command.name, help=command.help, description=command.help, allow_abbrev=False)
         subparser.set_defaults(run=command.run)
         command.configure(subparser)
-        for setting in settings_of(program):
-            setting.add_to(subparser, f"after {setting.name}")
+        subparser.usage = " ".join(subparser.format_usage().split()[1:]).replace("%", "%%") + " [settings]"
+        _add_settings(subparser, program, "after")
     return parser
+
+
+def _add_settings(parser: argparse.ArgumentParser, program: Program, side: str) -> None:
+    """Each side of the command has its own destinations, or argparse would let one wipe out the other."""
+    group = parser.add_argument_group("settings")
+    for setting in settings_of(program):
+        form: dict[str, Any] = (
+            {"action": "append", "metavar": setting.metavar}
+            if setting.metavar
+            else {"action": "append_const", "const": "1"}
+        )
+        help_text = f"{setting.help} [{', '.join(setting.variables)}]".replace("%", "%%")
+        group.add_argument(setting.flag, dest=f"{side} {setting.name}", help=help_text, **form)
 
 
 def parse_command_line(program: Program, words: Sequence[str]) -> tuple[Settings, argparse.Namespace]:

@@ -1,6 +1,5 @@
 """Settings: each is a flag and a variable, declared once."""
 
-import argparse
 import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -40,13 +39,6 @@ class Setting(Generic[T]):
     @property
     def variables(self) -> tuple[str, ...]:
         return (self.variable_name or "SEQTHINK_" + self.name.upper().replace("-", "_"), *self.aliases)
-
-    def add_to(self, parser: argparse.ArgumentParser, destination: str) -> None:
-        form: dict[str, Any] = (
-            {"action": "append", "metavar": self.metavar} if self.metavar else {"action": "append_const", "const": "1"}
-        )
-        help_text = f"{self.help} [{', '.join(self.variables)}]".replace("%", "%%")
-        parser.add_argument(self.flag, dest=destination, help=help_text, **form)
 
     def read(self, given: Sequence[str], environment: Mapping[str, str]) -> T:
         source, texts = self.flag, [text for text in given if text.strip()]
