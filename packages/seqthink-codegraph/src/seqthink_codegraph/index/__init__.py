@@ -1,0 +1,1 @@
+"""Keeps a folder's graph equal to what is on the disk."""

@@ -1,0 +1,105 @@
+"""Outlines on disk, by the hash of the text that they were read from, so that projects and checkouts share them."""
+
+import hashlib
+import json
+import logging
+import time
+from collections.abc import Collection, Mapping
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+
+from seqthink_codegraph.model import Binding, Import, Outline, Symbol
+from seqthink_common.database import Database
+from seqthink_common.errors import StoreError
+from seqthink_common.home import Home
+
+KEPT_BYTES = 256 * 1024 * 1024
+PARSERS = ("tree-sitter", "tree-sitter-python", "tree-sitter-javascript", "tree-sitter-typescript")
+_SCHEMA = """
+CREATE TABLE outlines (key BLOB NOT NULL UNIQUE, used_day INTEGER NOT NULL, outline TEXT NOT NULL);
+CREATE INDEX outlines_by_use ON outlines (used_day);
+"""
+_USED_BYTES = """SELECT (page_count - freelist_count) * page_size
+                 FROM pragma_page_count, pragma_freelist_count, pragma_page_size"""
+
+log = logging.getLogger(__name__)
+
+
+def key_of(path: str, source: bytes) -> bytes:
+    digest = hashlib.sha256(_parser_fingerprint())
+    digest.update(path.rpartition("/")[2].encode(errors="replace") + b"\0")
+    digest.update(source)
+    return digest.digest()[:16]
+
+
+@cache
+def _parser_fingerprint() -> bytes:
+    """Differs whenever an outline could, so that nobody has to remember to raise a version."""
+    package = Path(__file__).parents[1]
+    code = [Path(__file__), package / "model.py", *sorted((package / "languages").rglob("*.py"))]
+    return hashlib.sha256(
+        b"".join([*map(Path.read_bytes, code), *(version(name).encode() for name in PARSERS)])
+    ).digest()
+
+
+class OutlineCache:
+    """Only saves time, so a fault is logged once and the work goes on without it."""
+
+    def __init__(self, home: Home, kept_bytes: int = KEPT_BYTES) -> None:
+        self.path = home.cache / "outlines.db"
+        self._database = Database(self.path, [_SCHEMA], durable=False, patience=2)
+        self._kept_bytes = kept_bytes
+        self._reported_fault = False
+
+    def count(self) -> int:
+        """Raises StoreError."""
+        with self._database.read() as sql:
+            return int(sql.execute("SELECT count(*) FROM outlines").fetchone()[0])
+
+    def load(self, keys: Collection[bytes]) -> dict[bytes, Outline]:
+        query = f"SELECT key, used_day, outline FROM outlines WHERE key IN ({','.join('?' * len(keys))})"
+        try:
+            with self._database.read() as sql:
+                rows = sql.execute(query, [*keys]).fetchall()
+            if older := [(_today(), key) for key, day, _ in rows if day != _today()]:
+                with self._database.write() as sql:
+                    sql.executemany("UPDATE outlines SET used_day = ? WHERE key = ?", older)
+            return {key: _decoded(text) for key, _, text in rows}
+        except (StoreError, ValueError, TypeError) as error:
+            self._report(error)
+            return {}
+
+    def save(self, outlines: Mapping[bytes, Outline]) -> None:
+        rows = [(key, _today(), json.dumps(outline, separators=(",", ":"))) for key, outline in outlines.items()]
+        try:
+            with self._database.write() as sql:
+                sql.executemany("INSERT OR REPLACE INTO outlines VALUES (?, ?, ?)", rows)
+                if sql.execute(_USED_BYTES).fetchone()[0] > self._kept_bytes:
+                    sql.execute(
+                        """DELETE FROM outlines WHERE rowid IN (SELECT rowid FROM outlines ORDER BY used_day, rowid
+                           LIMIT (SELECT count(*) / 4 + 1 FROM outlines))"""
+                    )
+        except StoreError as error:
+            self._report(error)
+
+    def close(self) -> None:
+        self._database.close()
+
+    def _report(self, error: Exception) -> None:
+        if not self._reported_fault:
+            log.warning("Files are parsed without the cache. %s", error)
+        self._reported_fault = True
+
+
+def _today() -> int:
+    return int(time.time() // 86400)
+
+
+def _decoded(text: str) -> Outline:
+    imports, symbols, *rest = json.loads(text)
+    return Outline(
+        tuple(Import._make((*row[:3], tuple(map(Binding._make, row[3])), *row[4:])) for row in imports),
+        tuple(map(Symbol._make, symbols)),
+        *rest,
+    )

@@ -1,0 +1,69 @@
+"""Turns files into outlines, from the cache or by parsing, on every core."""
+
+import logging
+import os
+from collections.abc import Generator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+
+from seqthink_codegraph.index.cache import OutlineCache, key_of
+from seqthink_codegraph.languages import language_of
+from seqthink_codegraph.model import Outline
+from seqthink_codegraph.sources import Unreadable, read_source
+
+LARGEST_PARSED_FILE = 2 * 1024 * 1024
+_SMALLEST_MINIFIED_FILE = 50_000
+_MINIFIED_LINE_LENGTH = 1_000
+_BATCH = 32
+# The parsers release the GIL, but reading their trees does not, so more threads would only wait.
+_THREADS = min(os.cpu_count() or 1, 4)
+
+log = logging.getLogger(__name__)
+
+
+class Outliner:
+    def __init__(self, cache: OutlineCache) -> None:
+        self._cache = cache
+
+    def read(self, folder: Path, paths: Sequence[str]) -> Generator[tuple[dict[str, Outline], int], None, None]:
+        """The outlines a batch at a time, each with how many of them had to be parsed. Closing it stops the work."""
+        batches = [paths[start : start + _BATCH] for start in range(0, len(paths), _BATCH)]
+        read_batch = partial(self._read_batch, os.path.join(folder, ""))
+        if len(batches) < 2:
+            yield from map(read_batch, batches)
+            return
+        with ThreadPoolExecutor(_THREADS, "outliner") as pool:
+            yield from pool.map(read_batch, batches)
+
+    def _read_batch(self, prefix: str, paths: Sequence[str]) -> tuple[dict[str, Outline], int]:
+        outlines, sources = {}, {}
+        for path in paths:
+            try:
+                sources[path] = _parsable_source(prefix + path)
+            except Unreadable as reason:
+                outlines[path] = Outline(skipped=str(reason))
+        keys = {path: key_of(path, source) for path, source in sources.items()}
+        known = self._cache.load(keys.values())
+        parsed = {key: _parse(path, sources[path]) for path, key in keys.items() if key not in known}
+        if parsed:
+            self._cache.save(parsed)
+        return outlines | {path: known.get(key) or parsed[key] for path, key in keys.items()}, len(parsed)
+
+
+def _parsable_source(path: str) -> bytes:
+    source = read_source(path, LARGEST_PARSED_FILE)
+    if len(source) > _SMALLEST_MINIFIED_FILE and len(source) > _MINIFIED_LINE_LENGTH * source.count(b"\n"):
+        raise Unreadable("minified")
+    return source
+
+
+def _parse(path: str, source: bytes) -> Outline:
+    language = language_of(path)
+    try:
+        return language.outline(path, source) if language else Outline()
+    except RecursionError:
+        return Outline(skipped="nested too deeply")
+    except Exception:  # One odd file must not cost the user the whole graph.
+        log.exception("Reading %s failed", path)
+        return Outline(skipped="a bug in seqthink-codegraph; its log has the details")

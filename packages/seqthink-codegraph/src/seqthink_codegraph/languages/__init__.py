@@ -1,0 +1,57 @@
+"""The languages that are graphed. Each is one `Language`, and nothing outside this package names any of them."""
+
+from seqthink_codegraph.languages import javascript, python
+from seqthink_codegraph.languages.base import Language
+
+LANGUAGES = (python.LANGUAGE, javascript.LANGUAGE)
+
+_BY_SUFFIX = {suffix: language for language in LANGUAGES for suffix in language.suffixes}
+_NOT_GRAPHED = {
+    suffix: name
+    for name, suffixes in {
+        "Astro": ".astro",
+        "C": ".c .h",
+        "C#": ".cs",
+        "C++": ".cc .cpp .cxx .hh .hpp",
+        "Clojure": ".clj .cljs",
+        "Cython": ".pyx",
+        "Dart": ".dart",
+        "Elixir": ".ex .exs",
+        "Go": ".go",
+        "Haskell": ".hs",
+        "Java": ".java",
+        "Julia": ".jl",
+        "Jupyter": ".ipynb",
+        "Kotlin": ".kt .kts",
+        "Lua": ".lua",
+        "MDX": ".mdx",
+        "Objective-C": ".m .mm",
+        "OCaml": ".ml",
+        "Perl": ".pl .pm",
+        "PHP": ".php",
+        "R": ".R",
+        "Ruby": ".rb",
+        "Rust": ".rs",
+        "Scala": ".scala",
+        "Swift": ".swift",
+        "Zig": ".zig",
+    }.items()
+    for suffix in suffixes.split()
+}
+
+
+def suffix_of(path: str) -> str:
+    return path[path.rfind(".") :]
+
+
+def language_of(path: str) -> Language | None:
+    return _BY_SUFFIX.get(suffix_of(path))
+
+
+def ungraphed_language_of(path: str) -> str | None:
+    return _NOT_GRAPHED.get(suffix_of(path))
+
+
+def is_test(path: str) -> bool:
+    language = language_of(path)
+    return bool(language and language.is_test(path))

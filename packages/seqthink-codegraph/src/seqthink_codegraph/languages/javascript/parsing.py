@@ -1,0 +1,105 @@
+"""Parses a script as well as the grammars allow. Every rewrite keeps the length, so offsets and lines stay true."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+
+from tree_sitter import Language, Node
+
+from seqthink_codegraph.languages import syntax
+
+_STATEMENT_START = re.compile(
+    rb"^(?:export|import|const|let|var|function|async|class|abstract|interface|type|declare|enum|namespace) ",
+    re.MULTILINE,
+)
+_SCRIPT = re.compile(
+    rb"""<!--.*?(?:-->|\Z)|<script(?=[\s>])((?:[^>"']++|"[^"]*+"|'[^']*+')*+)(?:(?<=/)>|>(.*?)(?:</script\s*>|\Z))""",
+    re.DOTALL,
+)
+_ATTRIBUTE = re.compile(rb"""([\w-]+)\s*=\s*["']?([^"'\s]*)""")
+_BLANKS = bytes(byte if byte == 10 else 32 for byte in range(256))
+# Valid TypeScript that tree-sitter-typescript 0.23 rejects. The group in each is overwritten with the given bytes.
+_GRAMMAR_GAPS = [
+    (re.compile(pattern), replacement)
+    for pattern, replacement in (
+        (rb"[<,]\s*((?:in out|in|out) )(?=[A-Z_]\w*\s*(?:[,>=]|extends\b))", b""),  # Variance.
+        (rb"export (type) \*", b""),
+        (rb"""["']((?: with| assert) ?\{\s*type:[^{}]*\})""", b""),  # Import attributes.
+        (rb"""typeof (import\(\s*["'][^"'\n]*["']\s*\))""", b"_"),
+        (rb"""(import\(\s*["'][^"'\n]*["']\s*\))(?=\.(?!then|catch|finally))""", b"_"),
+    )
+]
+_CALL_SIGNATURE = re.compile(rb"\n[ \t]*([ \t])<")
+
+
+class Script:
+    """The code of a file: for a component, its script blocks with the rest blanked."""
+
+    def __init__(self, path: str, source: bytes) -> None:
+        suffix = path.rpartition(".")[2]
+        self.external: list[tuple[str, int]] = []
+        """The `src` of each script tag, with its line."""
+        if suffix in ("vue", "svelte"):
+            source, suffix = self._script_blocks(source)
+        self.source = source
+        has_jsx = not suffix.endswith("ts")
+        typescript = syntax.grammar("tree_sitter_typescript", "language_tsx" if has_jsx else "language_typescript")
+        grammar = typescript if "ts" in suffix else syntax.grammar("tree_sitter_javascript")
+        self.root = syntax.parse(grammar, source)
+        if self.root.has_error:
+            self._parse_again(grammar, typescript, has_jsx)
+        else:
+            self.statements = self.root.named_children
+        self._starts = [statement.start_byte for statement in self.statements]
+
+    def node_at(self, offset: int) -> Node:
+        index = bisect_right(self._starts, offset) - 1
+        is_in_statement = index >= 0 and offset < self.statements[index].end_byte
+        return syntax.node_at(self.statements[index] if is_in_statement else self.root, offset)
+
+    def _parse_again(self, grammar: Language, typescript: Language, has_jsx: bool) -> None:
+        """The TypeScript grammar also reads most of the Flow types in a JavaScript file."""
+        patched = _patched(self.source, has_jsx)
+        if patched != self.source or grammar is not typescript:
+            self.root = syntax.parse(typescript, patched)
+        self.statements = syntax.statements_of(self.root, typescript, patched, _STATEMENT_START)
+
+    def _script_blocks(self, source: bytes) -> tuple[bytes, str]:
+        code = bytearray(source.translate(_BLANKS))
+        suffix = "js"
+        for block in _SCRIPT.finditer(source):
+            attributes = {name: value.decode() for name, value in _ATTRIBUTE.findall(block[1] or b"")}
+            if "json" in attributes.get(b"type", ""):
+                continue
+            if (lang := attributes.get(b"lang", "").replace("typescript", "ts")) in ("ts", "tsx"):
+                suffix = lang
+            if address := attributes.get(b"src"):
+                self.external.append((address, source.count(b"\n", 0, block.start()) + 1))
+            if block[2]:
+                code[block.start(2) : block.end(2) + 1] = block[2] + b";"
+        return bytes(code), suffix
+
+
+def _patched(source: bytes, has_jsx: bool) -> bytes:
+    patched = bytearray(source)
+    for pattern, replacement in _GRAMMAR_GAPS:
+        for match in pattern.finditer(source):
+            patched[match.start(1) : match.end(1)] = replacement + match[1].translate(_BLANKS)[len(replacement) :]
+    if not has_jsx:
+        for offset in _unseparated_signatures(source):
+            patched[offset] = ord(";")
+    return bytes(patched)
+
+
+def _unseparated_signatures(source: bytes) -> Iterator[int]:
+    """The places before generic call signatures that only a line break sets apart from the member above."""
+    for match in _CALL_SIGNATURE.finditer(source):
+        end = match.start()
+        while end > 0:
+            start = source.rfind(b"\n", 0, end) + 1
+            line = source[start:end].partition(b"//")[0].strip()
+            if line and not line.startswith((b"/*", b"*")):
+                if not line.endswith((b"=>", *(bytes([byte]) for byte in b"({[,;:=?|&<"))):
+                    yield match.start(1)
+                break
+            end = start - 1

@@ -1,0 +1,81 @@
+"""What a Python project's manifests say about its source folders, dependencies and programs."""
+
+import configparser
+import posixpath
+import re
+import tomllib
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from seqthink_codegraph.layout import Layout, joined, strings, table
+
+MANIFESTS = ("pyproject.toml", "setup.cfg", "setup.py")
+_REQUIREMENTS = ("requirements.txt", "requirements.in", "requirements-dev.txt", "dev-requirements.txt")
+_REQUIREMENT_NAME = re.compile(r"\s*(\w[\w.-]*)")
+
+
+class Manifests:
+    def __init__(self, layout: Layout) -> None:
+        self.roots = {layout.top: None, joined(layout.top, "src"): None}
+        """The folders that are on the import path once the project is installed, in order."""
+        self.dependencies: set[str] = set()
+        """Spelt as modules, which is how most of them are imported."""
+        self.programs: list[tuple[str, str]] = []
+        """A manifest's folder, and a module that it names as a program."""
+        for path in layout.named(*MANIFESTS):
+            self._add_roots(posixpath.dirname(path), ("src", "."))
+        for path in layout.named("pyproject.toml"):
+            self._read_pyproject(posixpath.dirname(path), layout.read(path, tomllib.loads))
+        for path in layout.named("setup.cfg", "pytest.ini", "tox.ini"):
+            self._read_ini(posixpath.dirname(path), layout.read(path, _parse_ini))
+        for path in layout.named(*_REQUIREMENTS):
+            self._add_dependencies(layout.read(path, lambda text: dict.fromkeys(text.splitlines())))
+
+    def _add_roots(self, folder: str, paths: Iterable[str]) -> None:
+        self.roots |= dict.fromkeys(joined(folder, path) for path in paths)
+
+    def _add_dependencies(self, requirements: Iterable[str]) -> None:
+        names = filter(None, map(_REQUIREMENT_NAME.match, requirements))
+        self.dependencies.update(name[1].lower().replace("-", "_") for name in names)
+
+    def _read_pyproject(self, folder: str, pyproject: dict[str, Any]) -> None:
+        project, tools = table(pyproject, "project"), table(pyproject, "tool")
+        self._add_roots(folder, _declared_roots(tools))
+        groups = (*table(project, "optional-dependencies").values(), *table(pyproject, "dependency-groups").values())
+        for group in (project.get("dependencies"), *groups):
+            self._add_dependencies(strings(group))
+        self._add_dependencies(table(tools, "poetry", "dependencies"))
+        for scripts in (table(project, "scripts"), table(project, "gui-scripts"), table(tools, "poetry", "scripts")):
+            self.programs += [(folder, target.partition(":")[0].strip()) for target in strings([*scripts.values()])]
+
+    def _read_ini(self, folder: str, ini: dict[str, Any]) -> None:
+        options = table(ini, "options")
+        self._add_roots(folder, re.findall(r"^\s*=\s*(\S+)", options.get("package_dir", ""), re.MULTILINE))
+        self._add_dependencies(options.get("install_requires", "").splitlines())
+        for section in ("pytest", "tool:pytest"):
+            self._add_roots(folder, table(ini, section).get("pythonpath", "").split())
+
+
+def _declared_roots(tools: dict[str, Any]) -> Iterator[str]:
+    for keys, setting in (
+        (("setuptools", "packages", "find"), "where"),
+        (("setuptools", "package-dir"), ""),
+        (("pdm", "build"), "package-dir"),
+        (("uv", "build-backend"), "module-root"),
+        (("maturin",), "python-source"),
+        (("pytest",), "pythonpath"),
+        (("pytest", "ini_options"), "pythonpath"),
+    ):
+        yield from strings(table(tools, *keys).get(setting))
+    yield from map(posixpath.dirname, strings(table(tools, "hatch", "build", "targets", "wheel").get("packages")))
+    if isinstance(packages := table(tools, "poetry").get("packages"), list):
+        yield from strings([table(package).get("from") for package in packages])
+
+
+def _parse_ini(text: str) -> dict[str, Any]:
+    parser = configparser.ConfigParser(interpolation=None, strict=False)
+    try:
+        parser.read_string(text)
+    except configparser.Error as error:
+        raise ValueError(error.message) from error
+    return {name: dict(section) for name, section in parser.items()}

@@ -1,0 +1,175 @@
+"""Finds the file that a Python import loads, without knowing the interpreter's import path.
+
+That path is put together from the importing file's place, the manifests and the layout. A module is always looked up
+by its whole name from one of those roots, never by a suffix.
+"""
+
+import re
+import sys
+from collections.abc import Iterator
+from functools import cached_property
+from posixpath import basename, dirname
+
+from seqthink_codegraph.languages.python.manifests import Manifests
+from seqthink_codegraph.layout import Layout, joined
+from seqthink_codegraph.model import EVERY_NAME, WHOLE_MODULE, Binding, Import, Link, Outline
+
+_MODULE_ENDINGS = ("/__init__.py", ".py", "/__init__.pyi", ".pyi", ".pyw", ".pyx")
+_TEST_FILE = re.compile(r"(?:^|/)(?:test_[^/]*|[^/]*_tests?|tests)\.py$")
+_SAMPLE_FOLDER = re.compile(r"(?:^|/)(?:tests?|fixtures|examples?|docs?)/")
+# The project may be written for a newer Python than ours.
+_STANDARD_LIBRARY = sys.stdlib_module_names | {"annotationlib", "compression", "__main__", "_typeshed"}
+
+
+def is_test(path: str) -> bool:
+    return bool(_TEST_FILE.search(path))
+
+
+class PythonResolver:
+    def __init__(self, layout: Layout) -> None:
+        self._layout = layout
+        self._modules: dict[str, str | None] = {}
+        self._roots_found: dict[tuple[str, bool, str], list[str]] = {}
+
+    def link(self, path: str, outline: Outline) -> Iterator[Link]:
+        folder = dirname(self._layout.absolute(path))
+        for found in outline.imports:
+            module = found.module.lstrip(".")
+            if found.form == "computed":
+                yield Link(found, "nowhere")
+            elif dots := len(found.module) - len(module):
+                start = joined(folder, "../" * (dots - 1) + module.replace(".", "/"))
+                yield from self._links(found, [start], [start] if not module else [])
+            else:
+                yield from self._absolute_links(found, path, folder, outline.is_script)
+
+    def implied_by(self, path: str) -> Iterator[str]:
+        layout = self._layout
+        names = ("__init__.py", "conftest.py") if is_test(path) else ("__init__.py",)
+        for folder in layout.upwards(dirname(layout.absolute(path))):
+            yield from filter(None, (layout.file_at(f"{folder}/{name}") for name in names))
+        if stub := layout.file_at(layout.absolute(path) + "i"):
+            yield stub
+
+    def entry_points(self) -> Iterator[str]:
+        for folder, module in self._manifests.programs:
+            roots = self._roots_of(module.partition(".")[0], folder, is_script=False)
+            yield from filter(None, (self._module_at(f"{root}/{module.replace('.', '/')}") for root in roots[:1]))
+
+    def _absolute_links(self, found: Import, path: str, folder: str, is_script: bool) -> list[Link]:
+        first = found.module.partition(".")[0]
+        # `celery.py` that imports `celery` means the installed one.
+        own_name = self._layout.absolute(path).removesuffix(".py")
+        roots = [root for root in self._roots_of(first, folder, is_script) if f"{root}/{first}" != own_name]
+        links = self._links(found, [f"{root}/{found.module.replace('.', '/')}" for root in roots], [])
+        if all(link.leads_to == "file" for link in links) or any(self._module_at(f"{root}/{first}") for root in roots):
+            return links
+        if first in _STANDARD_LIBRARY:
+            return [Link(found, "builtin", first)]
+        # A name that the project also uses may be put on the path by hand, so it is not called external for certain.
+        loose = (self._module_at(f"{root}/{first}") for root in self._holders(first) if not self._is_package(root))
+        is_in_doubt = roots or any(module not in (None, path) for module in loose)
+        return links if is_in_doubt and not self._is_dependency(first) else [Link(found, "package", first)]
+
+    def _links(self, found: Import, stems: list[str], packages: list[str]) -> list[Link]:
+        """`stems` are the places where the module may be. `packages` are those that cannot be a plain file."""
+        module = next(filter(None, (self._module_at(stem, stem in packages) for stem in stems)), None)
+        is_namespace = module is None and any(stem in self._folders for stem in stems)
+        may_have_submodules = module is None or basename(module).startswith("__init__.")
+        links, rest = [], []
+        for binding in found.bindings:
+            names_module = may_have_submodules and binding.imported not in (WHOLE_MODULE, EVERY_NAME)
+            candidates = (self._module_at(f"{stem}/{binding.imported}") for stem in stems if names_module)
+            if submodule := next(filter(None, candidates), None):
+                whole = found._replace(bindings=(Binding(WHOLE_MODULE, binding.local),))
+                links.append(Link(whole, "file", submodule, (module, binding.imported) if module else None))
+            elif not (is_namespace and any(joined(stem, binding.imported) in self._folders for stem in stems)):
+                rest.append(binding)
+        if rest:
+            narrowed = found if len(rest) == len(found.bindings) else found._replace(bindings=tuple(rest))
+            links.append(Link(narrowed, "file", module) if module else Link(narrowed, "nowhere"))
+        return links
+
+    def _module_at(self, stem: str, only_package: bool = False) -> str | None:
+        if stem not in self._modules:
+            files = (self._layout.file_at(stem + ending) for ending in _MODULE_ENDINGS)
+            self._modules[stem] = next(filter(None, files), None)
+        module = self._modules[stem]
+        return None if module and only_package and not basename(module).startswith("__init__.") else module
+
+    def _roots_of(self, name: str, folder: str, is_script: bool) -> list[str]:
+        """The roots that provide a top-level name to the files of a folder, best first."""
+        key = folder, is_script, name
+        if key not in self._roots_found:
+            holders = self._holders(name)
+            roots = [root for root in dict.fromkeys(self._import_path(name, folder, is_script)) if root in holders]
+            # As in Python, a folder without `__init__.py` counts only when no root has a module of that name.
+            modules = [root for root in roots if self._module_at(f"{root}/{name}")]
+            self._roots_found[key] = modules[:2] or roots
+        return self._roots_found[key]
+
+    def _import_path(self, name: str, folder: str, is_script: bool) -> Iterator[str]:
+        if not self._holders(name):
+            return
+        above = self._above(folder)
+        if name in _STANDARD_LIBRARY:
+            # Only a program's own folder comes before the standard library.
+            if (is_script or folder == self._layout.top) and not any(map(self._is_package, above)):
+                yield folder
+            return
+        declared = self._manifests.roots
+        may_guess = not self._is_dependency(name)
+        for place in above:
+            if not self._is_package(place) and (may_guess or place in declared or (is_script and place == folder)):
+                yield from (place, f"{place}/src")
+        yield from (root for root in declared if not self._is_package(root))
+        if may_guess:
+            yield from [folder] if is_script else []
+            yield self._layout.top
+            loose = [root for root in self._holders(name) if self._is_loose_package(root, name)]
+            yield from loose if len(loose) == 1 else []
+
+    def _above(self, folder: str) -> list[str]:
+        """A folder and those above it, up to the project's top, or past it when that is itself inside a package."""
+        above = [folder]
+        while (above[-1] != self._layout.top and self._layout.is_inside(above[-1])) or self._is_package(above[-1]):
+            if (parent := dirname(above[-1])) == above[-1]:
+                break
+            above.append(parent)
+        return above
+
+    def _is_loose_package(self, root: str, name: str) -> bool:
+        """A package that no manifest places, such as `backend/app`."""
+        init = self._layout.file_at(f"{root}/{name}/__init__.py")
+        return bool(init and not _SAMPLE_FOLDER.search(init))
+
+    def _is_package(self, folder: str) -> bool:
+        return self._layout.has(f"{folder}/__init__.py")
+
+    def _is_dependency(self, name: str) -> bool:
+        spellings = (name.lower(), f"py{name.lower()}", f"python_{name.lower()}")
+        return not self._manifests.dependencies.isdisjoint(spellings)
+
+    def _holders(self, name: str) -> dict[str, None]:
+        return self._holders_by_name.get(name, {})
+
+    @cached_property
+    def _manifests(self) -> Manifests:
+        return Manifests(self._layout)
+
+    @cached_property
+    def _files(self) -> list[str]:
+        return sorted(self._layout.absolute(path) for path in self._layout.files if path.endswith(_MODULE_ENDINGS))
+
+    @cached_property
+    def _folders(self) -> set[str]:
+        """Those that have Python files somewhere below."""
+        return {above for folder in set(map(dirname, self._files)) for above in self._above(folder)}
+
+    @cached_property
+    def _holders_by_name(self) -> dict[str, dict[str, None]]:
+        """For each name of a module or folder, the folders that hold one."""
+        holders: dict[str, dict[str, None]] = {}
+        for path in (*self._files, *sorted(self._folders)):
+            holders.setdefault(basename(path).partition(".")[0], {})[dirname(path)] = None
+        return holders

@@ -1,0 +1,96 @@
+"""What the languages share in using tree-sitter."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import cache
+from importlib import import_module
+from itertools import pairwise
+
+from tree_sitter import Language, Node, Parser, Range
+
+from seqthink_codegraph.model import Symbol, SymbolKind
+from seqthink_common.text import one_line
+
+_LONGEST_NAME = 500
+_LONGEST_SIGNATURE = 160
+_PADDING = re.compile(r"(?<=[(\[<]) |,? (?=[)\]])")
+_NAME_BYTE = rb"[\w$\x80-\xff]"
+
+
+@cache
+def grammar(module: str, function: str = "language") -> Language:
+    return Language(getattr(import_module(module), function)())
+
+
+def parse(language: Language, source: bytes) -> Node:
+    return Parser(language).parse(source).root_node
+
+
+def statements_of(root: Node, language: Language, source: bytes, starts: re.Pattern[bytes]) -> list[Node]:
+    """The top-level statements. One syntax error can swallow the rest of a file, so what it took is parsed again,
+    a statement at a time, cut where `starts` matches.
+    """
+    if not root.has_error:
+        return root.named_children
+    statements = []
+    for node in [root] if root.is_error else root.named_children:
+        inside = starts.finditer(source, node.start_byte, node.end_byte) if node.has_error else ()
+        cuts = sorted({node.start_byte, node.end_byte, *(cut.start() for cut in inside if _is_code(node, cut.start()))})
+        if len(cuts) <= 2 and node is not root:
+            statements.append(node)
+            continue
+        point = node.start_point[0], node.start_point[1]
+        for start, end in pairwise(cuts):
+            end_point = point[0] + source.count(b"\n", start, end), end - source.rfind(b"\n", 0, end) - 1
+            piece = Parser(language, included_ranges=[Range(point, end_point, start, end)]).parse(source).root_node
+            statements += [piece] if piece.is_error else piece.named_children
+            point = end_point
+    return statements
+
+
+def _is_code(root: Node, offset: int) -> bool:
+    return node_at(root, offset).type not in ("comment", "string_content", "string_fragment")
+
+
+def first_error_line(statements: Iterable[Node]) -> int:
+    node = next((statement for statement in statements if statement.has_error), None)
+    while node and not node.is_error and (inner := next((child for child in node.children if child.has_error), None)):
+        node = inner
+    return line_of(node) if node else 0
+
+
+def node_at(root: Node, offset: int) -> Node:
+    return root.descendant_for_byte_range(offset, offset + 1) or root
+
+
+def ancestors(node: Node) -> Iterator[Node]:
+    while (parent := node.parent) is not None:
+        yield (node := parent)
+
+
+def line_of(node: Node) -> int:
+    return node.start_point[0] + 1
+
+
+def text_of(node: Node | None) -> str:
+    return (node.text or b"").decode(errors="replace") if node else ""
+
+
+def field_text(node: Node, field: str) -> str:
+    return text_of(node.child_by_field_name(field))
+
+
+def symbol_for(name: str, kind: SymbolKind, node: Node, source: bytes, body: Node | None, lead: str = "") -> Symbol:
+    """Its signature is `lead` and the declaration's text up to `body`."""
+    end = min(body.start_byte if body else node.end_byte, node.start_byte + 4 * _LONGEST_SIGNATURE)
+    head = source[node.start_byte : end].decode(errors="ignore")
+    signature = one_line(lead + head, _LONGEST_SIGNATURE).rstrip(":;= ")
+    if "\n" in head:
+        signature = _PADDING.sub("", signature)
+    return Symbol(name[:_LONGEST_NAME], kind, line_of(node), node.end_point[0] + 1, signature)
+
+
+def whole_words(words: Iterable[str]) -> re.Pattern[bytes]:
+    # Looking behind only after a word has matched lets the search skip ahead by first letter, many times faster.
+    escaped = [re.escape(word.encode(errors="replace")) for word in sorted(words)]
+    return re.compile(b"|".join(b"%b(?<!%b%b)(?!%b)" % (word, _NAME_BYTE, word, _NAME_BYTE) for word in escaped))

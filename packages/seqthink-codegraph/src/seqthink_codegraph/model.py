@@ -1,0 +1,79 @@
+"""What is known about a source file, in any language. Tuples, because a large project holds a million of them."""
+
+from collections.abc import Mapping
+from typing import Literal, NamedTuple
+
+WHOLE_MODULE = ""
+"""As an imported name: the module itself, as in `import a` or `import * as a`."""
+EVERY_NAME = "*"
+"""As an imported name: all that the module exports, as in `from a import *` or `export * from "a"`."""
+
+Timing = Literal["runtime", "type", "lazy"]
+Destination = Literal["file", "package", "builtin", "nowhere"]
+SymbolKind = Literal["function", "class", "method", "variable", "type", "enum", "namespace"]
+
+
+class Binding(NamedTuple):
+    imported: str
+    local: str
+
+
+class Import(NamedTuple):
+    module: str
+    """As written."""
+    line: int
+    timing: Timing = "runtime"
+    bindings: tuple[Binding, ...] = ()
+    reexport: bool = False
+    form: Literal["import", "require", "computed"] = "import"
+    """A computed import names its module only when it runs, so `module` is an expression."""
+
+
+class Symbol(NamedTuple):
+    name: str
+    """With its containers, as in `Class.method`."""
+    kind: SymbolKind
+    line: int
+    last_line: int
+    signature: str
+
+
+class Outline(NamedTuple):
+    """Depends on a file's name and text alone, so it can be cached by them."""
+
+    imports: tuple[Import, ...] = ()
+    symbols: tuple[Symbol, ...] = ()
+    exports: Mapping[str, str] = {}
+    """Each exported name, with the name that it has inside the file."""
+    error_line: int = 0
+    """The first line that did not parse, or 0."""
+    is_script: bool = False
+    skipped: str = ""
+    """Why the file was not parsed at all."""
+
+    def symbol_at(self, line: int) -> str | None:
+        """The innermost one around a line. A class's fields do not count, since the class says more."""
+        around = (one for one in reversed(self.symbols) if one.line <= line <= one.last_line)
+        return next((one.name for one in around if one.kind != "variable" or "." not in one.name), None)
+
+
+class Link(NamedTuple):
+    """Where an import leads."""
+
+    source: Import
+    leads_to: Destination
+    target: str = ""
+    """A project file, or the name of an external package."""
+    unless: tuple[str, str] | None = None
+    """A file and a name. If that file binds the name, the import takes that instead of the module `target`."""
+
+
+class Use(NamedTuple):
+    """A mention of a name that no local variable shadows."""
+
+    line: int
+    column: int
+    path: tuple[str, ...]
+    """The dotted name that ends here. It starts with "" when the object is a value of unknown type."""
+    imported_at: int = 0
+    """The line of the import that binds the first name, or 0 to look that name up in the whole file."""

@@ -1,0 +1,1 @@
+"""The questions that a graph answers. Each returns the body of a reply."""

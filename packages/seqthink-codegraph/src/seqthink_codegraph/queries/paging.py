@@ -1,0 +1,53 @@
+"""Fits lists into a reply of bounded size."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from seqthink_common.text import compact_json
+
+T = TypeVar("T")
+
+DEFAULT_BYTES = 8_000
+_RESERVED = 80
+"""For `nextOffset` and the receipt."""
+_INHERITED = ("imports", "importedBy", "symbols", "mostReferencedFiles")
+"""These keys come from the server that ours replaces, and are there even when empty."""
+
+
+@dataclass(frozen=True)
+class Listing(Generic[T]):
+    """Only the items that reach the page are rendered."""
+
+    items: Sequence[T]
+    render: Callable[[T], object] = lambda item: item
+
+
+@dataclass(frozen=True)
+class Page:
+    offset: int = 0
+    budget: int = DEFAULT_BYTES
+
+    def fill(self, head: Mapping[str, Any], **listings: Listing[Any]) -> dict[str, Any]:
+        """`head`, and the same stretch of every list, so that one offset pages through them all."""
+        totals = {name: len(listing.items) for name, listing in listings.items() if listing.items}
+        longest = max(totals.values(), default=0)
+        shown: dict[str, list[object]] = {name: [] for name in listings}
+        room = self.budget - _RESERVED - size_of({**head, **shown, "totals": totals})
+        end = self.offset
+        while end < longest:
+            row = {name: one.render(one.items[end]) for name, one in listings.items() if end < len(one.items)}
+            room -= size_of([*row.values()]) - 1
+            if room < 0 and end > self.offset:
+                break
+            for name, item in row.items():
+                shown[name].append(item)
+            end += 1
+        reply = {**head, **{name: items for name, items in shown.items() if items or name in _INHERITED}}
+        if self.offset or end < longest:
+            reply["totals"] = totals
+        return reply | ({"nextOffset": end} if end < longest else {})
+
+
+def size_of(value: object) -> int:
+    return len(compact_json(value).encode(errors="replace"))

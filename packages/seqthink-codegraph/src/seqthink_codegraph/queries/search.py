@@ -1,0 +1,63 @@
+"""A text search over a project's files."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from seqthink_codegraph.globs import selects
+from seqthink_codegraph.index.project import Project
+from seqthink_codegraph.matching import Pattern, search_folder, search_texts
+from seqthink_codegraph.model import Outline
+from seqthink_codegraph.queries.paging import Listing, Page
+from seqthink_codegraph.workers import WorkerLost, Workers
+from seqthink_common.errors import ToolError
+from seqthink_common.replies import without_empty
+from seqthink_common.trees import Stamp
+
+REGEX_SECONDS = 10.0
+_SHORTEST_MATCH = 30
+_MOST_SKIPPED = 5
+
+
+def search(
+    project: Project, files: Mapping[str, Stamp], pattern: Pattern, glob: str | None, page: Page, workers: Workers
+) -> dict[str, Any]:
+    if glob:
+        files = {path: stamp for path, stamp in files.items() if selects(glob, path)}
+    wanted = range(page.offset, page.offset + page.budget // _SHORTEST_MATCH)
+    if not pattern.is_regex:
+        found = search_texts(project.texts, files, pattern, wanted)
+    else:
+        try:
+            found = workers.run(REGEX_SECONDS, search_folder, project.folder, files, pattern, wanted)
+        except WorkerLost:
+            raise ToolError(
+                f"The search was stopped after {REGEX_SECONDS:g} seconds. "
+                "Simplify the pattern (a repeat inside a repeat, as in (a+)+, can take for ever), or narrow path or glob."
+            ) from None
+
+    outlines: dict[str, Outline] = {}
+
+    def describe(number: int) -> dict[str, Any]:
+        match = found.matches[number - page.offset]
+        if (path := match["file"]) not in outlines:
+            outlines[path] = project.outline_of(path)
+        return match | without_empty(symbol=outlines[path].symbol_at(match["line"]))
+
+    head = without_empty(
+        root=project.folder.as_posix(),
+        matchCount=found.match_count,
+        fileCount=found.file_count,
+        searchedCount=len(files) - len(found.skipped),
+        skippedCount=len(found.skipped) or None,
+        skipped=found.skipped[:_MOST_SKIPPED],
+        note=None if found.match_count else _hint(pattern, glob, bool(files)),
+    )
+    return page.fill(head, matches=Listing(range(found.match_count), describe))
+
+
+def _hint(pattern: Pattern, glob: str | None, has_files: bool) -> str | None:
+    if not has_files:
+        return "No file fits the glob." if glob else "There is no file here that is not ignored."
+    if not pattern.is_regex and any(sign in pattern.text for sign in ("|", ".*", ".+", "\\")):
+        return "The pattern was read as plain text. Set regex if it is a regular expression."
+    return None

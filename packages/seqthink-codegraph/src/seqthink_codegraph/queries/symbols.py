@@ -1,0 +1,86 @@
+"""Where a name is defined and used."""
+
+import difflib
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from seqthink_codegraph.graph import Graph
+from seqthink_codegraph.languages import is_test
+from seqthink_codegraph.model import WHOLE_MODULE, Outline, Symbol
+from seqthink_codegraph.names import Meaning
+from seqthink_codegraph.queries.paging import Listing, Page
+from seqthink_codegraph.queries.references import Reference, References
+from seqthink_codegraph.queries.summary import heading
+from seqthink_common.replies import without_empty
+
+
+def find_symbol(
+    graph: Graph, name: str, path: str | None, find: Callable[[str, set[Meaning]], References] | None, page: Page
+) -> dict[str, Any]:
+    """`find` looks up references, when they are wanted."""
+    name = name.strip().removesuffix("()") or name
+    meanings = _definitions_of(graph, name, path)
+    definitions = [(meaning.file, symbol) for meaning in meanings for symbol in graph.names.symbols(meaning)]
+    head = heading(graph) | {"definitionCount": len(definitions)}
+    listings: dict[str, Listing[Any]] = {"definitions": Listing(definitions, _describe_definition)}
+    if not definitions:
+        head["note"] = (
+            f"No top-level symbol or class member{' in that file' if path else ''} has this name. "
+            "search_code also finds local and nested ones."
+        )
+        head |= without_empty(suggestions=_similar_names(graph, name))
+    if find:
+        found, unanalysed = find(name, set(meanings))
+        head |= {"referenceCount": len(found), "resolvedCount": sum(bool(one.meanings) for one in found)}
+        listings["references"] = Listing(found, partial(_describe_reference, graph, len(meanings) > 1))
+        listings["onlySearchedByName"] = Listing(unanalysed)
+    return page.fill(head, **listings)
+
+
+def _definitions_of(graph: Graph, name: str, path: str | None) -> list[Meaning]:
+    """With `path`, what that file defines or imports under the name. The likeliest come first."""
+    outlines = {path: graph.outlines.get(path, Outline())} if path else graph.outlines
+    ending = f".{name}"
+    found = [
+        Meaning(file, symbol.name)
+        for file, outline in outlines.items()
+        for symbol in outline.symbols
+        if symbol.name == name or symbol.name.endswith(ending)
+    ]
+    first, *rest = name.split(".")
+    for file, outline in outlines.items():
+        if first in outline.exports and not rest:  # It may be exported under another name than its own.
+            found += graph.names.exported(file, first)
+        if path or (rest and not found and graph.names.bound(file, first)):
+            found += graph.names.used(file, [first, *rest], 0) | (set() if rest else graph.names.exported(file, first))
+    defined = {meaning for meaning in found if meaning.name != WHOLE_MODULE and graph.names.symbols(meaning)}
+    return sorted(
+        defined, key=lambda one: (one.name != name, is_test(one.file), -len(graph.importers.get(one.file, ())), one)
+    )
+
+
+def _describe_definition(definition: tuple[str, Symbol]) -> dict[str, Any]:
+    path, symbol = definition
+    return {"name": symbol.name, "kind": symbol.kind, "file": path, "line": symbol.line, "signature": symbol.signature}
+
+
+def _describe_reference(graph: Graph, is_ambiguous: bool, reference: Reference) -> dict[str, Any]:
+    """When several definitions have the name, `to` says which one is meant."""
+    target = min(reference.meanings) if is_ambiguous and reference.meanings else None
+    return without_empty(
+        file=reference.file,
+        line=reference.line,
+        text=reference.text,
+        symbol=graph.outlines[reference.file].symbol_at(reference.line),
+        resolved=bool(reference.meanings),
+        to=target and f"{target.file}:{graph.names.symbols(target)[0].line}",
+    )
+
+
+def _similar_names(graph: Graph, name: str) -> list[str]:
+    names = {symbol.name.rpartition(".")[2] for outline in graph.outlines.values() for symbol in outline.symbols}
+    by_folded = {one.casefold(): one for one in sorted(names)}
+    return [
+        by_folded[near] for near in difflib.get_close_matches(name.rpartition(".")[2].casefold(), by_folded, 5, 0.75)
+    ]
