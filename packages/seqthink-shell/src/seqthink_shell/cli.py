@@ -2,24 +2,37 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from seqthink_common.cli import run
-from seqthink_common.program import Program
+from seqthink_common.program import Finding, Program
 from seqthink_common.settings import Settings
+from seqthink_shell.settings import SETTINGS
 
 if TYPE_CHECKING:
     from seqthink_common.service import Service
 
 
 def _build(settings: Settings) -> Service:
-    from seqthink_common.service import Service
+    from seqthink_shell.service import build_service
 
-    return Service(tools=[])
+    return build_service(settings)
+
+
+def _diagnose(settings: Settings) -> Iterable[Finding]:
+    from seqthink_shell.doctor import diagnose
+
+    return diagnose(settings)
 
 
 PROGRAM = Program(
-    name="shell", summary="An MCP server that reads, edits and runs, confined and undoable.", build=_build
+    name="shell",
+    summary="An MCP server that reads, edits and runs, confined and undoable.",
+    build=_build,
+    settings=SETTINGS,
+    diagnose=_diagnose,
+    always_needs_token=True,
 )
 
 

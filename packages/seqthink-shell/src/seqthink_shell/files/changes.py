@@ -1,0 +1,129 @@
+"""Writing, editing and undoing: what each checks first, and what it reports."""
+
+import contextlib
+import os
+from collections.abc import Sequence
+
+from seqthink_common.decoding import Encoding
+from seqthink_common.errors import ToolError
+from seqthink_common.replies import TextReply
+from seqthink_common.text import plural
+from seqthink_shell.files.access import Access, Target
+from seqthink_shell.files.diffs import short_diff
+from seqthink_shell.files.document import Document
+from seqthink_shell.files.editing import Replacement, apply_edits, check_size
+from seqthink_shell.files.journal import KEPT_DAYS, Journal
+from seqthink_shell.files.saving import Content, Saver, digest_or_none, load
+from seqthink_shell.files.versions import KnownVersions
+
+_BLANK = Document(Encoding("utf-8"), b"")
+_NOT_COMMANDS = "undo_edit covers write_file and edit_file, not what commands did."
+
+
+class Changes:
+    """Every method raises ToolError or StoreError, and has then changed nothing."""
+
+    def __init__(self, access: Access, journal: Journal) -> None:
+        self._access = access
+        self._journal = journal
+        self._saver = Saver(journal, access)
+        self._saver.recover()
+
+    def write(self, path: str, text: str, known: KnownVersions, *, append: bool) -> TextReply:
+        check_size(len(text))
+        target = self._access.to_change(path)
+        with self._saver.exclusively():
+            old = load(target)
+            was_read = target.path in known
+            if old and not append and known.is_stale(target.path, old.data, old.status):
+                raise ToolError(
+                    f"{target.name} has changed since it was last read or written here, so nothing was written. "
+                    "Read it again, and keep those changes in what you write."
+                )
+            document = _text_of(target, old) if old and append else (old and Document.of(old.data)) or _BLANK
+            end = len(document.text)
+            if document.encoding.bom and not append and not document.text.startswith("\ufeff"):
+                text = text.removeprefix("\ufeff")
+            new = document.replace([(end if append else 0, end)], text)
+            remarks = self._save(target, old, new.data, known)
+
+        facts = f"{plural(len(new.data), 'byte')}; {new.format}"
+        if old is None:
+            return TextReply(f"Created {target.name} ({facts}).")
+        if new.data == old.data:
+            return TextReply(f"{target.name} already has this content ({facts}), so it was left as it is.")
+        if append:
+            return TextReply(f"Appended to {target.name} (now {facts}).", remarks)
+        unread = "" if was_read else ", which was never read here"
+        return TextReply(
+            f"Wrote {target.name} ({facts}). This replaced {plural(len(old.data), 'byte')}{unread}; "
+            "undo_edit restores the old content."
+        )
+
+    def edit(self, path: str, edits: Sequence[Replacement], known: KnownVersions, *, dry_run: bool) -> TextReply:
+        target = self._access.to_change(path)
+        with contextlib.nullcontext() if dry_run else self._saver.exclusively():
+            if (old := load(target)) is None:
+                raise target.missing()
+            document = _text_of(target, old)
+            new, places = apply_edits(document, edits)
+            if new.data == old.data:
+                return TextReply(f"The edits leave {target.name} as it is. Its line endings are always kept.")
+            if dry_run:
+                notes = [f"Dry run: {target.name} was not changed. It would have {plural(places, 'replacement')}."]
+            else:
+                notes = [f"Edited {target.name}: {plural(places, 'replacement')}."]
+                notes += self._save(target, old, new.data, known)
+        return TextReply(short_diff(document.text, new.text), notes)
+
+    def undo(self, path: str, known: KnownVersions) -> TextReply:
+        target = self._access.to_change(path)
+        with self._saver.exclusively():
+            if (change := self._journal.latest(target.path)) is None:
+                raise ToolError(
+                    f"There is nothing to undo for {target.name}. {_NOT_COMMANDS} "
+                    f"The journal keeps the latest changes, for up to {KEPT_DAYS} days."
+                )
+            old = load(target)
+            if old is None or digest_or_none(old.data) != change.digest:
+                raise ToolError(
+                    f"{target.name} has changed since the last write or edit, and undoing would lose that, "
+                    f"so nothing was done. {_NOT_COMMANDS}"
+                )
+            self._saver.save(target, old.data, change.before, undoes=change.id)
+            left = self._journal.count(target.path)
+            notes = [f"{plural(left, 'earlier change')} to this file can be undone. {_NOT_COMMANDS}"]
+            if change.before is None:
+                known.forget(target.path)
+                _remove_empty_folders(target, change.new_folders)
+                return TextReply(f"Removed {target.name}, which the last write had created.", notes)
+            if not known.is_stale(target.path, old.data, old.status):
+                known.note_written(target.path, change.before)
+
+        notes.insert(0, f"Restored {target.name} ({plural(len(change.before), 'byte')}).")
+        undone, restored = Document.of(old.data), Document.of(change.before)
+        diff = short_diff(undone.text, restored.text) if undone and restored else ""
+        return TextReply(diff or notes.pop(0), notes)
+
+    def _save(self, target: Target, old: Content | None, data: bytes, known: KnownVersions) -> list[str]:
+        """Remarks for the caller. Changes that it has not seen stay unseen, however often it edits around them."""
+        is_stale = old is not None and known.is_stale(target.path, old.data, old.status)
+        if old is None or old.data != data:
+            self._saver.save(target, old.data if old else None, data)
+        if is_stale:
+            return ["Something else has also changed this file since it was last read here."]
+        known.note_written(target.path, data)
+        return []
+
+
+def _text_of(target: Target, content: Content) -> Document:
+    if (document := Document.of(content.data)) is None:
+        raise ToolError(f"{target.name} is a binary file, so it cannot be changed as text.")
+    return document
+
+
+def _remove_empty_folders(target: Target, count: int) -> None:
+    with contextlib.suppress(OSError):
+        for folder in target.path.parents[:count]:
+            with Target(folder, target.root, target.name).entry() as entry:
+                os.rmdir(entry.path, dir_fd=entry.folder)

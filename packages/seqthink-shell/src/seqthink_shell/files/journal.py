@@ -1,0 +1,139 @@
+"""What each change replaced. It is on the disk before the file is touched, and shared by every shell server."""
+
+import contextlib
+import os
+import sqlite3
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from seqthink_common.database import Database
+
+KEPT_DAYS = 30
+KEPT_BYTES = 256 * 1024 * 1024
+KEPT_CHANGES = 5000
+_SCHEMA = """
+CREATE TABLE changes (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, path BLOB NOT NULL, made REAL NOT NULL,
+    digest BLOB,  -- Of what the change wrote. NULL when it removed the file.
+    new_folders INTEGER NOT NULL,  -- How many folders above the file were made for it.
+    before BLOB  -- NULL when there was no file.
+);
+CREATE INDEX changes_by_path ON changes (path, id);
+CREATE TABLE unfinished (
+    change INTEGER PRIMARY KEY REFERENCES changes ON DELETE CASCADE,
+    temporary TEXT NOT NULL, undoes INTEGER,
+    in_place BLOB  -- The new content, once writing in place has begun.
+);
+"""
+
+
+@dataclass(frozen=True)
+class Change:
+    id: int
+    path: Path
+    digest: bytes | None
+    new_folders: int
+    before: bytes | None
+
+
+@dataclass(frozen=True)
+class Unfinished:
+    change: Change
+    temporary: str
+    in_place: bytes | None
+
+
+class Journal:
+    """Every method raises StoreError."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._path = folder / "shell-journal.db"
+        self._database = Database(self._path, [_SCHEMA], durable=True)
+        # An empty store, for its write lock: it works on every system, and dies with the process that holds it.
+        self._lock = Database(folder / "shell-lock.db", [], durable=False)
+
+    def exclusively(self) -> contextlib.AbstractContextManager[object]:
+        """No other thread or server changes a file meanwhile, so what is unfinished now was interrupted."""
+        return self._lock.write()
+
+    def begin(
+        self,
+        path: Path,
+        before: bytes | None,
+        digest: bytes | None,
+        *,
+        temporary: str,
+        new_folders: int = 0,
+        undoes: int | None = None,
+    ) -> int:
+        with self._database.write() as sql:
+            (change,) = sql.execute(
+                "INSERT INTO changes VALUES (NULL, ?, ?, ?, ?, ?) RETURNING id",
+                (os.fsencode(path), time.time(), digest, new_folders, before),
+            ).fetchone()
+            sql.execute("INSERT INTO unfinished VALUES (?, ?, ?, NULL)", (change, temporary, undoes))
+        return int(change)
+
+    def go_in_place(self, change: int, data: bytes) -> None:
+        with self._database.write() as sql:
+            sql.execute("UPDATE unfinished SET in_place = ? WHERE change = ?", (data, change))
+
+    def finish(self, change: int) -> None:
+        """An undo and the change that it undoes cancel out."""
+        with self._database.write() as sql:
+            (undoes,) = sql.execute("DELETE FROM unfinished WHERE change = ? RETURNING undoes", (change,)).fetchone()
+            if undoes is not None:
+                sql.execute("DELETE FROM changes WHERE id IN (?, ?)", (change, undoes))
+            _prune(sql, change)
+
+    def abandon(self, change: int) -> None:
+        with self._database.write() as sql:
+            sql.execute("DELETE FROM changes WHERE id = ?", (change,))
+
+    def latest(self, path: Path) -> Change | None:
+        with self._database.read() as sql:
+            query = "SELECT max(id) FROM changes WHERE path = ?"
+            (change,) = sql.execute(query, (os.fsencode(path),)).fetchone()
+            return change and _load(sql, change)
+
+    def count(self, path: Path) -> int:
+        with self._database.read() as sql:
+            return int(sql.execute("SELECT count(*) FROM changes WHERE path = ?", (os.fsencode(path),)).fetchone()[0])
+
+    def unfinished(self) -> list[Unfinished]:
+        if not os.path.exists(self._path):
+            return []
+        with self._database.read() as sql:
+            rows = sql.execute("SELECT change, temporary, in_place FROM unfinished").fetchall()
+            return [Unfinished(_load(sql, change), temporary, in_place) for change, temporary, in_place in rows]
+
+    def close(self) -> None:
+        self._database.close()
+        self._lock.close()
+
+
+def _load(sql: sqlite3.Connection, change: int) -> Change:
+    path, *rest = sql.execute(
+        "SELECT path, digest, new_folders, before FROM changes WHERE id = ?", (change,)
+    ).fetchone()
+    return Change(change, Path(os.fsdecode(path)), *rest)
+
+
+def _prune(sql: sqlite3.Connection, newest: int) -> None:
+    """Drop the oldest changes, but never the newest, nor one that a torn file may still need."""
+    oldest = (
+        "SELECT id, made FROM changes WHERE id < ? AND id NOT IN (SELECT change FROM unfinished) ORDER BY id LIMIT 1"
+    )
+    while row := sql.execute(oldest, (newest,)).fetchone():
+        if row[0] > newest - KEPT_CHANGES and row[1] > time.time() - KEPT_DAYS * 86400 and _size(sql) <= KEPT_BYTES:
+            return
+        sql.execute("DELETE FROM changes WHERE id = ?", (row[0],))
+
+
+def _size(sql: sqlite3.Connection) -> int:
+    pages, free, size = (
+        sql.execute(f"PRAGMA {name}").fetchone()[0] for name in ("page_count", "freelist_count", "page_size")
+    )
+    return int((pages - free) * size)

@@ -1,0 +1,124 @@
+"""Chooses a sandbox by trying it, and lays out what each command may touch."""
+
+import glob
+import os
+import secrets
+import sys
+import threading
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from seqthink_common.errors import ToolError
+from seqthink_common.home import make_private_folder
+from seqthink_common.text import one_line
+from seqthink_shell.commands.process import Invocation, ProcessTree
+from seqthink_shell.protection import Protection
+from seqthink_shell.sandbox.controls import MOST_CONTROLS, MOST_FOLDERS, ControlFinder, Controls
+from seqthink_shell.sandbox.layout import Layout, Sandbox, UnavailableError
+from seqthink_shell.sandbox.scratch import Scratch
+
+_PROBE_SECONDS = 5
+_PROBE = 'echo > "$1" || exit 3; echo > "$2"; exit 0'
+# Through these, a command could have another program act for it outside the sandbox.
+_SERVICE_SOCKETS = (
+    *("/run/docker.sock", "/var/run/docker.sock", "/run/containerd", "/run/podman", "/run/dbus", "/run/screen"),
+    *("/run/systemd/private", "/run/snapd.socket", "/run/WSL", "/tmp/.X11-unix", "/tmp/tmux-*", "/tmp/ssh-*"),
+    *("/run/user/*", "/private/tmp/com.apple.launchd.*"),
+)
+
+
+class Confinement:
+    def __init__(self, protection: Protection, caches: Path, choice: str, *, network: bool) -> None:
+        """Slow: it runs the probe. Raises ToolError when no sandbox works."""
+        self.network = network
+        self._protection = protection
+        self._finder = ControlFinder(protection.outer_roots)
+        sockets = (Path(os.path.realpath(path)) for pattern in _SERVICE_SOCKETS for path in glob.glob(pattern))
+        self.hidden = tuple(dict.fromkeys([*protection.hidden, *sockets]))
+        try:
+            for folder in protection.state:  # Only what exists can be hidden.
+                make_private_folder(folder)
+            self._scratch = Scratch(caches, protection.roots.folders)
+        except OSError as error:
+            raise ToolError(
+                f"Commands cannot run, since {error.filename} cannot be made ({error.strerror}). "
+                "Check its folder's permissions, or set SEQTHINK_HOME or TMPDIR to another."
+            ) from error
+        try:
+            self.sandbox = self._first_that_works(_candidates(choice, protection.roots.folders))
+        except BaseException:
+            self.close()
+            raise
+
+    def added_to(self, variables: Mapping[str, str]) -> dict[str, str]:
+        return self._scratch.added_to(variables)
+
+    def survey(self) -> tuple[Layout, Controls]:
+        """Afresh for each command, since repositories come and go. Raises OSError."""
+        self._scratch.renew()
+        controls = self._finder.find()
+        outer, inner = self._protection.outer_roots, self._protection.roots.folders
+        # An inner root needs an entry only to be exempt from something hidden, where no command can replace it.
+        exempt = [root for root in inner if any(hidden in root.parents for hidden in self.hidden)]
+        writable = dict.fromkeys([*outer, *exempt, self._scratch.temporary, self._scratch.cache])
+        visible = Layout(tuple(writable), self.hidden, (), self.network).is_writable
+        return Layout(tuple(writable), self.hidden, tuple(filter(visible, controls.paths)), self.network), controls
+
+    def gaps(self) -> list[str]:
+        layout, controls = self.survey()
+        unsearched = (
+            f"The roots hold over {MOST_FOLDERS:,} folders or {MOST_CONTROLS} git and MCP config files, "
+            "so commands can change those of the deepest."
+        )
+        return [*self.sandbox.gaps(layout), *[unsearched] * (not controls.is_complete)]
+
+    def close(self) -> None:
+        self._scratch.close()
+
+    def _first_that_works(self, candidates: Sequence[Sandbox]) -> Sandbox:
+        reasons = []
+        for sandbox in candidates:
+            try:
+                self._probe(sandbox)
+                return sandbox
+            except (UnavailableError, OSError) as error:
+                reasons.append(f"{sandbox.name}: {error}")
+        causes = "; ".join(reasons) or "there is none for this system"
+        raise ToolError(
+            f"Commands are refused, because no sandbox works here ({causes}). "
+            f"The file tools still work. The user can {'install bubblewrap, or ' * (sys.platform == 'linux')}"
+            "start the server with --sandbox off (SEQTHINK_SANDBOX=off) to run commands unconfined."
+        )
+
+    def _probe(self, sandbox: Sandbox) -> None:
+        """A sandbox can be installed and yet blocked, or do nothing. Both files could be written without one."""
+        scratch, name = self._scratch, f"probe-{secrets.token_hex(4)}"
+        inside, outside = scratch.temporary / name, scratch.private / name
+        probe = Invocation(["/bin/sh", "-c", _PROBE, "probe", str(inside), str(outside)], scratch.temporary, {})
+        with sandbox.confine(probe, Layout((scratch.temporary,), self.hidden, (), self.network)) as confined:
+            tree = ProcessTree(confined)
+        (deadline := threading.Timer(_PROBE_SECONDS, tree.end)).start()
+        with tree.output:
+            code = tree.wait_for_program()
+            tree.wait_for_all()
+            deadline.cancel()
+            said = one_line(tree.output.read(2000).decode(errors="replace"), 200)
+        if code or not inside.exists():
+            raise UnavailableError(said or f"a trial ended with exit code {code}")
+        inside.unlink()
+        if outside.exists():
+            raise UnavailableError("it let a trial write outside")
+
+
+def _candidates(choice: str, roots: Sequence[Path]) -> list[Sandbox]:
+    sandboxes: list[Sandbox] = []
+    if sys.platform == "linux":
+        from seqthink_shell.sandbox.bubblewrap import Bubblewrap
+        from seqthink_shell.sandbox.landlock import Landlock
+
+        sandboxes = [Bubblewrap(roots), Landlock()]
+    if sys.platform == "darwin":
+        from seqthink_shell.sandbox.seatbelt import Seatbelt
+
+        sandboxes = [Seatbelt()]
+    return [sandbox for sandbox in sandboxes if choice in ("auto", sandbox.name.lower())]

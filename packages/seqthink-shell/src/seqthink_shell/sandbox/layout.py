@@ -1,0 +1,40 @@
+"""What a sandbox is asked to enforce, and what each kind has to offer."""
+
+import contextlib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+from seqthink_shell.commands.process import Invocation
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Real paths. Everything else can be read but not changed. Of two entries that nest, the deeper decides."""
+
+    writable: tuple[Path, ...]
+    hidden: tuple[Path, ...]
+    """They need not exist."""
+    read_only: tuple[Path, ...]
+    """Inside the writable folders. They need not exist."""
+    network: bool
+
+    def is_writable(self, path: Path) -> bool:
+        holders = [one for one in (*self.hidden, *self.read_only, *self.writable) if path.is_relative_to(one)]
+        deepest = max(holders, key=lambda holder: len(holder.parts), default=None)
+        return deepest in self.writable and deepest not in self.hidden
+
+
+class UnavailableError(Exception):
+    """Why a sandbox cannot be used here."""
+
+
+class Sandbox(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    def confine(self, invocation: Invocation, layout: Layout) -> contextlib.AbstractContextManager[Invocation]:
+        """The invocation to start, inside the block, in its place. Raises UnavailableError."""
+
+    def gaps(self, layout: Layout) -> list[str]:
+        """A sentence for each part of the layout that this sandbox cannot enforce."""
