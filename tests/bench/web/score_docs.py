@@ -52,7 +52,7 @@ CONTENT = (
 SIGNATURES = f".//dt[{_class('sig')}] | .//*[{_class('code-header')} or {_class('member-signature')}]"
 # Neither content nor navigation: keeping or dropping these costs nothing.
 IGNORED = (
-    "//script | //style | //template | //svg | //button"
+    f"//script | //style | //template | //svg | //button | //td[{_class('linenos')}]"
     f" | //a[{_class('headerlink')} or {_class('mark')} or {_class('anchor')} or {_class('permalink')}]"
 )
 BLOCKS = (

@@ -1,13 +1,140 @@
-"""Articles, where the task is to tell prose from what surrounds it. trafilatura does that best."""
+"""Articles, where the task is to tell prose from what surrounds it.
 
+trafilatura decides which text is the article. That text is then found again in the page and everything else is
+emptied, so that one renderer writes every page, and an article keeps its links, ids and subheadings.
+"""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from lxml import etree
 from lxml.html import HtmlElement
 
+from seqthink_web.markup.elements import BLOCKS, HEADINGS, blank, is_inside, words_in
 
-def article_markdown(page: HtmlElement, url: str) -> str:
-    """Empty when no article is found. The page is left as it is."""
+_RUN = 4
+"""Texts are matched by runs of this many words."""
+_DISTINCTIVE = 40
+"""With fewer letters than this, a line may as well be an entry of a menu."""
+_LEAST_FOUND = 0.8
+_CAPTION = {"caption", "credit", "figcaption"}
+
+
+@dataclass(eq=False)
+class _Line:
+    """The text between one block boundary or `<br>` and the next."""
+
+    block: HtmlElement
+    slots: list[tuple[HtmlElement, str]] = field(default_factory=list)
+    """Each an element, and whether its "text" or its "tail" is meant."""
+    text: str = ""
+    linked: int = 0
+
+    @property
+    def is_mostly_a_link(self) -> bool:
+        return self.linked > 0.7 * len(self.text.strip())
+
+
+def article_text(page: HtmlElement, url: str) -> str:
+    """Plain text, a line for each block; empty when no article is found. The page is left as it is."""
     import trafilatura
 
-    markdown = trafilatura.extract(
-        page, url=url, output_format="markdown", include_links=True, include_comments=False, favor_precision=True
-    )
-    return f"{markdown.strip()}\n" if markdown else ""
+    return trafilatura.extract(page, url=url, include_comments=False, favor_precision=True) or ""
+
+
+def isolate_article(body: HtmlElement, text: str) -> HtmlElement | None:
+    """The element that holds `text`, emptied of all else. None when the text is not in the markup, but in a script."""
+    lines = _lines_of(body)
+    wanted = _Wanted(text)
+    kept = {line for line in lines if len(line.text) >= _DISTINCTIVE and wanted.take(line.text)}
+    root = _common_ancestor([line.block for line in lines if line in kept]) if kept else body
+    inside = set(root.iter())
+    lines = [line for line in lines if line.block in inside]
+    kept |= {line for line in lines if len(line.text) < _DISTINCTIVE and wanted.take(line.text)}
+    if sum(len(_letters(line.text)) for line in kept) < _LEAST_FOUND * len(_letters(text)):
+        return None
+    kept = _with_their_structure(lines, {line for line in kept if not _is_aside(line)})
+    if (first := next((line for line in lines if line in kept), None)) and first.block.tag == "h1":
+        kept.remove(first)  # The headline is given as the title.
+    for line in lines:
+        for element, slot in () if line in kept else line.slots:
+            setattr(element, slot, " ")
+    for image in list(root.iter("img")):
+        blank(image)
+    return root
+
+
+class _Wanted:
+    """The article's text. Each part can be taken once, so that a teaser or a pull quote does not repeat it."""
+
+    def __init__(self, text: str) -> None:
+        self._lines = Counter(_letters(part) for line in text.split("\n") for part in line.split(" | "))
+        self._runs = Counter(_runs(text))
+
+    def take(self, text: str) -> bool:
+        letters, runs = _letters(text), _runs(text)
+        if letters and self._lines[letters] <= 0:
+            if not runs or letters in self._lines or sum(self._runs[run] > 0 for run in runs) < 0.6 * len(runs):
+                return False
+        elif letters:
+            self._lines[letters] -= 1
+        self._runs.subtract(runs)
+        return bool(letters)
+
+
+def _letters(text: str) -> str:
+    return "".join(re.findall(r"\w+", text))
+
+
+def _runs(text: str) -> list[tuple[str, ...]]:
+    words = re.findall(r"\w+", text)
+    return list(zip(*(words[start:] for start in range(_RUN)), strict=False))
+
+
+def _lines_of(body: HtmlElement) -> list[_Line]:
+    blocks, links = [body], 0
+    lines = [_Line(body)]
+    for event, element in etree.iterwalk(body, events=("start", "end")):
+        is_start = event == "start"
+        if element.tag in BLOCKS:
+            blocks.append(element) if is_start else blocks.pop()
+        if element.tag in BLOCKS or element.tag == "br":
+            lines.append(_Line(blocks[-1]))
+        links += (element.tag == "a") * (1 if is_start else -1)
+        if text := element.text if is_start else element.tail:
+            line = lines[-1]
+            line.slots.append((element, "text" if is_start else "tail"))
+            line.text += text if line.text else text.lstrip()
+            line.linked += len(text.strip()) if links else 0
+    return [line for line in lines if line.text]
+
+
+def _common_ancestor(blocks: list[HtmlElement]) -> HtmlElement:
+    """Of blocks in the order of the page. It is never a mere part of a list or a table."""
+    around_last = {blocks[-1], *blocks[-1].iterancestors()}
+    candidates = (outer for outer in (blocks[0], *blocks[0].iterancestors()) if outer in around_last)
+    return next(outer for outer in candidates if outer.tag not in ("p", "li", "tr", "tbody"))
+
+
+def _is_aside(line: _Line) -> bool:
+    """The caption of a picture, or a plug for another article."""
+    block = line.block
+    if block.tag == "figcaption" or is_inside(block, "figcaption"):
+        return True
+    parent = block.getparent()
+    if words_in(f"{block.get('class', '')} {'' if parent is None else parent.get('class', '')}") & _CAPTION:
+        return True
+    return line.is_mostly_a_link and block.tag in ("p", "div") and line.linked > 25 and "://" not in line.text
+
+
+def _with_their_structure(lines: list[_Line], kept: set[_Line]) -> set[_Line]:
+    """Adds the subheadings above what is kept, and the rest of each list or table row that has begun."""
+    has_begun = False
+    for line, following in pairwise(lines):
+        has_begun = has_begun or line in kept
+        if has_begun and line.block.tag in HEADINGS and following in kept and not line.is_mostly_a_link:
+            kept.add(line)
+    rows = {line.block.getparent() for line in kept if line.block.tag in ("td", "th") and len(line.text) < 200}
+    return kept | {line for line in lines if line.block.getparent() in rows}

@@ -6,6 +6,11 @@ from functools import lru_cache
 from lxml.html import HtmlElement
 
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+BLOCKS = {
+    *("p", "div", "section", "article", "main", "aside", "header", "footer", "nav", "figure", "figcaption", "body"),
+    *("dl", "dt", "dd", "details", "summary", "address", "center", "fieldset", "legend", "form", "hgroup", "hr"),
+    *("caption", "tr", "td", "th", "li", "ul", "ol", "menu", "blockquote", "table", "pre", *HEADINGS),
+}
 
 _NAME_PART = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
 

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from urllib.parse import urljoin
+from urllib.parse import urljoin, urlsplit
 
 from lxml.html import HtmlElement
 
@@ -25,8 +25,9 @@ class Metadata:
     base_url: str
     generator: str
     refresh: str | None
-    is_published_article: bool
-    """Whether it presents itself as a dated piece of writing."""
+    scripts: int
+    loads_foreign_scripts: bool
+    says_it_is_an_article: bool
 
 
 def read_metadata(page: HtmlElement, url: str) -> Metadata:
@@ -40,15 +41,23 @@ def read_metadata(page: HtmlElement, url: str) -> Metadata:
     # Among many times, as in a list of posts, the first says nothing about the page.
     date = _DATE.search(" ".join([*stated, *(times if len(times) <= 3 else ()), url]))
     refresh = _REFRESH.match(facts.get("refresh", ""))
-    base_url = _base_url(page, url)
+    sources = [script.get("src", "") for script in page.iter("script")]
     return Metadata(
         title=one_line(_title(page, facts), 200) or None,
         date=date and "-".join(date.groups()),
-        base_url=base_url,
+        base_url=_base_url(page, url),
         generator=facts.get("generator", "").lower(),
         refresh=refresh and refresh[1].strip(),
-        is_published_article="article:published_time" in facts or bool(_ARTICLE_TYPE.search(linked_data)),
+        scripts=len(sources),
+        loads_foreign_scripts=any("//" in source and f"//{urlsplit(url).hostname}" not in source for source in sources),
+        says_it_is_an_article=_says_it_is_an_article(page, facts, linked_data),
     )
+
+
+def _says_it_is_an_article(page: HtmlElement, facts: dict[str, str], linked_data: str) -> bool:
+    if "article:published_time" in facts or facts.get("og:type") == "article" or _ARTICLE_TYPE.search(linked_data):
+        return True
+    return any(kind.endswith(("/Article", "NewsArticle", "/BlogPosting")) for kind in page.xpath("//@itemtype"))
 
 
 def _title(page: HtmlElement, facts: dict[str, str]) -> str:

@@ -7,19 +7,16 @@ from urllib.parse import urljoin
 from lxml.html import HtmlElement
 
 from seqthink_web.markup import inline
-from seqthink_web.markup.elements import HEADINGS, classes_of, contains, text_length
+from seqthink_web.markup.elements import BLOCKS, HEADINGS, classes_of, contains, is_inside, text_length
 from seqthink_web.markup.inline import LINE_BREAK, Run, Style
 from seqthink_web.markup.tables import Row, is_grid, pipe_row, rows_of
 from seqthink_web.markup.writer import Writer
 
-_BLOCKS = {
-    *("p", "div", "section", "article", "main", "aside", "header", "footer", "nav", "figure", "figcaption", "body"),
-    *("dl", "dt", "dd", "details", "summary", "address", "center", "fieldset", "legend", "form", "hgroup", "hr"),
-    *("caption", "tr", "td", "th", "li", "ul", "ol", "menu", "blockquote", "table", "pre", *HEADINGS),
-}
-_STYLES = dict.fromkeys(("strong", "b"), "strong") | dict.fromkeys(("em", "i", "var", "dfn"), "emphasis")
-_STYLES |= dict.fromkeys(("code", "kbd", "samp", "tt", "pre"), "code")
-_SIGNATURE_CLASSES = {"sig", "signature", "code-header", "member-signature", "tsd-signature", "memname"}
+_STRONG = ("strong", "b")
+_EMPHASIS = ("em", "i", "var", "dfn")
+_CODE = ("code", "kbd", "samp", "tt", "pre")
+_EXPONENT = re.compile(r"[-−+]?(?:\d+|[a-z])")
+_SIGNATURE_CLASSES = {"sig", "signature", "code-header", "member-signature", "tsd-signature", "memproto"}
 _LINK_SCHEMES = ("http:", "https:", "mailto:", "ftp:")
 _DEEPEST = 150
 """Below this only the text is kept, since Python's stack is finite."""
@@ -51,7 +48,7 @@ class _Renderer:
 
     def visit(self, element: HtmlElement, style: Style, depth: int) -> None:
         tag = element.tag
-        is_block = tag in _BLOCKS
+        is_block = tag in BLOCKS
         if is_block:
             self.end_paragraph()
         for name in (element.get("id"), element.get("name") if tag == "a" else None):
@@ -86,32 +83,33 @@ class _Renderer:
             self._runs.append((text, style))
 
     def _phrase(self, element: HtmlElement, style: Style, depth: int) -> None:
-        tag = element.tag
+        tag, markdown = element.tag, style._replace(verbatim=True)
         if tag == "br":
-            self._runs.append((self._line_break or LINE_BREAK, style))
+            self._break_line(style)
         elif tag == "img":
             self._image(element, style)
         elif tag == "math":
-            self._runs.append((element.text or "", style._replace(verbatim=True)))
+            self._runs.append((element.text or "", markdown))
+            return
         elif tag == "a":
             style = style._replace(link=self._address(element.get("href")) or style.link)
-        elif _STYLES.get(str(tag)) == "code":
+        elif tag in _CODE:
             style = Style(style.link, code=True)
-        elif tag in _STYLES and not style.code:
-            style = style._replace(strong=True) if _STYLES[str(tag)] == "strong" else style._replace(emphasis=True)
-        if (
-            tag == "sup"
-            and not style.code
-            and not contains(element, "a")
-            and element.text_content()[:1] in "-−0123456789n"
-        ):
-            self._text("^" if element.text_content() else "", style)  # Or 2<sup>31</sup> would read as 231.
-        if tag in ("del", "s") and not style.code and not contains(element, *_BLOCKS) and text_length(element):
-            self._runs.append(("~~", style._replace(verbatim=True)))
-            self._children(element, style, depth)
-            self._runs.append(("~~", style._replace(verbatim=True)))
-        elif tag != "math":
-            self._children(element, style, depth)
+        elif tag in _STRONG and not style.code:
+            style = style._replace(strong=True)
+        elif tag in _EMPHASIS and not style.code:
+            style = style._replace(emphasis=True)
+        opening, closing = _marks_around(element) if tag in ("sup", "del", "s") and not style.code else ("", "")
+        self._text(opening, markdown)
+        self._children(element, style, depth)
+        self._text(closing, markdown)
+
+    def _break_line(self, style: Style) -> None:
+        last = [text for text, _ in self._runs[-3:] if not text.isspace()][-1:]
+        if self._line_break is None and last == [LINE_BREAK]:  # Two in a row are the old way to end a paragraph.
+            self.end_paragraph()
+        else:
+            self._runs.append((self._line_break or LINE_BREAK, style))
 
     def _address(self, reference: str | None) -> str | None:
         """None for a place on this page, which the outline and `#fragment` serve, and for scripts and data."""
@@ -156,7 +154,7 @@ class _Renderer:
         for child in element.iterdescendants():
             if name := child.get("id"):
                 self.out.anchor(name)
-            if child.tag in _BLOCKS or child.tag == "br":
+            if child.tag in BLOCKS or child.tag == "br":
                 child.text = f" {child.text or ''}"
             address = self._address(child.get("href")) if child.tag == "a" else None
             if address and address not in self._signature_links and text_length(child):
@@ -241,6 +239,18 @@ class _Renderer:
                     self.end_paragraph()
 
 
+def _marks_around(element: HtmlElement) -> tuple[str, str]:
+    """Without them 2<sup>31</sup> would read as 231, and a struck-out claim as a true one."""
+    text = element.text_content().strip()
+    if not text or contains(element, *BLOCKS):
+        return "", ""
+    if element.tag != "sup":
+        return "~~", "~~"
+    if contains(element, "a") or is_inside(element, "a"):  # A footnote.
+        return ("[", "]") if text.isalnum() and not is_inside(element, "a") else ("", "")
+    return ("^", "") if _EXPONENT.fullmatch(text) else ("", "")
+
+
 def _is_signature(element: HtmlElement) -> bool:
     is_named = not _SIGNATURE_CLASSES.isdisjoint(classes_of(element))
-    return is_named and not contains(element, "pre", "p", "dd", "li", "table")
+    return is_named and not contains(element, "pre", "p", "dd", "li")

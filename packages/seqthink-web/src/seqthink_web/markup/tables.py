@@ -47,7 +47,9 @@ def is_grid(table: HtmlElement, rows: list[Row]) -> bool:
     cells = [cell for row in rows for cell in row.cells if cell is not None]
     if len(rows) < 2 or len(cells) == len(rows) or table.get("role") == "presentation":
         return False
-    if text_length(table) - sum(map(text_length, [*cells, *table.iterchildren("caption")])):
+    if not (length := text_length(table)):
+        return False
+    if length != sum(map(text_length, [*cells, *table.iterchildren("caption")])):
         return False  # Broken markup left text between the cells, which a grid would lose.
     has_header = rows[0].is_header
     return not any(

@@ -1,0 +1,124 @@
+"""Finds the element that holds a technical page's content, and clears the furniture out of it."""
+
+from collections import Counter
+from collections.abc import Callable
+
+from lxml import etree
+from lxml.html import HtmlElement
+
+from seqthink_web.content.document import letters_of
+from seqthink_web.markup.chrome import SHORT, is_hidden, looks_like_chrome
+from seqthink_web.markup.elements import HEADINGS, blank, contains, is_inside, link_share, text_length, words_in
+
+_CONTENT_NAMES = {"content", "main", "article", "post", "entry", "markdown", "prose", "documentation"}
+
+
+def content_of(body: HtmlElement, title: str) -> HtmlElement:
+    marked = [element for element in body.iter() if element.tag == "main" or element.get("role") == "main"]
+    main = max(marked, key=text_length, default=None)
+    # A <main> around a splash or a loading sign, with the content outside it, is no help.
+    if main is not None and (text_length(main) >= SHORT or _prose_length(body) < 5 * SHORT):
+        _drop_chrome(main, in_main=True)
+        return _narrowed(main)
+    _drop_site_header(body, title)
+    _drop_chrome(body, in_main=False)
+    _drop_link_columns(body)
+    return _narrowed(body)
+
+
+def drop_hidden(body: HtmlElement) -> None:
+    _prune(body, is_hidden)
+
+
+def _prune(root: HtmlElement, is_unwanted: Callable[[HtmlElement], bool]) -> None:
+    pending = list(root)
+    while pending:
+        if is_unwanted(element := pending.pop()):
+            blank(element)
+        else:
+            pending.extend(element)
+
+
+def _drop_chrome(root: HtmlElement, *, in_main: bool) -> None:
+    length, unlinked = text_length(root), _unlinked_length(root)
+
+    def is_unwanted(element: HtmlElement) -> bool:
+        if not looks_like_chrome(element, in_main=in_main):
+            return False
+        is_whole_index_page = unlinked < SHORT and text_length(element) > max(0.8 * length, SHORT)
+        return not (is_whole_index_page or _holds_content(element, unlinked))
+
+    _prune(root, is_unwanted)
+
+
+def _holds_content(element: HtmlElement, unlinked_in_page: float) -> bool:
+    """Wrappers are often named for what lies beside the content, as in "layout-sidebar-left"."""
+    if contains(element, "pre"):
+        return True
+    if link_share(element) > 0.5:
+        return False
+    has_title = contains(element, "h1")
+    return _unlinked_length(element) > (SHORT if has_title else max(0.8 * unlinked_in_page, SHORT))
+
+
+def _drop_site_header(body: HtmlElement, title: str) -> None:
+    """Its heading stays when that is the page's title and not the site's name."""
+    headers = (
+        element
+        for element in body.iter("header", "div")
+        if (element.tag == "header" or "header" in (element.get("id"), element.get("class")))
+        and not is_inside(element, "article", "section", "td")
+    )
+    header = next(headers, None)
+    if header is not None and not _holds_content(header, _unlinked_length(body)):
+        own = [h1 for h1 in header.iter("h1") if letters_of(title).startswith(letters_of(h1.text_content()))]
+        blank(header)
+        header.extend(own[:1])
+
+
+def _drop_link_columns(body: HtmlElement) -> None:
+    """On the way down to the text, whatever stands beside it and is nearly all links is a menu without a name."""
+    column = body
+    while len(column) and not any(child.tag in ("p", "pre", *HEADINGS) for child in column):
+        unlinked = {child: _unlinked_length(child) for child in column}
+        column = max(unlinked, key=unlinked.__getitem__)
+        if unlinked[column] < max(0.6 * sum(unlinked.values()), SHORT) or not contains(column, "h1", "h2", "pre"):
+            return
+        for other in unlinked:
+            is_next_section = other.get("class") == column.get("class") and contains(other, *HEADINGS)
+            if (
+                other is not column
+                and not is_next_section
+                and link_share(other) > 0.7
+                and not contains(other, "pre", "h1")
+            ):
+                blank(other)
+
+
+def _narrowed(root: HtmlElement) -> HtmlElement:
+    """The innermost part that says it is the content, and has all the code and nearly all the text."""
+    lengths: Counter[HtmlElement] = Counter()
+    blocks: Counter[HtmlElement] = Counter()
+    for _, element in etree.iterwalk(root):
+        lengths[element] += len((element.text or "").strip())
+        blocks[element] += element.tag in ("pre", "table", *HEADINGS[:2])
+        if element is not root and (parent := element.getparent()) is not None:
+            lengths[parent] += lengths[element] + len((element.tail or "").strip())
+            blocks[parent] += blocks[element]
+    best = current = root
+    while len(current):
+        current = max(current, key=lengths.__getitem__)
+        if lengths[current] < 0.8 * lengths[root] or blocks[current] < blocks[root]:
+            break
+        names = words_in(f"{current.get('class', '')} {current.get('id', '')}")
+        if current.tag == "article" or (names & _CONTENT_NAMES and best.tag == "body"):
+            best = current
+    return best
+
+
+def _unlinked_length(element: HtmlElement) -> float:
+    return text_length(element) * (1 - link_share(element))
+
+
+def _prose_length(element: HtmlElement) -> float:
+    return sum(_unlinked_length(block) for block in element.iter("p", "pre") if not is_inside(block, "p", "a"))
