@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from seqthink_common.receipts.observation import file_digest
-from seqthink_common.trees import Stamp, is_racy
+from seqthink_common.trees import Stamp, is_racy, stamp_at
 
 LARGEST_TREE = 20_000
 # Hashes let a touched or reverted file count as unchanged. Only the latest edits get one, to keep a receipt cheap.
@@ -107,7 +107,10 @@ def _hash_latest(folder: Path, files: Mapping[str, Stamp]) -> dict[str, bytes | 
     for path in sorted(files, key=lambda path: files[path][2], reverse=True)[:_MOST_HASHED_FILES]:
         if (size := files[path][0]) <= budget:
             budget -= size
-            digests[path] = file_digest(folder / path, size)
+            digest = file_digest(folder / path, size)
+            # The scan may be old, as for a job that ended long ago. What a file holds now is then not what was seen.
+            if stamp_at(str(folder / path)) == files[path]:
+                digests[path] = digest
     return digests
 
 
