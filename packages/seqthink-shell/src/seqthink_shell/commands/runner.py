@@ -139,11 +139,11 @@ class Runner:
         self._room.release()
 
     def _keep(self, reporter: Reporter, call: Call) -> None:
+        self._kept[reporter.job.id] = reporter
         ended = sorted((one.job for one in self._kept.values() if one.job.over.is_set()), key=lambda job: job.ended)
-        for job in ended[: max(len(ended) - MOST_ENDED + 1, 0)]:
+        for job in ended[:-MOST_ENDED]:
             del self._kept[job.id]
             job.output.close()
-        self._kept[reporter.job.id] = reporter
         own = call.connection.state(OwnJobs)
         own.ids = {reporter.job.id, *(own.ids & self._kept.keys())}
         if self._issues_receipts:

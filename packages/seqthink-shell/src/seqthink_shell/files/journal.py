@@ -84,9 +84,10 @@ class Journal:
         """An undo and the change that it undoes cancel out."""
         with self._database.write() as sql:
             (undoes,) = sql.execute("DELETE FROM unfinished WHERE change = ? RETURNING undoes", (change,)).fetchone()
-            if undoes is not None:
+            if undoes is None:
+                _prune(sql, change)
+            else:
                 sql.execute("DELETE FROM changes WHERE id IN (?, ?)", (change, undoes))
-            _prune(sql, change)
 
     def abandon(self, change: int) -> None:
         with self._database.write() as sql:

@@ -69,7 +69,10 @@ class Landlock:
             os.close(ruleset)
 
     def gaps(self, layout: Layout) -> list[str]:
-        gaps = ["Commands can change .git/hooks, .git/config and MCP config files inside a root."]
+        gaps = [
+            "Commands can change .git/hooks, .git/config and MCP config files inside a root.",
+            "Commands can list the names in hidden folders, and change the modes and times of your files anywhere.",
+        ]
         if self._version < _UNIX_VERSION:
             gaps.append("Commands can reach the sockets of services such as Docker and systemd.")
         if not layout.network and self._version < _UDP_VERSION:

@@ -1,0 +1,182 @@
+"""Each sandbox of this system, for real. What lies outside is the test's own: its home folder and its sockets."""
+
+import os
+import socket
+import subprocess
+import time
+
+import pytest
+
+from seqthink_shell.sandbox import confinement, controls
+from tests.shell.support import PYTHON, as_root, eventually, linux, noted, output_until, posix, put
+
+pytestmark = posix
+
+
+@pytest.fixture
+def run(mount, sandbox):
+    shell = mount("shell", "--sandbox", sandbox)
+    return lambda command, **options: shell.call("shell_execute", command=command, **options)
+
+
+@pytest.fixture
+def guarding(sandbox):
+    if sandbox == "landlock":
+        pytest.skip("Landlock cannot make part of a writable folder read-only")
+
+
+def failed(result):
+    return not result.notes.startswith("exit code 0")
+
+
+def test_the_roots_the_temporary_folder_and_the_caches_are_writable(run):
+    assert not failed(run("mkdir -p a/b && echo 1 > a/b/f && mv a/b/f g && ln g h && ln -s g i && : > g && rm -r a"))
+    assert not failed(run('echo kept > "$TMPDIR/f" && mkdir "$UV_CACHE_DIR" && echo kept > "$UV_CACHE_DIR/f"'))
+    assert run('cat "$TMPDIR/f" "$UV_CACHE_DIR/f" 2>/dev/null >/dev/stdout').text == "kept\nkept\n"
+    assert not failed(run(f"{PYTHON} -c 'import multiprocessing, os; multiprocessing.Lock(); os.openpty()'"))
+
+
+def test_nothing_else_is(run, home):
+    file = put(home / "file", "old")
+    os.symlink(file, "link")
+    truncate = f"{PYTHON} -c 'import os; os.truncate(\"link\", 0)'"
+    for command in ("echo new > ~/file", "echo new > link", "rm ~/file", "mkdir ../sibling", truncate):
+        result = run(command)
+        assert failed(result), command
+        assert "only inside the roots" in result.notes
+    assert failed(run("ln ~/file twin && echo new > twin"))
+    assert run("cat ~/file").text == "old"
+
+
+def test_credentials_client_settings_and_own_state_are_unreadable(mount, sandbox, home):
+    paths = (".ssh/id", ".aws/credentials", ".netrc", ".claude.json", ".cursor/mcp.json", "seqthink/config/settings")
+    for path in paths:
+        put(home / path, "hush")
+    shell = mount("shell", "--sandbox", sandbox)
+    shell.call("write_file", path="file", content="")
+    for path in (*paths, "seqthink/data/shell-journal.db", "seqthink/data/receipts.db"):
+        result = shell.call("shell_execute", command=f"cat {home}/{path}")
+        assert (failed(result), "hush" in result.text, "hides" in result.notes) == (True, False, True), path
+
+
+def test_own_state_inside_a_root_can_be_neither_reached_nor_moved(mount, sandbox, project):
+    state = put(project / "deep/state/data/marker", "hush")
+    put(project / "src/file", "")
+    shell = mount("shell", "--sandbox", sandbox, "--home", project / "deep/state")
+    for command in (f"cat {state}", f"echo x > {state}", f"touch {state}2", "mv deep src", "mv deep/state/data src"):
+        assert failed(shell.call("shell_execute", command=command)), command
+    assert (state.read_bytes(), "hush" in shell.call("shell_execute", command="grep -r hush .").text) == (
+        b"hush",
+        False,
+    )
+    assert not failed(shell.call("shell_execute", command='touch src/new && mkdir "$UV_CACHE_DIR"'))
+
+
+def test_a_root_inside_a_hidden_folder_is_usable(mount, sandbox, home):
+    put(home / ".codex/auth.json", "hush")
+    put(home / ".codex/app/file", "text\n")
+    shell = mount("shell", "--sandbox", sandbox, "--root", home / ".codex/app")
+    output = shell.call("shell_execute", command="cp file copy; cat copy ../auth.json 2>/dev/null").text
+    assert output == "text\n"
+
+
+@linux
+def test_the_servers_own_variables_are_out_of_reach(spawn, sandbox):
+    server = spawn("shell", "--sandbox", sandbox, env={"MY_TOKEN": "hush"})
+    result = server.call("shell_execute", command=f"grep -c hush /proc/{server.process.pid}/environ")
+    assert failed(result)
+
+
+@pytest.mark.usefixtures("guarding")
+def test_what_git_and_clients_obey_is_read_only_in_every_repository(run, project):
+    assert "Warning" not in run("git init -q . && git init -q deep/nested").notes
+    others = (".mcp.json", "deep/.vscode/mcp.json", "module/.git", ".git/modules/a/b/config", ".git/modules/a/b/HEAD")
+    for path in others:
+        put(project / path, "")
+    for path in (".git/config", ".git/hooks/pre-commit", "deep/nested/.git/config", *others[:-1]):
+        assert failed(run(f"echo '# new' >> {path}")), path
+    for command in ("mv .git aside", "rm .mcp.json", "mv deep/.vscode aside"):
+        assert failed(run(command)), command
+    assert "git -c" in run("git config user.name Someone").notes
+    assert not failed(run("echo x > .git/info/exclude && echo x > deep/.vscode/settings.json"))
+
+
+@linux
+def test_what_a_sandbox_cannot_prevent_is_reported(run, sandbox):
+    subprocess.run(["git", "init", "-q"], check=True)
+    path = ".git/hooks/pre-commit" if sandbox == "landlock" else ".mcp.json"
+    assert f"{path} changed while this ran" in run(f"echo x > {path}").notes
+    assert "Warning" not in run("true").notes
+
+
+def test_the_search_for_repositories_is_bounded_and_sees_new_ones(project, monkeypatch):
+    put(project / "a/b/c/.git", "")
+    os.symlink("/", project / "a/.mcp.json")
+    finder = controls.ControlFinder([project])
+    time.sleep(0.03)  # A listing is not trusted while its folder is as fresh as the clock's tick.
+    first = finder.find()
+    assert (project / "a/b/c/.git" in first.paths, first.is_complete, finder.find()) == (True, True, first)
+    assert all(project in path.parents for path in first.paths)
+    put(project / "a/b/.mcp.json", "")
+    assert set(finder.find().paths) - set(first.paths) == {project / "a/b/.mcp.json"}
+    monkeypatch.setattr(controls, "MOST_FOLDERS", 2)
+    assert not finder.find().is_complete
+
+
+def test_a_server_in_one_job_is_reached_from_the_next_command(mount, sandbox, project):
+    put(project / "page.txt", "served")
+    shell = mount("shell", "--sandbox", sandbox)
+    started = shell.call("shell_execute", command=f"{PYTHON} -m http.server 0 --bind 127.0.0.1", waitSeconds=0)
+    address = output_until(shell, started, "...").partition("(")[2].partition(")")[0]
+    fetch = f"import urllib.request as web; print(web.urlopen('{address}page.txt').read())"
+    assert shell.call("shell_execute", command=f'{PYTHON} -c "{fetch}"').text == "b'served'\n"
+    assert "shell_job" in shell.call("shell_execute", command="kill -0 4194305").notes
+    assert "killed" in shell.call("shell_job", jobId=noted("jobId", started), action="kill").notes
+
+
+@linux
+@pytest.mark.parametrize("network", ["on", "off"])
+def test_the_network_can_be_switched_off(mount, sandbox, network):
+    shell = mount("shell", "--sandbox", sandbox, "--network", network)
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        connect = f"import socket; socket.create_connection({listener.getsockname()})"
+        result = shell.call("shell_execute", command=f'{PYTHON} -c "{connect}"')
+    assert failed(result) == ("--network off" in result.notes) == (network == "off")
+
+
+@linux
+def test_the_sockets_of_services_are_hidden(mount, sandbox, home, monkeypatch):
+    from seqthink_shell.sandbox.landlock import kernel_version
+
+    if sandbox == "landlock" and kernel_version() < 9:
+        pytest.skip("this kernel's Landlock does not control sockets")
+    monkeypatch.setattr(confinement, "_SERVICE_SOCKETS", [f"{home}/service*"])
+    shell = mount("shell", "--sandbox", sandbox)
+    with socket.socket(socket.AF_UNIX) as service, socket.socket(socket.AF_UNIX) as database:
+        for name, listener in {"service": service, "database": database}.items():
+            listener.bind(str(home / name))
+            listener.listen()
+            connect = f"import socket; socket.socket(socket.AF_UNIX).connect('{home / name}')"
+            assert failed(shell.call("shell_execute", command=f'{PYTHON} -c "{connect}"')) == (name == "service")
+
+
+@as_root
+@linux
+def test_root_works_on_other_users_files_but_has_no_other_powers(run, project):
+    os.chown(put(project / "file", ""), 1234, 1234)
+    assert run("echo x > file && grep CapEff /proc/self/status").text.split() == ["CapEff:", "000000000000000b"]
+
+
+def test_npm_keeps_the_users_settings_but_not_their_tokens(mount, sandbox, home):
+    put(home / ".npmrc", "registry=http://mirror.test/\n//mirror.test/:_authToken=hush\n")
+    result = mount("shell", "--sandbox", sandbox).call("shell_execute", command='cat "$npm_config_userconfig"')
+    assert result.text == "registry=http://mirror.test/\n"
+
+
+def test_caches_that_nobody_uses_are_dropped(run, home):
+    stale, recent = (put(home / f"seqthink/cache/packages/{name}/go/file", "").parents[1] for name in ("a", "b"))
+    (stale / "go").chmod(0o555)
+    os.utime(stale, (0, 0))
+    run("true")
+    eventually(lambda: not stale.exists())
+    assert recent.exists()

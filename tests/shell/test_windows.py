@@ -1,0 +1,29 @@
+import base64
+import sys
+
+import pytest
+
+from seqthink_shell.commands.shells import Shell
+from tests.shell.support import noted
+
+windows = pytest.mark.skipif(sys.platform != "win32", reason="needs Windows")
+
+
+def test_a_powershell_command_needs_no_quoting():
+    command = """Write-Output "é {0}" '& |'"""
+    *_, flag, encoded = Shell("PowerShell", "pwsh").arguments(command)
+    assert flag == "-EncodedCommand"
+    assert command in base64.b64decode(encoded).decode("utf-16-le").splitlines()
+
+
+@windows
+def test_commands_are_refused_until_the_sandbox_is_off(mount):
+    assert "--sandbox off" in mount("shell").refusal("shell_execute", command="exit 0")
+
+
+@windows
+def test_powershell_runs_and_is_killed(shell):
+    result = shell.call("shell_execute", command="Write-Output é; cmd /c exit 3")
+    assert (result.text, result.notes.splitlines()[0]) == ("é\n", "exit code 3")
+    started = shell.call("shell_execute", command="Start-Sleep 99", waitSeconds=0)
+    assert "killed" in shell.call("shell_job", jobId=noted("jobId", started), action="kill").notes
