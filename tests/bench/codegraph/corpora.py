@@ -6,7 +6,7 @@ import tarfile
 import tempfile
 from pathlib import Path
 
-from tests.bench.measure import DOWNLOADS
+from tests.bench.measure import DOWNLOADS, npm_install
 
 _CORPORA = DOWNLOADS / "corpora"
 
@@ -53,3 +53,7 @@ def effect():
 
 def lobe_chat():
     return from_npm("@lobehub/chat", "1.143.3")
+
+
+def node_modules():
+    return npm_install("typescript@5.9.3", "dependency-cruiser@17.4.3")

@@ -28,6 +28,10 @@ class Build(Arguments):
     path: _Path = Field(".", description="The project's folder; default: the first root")
 
 
+class Summary(Paged):
+    max_length: int = Field(DEFAULT_BYTES // 2, ge=1000, le=MAX_LENGTH)
+
+
 class Relationships(Paged):
     other_names: ClassVar = {"file": "file_path"}
 

@@ -57,7 +57,7 @@ class Handlers:
         data = await asyncio.to_thread(summary.counts, snapshot.graph) | {"parsedCount": snapshot.parsed}
         return self._reply(data, project, snapshot.files, ".", plural(data["fileCount"], "file"))
 
-    async def summary(self, given: arguments.Paged, call: Call) -> DataReply:
+    async def summary(self, given: arguments.Summary, call: Call) -> DataReply:
         project, snapshot, _ = await self._open(call, given.path)
         data = await asyncio.to_thread(summary.summary, snapshot.graph, given.page)
         return self._reply(data, project, snapshot.files, ".", plural(data["fileCount"], "file"))

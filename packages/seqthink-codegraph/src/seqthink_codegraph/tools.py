@@ -25,7 +25,7 @@ def build_service(settings: Settings) -> Service:
             "get_project_graph_summary",
             "Overview of a project: languages, most imported files, entry points, external packages, run-time import "
             "cycles, and the imports and files that the graph could not read." + _CITE,
-            arguments.Paged,
+            arguments.Summary,
             handlers.summary,
             READS_LOCALLY,
         ),

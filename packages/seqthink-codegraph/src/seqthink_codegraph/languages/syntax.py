@@ -84,6 +84,8 @@ def symbol_for(name: str, kind: SymbolKind, node: Node, source: bytes, body: Nod
     """Its signature is `lead` and the declaration's text up to `body`."""
     end = min(body.start_byte if body else node.end_byte, node.start_byte + 4 * _LONGEST_SIGNATURE)
     head = source[node.start_byte : end].decode(errors="ignore")
+    if kind == "variable" and "\n" in head:
+        head = head.partition("\n")[0].rstrip() + "…"
     signature = one_line(lead + head, _LONGEST_SIGNATURE).rstrip(":;= ")
     if "\n" in head:
         signature = _PADDING.sub("", signature)

@@ -119,6 +119,7 @@ def _references(
 ) -> Iterator[Reference]:
     """One a line. A use that is known to mean something else is none."""
     defining_lines = {one.line for meaning in wanted if meaning.file == path for one in graph.names.symbols(meaning)}
+    may_be_bare = any("." not in meaning.name for meaning in wanted)  # A lone `open` is no `Box.open`.
     by_line: dict[int, tuple[int, set[Meaning]]] = {}
     for use in sorted(uses):
         if use.line in defining_lines and use.path[-1] in own_names:
@@ -126,7 +127,8 @@ def _references(
             continue
         meanings = graph.names.used(path, use.path, use.imported_at)
         certain = meanings.intersection(wanted)
-        if certain or (use.path[-1] in own_names and (UNKNOWN in meanings or not wanted)):
+        is_possible = UNKNOWN in meanings and (len(use.path) > 1 or may_be_bare)
+        if certain or (use.path[-1] in own_names and (is_possible or not wanted)):
             by_line.setdefault(use.line, (use.column, set()))[1].update(certain)
     lines = text.split(b"\n") if by_line else []
     for number, (column, certain) in by_line.items():

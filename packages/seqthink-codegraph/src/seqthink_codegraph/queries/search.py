@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from seqthink_codegraph.globs import selects
+from seqthink_codegraph.globs import TooManyChoices, selector
 from seqthink_codegraph.index.project import Project
 from seqthink_codegraph.matching import Pattern, search_folder, search_texts
 from seqthink_codegraph.model import Outline
@@ -22,7 +22,10 @@ def search(
     project: Project, files: Mapping[str, Stamp], pattern: Pattern, glob: str | None, page: Page, workers: Workers
 ) -> dict[str, Any]:
     if glob:
-        files = {path: stamp for path, stamp in files.items() if selects(glob, path)}
+        try:
+            files = {path: files[path] for path in filter(selector(glob), files)}
+        except TooManyChoices as error:
+            raise ToolError(f"glob {error}.") from None
     wanted = range(page.offset, page.offset + page.budget // _SHORTEST_MATCH)
     if not pattern.is_regex:
         found = search_texts(project.texts, files, pattern, wanted)
@@ -32,7 +35,7 @@ def search(
         except WorkerLost:
             raise ToolError(
                 f"The search was stopped after {REGEX_SECONDS:g} seconds. "
-                "Simplify the pattern (a repeat inside a repeat, as in (a+)+, can take for ever), or narrow path or glob."
+                "Simplify the pattern (nested repeats, as in (a+)+, can take for ever), or narrow path or glob."
             ) from None
 
     outlines: dict[str, Outline] = {}

@@ -91,5 +91,5 @@ def _cycle(cycle: tuple[int, list[str]]) -> dict[str, Any]:
 def abridged(chain: list[str]) -> list[str]:
     if len(chain) <= _LONGEST_CHAIN:
         return chain
-    half = _LONGEST_CHAIN // 2
+    half = _LONGEST_CHAIN // 2 - 1
     return [*chain[:half], f"… {len(chain) - 2 * half:,} more", *chain[-half:]]

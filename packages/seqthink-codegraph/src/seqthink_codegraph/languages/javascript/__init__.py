@@ -7,15 +7,16 @@ from seqthink_codegraph.languages.javascript.outline import outline
 from seqthink_codegraph.languages.javascript.resolver import JavaScriptResolver
 from seqthink_codegraph.languages.javascript.uses import uses
 
-_TEST_FILE = re.compile(
-    r"[.\-_](?:test|spec|test-d|cy|e2e)\.\w+$|(?:^|/)(?:__tests__/(?:.*/)?|tests?/|test-|test(?=\.))[^/]*$"
+_TEST_NAME = re.compile(r"(?:^|[/._-])(?:test|spec|test-d|cy|e2e)\.\w+$")
+_TEST_FOLDER = re.compile(r"(?:^|/)(?:__tests__|tests?)/")
+_TEST_SUPPORT = re.compile(
+    r"(?:^|/)_*(?:fixtures?|mocks?|helpers?|utils?|setup|support|samples?)_*[./]|\.d\.ts$|\.config\."
 )
-_TEST_SUPPORT = re.compile(r"(?:^|/)_*(?:fixtures?|mocks?|helpers?|utils?|setup)_*[./](?!.*(?:test|spec)\.\w+$)")
 
 
 def _is_test(path: str) -> bool:
-    match = _TEST_FILE.search(path)
-    return bool(match and not _TEST_SUPPORT.search(path, match.start()) and not path.endswith(".d.ts"))
+    folder = _TEST_FOLDER.search(path)
+    return bool(_TEST_NAME.search(path) or (folder and not _TEST_SUPPORT.search(path, folder.end() - 1)))
 
 
 LANGUAGE = Language(

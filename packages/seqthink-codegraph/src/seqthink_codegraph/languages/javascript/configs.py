@@ -55,7 +55,7 @@ class Config:
 
     def _matches(self, path: str, patterns: list[str]) -> bool:
         # Relative, so that brackets and stars in the folders above are not read as a pattern.
-        globs = tuple(relpath(f"{pattern}{end}", self.folder) for pattern in patterns for end in ("", "/**"))
+        globs = (relpath(f"{pattern}/**", self.folder) for pattern in patterns)
         return matches_any(relpath(path, self.folder), globs)
 
     def _absolute(self, path: str, start: str) -> str:

@@ -36,7 +36,7 @@ _KEYWORDS = [whole_words([word]) for word in ("import", "require")]
 _EXPORT = re.compile(rb"export(?<![\w$]export)(?=%(gap)b(?:type\b%(gap)b)?[*{])" % _PARTS)
 _DECLARATION = re.compile(
     rb"""(?:im|ex)port%(gap)b (?:
-        (?P<type>type\b%(gap)b)? (?:defer\s+(?=\*))?
+        (?P<type>type\b%(gap)b(?!from\s*["']))? (?:defer\s+(?=\*))?
         (?:(?P<default>[\w$\x80-\xff]++) %(gap)b ,? %(gap)b)?
         (?:(?P<star>\*) %(gap)b (?:as\b %(gap)b (?P<namespace>%(name)b))? | \{(?P<list>(?:%(comment)b|[^{}])*+)\})?
         %(gap)b from %(gap)b
@@ -88,7 +88,8 @@ def _name(text: bytes) -> str:
 
 
 def _called(match: re.Match[bytes], keyword: Node, line: int) -> Import | None:
-    call = keyword.parent if keyword.parent and keyword.parent.type == "call_expression" else None
+    callee = keyword.parent if keyword.parent and keyword.parent.type == "import" else keyword
+    call = callee.parent if callee.parent and callee.parent.type == "call_expression" else None
     functions = [node for node in ancestors(keyword) if node.type in FUNCTIONS]
     if match[0].startswith(b"require") and any(map(_is_bundled_module, functions)):
         return None

@@ -1,5 +1,6 @@
 """The project's own npm packages: their names, workspaces, and `exports` and `imports` maps."""
 
+import contextlib
 import json
 import re
 from collections.abc import Iterable, Iterator
@@ -7,7 +8,7 @@ from functools import cached_property
 from posixpath import dirname, relpath
 from typing import Any
 
-from seqthink_codegraph.globs import matches_any
+from seqthink_codegraph.globs import TooManyChoices, matches_any, spelt_out
 from seqthink_codegraph.layout import Layout, joined, strings, table
 
 _DEPENDENCY_LISTS = ("dependencies", "devDependencies", "peerDependencies", "optionalDependencies")
@@ -135,10 +136,12 @@ class Packages:
         members = set()
         for folder, listed in lists:
             globs = [glob.removeprefix("./").rstrip("/") for glob in strings(table(listed).get("packages", listed))]
+            with contextlib.suppress(TooManyChoices):
+                globs = [one for glob in globs for one in spelt_out(glob)]
             left_out = tuple(glob[1:] for glob in globs if glob.startswith("!"))
             for package in packages if globs else ():
                 place = relpath(package.folder, folder)
-                if matches_any(place, tuple(globs)) and not matches_any(place, left_out):
+                if matches_any(place, globs) and not matches_any(place, left_out):
                     members.add(package.folder)
         return members
 

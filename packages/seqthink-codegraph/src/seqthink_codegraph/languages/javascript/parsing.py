@@ -23,6 +23,7 @@ _GRAMMAR_GAPS = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (
         (rb"[<,]\s*((?:in out|in|out) )(?=[A-Z_]\w*\s*(?:[,>=]|extends\b))", b""),  # Variance.
+        (rb"(?<!\\)(\\`)", b""),  # An escape in a template literal type.
         (rb"export (type) \*", b""),
         (rb"""["']((?: with| assert) ?\{\s*type:[^{}]*\})""", b""),  # Import attributes.
         (rb"""typeof (import\(\s*["'][^"'\n]*["']\s*\))""", b"_"),

@@ -1,0 +1,70 @@
+import json
+
+import pytest
+
+from seqthink_codegraph import workers
+from seqthink_codegraph.cli import PROGRAM
+from seqthink_common.cli import execute, parse_command_line
+from tests.codegraph.projects import posix_only, write
+
+FILES = {
+    "a.ts": "import './b'\nimport type { T } from './[id]'\nimport('./s.css')",
+    "b.ts": "",
+    "[id].ts": "",
+    "s.css": "",
+}
+
+
+@pytest.fixture
+def export(tmp_path, capsys):
+    """Exports a folder that lies outside the roots."""
+
+    def run(files, *words):
+        write(tmp_path / "elsewhere", files)
+        assert execute(PROGRAM, ["export", str(tmp_path / "elsewhere"), *words]) == 0
+        return capsys.readouterr()
+
+    return run
+
+
+def test_json_has_every_file_and_every_kind_of_edge(export):
+    printed = export(FILES)
+    assert json.loads(printed.out) == {"[id].ts": [], "a.ts": ["[id].ts", "b.ts", "s.css"], "b.ts": []}
+    assert printed.err == ""
+
+
+def test_drawings_dash_what_is_not_loaded_at_once(export):
+    assert export(FILES, "--format", "mermaid").out.splitlines() == [
+        "flowchart LR",
+        *('  n0["#91;id#93;.ts"]', '  n1["a.ts"]', '  n2["b.ts"]', '  n3["s.css"]'),
+        *("  n1 -.-> n0", "  n1 --> n2", "  n1 -.-> n3"),
+    ]
+    assert '  "a.ts" -> "[id].ts" [style=dashed];\n  "a.ts" -> "b.ts";\n' in export({}, "--format", "dot").out
+
+
+@posix_only
+def test_a_file_name_stays_text_in_a_drawing(export):
+    assert '"a#34;#60;b#62;.py"' in export({'a"<b>.py': ""}, "--format", "mermaid").out
+    assert r'"a\"<b>.py";' in export({}, "--format", "dot").out
+
+
+def test_gaps_go_to_stderr(export):
+    printed = export({"a.py": "from . import gone"})
+    assert json.loads(printed.out) == {"a.py": []}
+    assert '"unresolvedImports":1' in printed.err
+
+
+def test_a_missing_folder_is_named(capsys):
+    assert execute(PROGRAM, ["export", "nope"]) == 2
+    assert "nope is not a folder" in capsys.readouterr().err
+
+
+def faults():
+    return [finding.topic for finding in PROGRAM.diagnose(parse_command_line(PROGRAM, [])[0]) if finding.fix]
+
+
+def test_the_doctor_runs_the_parsers_and_opens_the_cache(home, monkeypatch):
+    assert faults() == []
+    write(home, {"seqthink/cache/outlines.db": "not a database" * 100})
+    monkeypatch.setattr(workers, "_COMMAND", (*workers._COMMAND[:-1], "pass"))
+    assert faults() == ["parsers", "parse cache"]
