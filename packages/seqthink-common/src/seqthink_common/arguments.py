@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic.alias_generators import to_camel
 
 from seqthink_common.errors import ToolError
-from seqthink_common.text import did_you_mean, shorten
+from seqthink_common.text import did_you_mean, shorten, valid_unicode
 
 _MOST_PROBLEMS = 5
 
@@ -104,7 +104,7 @@ def _read_value(shape: Shape, value: Any, place: str, unknown: list[str]) -> Any
     """Bring a value towards its shape. Pydantic converts numbers and booleans, and rejects what is still wrong."""
     if shape.kind is str:
         is_whole = type(value) is int or (type(value) is float and value.is_integer())
-        return str(int(value)) if is_whole else value
+        return str(int(value)) if is_whole else valid_unicode(value) if isinstance(value, str) else value
     if shape.kind in (int, float, bool):
         return value.strip() if isinstance(value, str) else value
     if shape.kind is Literal and isinstance(value, str):

@@ -2,26 +2,109 @@
 
 from __future__ import annotations
 
+import argparse
+from collections.abc import Callable, Iterable
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from seqthink_common.cli import run
-from seqthink_common.program import Program
+from seqthink_common.program import Command, Finding, Program
 from seqthink_common.settings import Settings
+from seqthink_core.settings import SETTINGS
 
 if TYPE_CHECKING:
     from seqthink_common.service import Service
 
 
 def _build(settings: Settings) -> Service:
-    from seqthink_common.service import Service
+    from seqthink_core.tools.service import build_service
 
-    return Service(tools=[])
+    return build_service(settings)
+
+
+def _diagnose(settings: Settings) -> Iterable[Finding]:
+    from seqthink_core.commands.doctor import diagnose
+
+    return diagnose(settings)
+
+
+def _command(name: str, module: str, help: str, configure: Callable[[argparse.ArgumentParser], object]) -> Command:
+    """It runs `run_NAME` of a module in `commands`."""
+
+    def run_command(program: Program, settings: Settings, options: argparse.Namespace) -> int:
+        getattr(import_module(f"seqthink_core.commands.{module}"), f"run_{name}")(settings, options)
+        return 0
+
+    return Command(name, help, run_command, configure)
+
+
+def _add_session(parser: argparse.ArgumentParser, default: str = "the project's latest") -> None:
+    parser.add_argument("session", nargs="?", metavar="SESSION", help=f"a session id (default: {default})")
+
+
+def _add_scope(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--all-projects", action="store_true", help="not only this project's")
+
+
+def _configure_sessions(parser: argparse.ArgumentParser) -> None:
+    _add_scope(parser)
+    parser.add_argument("--cleared", action="store_true", help="list those that can be restored")
+
+
+def _configure_show(parser: argparse.ArgumentParser) -> None:
+    _add_session(parser)
+    parser.add_argument("--follow", action="store_true", help="keep printing thoughts as they come")
+
+
+def _configure_search(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("query", nargs="+", metavar="WORD")
+    _add_scope(parser)
+
+
+def _configure_export(parser: argparse.ArgumentParser) -> None:
+    _add_session(parser)
+    parser.add_argument("--format", choices=("markdown", "json", "mermaid", "html"), default="markdown", type=str.lower)
+
+
+def _configure_purge(parser: argparse.ArgumentParser) -> None:
+    _add_session(parser, "all that this project has cleared")
+    _add_scope(parser)
+
+
+def _configure_catalog(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "%(prog)s list | add NAME -- COMMAND ..."
+    parser.add_argument("action", choices=("add", "list"))
+    parser.add_argument(
+        "words", nargs="*", metavar="NAME -- COMMAND", help="the catalogue, and how to start its server"
+    )
 
 
 PROGRAM = Program(
     name="core",
     summary="An MCP server that keeps a record of reasoning and notices when it stops being true.",
     build=_build,
+    settings=SETTINGS,
+    diagnose=_diagnose,
+    commands=(
+        _command("sessions", "reading", "list the project's sessions", _configure_sessions),
+        _command("show", "reading", "draw a session as a tree", _configure_show),
+        _command("search", "reading", "search the project's thoughts", _configure_search),
+        _command("export", "reading", "print a session as Markdown, JSON, Mermaid or HTML", _configure_export),
+        _command(
+            "import",
+            "keeping",
+            "add an exported session, or a THOUGHTS_STORAGE_PATH file, to the project",
+            lambda parser: parser.add_argument("file", metavar="FILE"),
+        ),
+        _command(
+            "restore",
+            "keeping",
+            "bring back what was cleared",
+            lambda parser: _add_session(parser, "what this project cleared last"),
+        ),
+        _command("purge", "keeping", "erase what was cleared, for good", _configure_purge),
+        _command("catalog", "catalogs", "list tool catalogues, or write one from an MCP server", _configure_catalog),
+    ),
 )
 
 

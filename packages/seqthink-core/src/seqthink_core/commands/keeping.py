@@ -1,0 +1,63 @@
+"""The commands that add, restore and erase sessions."""
+
+import argparse
+import contextlib
+from collections.abc import Sequence
+from pathlib import Path
+
+from seqthink_common.errors import SettingError
+from seqthink_common.roots import expand_home
+from seqthink_common.settings import Settings
+from seqthink_common.text import fold_space, inert, plural
+from seqthink_core.commands.choosing import pick
+from seqthink_core.notebook import Notebook
+from seqthink_core.records import Session
+from seqthink_core.storage.sessions import RESTORABLE_DAYS
+from seqthink_core.transfer import importing
+
+
+def run_import(settings: Settings, options: argparse.Namespace) -> None:
+    path = Path(expand_home(options.file))
+    with contextlib.closing(Notebook(settings)) as notebook:
+        parsed = importing.parse(notebook, path, importing.read_file(path))
+        with notebook.store.write() as sessions:
+            added = importing.store(sessions, notebook, parsed)
+    _report("Imported", added, "It was imported before." if parsed.record or parsed.tasks else "It holds no thoughts.")
+
+
+def run_restore(settings: Settings, options: argparse.Namespace) -> None:
+    with contextlib.closing(Notebook(settings)) as notebook, notebook.store.write() as sessions:
+        cleared = sessions.cleared()
+        if options.session:
+            chosen = [pick(options.session, cleared, sessions.project, "cleared session")]
+        elif own := [session for session in cleared if session.project == sessions.project]:
+            chosen = [session for session in own if session.cleared == own[0].cleared]
+        else:
+            hint = " Name one from sessions --cleared --all-projects." if cleared else ""
+            raise SettingError(f"This project has cleared nothing in the past {RESTORABLE_DAYS} days.{hint}")
+        for session in chosen:
+            sessions.restore(session)
+    _report("Restored", chosen)
+
+
+def run_purge(settings: Settings, options: argparse.Namespace) -> None:
+    with contextlib.closing(Notebook(settings)) as notebook:
+        with notebook.store.write() as sessions:
+            cleared = sessions.cleared()
+            if options.session:
+                one = pick(options.session, cleared, sessions.project, "cleared session")
+                chosen = [session for session in cleared if (session.project, session.name) == (one.project, one.name)]
+            else:
+                chosen = [session for session in cleared if options.all_projects or session.project == sessions.project]
+            sessions.erase(chosen)
+        notebook.store.database.erase_free_space()
+    _report("Erased", chosen, "Only what has been cleared can be purged.")
+    if not options.session and (left := len(cleared) - len(chosen)):
+        print(f"Other projects have {plural(left, 'cleared session')}, which purge --all-projects erases.")
+
+
+def _report(verb: str, sessions: Sequence[Session], why_none: str = "") -> None:
+    for session in sessions:
+        print(f"{verb} {inert(fold_space(session.name))} ({plural(session.steps, 'step')}).")
+    if not sessions:
+        print(f"{verb} nothing. {why_none}")

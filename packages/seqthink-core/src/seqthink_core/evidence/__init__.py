@@ -1,0 +1,1 @@
+"""Checks cited evidence against receipts and files."""

@@ -1,0 +1,190 @@
+"""Decides whether cited evidence was really seen, and whether it still holds."""
+
+import functools
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from seqthink_common.errors import StoreError
+from seqthink_common.receipts.ledger import Ledger, Receipt
+from seqthink_common.receipts.observation import SeenFile
+from seqthink_common.receipts.snapshots import LARGEST_TREE
+from seqthink_common.roots import Roots
+from seqthink_common.text import one_line, plural, valid_unicode
+from seqthink_common.trees import Stamp, scan_tree
+from seqthink_core.evidence import files
+from seqthink_core.evidence.files import UncheckableError
+from seqthink_core.evidence.passages import Passages
+from seqthink_core.evidence.references import Reference, find_references
+from seqthink_core.records import Citation, EvidenceStatus
+from seqthink_core.screening import Screen
+
+MOST_CITATIONS = 25
+_PATIENCE_SECONDS = 20
+
+Finding = tuple[EvidenceStatus, str]
+"""A status, and what there is to say about it."""
+_HOLDS: Finding = ("verified", "")
+_REMARK = " — "
+Scan = Callable[[Path], Mapping[str, Stamp]]
+
+
+class Checker:
+    def __init__(self, ledger: Ledger | None, roots: Roots, screen: Screen) -> None:
+        self._ledger = ledger
+        self._roots = roots
+        self._screen = screen
+
+    def check(self, thought: str, evidence: str) -> list[Citation]:
+        """What the texts cite, each with its status."""
+        if not (references := find_references(thought, evidence)):
+            return []
+        scan, deadline = _scanner(), time.monotonic() + _PATIENCE_SECONDS
+        citations = []
+        for reference in references[:MOST_CITATIONS]:
+            if time.monotonic() > deadline:
+                citations.append(_citation(reference, reference.source, ("unchecked", "there was no time left")))
+            elif citation := self._receipt(reference, scan) if reference.is_receipt else self._file(reference):
+                citations.append(citation)
+        if skipped := references[MOST_CITATIONS:]:
+            remark = f"only the first {MOST_CITATIONS} citations of a thought are checked"
+            citations.append(_citation(skipped[0], f"this and {len(skipped) - 1} more", ("unchecked", remark)))
+        return citations
+
+    def recheck(self, citations: Sequence[Citation]) -> list[Citation]:
+        """The same citations as they stand now. One that was false from the start stays as it was."""
+        scan, deadline = _scanner(), time.monotonic() + _PATIENCE_SECONDS
+        return [
+            citation
+            if citation.status in ("misquoted", "unknown") or time.monotonic() > deadline
+            else self._again(citation, scan)
+            for citation in citations
+        ]
+
+    def _again(self, citation: Citation, scan: Scan) -> Citation:
+        reference = Reference(citation.source, citation.file is None, quotations=citation.quotations)
+        if citation.file:
+            finding = _attempt(lambda: self._still_in(files.inside(self._roots, citation.file or ""), reference))
+            return replace(citation, status=finding[0], summary=_summary(facts_of(citation), finding))
+        if not citation.source.startswith("ev_"):
+            return citation
+        fresh = self._receipt(reference, scan)
+        if fresh.status == "unknown":
+            return as_dropped(citation)
+        return replace(citation, status=fresh.status, summary=fresh.summary)
+
+    def _receipt(self, reference: Reference, scan: Scan) -> Citation:
+        if (ledger := self._ledger) is None:
+            return _citation(reference, "a receipt", ("unchecked", "receipts are off on this server"))
+        try:
+            receipt = ledger.find(reference.source)
+        except StoreError as error:
+            return _citation(reference, "a receipt", ("unchecked", str(error)))
+        if receipt is None:
+            return _citation(reference, "no such receipt", ("unknown", "cite the id exactly as a tool gave it"))
+        when = time.strftime("%Y-%m-%d %H:%M", time.localtime(receipt.issued))
+        facts = f"{receipt.tool} {self._excerpt(receipt.subject)}: {receipt.outcome}, {when}"
+        return _citation(reference, facts, _attempt(lambda: self._examine(ledger, receipt, reference, scan)))
+
+    def _examine(self, ledger: Ledger, receipt: Receipt, reference: Reference, scan: Scan) -> Finding:
+        if receipt.file:
+            return self._examine_file(receipt.file, reference)
+        if misquoted := self._misquotation(Passages(receipt.shown), reference):
+            return misquoted
+        if receipt.tree is None:
+            return _HOLDS
+        if receipt.snapshot is None or len(now := scan(receipt.tree)) > LARGEST_TREE:
+            raise UncheckableError(f"its tree has over {LARGEST_TREE:,} files, too many to watch")
+        if changed := ledger.snapshot(receipt.snapshot).changes(receipt.tree, now):
+            more = f" and {plural(len(changed) - 3, 'other file')}" if len(changed) > 3 else ""
+            return "outdated", f"{', '.join(changed[:3])}{more} changed since"
+        return _HOLDS
+
+    def _examine_file(self, seen: SeenFile, reference: Reference) -> Finding:
+        status = files.status_of(seen.path)
+        if status is None or not files.is_unchanged(seen, status):
+            return self._still_in(seen.path, reference, seen)
+        if not reference.quotations:
+            return _HOLDS
+        shown = Passages(files.read_text(seen.path, seen.codec, seen.span) if seen.codec else "")
+        return self._misquotation(shown, reference) or _HOLDS
+
+    def _still_in(self, path: Path, reference: Reference, seen: SeenFile | None = None) -> Finding:
+        """Evidence from a file that may have changed holds as long as its quotation is somewhere in it."""
+        name = self._roots.display(path)
+        if files.status_of(path) is None:
+            return "outdated", f"{name} is gone"
+        if not reference.quotations:
+            return "outdated", f"{name} changed since"
+        # Where it was is tried first, which is all that a large log needs after it grows.
+        in_place = (
+            seen and seen.span and not _missing(Passages(files.read_text(path, seen.codec, seen.span)), reference)
+        )
+        if in_place or not _missing(Passages(files.read_text(path)), reference):
+            return _HOLDS
+        return "outdated", f"{name} changed since, and no longer has the quotation"
+
+    def _file(self, reference: Reference) -> Citation | None:
+        """None when what looked like a file's name is something else, such as `os.path`."""
+        is_surely_a_file = reference.line is not None or "/" in reference.source
+        try:
+            if (path := files.locate(self._roots, reference.source)) is None:
+                finding: Finding = ("unknown", "no such file inside the roots")
+                return _citation(reference, reference.source, finding) if is_surely_a_file else None
+            files.status_of(path)
+            finding = self._misquotation(Passages(files.read_text(path)), reference) or _HOLDS
+        except UncheckableError as error:
+            return _citation(reference, reference.source, ("unchecked", str(error))) if is_surely_a_file else None
+        facts = f'{self._roots.display(path)}, cited for "{self._excerpt(reference.quotations[0], 80)}"'
+        return replace(_citation(reference, facts, finding), file=valid_unicode(str(path)))
+
+    def _misquotation(self, passages: Passages, reference: Reference) -> Finding | None:
+        if (missing := _missing(passages, reference)) is None:
+            return None
+        nearest = self._excerpt(passages.nearest(missing), 340)
+        return "misquoted", f'"{self._excerpt(missing, 60)}" is not in it; the nearest passage is "{nearest}"'
+
+    def _excerpt(self, text: str, limit: int = 160) -> str:
+        return one_line(self._screen.outgoing(text), limit)
+
+
+def facts_of(citation: Citation) -> str:
+    """The summary without the remark on its status."""
+    return citation.summary if citation.status == "verified" else citation.summary.partition(_REMARK)[0]
+
+
+def as_dropped(citation: Citation) -> Citation:
+    """What is left to say once the ledger no longer has a receipt that it had."""
+    if citation.status == "outdated":
+        return citation
+    finding: Finding = ("unchecked", "its receipt has expired")
+    return replace(citation, status="unchecked", summary=_summary(facts_of(citation), finding))
+
+
+def _missing(passages: Passages, reference: Reference) -> str | None:
+    if reference.as_one and passages.holds(reference.as_one):
+        return None
+    return next((quotation for quotation in reference.quotations if not passages.holds(quotation)), None)
+
+
+def _scanner() -> Scan:
+    """Walks each tree once, however many receipts watch it."""
+    return functools.cache(lambda tree: scan_tree(tree, LARGEST_TREE))
+
+
+def _attempt(examine: Callable[[], Finding]) -> Finding:
+    try:
+        return examine()
+    except (UncheckableError, StoreError) as error:
+        return "unchecked", str(error)
+
+
+def _summary(facts: str, finding: Finding) -> str:
+    return valid_unicode(facts + _REMARK + finding[1] if finding[1] else facts)
+
+
+def _citation(reference: Reference, facts: str, finding: Finding) -> Citation:
+    source = reference.source + (f":{reference.line}" if reference.line else "")
+    summary = _summary(facts, finding)
+    return Citation(0, 0, source, finding[0], summary, reference.quotations, mentioned=finding[0] == "outdated")

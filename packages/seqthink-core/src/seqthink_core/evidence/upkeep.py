@@ -1,0 +1,51 @@
+"""Keeps a session's citations current. Going out of date informs; it never reopens an assumption."""
+
+import contextlib
+from collections.abc import Sequence
+from dataclasses import replace
+
+from seqthink_common.errors import StoreError
+from seqthink_core.evidence.checker import as_dropped
+from seqthink_core.notebook import Notebook
+from seqthink_core.records import Citation, Session
+from seqthink_core.storage.rows import SessionRows
+
+_MOST_MENTIONED = 10
+
+
+def citation_entry(citation: Citation) -> dict[str, str]:
+    return {"id": citation.source, "status": citation.status, "summary": citation.summary}
+
+
+def recall_dropped(rows: SessionRows, cited: Sequence[Citation]) -> list[Citation]:
+    """A receipt that this session once saw is not unknown just because the ledger has dropped it."""
+    recalled = []
+    for citation in cited:
+        clause = "source = ? AND file IS NULL AND status NOT IN ('unknown', 'misquoted')"
+        earlier = rows.citations.recent(clause, citation.source, limit=1) if citation.status == "unknown" else []
+        recalled.append(replace(as_dropped(earlier[0]), quotations=citation.quotations) if earlier else citation)
+    return recalled
+
+
+def refresh(notebook: Notebook, session: Session) -> list[Citation]:
+    """Check the session's latest citations again, and keep what was found."""
+    with notebook.store.read() as sessions:
+        before = sessions.rows(session).citations.recent()
+    after = notebook.checker.recheck(before)
+    if after != before:
+        with contextlib.suppress(StoreError), notebook.store.write() as sessions:  # A full disk must not hide it.
+            for old, new in zip(before, after, strict=True):
+                sessions.rows(session).citations.update(old, status=new.status, summary=new.summary)
+    return after
+
+
+def recheck_on_stop(notebook: Notebook, session: Session) -> list[Citation]:
+    """The evidence that is out of date and that no reply has mentioned yet."""
+    outdated = [citation for citation in refresh(notebook, session) if citation.status == "outdated"]
+    told = {citation.source for citation in outdated if citation.mentioned}
+    news = list({one.source: one for one in outdated if one.source not in told}.values())[-_MOST_MENTIONED:]
+    if news:
+        with notebook.store.write() as sessions:
+            for citation in news:
+                sessions.rows(session).citations.update(citation, mentioned=True)
+    return news

@@ -1,0 +1,24 @@
+"""The store and what works on it, put together from the settings."""
+
+from seqthink_common.receipts.ledger import Ledger
+from seqthink_common.settings import RECEIPTS, Settings
+from seqthink_core.evidence.checker import Checker
+from seqthink_core.screening import Screen
+from seqthink_core.settings import INJECTION, MAX_HISTORY_SIZE, store_path
+from seqthink_core.storage.store import Store, project_of
+
+
+class Notebook:
+    """Opens nothing until it is used."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.store = Store(store_path(settings), project_of(settings.roots))
+        self.screen = Screen(settings[INJECTION])
+        self.most_live = settings[MAX_HISTORY_SIZE]
+        self._ledger = Ledger(settings.home) if settings[RECEIPTS] == "on" else None
+        self.checker = Checker(self._ledger, settings.roots, self.screen)
+
+    def close(self) -> None:
+        self.store.close()
+        if self._ledger:
+            self._ledger.close()

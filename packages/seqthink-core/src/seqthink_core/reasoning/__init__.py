@@ -1,0 +1,1 @@
+"""What one step does to its session, and what follows from the steps so far."""

@@ -1,0 +1,40 @@
+"""Reads decisions and dead ends from plain English, for the many callers that fill in nothing but `thought`."""
+
+import re
+
+from seqthink_core.records import Step
+from seqthink_core.words import sentences
+
+_READ_CHARACTERS = 4_000
+_DECIDES = re.compile(
+    r"\b(?:(?:I|we)(?:['’]ll| will|['’]re going to| am going to) (?:go with|use|choose|pick|adopt|stick with)"
+    r"|(?:I|we)(?:['’]ve| have)? (?:decided?|chosen?|choose|settled? on)|let['’]s go with"
+    r"|(?:the )?(?:decision|conclusion|root cause|answer)(?::| is\b))|^(?:decided|going with)\b",
+    re.IGNORECASE,
+)
+_RULES_OUT = re.compile(
+    r"\b(?:rul(?:ed?|es|ing) (?:\w+ )?out|dead end|(?:I|we)(?:['’]ve| have)? (?:reject|abandon)(?:ed)?"
+    r"|(?:is|was|are|were)(?:n['’]t| not) the (?:cause|problem|culprit|issue)"
+    r"|(?:won['’]t|will not|cannot|can['’]t) work"
+    r"|(?:did not|didn['’]t) (?:work|help|fix))\b",
+    re.IGNORECASE,
+)
+_UNSURE = re.compile(
+    r"\b(?:if|whether|maybe|perhaps|might|unless|need to|(?:cannot|can['’]t|not) rule)\b|\?$", re.IGNORECASE
+)
+
+
+def decision_of(step: Step) -> str | None:
+    """What the step decided: its selection, its words of decision, or the conclusion that it drew."""
+    if step.is_summary:
+        return None
+    return step.decision or _sentence_with(_DECIDES, step.text) or (step.text if step.status == "concluded" else None)
+
+
+def dead_end_of(step: Step) -> str | None:
+    return None if step.is_summary else _sentence_with(_RULES_OUT, step.text)
+
+
+def _sentence_with(cue: re.Pattern[str], text: str) -> str | None:
+    candidates = reversed(sentences(text[-_READ_CHARACTERS:]))
+    return next((sentence for sentence in candidates if cue.search(sentence) and not _UNSURE.search(sentence)), None)

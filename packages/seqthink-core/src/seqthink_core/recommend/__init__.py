@@ -1,0 +1,1 @@
+"""Recommends tools from the wording of a thought."""

@@ -1,0 +1,95 @@
+"""Decides which session a call means. One process serves many chats, and models often leave the id out."""
+
+import secrets
+from dataclasses import dataclass, field
+
+from seqthink_core.records import Session
+from seqthink_core.storage.sessions import Sessions
+from seqthink_core.thought import Thought
+
+MINUTE = 60
+HOUR = 60 * MINUTE
+DAY = 24 * HOUR
+_RIVALRY_SECONDS = 5 * MINUTE
+_IDLE_SECONDS = 30 * MINUTE
+_MOST_REMEMBERED = 128
+
+
+@dataclass
+class Caller:
+    """What one connection has written or resumed."""
+
+    shares_server: bool = False
+    touched: dict[int, float] = field(default_factory=dict)
+    """Session ids with the time of their last use, the latest last."""
+
+    def touch(self, session: Session, now: float) -> None:
+        self.touched.pop(session.id, None)
+        self.touched[session.id] = now
+        if len(self.touched) > _MOST_REMEMBERED:
+            del self.touched[next(iter(self.touched))]
+
+    def current(self, sessions: Sessions) -> Session | None:
+        return sessions.by_id(next(reversed(self.touched), None))
+
+    def to_read(self, sessions: Sessions, name: str | None) -> Session | None:
+        if name:
+            return sessions.named(name)
+        if (current := self.current(sessions)) or self.shares_server:
+            return current
+        return next(iter(sessions.latest(1)), None)
+
+    def to_change(self, sessions: Sessions, name: str | None) -> Session | None:
+        return sessions.named(name) if name else self.current(sessions)
+
+
+@dataclass(frozen=True)
+class Route:
+    session: Session
+    rivals: tuple[Session, ...] = ()
+    """Other sessions that the thought could just as well belong to."""
+
+
+def route(sessions: Sessions, caller: Caller, thought: Thought, now: float) -> Route:
+    """The session for a thought, which is created if need be."""
+    if thought.session_id:
+        return Route(sessions.named(thought.session_id) or sessions.create(thought.session_id, now))
+    return _infer(sessions, caller, thought, now) or Route(sessions.create(f"s_{secrets.token_hex(5)}", now))
+
+
+def _infer(sessions: Sessions, caller: Caller, thought: Thought, now: float) -> Route | None:
+    current, number = caller.current(sessions), thought.thought_number
+    if current and _refers_into(sessions, current, thought):
+        return Route(current)
+    if number == 1:
+        return None
+    if number and (continued := _continuation(sessions, caller, number, now)):
+        return continued
+    if current is None:
+        if not number or caller.shares_server:
+            return None
+        return next(map(Route, sessions.latest(1, since=now - DAY, last_number=number - 1)), None)
+    idle = now - max(current.updated, caller.touched[current.id])
+    return Route(current) if number or (current.status != "concluded" and idle < _IDLE_SECONDS) else None
+
+
+def _refers_into(sessions: Sessions, session: Session, thought: Thought) -> bool:
+    starts_task = thought.thought_number == 1
+    origin = thought.branch_from_thought if thought.branch_id or not starts_task else None
+    rows = sessions.rows(session)
+    if named := [number for number in (thought.revised_number, origin) if number]:
+        return any(rows.numbered(number, {}) for number in named)
+    return bool(thought.branch_id and not starts_task and rows.branches_called(thought.branch_id))
+
+
+def _continuation(sessions: Sessions, caller: Caller, number: int, now: float) -> Route | None:
+    recent = [session_id for session_id, when in caller.touched.items() if now - when <= HOUR]
+    fitting = sorted(sessions.ending_at(number - 1, recent), key=lambda session: -recent.index(session.id))
+    if not fitting:
+        return None
+    active = [
+        session
+        for session in fitting
+        if session.status != "concluded" and now - caller.touched[session.id] <= _RIVALRY_SECONDS
+    ]
+    return Route(fitting[0], tuple(one for one in active if one is not fitting[0]) if len(active) > 1 else ())

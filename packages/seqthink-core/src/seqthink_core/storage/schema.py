@@ -1,0 +1,69 @@
+"""The store's format. Columns carry the names of the fields in `records.py`; lists and objects are JSON, or NULL when
+empty. A released script is never edited: append one that migrates."""
+
+MIGRATIONS = (
+    """
+CREATE TABLE sessions (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, project TEXT NOT NULL, name TEXT NOT NULL,
+    created REAL NOT NULL, updated REAL NOT NULL, status TEXT NOT NULL,
+    steps INTEGER NOT NULL, live INTEGER NOT NULL, last_number INTEGER NOT NULL, total INTEGER NOT NULL,
+    main_tip INTEGER, tools_step INTEGER, streak INTEGER NOT NULL, cleared REAL, plan TEXT
+);
+CREATE UNIQUE INDEX sessions_by_name ON sessions (project, name) WHERE cleared IS NULL;
+
+CREATE TABLE steps (
+    serial INTEGER PRIMARY KEY, session INTEGER NOT NULL REFERENCES sessions ON DELETE CASCADE, id INTEGER NOT NULL,
+    position INTEGER NOT NULL, number INTEGER NOT NULL, total INTEGER NOT NULL, created REAL NOT NULL,
+    status TEXT NOT NULL, branch INTEGER NOT NULL, parent INTEGER, revises INTEGER,
+    depends_on TEXT, depends_on_assumptions TEXT, assumes TEXT, merges TEXT, score REAL, superseded_by INTEGER,
+    is_summary INTEGER NOT NULL, archived INTEGER NOT NULL, summarized_by INTEGER,
+    decision TEXT, given TEXT, text TEXT NOT NULL,
+    UNIQUE (session, id)
+);
+CREATE INDEX steps_by_number ON steps (session, number, id) WHERE NOT is_summary;
+CREATE INDEX live_steps ON steps (session, position) WHERE NOT archived;
+CREATE INDEX scored_steps ON steps (session, id) WHERE score IS NOT NULL;
+
+CREATE TABLE branches (
+    session INTEGER NOT NULL REFERENCES sessions ON DELETE CASCADE, id INTEGER NOT NULL,
+    name TEXT NOT NULL, label TEXT NOT NULL, origin INTEGER, origin_number INTEGER, tip INTEGER,
+    outcome TEXT NOT NULL, closed_by INTEGER, warned INTEGER NOT NULL,
+    PRIMARY KEY (session, id)
+) WITHOUT ROWID;
+
+CREATE TABLE assumptions (
+    session INTEGER NOT NULL REFERENCES sessions ON DELETE CASCADE, id INTEGER NOT NULL,
+    made_by INTEGER NOT NULL, status TEXT NOT NULL, settled_by INTEGER, verified INTEGER NOT NULL,
+    warned INTEGER NOT NULL, folded TEXT NOT NULL, text TEXT NOT NULL,
+    PRIMARY KEY (session, id)
+) WITHOUT ROWID;
+CREATE INDEX assumptions_by_text ON assumptions (session, folded);
+CREATE INDEX assumptions_by_status ON assumptions (session, status, id);
+
+CREATE TABLE options (
+    session INTEGER NOT NULL REFERENCES sessions ON DELETE CASCADE, id INTEGER NOT NULL,
+    offered_by INTEGER NOT NULL, outcome TEXT NOT NULL, decided_by INTEGER, warned INTEGER NOT NULL, text TEXT NOT NULL,
+    PRIMARY KEY (session, id)
+) WITHOUT ROWID;
+
+CREATE TABLE citations (
+    session INTEGER NOT NULL REFERENCES sessions ON DELETE CASCADE, id INTEGER NOT NULL,
+    step INTEGER NOT NULL, source TEXT NOT NULL, status TEXT NOT NULL, mentioned INTEGER NOT NULL,
+    file TEXT, summary TEXT NOT NULL, quotations TEXT,
+    PRIMARY KEY (session, id)
+) WITHOUT ROWID;
+
+CREATE VIEW searchable AS
+SELECT serial, session, id, text || coalesce((
+    SELECT char(10) || group_concat(atom, char(10)) FROM json_tree(given)
+    WHERE type = 'text' AND fullkey NOT GLOB '*tools*' AND fullkey NOT GLOB '*current_step*'
+        AND fullkey NOT GLOB '*previous_steps*' AND fullkey NOT GLOB '*thought_type*'
+), '') AS body FROM steps;
+CREATE VIRTUAL TABLE search_index USING fts5(body, content='', tokenize='porter unicode61 remove_diacritics 2');
+CREATE TABLE search_progress (serial INTEGER NOT NULL);  -- Steps up to this one are in the index.
+INSERT INTO search_progress VALUES (0);
+
+-- The contents that each THOUGHTS_STORAGE_PATH file is known to have had, so that another writer's are noticed.
+CREATE TABLE history_files (serial INTEGER PRIMARY KEY, path TEXT NOT NULL, digest TEXT NOT NULL);
+""",
+)

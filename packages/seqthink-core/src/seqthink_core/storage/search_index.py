@@ -1,0 +1,75 @@
+"""Full-text search over steps. The index catches up in batches, since one insert would double the cost of a thought."""
+
+import re
+import sqlite3
+
+from seqthink_core.words import STOP_WORDS, UNSPACED_SCRIPT
+
+BATCH = 128
+_MOST_TERMS = 32
+_IN_SCOPE = "JOIN sessions ON sessions.id = session WHERE cleared IS NULL AND project = coalesce(?, project)"
+
+
+def catch_up(sql: sqlite3.Connection) -> None:
+    added = sql.execute(
+        """INSERT INTO search_index (rowid, body)
+           SELECT serial, body FROM searchable WHERE serial > (SELECT serial FROM search_progress)"""
+    ).rowcount
+    if added:
+        sql.execute("UPDATE search_progress SET serial = (SELECT max(serial) FROM steps)")
+
+
+def reset(sql: sqlite3.Connection) -> None:
+    """Empty the index, which would otherwise keep the words of erased steps."""
+    sql.execute("INSERT INTO search_index (search_index) VALUES ('delete-all')")
+    sql.execute("UPDATE search_progress SET serial = 0")
+
+
+def terms_of(query: str) -> list[str]:
+    """The pieces of a query that are worth looking for. None of it is FTS5 syntax."""
+    pieces = list(dict.fromkeys(query.replace("\0", " ").split()))
+    telling = [piece for piece in pieces if piece.lower().strip("?.,") not in STOP_WORDS]
+    return (telling or pieces)[:_MOST_TERMS]
+
+
+def search(sql: sqlite3.Connection, query: str, project: str | None, limit: int) -> list[tuple[int, int]]:
+    """Session and step ids, best first: steps with all the terms, else with all as substrings, else with any."""
+    catch_up(sql)
+    terms = terms_of(query)
+    if UNSPACED_SCRIPT.search(query):  # The tokenizer takes a whole run of such letters for one word.
+        return _containing(sql, terms, "AND", project, limit) or _containing(sql, terms, "OR", project, limit)
+    return (
+        _matching(sql, terms, "AND", project, limit)
+        or _containing(sql, terms, "AND", project, limit)
+        or _matching(sql, terms, "OR", project, limit)
+    )
+
+
+def _matching(
+    sql: sqlite3.Connection, terms: list[str], joiner: str, project: str | None, limit: int
+) -> list[tuple[int, int]]:
+    phrases = ['"' + term.replace('"', '""') + '"' for term in terms if re.search(r"[^\W_]", term)]
+    if not phrases:
+        return []
+    return sql.execute(
+        f"""SELECT session, steps.id FROM search_index JOIN steps ON serial = search_index.rowid {_IN_SCOPE}
+            AND search_index MATCH ? ORDER BY rank, serial DESC LIMIT ?""",
+        (project, f" {joiner} ".join(phrases), limit),
+    ).fetchall()
+
+
+def _containing(
+    sql: sqlite3.Connection, terms: list[str], joiner: str, project: str | None, limit: int
+) -> list[tuple[int, int]]:
+    if not terms:
+        return []
+    conditions = f" {joiner} ".join(["instr(lower(body), lower(?))"] * len(terms))
+    return sql.execute(
+        f"SELECT session, searchable.id FROM searchable {_IN_SCOPE} AND ({conditions}) ORDER BY serial DESC LIMIT ?",
+        (project, *terms, limit),
+    ).fetchall()
+
+
+def body_of(sql: sqlite3.Connection, session: int, step: int) -> str:
+    """A step's text, followed by its evidence, assumptions and options."""
+    return str(sql.execute("SELECT body FROM searchable WHERE session = ? AND id = ?", (session, step)).fetchone()[0])

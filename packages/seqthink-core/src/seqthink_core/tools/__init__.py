@@ -1,0 +1,1 @@
+"""The tools, prompts and resources, as a client sees them."""

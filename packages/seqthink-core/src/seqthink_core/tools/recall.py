@@ -1,0 +1,130 @@
+"""The tools and resources that bring earlier reasoning back."""
+
+import time
+from functools import partial
+from typing import Any
+from urllib.parse import quote, unquote
+
+from pydantic import Field
+
+from seqthink_common.arguments import Arguments
+from seqthink_common.replies import DEFAULT_LENGTH, MAX_LENGTH, DataReply, TextReply, take_within, without_empty
+from seqthink_common.service import READS_LOCALLY, Call, Resource, ResourceFamily, Tool
+from seqthink_common.text import one_line, shorten
+from seqthink_core.history import iso_time
+from seqthink_core.notebook import Notebook
+from seqthink_core.resume import digest_of, resume
+from seqthink_core.search import Hit, search
+from seqthink_core.thought import SessionName
+from seqthink_core.tools.desk import Desk, caller_of
+from seqthink_core.views.html import as_html, page_data
+from seqthink_core.views.markdown import as_markdown
+
+_MOST_HITS = 20
+_MOST_LISTED_SESSIONS = 50
+_RESOURCE_STEPS = 300
+_APP_CHARACTERS = 250_000
+
+APP = Resource(
+    "ui://seqthink/session",
+    "session view",
+    "Draws a thinking session",
+    "text/html;profile=mcp-app",
+    lambda: as_html(None),
+)
+
+
+class Resume(Arguments):
+    session_id: SessionName = None
+    query: str | None = Field(None, max_length=10_000, description="Words from the task, to find its session")
+    max_length: int = Field(4_000, ge=1, le=MAX_LENGTH)
+
+
+class Search(Arguments):
+    query: str = Field(max_length=10_000)
+    all_projects: bool = False
+
+
+def recall_tools(desk: Desk, profile: str) -> list[Tool[Any]]:
+    listed, snake_case = profile != "minimal", profile == "tools"
+    return [
+        Tool(
+            "resume_thinking",
+            "Pick up earlier reasoning after a restart or lost context. Returns a brief of the goal, decisions, dead "
+            "ends, stale steps, outdated evidence and what remains, and makes that session current.",
+            Resume,
+            desk.serve(partial(_resume, desk.notebook)),
+            READS_LOCALLY,
+            listed=listed,
+            snake_case=snake_case,
+            app_uri=APP.uri,
+        ),
+        Tool(
+            "search_thoughts",
+            "Search the thoughts of this project's earlier sessions. Each hit says whether it still stands.",
+            Search,
+            desk.serve(partial(_search, desk.notebook)),
+            READS_LOCALLY,
+            listed=listed,
+            snake_case=snake_case,
+        ),
+    ]
+
+
+def session_resources(notebook: Notebook) -> ResourceFamily:
+    def recent() -> dict[str, str]:
+        with notebook.store.read() as sessions:
+            return {
+                quote(session.name, safe=""): one_line(
+                    notebook.screen.outgoing(sessions.rows(session).steps[1].text), 120
+                )
+                for session in sessions.latest(_MOST_LISTED_SESSIONS)
+            }
+
+    def read(key: str) -> str | None:
+        with notebook.store.read() as sessions:
+            session = sessions.named(unquote(key))
+        if session is None:
+            return None
+        digest = digest_of(notebook, session, _RESOURCE_STEPS).screened(notebook.screen)
+        text = as_markdown(digest)
+        if len(text) > MAX_LENGTH or len(digest.steps) < session.steps:
+            text = shorten(text, MAX_LENGTH - 100) + "\n\nThis is a part. seqthink-core export gives all of it.\n"
+        return text
+
+    return ResourceFamily(
+        "seqthink://sessions/", "session", "A thinking session as a decision record", "text/markdown", recent, read
+    )
+
+
+def _resume(notebook: Notebook, arguments: Resume, call: Call) -> TextReply:
+    query = (arguments.query or "").strip()
+    resumed = resume(notebook, caller_of(call), arguments.session_id, query, arguments.max_length, time.time())
+    reply = TextReply(resumed.text)
+    if call.draws_apps and (digest := resumed.digest):
+        longest = max(_APP_CHARACTERS // len(digest.steps), 120)
+        reply.meta = {"seqthink/session": page_data(digest, longest)}
+    return reply
+
+
+def _search(notebook: Notebook, arguments: Search, call: Call) -> DataReply:
+    with notebook.store.write() as sessions:
+        hits = search(
+            sessions, notebook.screen, arguments.query, everywhere=arguments.all_projects, limit=_MOST_HITS + 1
+        )
+    entries = take_within((_entry(hit, notebook.store.project) for hit in hits[:_MOST_HITS]), DEFAULT_LENGTH - 200)
+    more = "More thoughts match. Add words to the query to narrow it." if len(hits) > len(entries) else None
+    return DataReply({"hits": entries} | without_empty(more=more))
+
+
+def _entry(hit: Hit, project: str) -> dict[str, Any]:
+    return without_empty(
+        sessionId=hit.session.name,
+        project=None if hit.session.project == project else hit.session.project or "(none)",
+        thoughtNumber=hit.step.number,
+        branchId=hit.branch,
+        text=hit.excerpt,
+        status=hit.standing,
+        archived=hit.step.archived or None,
+        date=iso_time(hit.step.created)[:10],
+    )

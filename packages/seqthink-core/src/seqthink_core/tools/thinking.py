@@ -1,0 +1,136 @@
+"""The thinking tool, under its three names and in their two reply shapes."""
+
+from functools import partial
+from typing import Any
+
+from seqthink_common.arguments import read_arguments
+from seqthink_common.logs import raw_log
+from seqthink_common.replies import DataReply, take_within, without_empty
+from seqthink_common.service import Call, Effects, Tool
+from seqthink_common.settings import Settings
+from seqthink_core.recommend.recommender import Recommender
+from seqthink_core.settings import CATALOGS, DISABLE_THOUGHT_LOGGING, PROFILE, THOUGHT_DELAY_MS, catalog_folder
+from seqthink_core.thinker import Outcome, Thinker
+from seqthink_core.thought import Thought
+from seqthink_core.tools.desk import Desk, caller_of
+from seqthink_core.tools.fitting import fitted
+from seqthink_core.views.terminal import Paint, log_record
+
+_PLANNING_NAME = "sequentialthinking_tools"
+_LISTED_NAMES = {"assumptions": "sequential_thinking", "tools": _PLANNING_NAME}
+_NAMES = ("sequentialthinking", "sequential_thinking", _PLANNING_NAME)
+_FIELDS = list(Thought.model_fields)
+_MINIMAL_FIELDS = _FIELDS[: _FIELDS.index("session_id") + 1]
+_DEFAULT_FIELDS = [name for name in _FIELDS if name not in ("recommended_tools", "current_step", "previous_steps")]
+_BRANCH_CHARACTERS = 4_000
+
+_BASICS = (
+    "Record one step of reasoning on a hard problem; steps survive a restart. Only thought is required. "
+    "Pass the reply's {session_id} back on every later step. Revise a step that proves wrong, branch to try an "
+    "alternative, and set {next_thought_needed} to false to stop."
+)
+_CHECKS = (
+    " List unchecked premises in assumptions, look into them with other tools, then pass their ids in confirms or "
+    "refutes: what rests on a refuted one is reported stale, and a stop is only a pause while any is open. "
+    "Cite a tool result's ev_ receipt, or path:line, with a double-quoted passage in evidence: the reply says "
+    "whether it was really seen and still holds."
+)
+_PLANS = " Give your own tool plan to have it checked against available_tools, or omit it to get recommendations."
+
+
+def thinking_tools(settings: Settings, desk: Desk) -> list[Tool[Thought]]:
+    profile = settings[PROFILE]
+    thinker = Thinker(desk.notebook, Recommender(settings[CATALOGS], catalog_folder(settings)))
+    paint = None if settings[DISABLE_THOUGHT_LOGGING] else Paint.for_stream()
+    if profile == "tools":
+        description = _BASICS.format(session_id="session_id", next_thought_needed="next_thought_needed")
+        description += _CHECKS + _PLANS
+    else:
+        description = _BASICS.format(session_id="sessionId", next_thought_needed="nextThoughtNeeded")
+        description += "" if profile == "minimal" else _CHECKS
+    return [
+        Tool(
+            name,
+            description,
+            Thought,
+            desk.serve(
+                partial(_think, desk, thinker, paint, name == _PLANNING_NAME),
+                writes=True,
+                delay=settings[THOUGHT_DELAY_MS] / 1000,
+            ),
+            Effects(read_only=False, destructive=False, idempotent=False, open_world=False),
+            listed=name == _LISTED_NAMES.get(profile, _NAMES[0]),
+            listed_fields={"minimal": _MINIMAL_FIELDS, "tools": _FIELDS}.get(profile, _DEFAULT_FIELDS),
+            snake_case=profile == "tools",
+        )
+        for name in _NAMES
+    ]
+
+
+def _think(desk: Desk, thinker: Thinker, paint: Paint | None, plans: bool, thought: Thought, call: Call) -> DataReply:
+    screen = desk.notebook.screen
+    given = {"thought": thought.thought, **thought.extras}
+    screened, security_warnings = screen.incoming(given, redacts=plans)
+    if security_warnings and screened != given:
+        thought, _ = read_arguments(Thought, thought.model_dump(exclude_unset=True) | screened)
+    outcome = thinker.think(thought, caller_of(call), always_plans=plans)
+    call.cache_hit = outcome.from_cache
+    if paint and not outcome.invalid_recommendations:
+        raw_log.info("%s", log_record(outcome.session, outcome.step, paint))
+    if desk.mirror and (problem := desk.mirror.take_problem()):
+        outcome.warnings.append({"kind": "history_file", "message": problem})
+
+    reply = _planning_shape(thought, outcome) if plans else _reference_shape(thought, outcome)
+    reply |= outcome.findings | without_empty(
+        invalid_recommendations=outcome.invalid_recommendations,
+        security_warnings=security_warnings,
+        warnings=outcome.warnings,
+    )
+    return DataReply(fitted(screen.outgoing(reply)), structured=True, is_error=bool(outcome.invalid_recommendations))
+
+
+def _branches(outcome: Outcome) -> list[str]:
+    return take_within(reversed(outcome.branches), _BRANCH_CHARACTERS)[::-1]
+
+
+def _reference_shape(thought: Thought, outcome: Outcome) -> dict[str, Any]:
+    reply = {
+        "thoughtNumber": outcome.step.number,
+        "totalThoughts": outcome.step.total,
+        "nextThoughtNeeded": thought.next_thought_needed,
+        "branches": _branches(outcome),
+        "thoughtHistoryLength": outcome.session.live,
+        "sessionId": outcome.session.name,
+    }
+    given = outcome.step.given
+    if not given.keys() & {"current_step", "recommended_tools", "previous_steps", "remaining_steps"}:
+        return reply
+    plan = outcome.session.plan
+    # A recommendation of ours needs no history beside it.
+    tracks = thought.current_step or thought.previous_steps
+    return reply | without_empty(
+        recommended_tools=given.get("recommended_tools"),
+        current_step=given.get("current_step"),
+        previous_steps=plan.get("previous_steps") if tracks else None,
+        remaining_steps=plan.get("remaining_steps"),
+    )
+
+
+def _planning_shape(thought: Thought, outcome: Outcome) -> dict[str, Any]:
+    given, plan = outcome.step.given, outcome.session.plan
+    return {
+        "session_id": outcome.session.name,
+        "thought_number": outcome.step.number,
+        "total_thoughts": outcome.step.total,
+        "next_thought_needed": thought.next_thought_needed,
+        "branches": _branches(outcome),
+        "history_length": outcome.session.live,
+        "thought_history_length": outcome.session.live,
+        **without_empty(
+            needs_more_thoughts=thought.needs_more_thoughts,
+            recommended_tools=given.get("recommended_tools"),
+            current_step=given.get("current_step"),
+        ),
+        "previous_steps": plan.get("previous_steps", []),
+        "remaining_steps": plan.get("remaining_steps", []),
+    }

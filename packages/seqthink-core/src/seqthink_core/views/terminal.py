@@ -1,0 +1,101 @@
+"""A session as a coloured tree, and a thought as a log record."""
+
+import os
+import textwrap
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Self, TextIO
+
+from seqthink_common.text import fold_space, inert, plural, shorten
+from seqthink_core.records import MAIN_LINE, Branch, Session, Step
+from seqthink_core.views.digest import Digest
+from seqthink_core.views.labels import step_marks
+
+_CODES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "blue": 34, "cyan": 36}
+_STANDING_COLOURS = {"stale": "yellow", "superseded": "dim", "ruled_out": "dim"}
+_STATUS_COLOURS = {"verified": "green", "confirmed": "green", "refuted": "red", "misquoted": "red", "unknown": "red"}
+_DEEPEST_INDENT = 12
+_LONGEST_LOGGED = 4_000
+
+
+@dataclass(frozen=True)
+class Paint:
+    """Colours text. It also makes the text inert, so everything that is shown goes through it."""
+
+    enabled: bool
+
+    @classmethod
+    def for_stream(cls, stream: TextIO | None = None) -> Self:
+        """Without a stream, colour is on unless the user has turned it off."""
+        wanted = stream is None or stream.isatty() or bool(os.environ.get("FORCE_COLOR"))
+        return cls(wanted and not os.environ.get("NO_COLOR"))
+
+    def __call__(self, text: str, colour: str = "") -> str:
+        return f"\x1b[{_CODES[colour]}m{inert(text)}\x1b[0m" if self.enabled and colour else inert(text)
+
+
+def log_record(session: Session, step: Step, paint: Paint) -> str:
+    given = step.given
+    if step.revises:
+        kind, colour = f"Revision of {given['revises_thought']}", "yellow"
+    elif step.branch != MAIN_LINE:
+        kind, colour = f"Branch {fold_space(given['branch_id'])}", "green"
+    else:
+        kind, colour = "Thought", "blue"
+    title = f"{paint(f'{kind} {step.number}/{step.total}', colour)} {paint(fold_space(session.name), 'dim')}"
+    return title + "".join(f"\n  {paint(line)}" for line in shorten(step.text, _LONGEST_LOGGED).splitlines())
+
+
+def heading(session: Session, paint: Paint) -> str:
+    return f"{paint(fold_space(session.name), 'bold')}  {session.status}, {plural(session.steps, 'step')}"
+
+
+def tree_lines(digest: Digest, paint: Paint, width: int) -> Iterator[str]:
+    """Each branch hangs under the step that it starts from."""
+    steps: dict[int, list[Step]] = defaultdict(list)
+    for step in digest.record.steps:
+        steps[step.branch].append(step)
+    forks: dict[int | None, list[Branch]] = defaultdict(list)
+    for branch in digest.record.branches:
+        forks[branch.origin].append(branch)
+
+    top: list[Step | Branch] = [*forks[None], *steps[MAIN_LINE]]
+    pending = [(item, 0) for item in reversed(top)]
+    while pending:
+        item, depth = pending.pop()
+        indent = "│ " * min(depth, _DEEPEST_INDENT)
+        if isinstance(item, Branch):
+            yield f"{indent}├─{paint(fold_space(item.label), 'cyan')} ({item.outcome})"
+            pending += [(step, depth + 1) for step in reversed(steps[item.id])]
+        else:
+            yield from (indent + line for line in step_lines(digest, item, paint, width - len(indent)))
+            pending += [(branch, depth) for branch in reversed(forks[item.id])]
+
+
+def step_lines(digest: Digest, step: Step, paint: Paint, width: int, *, with_branch: bool = False) -> Iterator[str]:
+    colour = _STANDING_COLOURS.get(digest.standing(step), "green" if step.decision else "")
+    marks = fold_space(", ".join(step_marks(digest, step, with_branch=with_branch)))
+    yield paint(f"{'◆' if step.decision else '●'} {step.number}", colour or "blue") + (
+        marks and f"  {paint(marks, colour or 'cyan')}"
+    )
+    details = [(line, "dim" if colour == "dim" else "") for line in step.text.splitlines() if line.strip()]
+    if step.decision and step.decision != step.text:
+        details.append((f"→ {step.decision}", colour))
+    for assumption in digest.record.assumptions:
+        status_colour = _STATUS_COLOURS.get(assumption.status, "yellow")
+        if assumption.made_by == step.id:
+            details.append(
+                (f"assumes {assumption.label}: {assumption.text} [{digest.verdict(assumption)}]", status_colour)
+            )
+        if assumption.settled_by == step.id:
+            details.append((f"{assumption.status} {assumption.label}", status_colour))
+    for citation in digest.citations.get(step.id, ()):
+        details.append(
+            (
+                f"{citation.source} [{citation.status}] {citation.summary}",
+                _STATUS_COLOURS.get(citation.status, "yellow"),
+            )
+        )
+    for text, text_colour in details:
+        yield from (f"│   {paint(line, text_colour)}" for line in textwrap.wrap(inert(text), max(width - 4, 30)))

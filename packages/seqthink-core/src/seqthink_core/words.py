@@ -1,0 +1,62 @@
+"""Splits text into sentences, words and stems."""
+
+import functools
+import re
+from collections.abc import Iterable
+
+_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
+UNSPACED_SCRIPT = re.compile(f"[{_UNSPACED}]")
+"""Letters of the scripts whose words are not set apart by spaces, or carry their particles with them."""
+
+_WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+")
+_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_SENTENCE_BREAK = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n")
+_LONGEST_WORD = 40
+
+STOP_WORDS = frozenset(
+    """a about also am an and any are as at be been being but by can could d did do does for from had has have he her
+    here his how i if in into is it its just let ll m may me might my of on or our re s she should so some such t than
+    that the their them then there these they this those to us ve was we were what when where which while who why will
+    with would you your""".split()  # noqa: SIM905
+)
+
+
+def sentences(text: str) -> list[str]:
+    return [sentence for piece in _SENTENCE_BREAK.split(text) if (sentence := piece.strip())]
+
+
+def words(text: str) -> list[str]:
+    """In lower case. A letter of an unspaced script counts as a word."""
+    return _WORD.findall(text.casefold())
+
+
+def split_names(text: str) -> str:
+    """`WebSearch` as `Web Search`."""
+    return _CAMEL_HUMP.sub(" ", text)
+
+
+def stem(word: str) -> str:
+    return _stem(word[:_LONGEST_WORD])
+
+
+@functools.lru_cache(maxsize=20_000)
+def _stem(word: str) -> str:
+    import snowballstemmer  # type: ignore[import-untyped]
+
+    return str(snowballstemmer.stemmer("english").stemWord(word))  # A stemmer cannot be shared between threads.
+
+
+def content_stems(text: str) -> set[str]:
+    return {stem(word) for word in words(text) if word not in STOP_WORDS}
+
+
+def number_ranges(numbers: Iterable[int], most: int = 12) -> str:
+    """`1-3, 7`, with the middle left out when there are more than `most` ranges."""
+    spans: list[list[int]] = []
+    for number in sorted(set(numbers)):
+        if spans and spans[-1][1] == number - 1:
+            spans[-1][1] = number
+        else:
+            spans.append([number, number])
+    texts = [str(first) if first == last else f"{first}-{last}" for first, last in spans]
+    return ", ".join(texts if len(texts) <= most else [*texts[: most - 1], "…", texts[-1]])
