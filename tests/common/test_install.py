@@ -213,6 +213,16 @@ def test_flags_are_carried_over_with_absolute_paths_and_secrets_as_variables(pro
     assert entry["env"] == {"SEQTHINK_KEY": "k-123", "SEQTHINK_ROOTS": str(home.resolve())}
 
 
+def test_a_value_that_may_be_a_name_or_a_file(project):
+    enter("install", "cursor", "--catalog", "codex", "--catalog", "mine.toml", program=CORE)
+    assert servers_of("cursor")["seqthink-core"]["args"] == [
+        "--catalog",
+        "codex",
+        "--catalog",
+        str(project / "mine.toml"),
+    ]
+
+
 @pytest.mark.parametrize(
     ("flags", "problem"),
     [

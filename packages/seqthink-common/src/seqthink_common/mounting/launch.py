@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import sys
 import sysconfig
@@ -13,6 +14,7 @@ from typing import Any, Self
 
 from seqthink_common.errors import SettingError
 from seqthink_common.program import Program
+from seqthink_common.roots import real_path
 from seqthink_common.settings import HTTP, Setting, Settings
 
 
@@ -52,7 +54,12 @@ def plan_launch(executable: Sequence[str], settings: Settings, variables: Mappin
 
 
 def _anchored(setting: Setting[Any], texts: Sequence[str]) -> list[str]:
-    return [os.path.abspath(value) if isinstance(value := setting.parse(text), Path) else text for text in texts]
+    def is_path(text: str) -> bool:
+        if (setting.metavar or "").endswith("|FILE"):  # A plain word is a name.
+            return not re.fullmatch(r"[\w-]+", text)
+        return isinstance(setting.parse(text), Path)
+
+    return [str(real_path(text)) if is_path(text) else text for text in texts]
 
 
 def current_executable(program: Program) -> list[str]:
