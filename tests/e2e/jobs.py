@@ -18,8 +18,8 @@ _FILES = {
     "ui/main.ts": 'import { label } from "./label";\n\nconsole.log(label);\n',
     "ui/label.ts": 'export const label = "total";\n',
 }
-_PAGE = """<!doctype html><title>Totals</title><main><h1>Totals</h1><p>A total adds up the prices of all the items in an
-order, and is zero for an order with none.</p><pre><code class="language-python">if items:
+_PAGE = """<!doctype html><title>Totals</title><body><main><h1>Totals</h1><p>A total adds up the prices of all the items in
+an order, and is zero for an order with none.</p><pre><code class="language-python">if items:
     total(items)</code></pre></main>"""
 
 
@@ -102,8 +102,8 @@ _CALLS = {
         ("clear_thought_history", {}, "cleared"),
     ],
     "codegraph": [
-        ("build_project_graph", {}, "4"),
-        ("get_project_graph_summary", {}, "4"),
+        ("build_project_graph", {}, '"fileCount":4,"edgeCount":2'),
+        ("get_project_graph_summary", {}, '"file":"prices.py"'),
         ("get_file_relationships", {"filePath": "ui/main.ts"}, "ui/label.ts"),
         ("search_code", {"pattern": "sum("}, "prices.py"),
         ("find_symbol", {"name": "total", "references": True}, "app.py"),

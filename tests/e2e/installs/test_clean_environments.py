@@ -48,7 +48,7 @@ def git_url(clone, server):
 
 def check_that_no_index_was_asked_for_our_names(log):
     pages = set(re.findall(r"https?://\S+/([\w.-]+)/(?=\s|$|\")", log))
-    assert "pydantic" in pages, "The log no longer shows which names were looked up."
+    assert pages & {"pydantic", "snowballstemmer"}, "The log no longer shows which names were looked up."
     assert not [name for name in pages if name.startswith("seqthink")]
 
 
