@@ -39,7 +39,7 @@ def _read_markdown(text: str) -> Document:
     return Document(text, one_line(title, 200) or None, one_line(facts.get("date", ""), 40) or None, headings, anchors)
 
 
-def _serve() -> None:
+def serve() -> None:
     """Answers each pickled Download with a length and a pickled Document or exception, until the input ends."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the whole group, and the server ends its workers.
     logging.disable()
@@ -59,4 +59,4 @@ def _serve() -> None:
 
 
 if __name__ == "__main__":
-    _serve()
+    serve()

@@ -6,7 +6,7 @@ import pickle
 import subprocess
 import sys
 import time
-from asyncio.subprocess import Process
+from asyncio.subprocess import DEVNULL, PIPE, Process
 
 from seqthink_common.errors import ToolError
 from seqthink_web.content.document import Document, Download
@@ -17,6 +17,7 @@ COMMAND = (sys.executable, "-P", "-m", "seqthink_web.content.conversion")
 _MOST_BUSY = 4
 _MOST_IDLE = 2
 _LARGE_BODY = 2_000_000
+_CRASH = (asyncio.IncompleteReadError, ConnectionError)
 _NO_CONSOLE_WINDOW = getattr(subprocess, "CREATE_NO_WINDOW", 0)
 
 
@@ -25,11 +26,13 @@ class Workers:
         self._idle: list[Process] = []
         self._running: set[Process] = set()
         self._room = asyncio.Semaphore(_MOST_BUSY)
+        self._warming = asyncio.Lock()
 
     async def warm_up(self) -> None:
         """Start a worker if there is none, so that its imports overlap the download."""
-        if not self._running:
-            self._idle.append(await self._start())
+        async with self._warming:
+            if not self._running:
+                self._idle.append(await self._start())
 
     async def convert(self, download: Download, deadline: float) -> Document:
         """Raises ToolError."""
@@ -38,7 +41,7 @@ class Workers:
                 outcome = await self._ask(download)
         except TimeoutError:
             raise ToolError("The page could not be converted in time. fetch returns it as it was sent.") from None
-        except (asyncio.IncompleteReadError, ConnectionError):
+        except _CRASH:
             raise ToolError("The converter crashed on this page. fetch returns it as it was sent.") from None
         if isinstance(outcome, Exception):
             raise outcome
@@ -49,9 +52,12 @@ class Workers:
             await self._stop(worker)
 
     async def _ask(self, download: Download) -> Document | Exception:
-        while self._idle and self._idle[-1].returncode is not None:
-            await self._stop(self._idle.pop())
-        worker = self._idle.pop() if self._idle else await self._start()
+        while self._idle:
+            with contextlib.suppress(*_CRASH):  # It may have been killed while it waited.
+                return await self._exchange(self._idle.pop(), download)
+        return await self._exchange(await self._start(), download)
+
+    async def _exchange(self, worker: Process, download: Download) -> Document | Exception:
         assert worker.stdin and worker.stdout
         try:
             worker.stdin.write(pickle.dumps(download))
@@ -69,13 +75,14 @@ class Workers:
         return outcome
 
     async def _start(self) -> Process:
-        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
-        worker = await asyncio.create_subprocess_exec(*COMMAND, creationflags=_NO_CONSOLE_WINDOW, **pipes)  # type: ignore[arg-type]
+        worker = await asyncio.create_subprocess_exec(
+            *COMMAND, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, creationflags=_NO_CONSOLE_WINDOW
+        )
         self._running.add(worker)
         return worker
 
     async def _stop(self, worker: Process) -> None:
+        self._running.discard(worker)
         with contextlib.suppress(ProcessLookupError):
             worker.kill()
         await worker.communicate(b"")  # Reaps it, and closes its pipes.
-        self._running.discard(worker)

@@ -5,6 +5,7 @@ emptied, so that one renderer writes every page, and an article keeps its links,
 """
 
 import re
+import warnings
 from collections import Counter
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -37,11 +38,13 @@ class _Line:
         return self.linked > 0.7 * len(self.text.strip())
 
 
-def article_text(page: HtmlElement, url: str) -> str:
+def article_text(page: HtmlElement, url: str, *, favor_precision: bool) -> str:
     """Plain text, a line for each block; empty when no article is found. The page is left as it is."""
-    import trafilatura
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # Its downloader, which is not used, misses an optional package.
+        import trafilatura
 
-    return trafilatura.extract(page, url=url, include_comments=False, favor_precision=True) or ""
+    return trafilatura.extract(page, url=url, include_comments=False, favor_precision=favor_precision) or ""
 
 
 def isolate_article(body: HtmlElement, text: str) -> HtmlElement | None:

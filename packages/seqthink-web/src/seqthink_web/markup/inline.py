@@ -13,7 +13,7 @@ _AROUND_BREAK = re.compile(r" ?\0[ \0]*")
 _INVISIBLE = re.compile("[\u200b\u00ad\ufeff]")
 # Only what a parser would act on is escaped, so that snake_case, a * b and x[0] read as they were written.
 _ACTIVE = re.compile(
-    r"`|(?<! )\*|\*(?! )|(?<![^\W_])_|_(?![^\W_])|\\(?![^\W_]| )|<(?=[A-Za-z/!?])|&(?=#?\w+;)|(?<=\])\(|(?<=~)~"
+    r"`|(?<! )\*|\*(?! )|(?<![^\W_])_|_(?![^\W_])|\\(?![^\W_])|<(?=[A-Za-z/!?])|&(?=#?\w+;)|(?<=\])\(|(?<=~)~"
 )
 _LINE_START = re.compile(
     r"^(?:\d{1,9}(?=[.)](?: |$))|(?=#+(?: |$)|[-+](?: |$)|[>|]|[-=: |]+$|\[[^\]\n]*\]:))", re.MULTILINE

@@ -38,8 +38,7 @@ def read_html(html: str, url: str) -> Document:
     """Raises ToolError when the page has no text without its scripts."""
     page, remarks = _parse(html)
     about = read_metadata(page, url)
-    article = "" if _is_technical(page, about, url) else article_text(page, url)
-    text, anchors = _article(page, article, about) if len(article) >= _NEXT_TO_NOTHING else _whole(page, about)
+    text, anchors = (None if _is_technical(page, about, url) else _article(page, about, url)) or _whole(page, about)
     if (shown := _words_length(text)) < _NEXT_TO_NOTHING:
         if about.refresh:
             return Document("", moved_to=about.refresh)
@@ -86,7 +85,12 @@ def _is_technical(page: HtmlElement, about: Metadata, url: str) -> bool:
     return about.scripts < 5 or not about.loads_foreign_scripts or bool(_HAS_LINKED_HEADINGS(page))
 
 
-def _article(page: HtmlElement, text: str, about: Metadata) -> tuple[str, dict[str, int]]:
+def _article(page: HtmlElement, about: Metadata, url: str) -> tuple[str, dict[str, int]] | None:
+    text = article_text(page, url, favor_precision=True)
+    if len(text) < _NEXT_TO_NOTHING and about.says_it_is_an_article:
+        text = article_text(page, url, favor_precision=False)  # This also looks in the page's JSON-LD.
+    if len(text) < _NEXT_TO_NOTHING:
+        return None
     if (root := isolate_article(_plain_body(page), text)) is None:
         root = lxml.html.Element("div")
         for line in _OBSTACLES.sub("", text).split("\n"):
@@ -102,10 +106,11 @@ def _whole(page: HtmlElement, about: Metadata, *, reveal: bool = False) -> tuple
 
 
 def _plain_body(page: HtmlElement) -> HtmlElement:
-    body = page.find("body")
-    body = page if body is None else body
-    simplify_widgets(body)
-    return body
+    # Where the <body> tag is left out, the parser keeps <main> and other newer elements in the head.
+    etree.strip_tags(page, "head", "body")
+    page.tag = "body"
+    simplify_widgets(page)
+    return page
 
 
 def _words_length(markdown: str) -> int:

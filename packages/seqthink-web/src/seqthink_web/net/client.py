@@ -59,7 +59,7 @@ class Client:
 
     async def _follow(self, first: Request, deadline: float, advice: RetryAdvice) -> Response:
         request = _with_basic_authorization(first)
-        had_headers = bool(request.headers)
+        withheld = False
         cookies = httpx.Cookies()  # Some sites redirect until they get theirs back. They last for this call.
         response = await with_retries(partial(self._attempt, request, cookies), request, advice, deadline)
         for _ in range(MOST_REDIRECTS):
@@ -67,13 +67,14 @@ class Client:
                 break
             status = response.head.status
             try:
-                request = _redirected(request, response.head)
+                previous, request = request, _redirected(request, response.head)
+                withheld |= bool(previous.headers) and origin_of(previous.url) != origin_of(request.url)
                 response = await with_retries(partial(self._attempt, request, cookies), request, advice, deadline)
             except ToolError as error:
                 raise ToolError(f"{first.url.host} answered with a redirect (HTTP {status}). {error}") from error
         if _is_redirect(response.head):
             raise ToolError(f"{first.url.host} redirected more than {MOST_REDIRECTS} times.")
-        return replace(response, head=replace(response.head, withheld_headers=had_headers and not request.headers))
+        return replace(response, head=replace(response.head, withheld_headers=withheld))
 
     async def _attempt(self, request: Request, cookies: httpx.Cookies) -> Response:
         proxy = self._proxies.for_url(request.url)

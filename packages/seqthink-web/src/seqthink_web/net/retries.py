@@ -3,6 +3,7 @@
 import email.utils
 import random
 import time
+from asyncio import sleep
 from collections.abc import Awaitable, Callable
 from datetime import UTC
 
@@ -63,6 +64,7 @@ async def with_retries(
     retrying = tenacity.AsyncRetrying(
         retry=lambda state: least_wait(state) is not None,
         wait=wait,
+        sleep=sleep,
         stop=gives_up,
         retry_error_callback=lambda state: state.outcome and state.outcome.result(),
     )

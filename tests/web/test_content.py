@@ -1,0 +1,173 @@
+"""Which part of a page is its content."""
+
+import json
+
+import pytest
+
+from seqthink_common.errors import ToolError
+from seqthink_web.markup.page import read_html
+from tests.web.pages import PROSE, URL, markdown
+
+LINKS = "".join(f'<li><a href="/{n}">FURNITURE number {n}</a>' for n in range(30))
+CONTENT = f"<h1>Title</h1>{PROSE}<pre>code</pre>"
+
+
+@pytest.mark.parametrize(
+    "furniture",
+    [
+        f"<nav><ul>{LINKS}</ul></nav>",
+        f'<div class="docSidebar_x7"><h3>FURNITURE</h3><ul>{LINKS}</ul></div>',
+        f"<aside><ul>{LINKS}</ul></aside>",
+        '<div role="dialog">FURNITURE</div>',
+        '<div id="cookie-banner">FURNITURE</div>',
+        '<ins class="adsbygoogle">FURNITURE</ins>',
+        '<ul class="breadcrumbs"><li>FURNITURE</ul>',
+        '<div class="toc"><a href="#a">FURNITURE</a></div>',
+        '<div id="comments"><h2>Comments</h2><div class="comment">FURNITURE</div></div>',
+        '<a class="skip-link" href="#m">FURNITURE</a><span class="sr-only">FURNITURE</span>',
+        '<a href="https://play.test/?code=a%0Ab">FURNITURE</a>',
+        '<p style="display: none">FURNITURE</p><noscript>FURNITURE</noscript><script>FURNITURE</script>',
+        "<footer>FURNITURE</footer>",
+    ],
+)
+@pytest.mark.parametrize("layout", ["<main>{}</main>", "{}"])
+def test_furniture_is_left_out(layout, furniture):
+    assert markdown(layout.format(CONTENT + furniture)) == markdown(CONTENT)
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "<div>FURNITURE</div><main>{}</main>",
+        "<title>Title</title><header><h1>FURNITURE</h1></header><div>{}</div>",
+        f"<table><tr><td><ul>{LINKS}</ul></td><td>{{}}</td></tr></table>",
+        '<div>FURNITURE</div><div class="post-content">{}</div><aside>FURNITURE</aside>',
+        '<div class="layout-sidebar-left">{}</div>',
+    ],
+)
+def test_the_content_is_found_in_any_layout(layout):
+    assert markdown(layout.format(CONTENT)) == markdown(CONTENT)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        '<section id="cookies-and-consent"><h2>Cookies and consent</h2><p>WANTED</p></section>',
+        '<div id="Comments"><div class="x">Next</div><h4>3.1 Comments</h4><p>WANTED</p></div>',
+        '<div id="subscribe"><code>WANTED()</code></div>',
+        '<div class="md:pt-[--navbar-height] has-sidebar">WANTED</div>',
+        '<div class="toctree-wrapper toc"><a href="next.html">WANTED</a></div>',
+        '<aside class="note"><a href="/a">WANTED</a></aside>',
+        "<blockquote>Said.<footer>WANTED</footer></blockquote>",
+        '<div class="comments"><pre>WANTED</pre></div>',
+        '<div hidden="until-found">WANTED</div>',
+        '<table><tr><th>A<th>B<tr><td>a<td><span class="sr-only">WANTED</span></table>',
+    ],
+)
+@pytest.mark.parametrize("layout", ["<main>{}</main>", "{}"])
+def test_content_that_resembles_furniture_stays(layout, content):
+    assert "WANTED" in markdown(layout.format(CONTENT + content))
+
+
+def test_a_header_keeps_the_pages_own_title():
+    page = f"<title>Tides - Harbour blog</title><header><p>Harbour blog</p><h1>Tides</h1></header>{PROSE}"
+    assert read_html(page, URL).text.startswith("# Tides\n\nThe harbour")
+
+
+def test_an_index_that_is_all_navigation_is_kept():
+    assert markdown(f"<main><nav><ul>{LINKS}</ul></nav></main>").count("https://example.org/") == 30
+
+
+def test_a_main_element_around_a_splash_is_passed_over():
+    assert "harbour" in markdown(f"<main>Welcome</main><div>{PROSE * 5}</div>")
+
+
+def test_a_loading_shell_gives_its_hidden_text():
+    document = read_html(f"<div>Loading…</div><div hidden><h1>Title</h1>{PROSE}</div><script></script>", URL)
+    assert "# Title\n\nThe harbour" in document.text
+    assert "hidden text" in document.remarks[0]
+
+
+def test_streamed_parts_go_to_their_places():
+    page = f'<main>{PROSE}<template id="B:0"></template><p>End.</p></main><div hidden id="S:0"><p>Streamed.</p></div>'
+    assert markdown(page).endswith("Streamed.\n\nEnd.\n")
+
+
+@pytest.mark.parametrize(
+    "rest", ["", "<noscript>You need to enable JavaScript to run this app.</noscript>", "Loading..."]
+)
+def test_an_empty_root_and_a_script_needs_javascript(rest):
+    with pytest.raises(ToolError, match="needs JavaScript"):
+        markdown(f'<div id="root"></div>{rest}<script src="app.js"></script>')
+
+
+def test_a_short_page_is_just_short():
+    assert markdown("<p>All systems normal.</p><script></script>") == "All systems normal.\n"
+    assert read_html("", URL).remarks == ["The page has no text."]
+
+
+def paragraphs(first, last):
+    return [
+        f"In week {n} the crew raised course {n} of the wall, and the mason wrote down tide {n} in the log of day {n}, "
+        f"noting {n} gulls, while a lorry brought load {n} of granite from quarry {n} along road {n}."
+        for n in range(first, last)
+    ]
+
+
+def news(body, head=""):
+    head += '<title>Wall done</title><meta property="article:published_time" content="2026-03-01T09:00:00Z">'
+    return f"<html><head>{head}</head><body><div><ul>{LINKS}</ul></div>{body}<div><p>FURNITURE rights</p></div>"
+
+
+def test_an_article_keeps_its_prose_links_subheadings_and_ids():
+    first, second = ("".join(f"<p>{text}</p>" for text in paragraphs(n, n + 4)) for n in (0, 4))
+    body = f"""<article><h1>Wall done</h1>{first.replace("granite", '<a href="/stone">granite</a>', 1)}
+        <figure><img src="a.jpg" alt="FURNITURE"><figcaption>FURNITURE, seen from the pier</figcaption></figure>
+        <p><a href="/other">FURNITURE: ten more walls that you will not believe</a></p>
+        <h2 id="cost">The cost</h2>{second}
+        <table><tr><th>Item</th><th>Sum</th></tr><tr><td>Stone</td><td>$</td></tr></table></article>
+        <div id="comments"><p>FURNITURE. {"I disagree with all of this, at length. " * 5}</p></div>"""
+    document = read_html(news(body), URL)
+    assert (document.title, document.date) == ("Wall done", "2026-03-01")
+    assert "FURNITURE" not in document.text
+    assert all(text in document.text for text in paragraphs(1, 8))
+    assert "[granite](https://example.org/stone)" in document.text
+    assert "| Stone | $ |" in document.text
+    assert document.text[document.locate("cost") :].startswith("## The cost")
+
+
+def test_an_article_that_is_only_in_its_metadata_is_still_read():
+    data = json.dumps({"@type": "NewsArticle", "articleBody": " ".join(paragraphs(0, 5))})
+    page = news("", f'<script type="application/ld+json">{data}</script>')
+    assert paragraphs(3, 4)[0] in read_html(page, URL).text
+
+
+@pytest.mark.parametrize(
+    ("head", "body", "url"),
+    [
+        ('<meta name="generator" content="Docusaurus v3">', "", URL),
+        ("", "<pre>x</pre>", URL),
+        ("", "<code>a</code> " * 5, URL),
+        ("", "", "https://docs.example.org/start"),
+    ],
+)
+def test_technical_pages_keep_what_an_article_would_lose(head, body, url):
+    prose = "".join(f"<p>{text}</p>" for text in paragraphs(0, 6))
+    page = news(
+        f'<main><h1>Guide</h1>{prose}{body}<p><a href="/next">Read about the next of the steps here</a></main>', head
+    )
+    assert "example.org/next" in read_html(page, url).text
+    assert "example.org/next" not in read_html(page.replace(head or body or "\0", ""), URL).text
+
+
+@pytest.mark.parametrize(
+    ("markup", "date"),
+    [
+        ('<script type="application/ld+json">{"datePublished": "2025-02-03"}</script>', "2025-02-03"),
+        ('<time datetime="2025-02-03T10:00">Monday</time>', "2025-02-03"),
+        ('<time datetime="2025-02-03">a</time>' * 4, None),
+        ('<meta name="date" content="last week">', None),
+    ],
+)
+def test_the_date_is_what_the_page_states(markup, date):
+    assert read_html(f"<body>{markup}{PROSE}", URL).date == date

@@ -1,0 +1,85 @@
+"""Headings in Markdown, and the sections that a query finds."""
+
+import pytest
+
+from seqthink_web.content.document import Document
+from seqthink_web.content.outline import find_headings
+from seqthink_web.content.passages import best_passages, excerpt
+
+
+def search(text, query):
+    document = Document(text, headings=find_headings(text)[0])
+    passages = best_passages(document, query)
+    return excerpt(document, passages) if passages else None
+
+
+@pytest.mark.parametrize(
+    ("text", "titles"),
+    [
+        ("# [A](http://x/) `b` \\_c **d** ##\n#hashtag\n    # code", ["A b _c d"]),
+        ("````\n```\n# in code\n````\n# after", ["after"]),
+        ("- ```sh\n  # in code\n  ```\n\n~~~\n# in code\n~~~\n```a``` span\n# after", ["after"]),
+        ("One\n===\n\nTwo\n---\n\n- item\n---\n\na | b\n--|--", ["One", "Two"]),
+        ("---\ntitle: x\n---\n# after", ["after"]),
+    ],
+)
+def test_headings_are_found_outside_code(text, titles):
+    assert [heading.title for heading in find_headings(text)[0]] == titles
+
+
+GUIDE = """# Guide
+
+## Files
+
+### `readFile()`
+
+Gives the bytes. See [more](https://example.org/retries).
+
+### Notes
+
+Call readFile once. If readFile fails, call readFile again, and tell the caller of readFile.
+
+## Network
+
+### Retries
+
+A failed request is sent again. Use `?.` on the reply.
+
+## 設定
+
+タイムアウトを変更する方法。
+"""
+
+
+@pytest.mark.parametrize(
+    ("query", "first"),
+    [
+        ("read_file", "# Guide\n\n## Files\n\n### `readFile()`\n"),
+        ("how do I retry failing requests?", "# Guide\n\n## Network\n\n### Retries\n"),
+        ("タイムアウト", "# Guide\n\n## 設定\n"),
+        ("?.", "# Guide\n\n## Network\n\n### Retries\n"),
+    ],
+)
+def test_the_best_section_comes_first(query, first):
+    assert search(GUIDE, query).startswith(first)
+
+
+def test_shared_headings_are_not_repeated_and_addresses_do_not_match():
+    assert search(GUIDE, "bytes caller").count("## Files") == 1
+    assert search(GUIDE, "example") is None
+
+
+def test_a_long_section_is_cut_between_blocks_and_never_inside_code():
+    filler = "Plain words in a paragraph of their own.\n\n" * 200
+    code = "```\n" + "line\n\n" * 600 + "needle\n```"
+    found = search(f"# Long\n\n{filler}Like so:\n\n{code}\n\n{filler}A needle again.\n", "needle")
+    assert f"Like so:\n\n{code}" in found
+    assert found.startswith("# Long\n\n")
+    assert "\n…\n" in found
+    assert len(found) < len(code) + 6000
+
+
+def test_one_endless_line_is_searched_in_pieces():
+    found = search('{"a":1},' * 10_000 + '{"needle":2},' + '{"a":1},' * 10_000, "needle")
+    assert '"needle"' in found
+    assert len(found) < 8_000
