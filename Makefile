@@ -9,7 +9,7 @@ CLIENT = claude-desktop
 COVERAGE =
 
 comma := ,
-# The conformance suite needs Node 22 or newer. Where there is none, micromamba can fetch one.
+# The conformance suite needs Node 22 or newer. Where there is none, micromamba or npm fetches one.
 NODE = $(shell node -e 'if (parseInt(process.versions.node) < 22) process.exit(1); console.log(process.execPath)' \
 	2>/dev/null || echo $(CURDIR)/.tools/node/bin/node)
 
@@ -69,8 +69,9 @@ test-installs: setup ## Install each server alone in clean environments, and use
 	$(RUN) pytest -q -n auto tests/e2e/installs
 
 conformance: setup ## Run the official MCP conformance scenarios, TypeScript client and bundle validator; needs npm
-	@test -x "$(NODE)" || command -v micromamba >/dev/null || { echo "This needs Node 22 or newer." >&2; exit 1; }
-	@test -x "$(NODE)" || micromamba create --quiet --yes --prefix .tools/node --channel conda-forge nodejs=24
+	@test -x "$(NODE)" || if command -v micromamba >/dev/null; \
+		then micromamba create --quiet --yes --prefix "$(CURDIR)/.tools/node" --channel conda-forge nodejs=24; \
+		else npm install --silent --global --prefix "$(CURDIR)/.tools/node" node@24; fi
 	PATH="$$(dirname "$(NODE)"):$$PATH"; npm ci --prefix tests/conformance --silent --ignore-scripts \
 		&& $(RUN) pytest -q -n auto tests/conformance
 
