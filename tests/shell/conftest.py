@@ -34,4 +34,4 @@ def any_sandbox(request):
 def _measured_supervisor(monkeypatch):
     """Coverage starts from `site`, which the supervisor goes without for speed."""
     if "COVERAGE_PROCESS_CONFIG" in os.environ:
-        monkeypatch.setattr(process, "SUPERVISOR", [word for word in process.SUPERVISOR if word != "-S"])
+        monkeypatch.setattr(process, "SUPERVISOR", [sys.executable, "-I", "-m", "seqthink_shell.commands.supervisor"])

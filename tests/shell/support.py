@@ -13,7 +13,8 @@ posix = pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX system
 linux = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
 as_root = pytest.mark.skipif(sys.platform == "win32" or os.geteuid() != 0, reason="needs root")
 
-PYTHON = shlex.quote(sys.executable)
+PYTHON = f"env -u COVERAGE_PROCESS_CONFIG {shlex.quote(sys.executable)}"
+"""Without coverage, whose data file a sandboxed command cannot write."""
 
 
 def edit(old, new, **options):

@@ -106,6 +106,9 @@ def test_the_login_profile_gives_its_path_and_nothing_else(mount, home, monkeypa
     profile = put(home / ".profile", 'echo Welcome; PATH="$HOME/tools:$PATH"; export MY_TOKEN=hush OTHER=hush\n')
     for name, value in {"PATH": "/usr/bin:/bin", "SHELL": "/bin/sh", "BASH_ENV": str(profile)}.items():
         monkeypatch.setenv(name, value)
+    put(home / ".bashrc", ". ~/.profile\n")
+    monkeypatch.setenv("SSH_CLIENT", "makes bash read its .bashrc")
+    monkeypatch.delenv("SHLVL", raising=False)
     shell = mount("shell", "--sandbox", any_sandbox)
     assert shell.call("shell_execute", command="node -v; env | grep hush").text == "v99\n"
 

@@ -4,6 +4,7 @@ import io
 import json
 import shutil
 import subprocess
+import sys
 import tarfile
 import zipfile
 
@@ -54,7 +55,7 @@ def test_uv_sync(succeed, project, home):
         wheel.writestr("tiny-1.0.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n")
         wheel.writestr("tiny-1.0.dist-info/RECORD", "")
     put(project / "pyproject.toml", '[project]\nname = "app"\nversion = "0"\ndependencies = ["tiny"]\n')
-    succeed(f"env -u UV_FROZEN uv sync --offline --no-index --find-links ~/wheels --python {PYTHON}")
+    succeed(f"env -u UV_FROZEN uv sync --offline --no-index --find-links ~/wheels --python '{sys.executable}'")
     assert succeed(".venv/bin/python -m tiny") == "installed\n"
 
 

@@ -180,3 +180,19 @@ def test_caches_that_nobody_uses_are_dropped(run, home):
     run("true")
     eventually(lambda: not stale.exists())
     assert recent.exists()
+
+
+def test_hints_name_what_is_hidden_and_stay_away_from_other_failures(run, home):
+    put(home / ".aws/credentials", "")
+    assert f"hides {home}/.aws" in run("ls ~/.aws; true").notes
+    assert "keys and logins" in run("echo 'git@example.test: Permission denied (publickey).'; exit 128").notes
+    assert "only inside the roots" in run("touch ~/file | cat").notes
+    assert "Hint" not in run('cat src/.aws "$UV_CACHE_DIR/missing"').notes
+
+
+def test_a_tool_that_is_linked_from_a_hidden_folder_is_found(mount, sandbox, home, monkeypatch):
+    put(home / "tools/tool", "#!/bin/sh\necho found\n").chmod(0o755)
+    (home / ".aws").mkdir()
+    os.symlink(home / "tools", home / ".aws/bin")
+    monkeypatch.setenv("PATH", f"{home}/.aws/bin:{os.environ['PATH']}")
+    assert mount("shell", "--sandbox", sandbox).call("shell_execute", command="tool").text == "found\n"

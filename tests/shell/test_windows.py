@@ -1,4 +1,3 @@
-import base64
 import sys
 
 import pytest
@@ -9,11 +8,10 @@ from tests.shell.support import noted
 windows = pytest.mark.skipif(sys.platform != "win32", reason="needs Windows")
 
 
-def test_a_powershell_command_needs_no_quoting():
+def test_a_powershell_command_goes_in_as_it_is():
     command = """Write-Output "é {0}" '& |'"""
-    *_, flag, encoded = Shell("PowerShell", "pwsh").arguments(command)
-    assert flag == "-EncodedCommand"
-    assert command in base64.b64decode(encoded).decode("utf-16-le").splitlines()
+    *_, flag, script = Shell("PowerShell", "pwsh").arguments(command)
+    assert (flag, command in script.splitlines()) == ("-Command", True)
 
 
 @windows

@@ -22,11 +22,13 @@ def test_a_new_file_gets_its_folders_and_exactly_its_content(shell, project):
 
 
 @posix
-def test_a_new_file_has_the_usual_mode_and_may_have_a_long_name(shell, project, file):
+def test_a_new_file_has_the_usual_mode_and_may_have_a_long_name(shell, project, file, caplog):
     for content in ("one", "two"):
         shell.call("write_file", path="n" * 250, content=content)
     assert (project / ("n" * 250)).stat().st_mode == file.stat().st_mode
     assert "too long" in shell.refusal("write_file", path="n" * 300, content="")
+    assert "too long" in shell.refusal("write_file", path="new/" + "n" * 300, content="")
+    assert (sorted(os.listdir(project)), caplog.messages) == (["file", "n" * 250], [])
     assert "is a file, not a folder" in shell.refusal("write_file", path="file/below", content="")
 
 

@@ -14,7 +14,7 @@ from seqthink_shell.commands.runner import POLL_SECONDS, Runner
 
 class ShellExecute(Arguments):
     command: str = Field(min_length=1)
-    cwd: str = Field(".", description="A folder inside the roots. Default: the first root.")
+    cwd: str = Field(".", max_length=4096, description="A folder inside the roots. Default: the first root.")
     stdin: str = Field("", description="Text for standard input, which is then closed.")
     keep_stdin_open: bool = Field(False, description="Leave the input open for shell_job.")
     wait_seconds: float = Field(30, ge=0, le=40, description="Default 30. Use 1 or 2 to start a server.")

@@ -18,7 +18,7 @@ def diagnose(settings: Settings) -> Iterator[Finding]:
         return
     with contextlib.closing(Journal(settings.home.data)) as journal:
         try:
-            journal.unfinished()
+            journal.unfinished_paths()
         except StoreError as error:
             yield Finding("undo journal", "it cannot be used, so no file can be changed", str(error))
 

@@ -17,7 +17,7 @@ _CHANGES_FILES = Effects(read_only=False, destructive=True, idempotent=False, op
 
 
 class OnePath(Arguments):
-    path: str = Field(description="Absolute, or relative to the first root.")
+    path: str = Field(max_length=4096, description="Absolute, or relative to the first root.")
 
 
 class ReadFile(OnePath):

@@ -32,10 +32,8 @@ class Reporter:
             notes.append(f"Follow it or end it with shell_job, jobId={job.id}")
         if job.output.fault:
             notes.append(f"Later output was lost, because the log could not be written: {job.output.fault}.")
-        surroundings = launched.surroundings
-        notes += hints(
-            job.command, excerpt.text, bool(job.exit_code), surroundings.environment, surroundings.confinement
-        )
+        environment, confinement = launched.surroundings.environment, launched.surroundings.confinement
+        notes += hints(job.command, excerpt.text, environment, confinement, failed=bool(job.exit_code))
         if launched.watch and (changed := launched.watch.changed()):
             notes.append(
                 f"Warning: {shorten(', '.join(changed), 300)} changed while this ran. Such files decide which programs "

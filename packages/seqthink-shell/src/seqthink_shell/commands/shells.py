@@ -1,6 +1,5 @@
 """The shell that commands are written for."""
 
-import base64
 import os
 import shutil
 import sys
@@ -10,14 +9,17 @@ from pathlib import Path
 
 from seqthink_common.errors import ToolError
 
-# One argument can be 128 KB on Linux; a whole command line, here in base64 of UTF-16, 32,767 characters on Windows.
-_LONGEST_COMMAND = 11_000 if sys.platform == "win32" else 120_000
-# PowerShell would write in the console's code page, and give 1 for any program that fails.
+# One argument can be 128 KB on Linux; a whole command line, with its quoting, 32,767 characters on Windows.
+_LONGEST_COMMAND = 16_000 if sys.platform == "win32" else 120_000
+# PowerShell would write in the console's code page, give 1 for any program that fails, and drop the tables that it
+# has not yet laid out when it exits.
 _POWERSHELL_SCRIPT = """\
 $OutputEncoding = [Console]::OutputEncoding = [Console]::InputEncoding = [Text.UTF8Encoding]::new($false)
 $ProgressPreference = 'SilentlyContinue'
+. {{
 {}
-if (-not $?) {{ if ($LASTEXITCODE) {{ exit $LASTEXITCODE }} else {{ exit 1 }} }}"""
+$seqthinkSucceeded = $? }} | Out-Default
+if (-not $seqthinkSucceeded) {{ if ($LASTEXITCODE) {{ exit $LASTEXITCODE }} else {{ exit 1 }} }}"""
 
 
 @dataclass(frozen=True)
@@ -31,10 +33,12 @@ class Shell:
             raise ToolError("A command cannot hold a NUL character. Write it as an escape, or send it through stdin.")
         if len(command.encode(errors="replace")) > _LONGEST_COMMAND:
             raise ToolError(f"A command can be {_LONGEST_COMMAND:,} bytes long. Use stdin or write_file for the rest.")
-        if self.name != "PowerShell":
+        if self.name == "bash":  # Under sshd it would read ~/.bashrc, which may export secrets.
+            return [self.program, "--norc", "-c", "--", command]
+        if self.name == "sh":
             return [self.program, "-c", "--", command]
-        script = base64.b64encode(_POWERSHELL_SCRIPT.format(command).encode("utf-16-le", "replace")).decode()
-        return [self.program, "-NoProfile", "-NonInteractive", "-OutputFormat", "Text", "-EncodedCommand", script]
+        # Not -EncodedCommand, with which Windows PowerShell writes its errors as XML.
+        return [self.program, "-NoProfile", "-NonInteractive", "-Command", _POWERSHELL_SCRIPT.format(command)]
 
 
 def find_shell(roots: Sequence[Path]) -> Shell:

@@ -70,6 +70,13 @@ class Target:
                     stack.callback(os.close, folder)
                 yield Entry(Path(name), folder)
 
+    def remove_empty_folders(self, count: int) -> None:
+        """Up to so many of those above this path."""
+        with contextlib.suppress(OSError):
+            for folder in self.path.parents[:count]:
+                with Target(folder, self.root, self.name).entry() as entry:
+                    os.rmdir(entry.path, dir_fd=entry.folder)
+
     def missing(self) -> ToolError:
         siblings = _names_in(self.path.parent)[:_MOST_SUGGESTED_FROM]
         return ToolError(

@@ -1,7 +1,6 @@
 """Writing, editing and undoing: what each checks first, and what it reports."""
 
 import contextlib
-import os
 from collections.abc import Sequence
 
 from seqthink_common.decoding import Encoding
@@ -95,7 +94,7 @@ class Changes:
             notes = [f"{plural(left, 'earlier change')} to this file can be undone. {_NOT_COMMANDS}"]
             if change.before is None:
                 known.forget(target.path)
-                _remove_empty_folders(target, change.new_folders)
+                target.remove_empty_folders(change.new_folders)
                 return TextReply(f"Removed {target.name}, which the last write had created.", notes)
             if not known.is_stale(target.path, old.data, old.status):
                 known.note_written(target.path, change.before)
@@ -120,10 +119,3 @@ def _text_of(target: Target, content: Content) -> Document:
     if (document := Document.of(content.data)) is None:
         raise ToolError(f"{target.name} is a binary file, so it cannot be changed as text.")
     return document
-
-
-def _remove_empty_folders(target: Target, count: int) -> None:
-    with contextlib.suppress(OSError):
-        for folder in target.path.parents[:count]:
-            with Target(folder, target.root, target.name).entry() as entry:
-                os.rmdir(entry.path, dir_fd=entry.folder)

@@ -42,8 +42,9 @@ def _lines(text: str) -> list[str]:
 def _changes(old: Sequence[str], new: Sequence[str]) -> Iterator[_Change]:
     at_old = at_new = 0
     while True:
-        while at_old < len(old) and at_new < len(new) and old[at_old] == new[at_new]:
-            at_old, at_new = at_old + 1, at_new + 1
+        for stride in (32, 1):
+            while at_old + stride <= len(old) and old[at_old : at_old + stride] == new[at_new : at_new + stride]:
+                at_old, at_new = at_old + stride, at_new + stride
         if at_old == len(old) and at_new == len(new):
             return
         old_end, new_end = _next_agreement(old, at_old, new, at_new)

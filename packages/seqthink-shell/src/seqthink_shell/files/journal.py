@@ -51,6 +51,8 @@ class Journal:
         self.folder = folder
         self._path = folder / "shell-journal.db"
         self._database = Database(self._path, [_SCHEMA], durable=True)
+        # That a change has finished need not be synced: should the note be lost, the file itself shows it.
+        self._unsynced = Database(self._path, [_SCHEMA], durable=False)
         # An empty store, for its write lock: it works on every system, and dies with the process that holds it.
         self._lock = Database(folder / "shell-lock.db", [], durable=False)
 
@@ -82,7 +84,7 @@ class Journal:
 
     def finish(self, change: int) -> None:
         """An undo and the change that it undoes cancel out."""
-        with self._database.write() as sql:
+        with self._unsynced.write() as sql:
             (undoes,) = sql.execute("DELETE FROM unfinished WHERE change = ? RETURNING undoes", (change,)).fetchone()
             if undoes is None:
                 _prune(sql, change)
@@ -103,16 +105,21 @@ class Journal:
         with self._database.read() as sql:
             return int(sql.execute("SELECT count(*) FROM changes WHERE path = ?", (os.fsencode(path),)).fetchone()[0])
 
-    def unfinished(self) -> list[Unfinished]:
+    def unfinished_paths(self) -> dict[int, str]:
         if not os.path.exists(self._path):
-            return []
+            return {}
         with self._database.read() as sql:
-            rows = sql.execute("SELECT change, temporary, in_place FROM unfinished").fetchall()
-            return [Unfinished(_load(sql, change), temporary, in_place) for change, temporary, in_place in rows]
+            rows = sql.execute("SELECT id, path FROM changes WHERE id IN (SELECT change FROM unfinished)")
+            return {change: os.fsdecode(path) for change, path in rows}
+
+    def unfinished(self, change: int) -> Unfinished:
+        with self._database.read() as sql:
+            row = sql.execute("SELECT temporary, in_place FROM unfinished WHERE change = ?", (change,)).fetchone()
+            return Unfinished(_load(sql, change), *row)
 
     def close(self) -> None:
-        self._database.close()
-        self._lock.close()
+        for database in (self._unsynced, self._database, self._lock):
+            database.close()
 
 
 def _load(sql: sqlite3.Connection, change: int) -> Change:
@@ -124,9 +131,8 @@ def _load(sql: sqlite3.Connection, change: int) -> Change:
 
 def _prune(sql: sqlite3.Connection, newest: int) -> None:
     """Drop the oldest changes, but never the newest, nor one that a torn file may still need."""
-    oldest = (
-        "SELECT id, made FROM changes WHERE id < ? AND id NOT IN (SELECT change FROM unfinished) ORDER BY id LIMIT 1"
-    )
+    torn = "SELECT change FROM unfinished WHERE in_place IS NOT NULL"
+    oldest = f"SELECT id, made FROM changes WHERE id < ? AND id NOT IN ({torn}) ORDER BY id LIMIT 1"
     while row := sql.execute(oldest, (newest,)).fetchone():
         if row[0] > newest - KEPT_CHANGES and row[1] > time.time() - KEPT_DAYS * 86400 and _size(sql) <= KEPT_BYTES:
             return

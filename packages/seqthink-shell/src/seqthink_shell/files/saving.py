@@ -12,7 +12,7 @@ from seqthink_common.errors import SeqthinkError, StoreError, ToolError
 from seqthink_common.receipts.observation import digest_of
 from seqthink_shell.files.access import Access, Entry, Target, kind_of
 from seqthink_shell.files.editing import LARGEST_FILE, check_size
-from seqthink_shell.files.journal import Journal, Unfinished
+from seqthink_shell.files.journal import Change, Journal, Unfinished
 
 _BLOCK = 4096
 
@@ -60,7 +60,7 @@ class Saver:
     def recover(self) -> None:
         """Never fails, so that the server starts whatever state its journal is in."""
         try:
-            if self._journal.unfinished():
+            if self._journal.unfinished_paths():
                 with self._journal.exclusively():
                     self._settle_all()
         except StoreError as error:
@@ -98,19 +98,23 @@ class Saver:
             overwrite_file(entry.path, after, entry.folder)
 
     def _settle_all(self) -> None:
-        for unfinished in self._journal.unfinished():
+        for change, path in self._journal.unfinished_paths().items():
             try:
-                target = self._access.to_change(str(unfinished.change.path))
+                target = self._access.to_change(path)
             except ToolError:  # Another server's root, and its to repair.
                 continue
+            unfinished = self._journal.unfinished(change)
             try:
                 self._settle(target, unfinished)
             except OSError as error:
-                log.warning("An interrupted write to %s is not repaired yet. %s", target.path, error)
+                if unfinished.in_place is None:  # The file is whole, whichever it is.
+                    self._abandon(target, unfinished.change)
+                else:
+                    log.warning("An interrupted write to %s is not repaired yet. %s", target.path, error)
 
     def _settle(self, target: Target, unfinished: Unfinished) -> None:
         change = unfinished.change
-        with contextlib.suppress(FileNotFoundError, NotADirectoryError), target.entry() as entry:
+        with contextlib.suppress(OSError), target.entry() as entry:
             Entry(entry.path.with_name(unfinished.temporary), entry.folder).remove()
         found = _data_of(target)
         if digest_or_none(found) == change.digest:
@@ -129,7 +133,11 @@ class Saver:
                     target.path,
                     copy,
                 )
+        self._abandon(target, change)
+
+    def _abandon(self, target: Target, change: Change) -> None:
         self._journal.abandon(change.id)
+        target.remove_empty_folders(change.new_folders)
 
 
 def _data_of(target: Target) -> bytes | None:

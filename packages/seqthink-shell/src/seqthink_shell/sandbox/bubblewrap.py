@@ -34,7 +34,7 @@ class Bubblewrap:
         yield dataclasses.replace(invocation, arguments=[*arguments, "--", *invocation.arguments])
 
     def gaps(self, layout: Layout) -> list[str]:
-        return ["A command can create an MCP config file or a repository that did not exist when it started."]
+        return ["Only the git and MCP config files that exist when a command starts are read-only to it."]
 
 
 def _mounts(layout: Layout) -> list[str]:
@@ -43,9 +43,9 @@ def _mounts(layout: Layout) -> list[str]:
     # A mount point cannot be renamed. Its folder can, which would take it out from under the next command's mounts.
     folders = {*(folder for path in hidden for folder in path.parents), *(path.parent for path in read_only)}
     mounts = {
-        path: ["--bind", str(path), str(path)] for path in (*layout.writable, *filter(layout.is_writable, folders))
+        path: ["--bind-try", str(path), str(path)] for path in (*layout.writable, *filter(layout.is_writable, folders))
     }
-    mounts |= {path: ["--ro-bind", str(path), str(path)] for path in read_only}
+    mounts |= {path: ["--ro-bind-try", str(path), str(path)] for path in read_only}
     emptied = [path for path in hidden if os.path.isdir(path)]
     mounts |= {path: ["--ro-bind", os.devnull, str(path)] for path in hidden}
     mounts |= {path: ["--tmpfs", str(path)] for path in emptied}

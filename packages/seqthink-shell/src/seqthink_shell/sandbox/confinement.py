@@ -51,7 +51,10 @@ class Confinement:
             raise
 
     def added_to(self, variables: Mapping[str, str]) -> dict[str, str]:
-        return self._scratch.added_to(variables)
+        # fnm puts a link on PATH that lies among the hidden sockets.
+        hidden = tuple(f"{path}/" for path in self.hidden)
+        folders = [os.path.realpath(one) if one.startswith(hidden) else one for one in os.get_exec_path(variables)]
+        return self._scratch.added_to(variables) | {"PATH": os.pathsep.join(folders)}
 
     def survey(self) -> tuple[Layout, Controls]:
         """Afresh for each command, since repositories come and go. Raises OSError."""

@@ -60,7 +60,9 @@ class Scratch:
 
     def added_to(self, variables: Mapping[str, str]) -> dict[str, str]:
         ours = {name: str(self.cache / folder) for name, folder in _CACHES.items()}
-        ours |= dict.fromkeys(("TMPDIR", "TMP", "TEMP"), str(self.temporary))
+        ours |= dict.fromkeys(("TMPDIR", "TMP", "TEMP", "XDG_RUNTIME_DIR"), str(self.temporary))
+        java_options = variables.get("JAVA_TOOL_OPTIONS", "")  # Java ignores TMPDIR.
+        ours["JAVA_TOOL_OPTIONS"] = f'-Djava.io.tmpdir="{self.temporary}" {java_options}'.rstrip()
         if (self.private / "npmrc").exists():
             ours["npm_config_userconfig"] = str(self.private / "npmrc")
         # Browsers are installed into the user's cache, and only read from there.

@@ -8,15 +8,16 @@ from pathlib import Path
 from seqthink_shell.commands.process import Invocation
 from seqthink_shell.sandbox.layout import Layout
 
-# Applications that a command opens or scripts would run outside the sandbox.
+# Applications that a command opens or scripts would run outside the sandbox. The system's bash (for here
+# documents) and xcrun (in front of git and the compilers) make temporary files without regard to TMPDIR.
 _PREAMBLE = """\
 (version 1)
 (allow default)
 (deny file-write* appleevent-send lsopen job-creation)
 (deny signal)
 (allow signal (target same-sandbox))
-(allow file-write* (literal "/dev/null" "/dev/zero" "/dev/tty" "/dev/ptmx" "/dev/dtracehelper")
-    (regex #"^/dev/(fd/|ttys)[0-9]+$"))"""
+(allow file-write* (regex #"^/dev/(null|zero|tty|ptmx|dtracehelper|fd/[0-9]+|ttys[0-9]+)$"))
+(allow file-write* (regex #"^/private/(var/)?tmp/sh-thd") (regex #"^/private/var/folders/.*/T/xcrun_db"))"""
 _NO_NETWORK = """\
 (deny network-outbound (remote ip "*:*") (remote unix-socket (path-literal "/private/var/run/mDNSResponder")))
 (allow network-outbound (remote ip "localhost:*"))"""
@@ -34,7 +35,7 @@ class Seatbelt:
         yield dataclasses.replace(invocation, arguments=arguments)
 
     def gaps(self, layout: Layout) -> list[str]:
-        return ["A command can create a repository that did not exist when it started, and ask the keychain service."]
+        return ["A repository that a command makes is not read-only to it, and commands can ask the keychain service."]
 
 
 def _profile(layout: Layout) -> tuple[str, list[Path]]:
