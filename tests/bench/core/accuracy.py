@@ -4,6 +4,7 @@ import json
 import statistics
 
 from seqthink_common.injection import find_injections
+from seqthink_core.recommend.ranking import Weights
 from tests.bench.core import fit
 from tests.bench.measure import scratch
 from tests.harness import Mounted
@@ -22,29 +23,26 @@ def recommendations(report):
     results = []
     for fold in range(FOLDS):
         held_out = set(runs[fold::FOLDS])
-        weights = fit.fit([one for one in recorded if one.source not in held_out] + fit.written_examples())
+        kinds = fit.fit_kinds([one for one in recorded if one.source not in held_out] + fit.written_examples())
         for example in (one for one in recorded if one.source in held_out):
-            ranked = fit.RANKING.probabilities(example.reading, weights)[:3]
+            ranked = fit.RANKING.probabilities(example.reading, Weights(kinds, {}))[:3]
             hits = [fit.RANKING.entries[index].kind == example.kind for index, _ in ranked]
             results.append((hits, ranked[0][1] if ranked else 0))
     _score(report, "coding thoughts, held-out runs", results, top_1=0.72, top_3=0.88)
 
 
 def recommendations_from_descriptions(report):
+    """Each request is scored by weights that were fitted without any request for its tool."""
     if not (path := report.dataset("toole.json")):
         return
-    data = json.loads(path.read_text(encoding="utf-8"))
-    tools = [{"name": name, "description": description} for name, description in data["tools"].items()]
+    ranking, requests = fit.toole_requests(path)
     results = []
-    with scratch(), Mounted("core", *QUIET) as core:
-        core.call("sequentialthinking_tools", thought="Start", available_tools=tools)
-        for request in data["queries"]:
-            ranked = core.call("sequentialthinking_tools", thought=request["query"]).data["current_step"][
-                "recommended_tools"
-            ]
-            hits = [tool["tool_name"] == request["tool"] for tool in ranked]
-            results.append((hits, ranked[0]["confidence"] if ranked else 0))
-    _score(report, "ToolE", results, top_1=None, top_3=0.57)
+    for fold in range(FOLDS):
+        vague = fit.fit_vague(ranking, [request for request in requests if request[1] % FOLDS != fold])
+        for reading, truth in (request for request in requests if request[1] % FOLDS == fold):
+            ranked = ranking.probabilities(reading, Weights({}, vague))[:3]
+            results.append(([index == truth for index, _ in ranked], ranked[0][1] if ranked else 0))
+    _score(report, "ToolE, held-out tools", results, top_1=None, top_3=0.57)
 
 
 def repeats(report):

@@ -1,6 +1,7 @@
-"""Fits the word weights of the tool recommender: `python -m tests.bench.core.fit DATA/thought-tool.jsonl`.
+"""Fits the word weights of the tool recommender: `python -m tests.bench.core.fit DATA`.
 
-It is a multinomial logistic regression on top of the catalogue's own scores, trained with AdaGrad.
+The weights for kinds of tool are a multinomial logistic regression on top of the catalogue's own scores, trained with
+AdaGrad. A term is vague by the number of tools whose requests use it though their descriptions do not.
 """
 
 import json
@@ -12,18 +13,20 @@ from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
-from seqthink_core.recommend.catalog import BUILT_IN, DEFAULT, load_catalogs
+from seqthink_core.recommend.catalog import BUILT_IN, DEFAULT, Entry, load_catalogs
 from seqthink_core.recommend.features import Reading, read_thought
 from seqthink_core.recommend.ranking import NO_TOOL, WEIGHTS_FILE, Ranking
 
 CREDIT = (
     "Fitted by tests/bench/core/fit.py on model-written examples and on thoughts from sola-st/llm-agents-study "
-    "(MIT, copyright 2025 Islem Bouzenia)."
+    "(MIT, copyright 2025 Islem Bouzenia), and on ToolE from HowieHwong/MetaTool (MIT)."
 )
 EPOCHS = 20
 RATE = 0.25
-SHRINKAGE = 0.01
+SHRINKAGE = 0.025
 SMALLEST_WEIGHT = 0.03
+HALVING_TOOLS = 7
+LEAST_MATCH = 0.2
 
 RANKING = Ranking(load_catalogs(DEFAULT, BUILT_IN))
 KIND_OF = {entry.name.rpartition("__")[2]: entry.kind for entry in RANKING.entries} | {"none": NO_TOOL}
@@ -46,7 +49,25 @@ def written_examples():
     return [Example(text, read_thought(text), KIND_OF[tool]) for tool, texts in by_tool.items() for text in texts]
 
 
-def fit(examples):
+def toole_requests(path):
+    """The prepared tools, and each request with its tool's index."""
+    data = json.loads(path.read_text(encoding="utf-8"))
+    names = list(data["tools"])
+    requests = [(read_thought(one["query"]), names.index(one["tool"])) for one in data["queries"]]
+    return Ranking([Entry(*tool) for tool in data["tools"].items()]), requests
+
+
+def fit_vague(ranking, requests):
+    misled = defaultdict(set)
+    for reading, truth in requests:
+        for term, matches in ranking.descriptions.matches(reading):
+            if truth not in matches:
+                misled[term].add(truth)
+    shares = {term: 1 / (1 + len(tools) / HALVING_TOOLS) for term, tools in sorted(misled.items()) if len(tools) > 1}
+    return {term: round(max(share, LEAST_MATCH), 2) for term, share in shares.items()}
+
+
+def fit_kinds(examples):
     sources = defaultdict(set)
     for example in examples:
         for feature in example.reading.features():
@@ -55,7 +76,10 @@ def fit(examples):
     rows = [
         (
             sorted(feature for feature in example.reading.features() if len(sources[feature]) > 1),
-            {RANKING.entries[index].kind: score for index, score in RANKING.unfitted_scores(example.reading).items()},
+            {
+                RANKING.entries[index].kind: score
+                for index, score in RANKING.catalog_scores(example.reading, {}).items()
+            },
             example.kind,
         )
         for example in examples
@@ -88,7 +112,14 @@ def _errors(weights, features, unfitted, truth):
     return [(kind, error) for kind, error in errors if abs(error) > 0.01]
 
 
+def _as_lines(weights):
+    entries = (f"{json.dumps(key)}: {json.dumps(value, separators=(',', ':'))}" for key, value in weights.items())
+    return "{\n" + ",\n".join(entries) + "\n}"
+
+
 if __name__ == "__main__":
-    fitted = fit(recorded_examples(Path(sys.argv[1])) + written_examples())
-    lines = ",\n".join(f"{json.dumps(key)}: {json.dumps(value, separators=',:')}" for key, value in fitted.items())
-    WEIGHTS_FILE.write_text(f'{{"credit": {json.dumps(CREDIT)}, "weights": {{\n{lines}\n}}}}\n', encoding="utf-8")
+    folder = Path(sys.argv[1])
+    kinds = _as_lines(fit_kinds(recorded_examples(folder / "thought-tool.jsonl") + written_examples()))
+    vague = _as_lines(fit_vague(*toole_requests(folder / "toole.json")))
+    text = f'{{"credit": {json.dumps(CREDIT)},\n"kinds": {kinds},\n"vague": {vague}}}\n'
+    WEIGHTS_FILE.write_text(text, encoding="utf-8")

@@ -19,11 +19,14 @@ class Screen:
     mode: str
     """`redact`, `warn`, `off` or `auto`, which redacts what is read back, and what is stored only if the tool asks."""
 
+    def redacts_on_disk(self, tool_asks: bool) -> bool:
+        return self.mode == "redact" or (tool_asks and self.mode == "auto")
+
     def incoming(self, given: dict[str, Any], *, redacts: bool = False) -> tuple[dict[str, Any], list[dict[str, str]]]:
         """The arguments to store, and the `security_warnings` about them."""
         if self.mode == "off":
             return given, []
-        redacts = self.mode == "redact" or (redacts and self.mode == "auto")
+        redacts = self.redacts_on_disk(redacts)
         warnings: dict[tuple[str, str], None] = {}
 
         def inspect(text: str, place: str) -> str:

@@ -3,13 +3,14 @@
 import contextlib
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from cachetools import LRUCache
 
+from seqthink_common.arguments import read_arguments
 from seqthink_common.errors import StoreError
-from seqthink_core.evidence.upkeep import citation_entry, recall_dropped, recheck_on_stop
+from seqthink_core.evidence.upkeep import citation_entry, recall_dropped, recheck_on_stop, without_injections
 from seqthink_core.notebook import Notebook
 from seqthink_core.reasoning import plans
 from seqthink_core.reasoning.recording import begin_turn, record
@@ -34,6 +35,7 @@ class Outcome:
     warnings: list[dict[str, str]]
     invalid_recommendations: list[dict[str, str]] = field(default_factory=list)
     """When there are any, the step was not stored."""
+    security_warnings: list[dict[str, str]] = field(default_factory=list)
     from_cache: bool = False
 
 
@@ -54,16 +56,24 @@ class Thinker:
         # By session id and step count, so that a long session is not read again for each thought.
         self._staleness: LRUCache[tuple[int, int], Staleness] = LRUCache(32)
 
-    def think(self, thought: Thought, caller: Caller, *, always_plans: bool = False) -> Outcome:
-        """The step is on the disk when this returns, unless its plan was invalid."""
-        cited = self._notebook.checker.check(
-            thought.thought, thought.evidence or ""
-        )  # Reads files, so not under the lock.
+    def think(self, thought: Thought, caller: Caller, *, as_planner: bool) -> Outcome:
+        """The step is on the disk when this returns, unless its plan was invalid.
+
+        `as_planner` is how `sequentialthinking_tools` differs: it always writes a plan, and redacts before storing.
+        """
+        # This reads files, so it comes before the store is locked. Quotations are compared before redaction.
+        cited = self._notebook.checker.check(thought.thought, thought.evidence or "")
+        screen = self._notebook.screen
+        screened, suspicions = screen.incoming({"thought": thought.thought, **thought.extras}, redacts=as_planner)
+        if suspicions and screen.redacts_on_disk(as_planner):
+            thought, _ = read_arguments(Thought, thought.model_dump(exclude_unset=True) | screened)
+            cited = [without_injections(citation) for citation in cited]
         try:
             with self._notebook.store.write() as sessions:
-                outcome, staleness = self._record(sessions, thought, caller, cited, always_plans)
+                outcome, staleness = self._record(sessions, thought, caller, cited, as_planner)
         except _PlanRefusedError as refusal:
-            return refusal.outcome
+            return replace(refusal.outcome, security_warnings=suspicions)
+        outcome.security_warnings = suspicions
         self._staleness[outcome.session.id, outcome.session.steps] = staleness
         caller.touch(outcome.session, outcome.step.created)
         if not thought.next_thought_needed:

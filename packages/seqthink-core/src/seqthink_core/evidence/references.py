@@ -12,7 +12,8 @@ _TOKEN = re.compile(
       | (?P<quoted>"(?:[^"\\]|\\.)*+"|“[^“”]*+”)""",
     re.VERBOSE | re.DOTALL,
 )
-_FILE_NAME = re.compile(r"[/\\]|\.[A-Za-z]\w*$")
+_RECEIPT_AS_PATH = re.compile(r"\b(ev_[a-z0-9]{1,40})\W*$")
+_FILE_NAME = re.compile(r"\.[A-Za-z]\w*$")
 
 
 @dataclass
@@ -39,7 +40,7 @@ def _in_evidence(evidence: str) -> list[Reference]:
     for token in _TOKEN.finditer(evidence):
         last = references[-1] if references else None
         path = token["spaced"] or token["path"] or ""
-        if receipt := token["receipt"] or next(iter(re.findall(r"\bev_[a-z0-9]{12}\b", path)), None):
+        if receipt := token["receipt"] or next(iter(_RECEIPT_AS_PATH.findall(path)), None):
             references.append(Reference(receipt, is_receipt=True))
         elif token["quoted"] and last:
             last.quotations.append(token["quoted"][1:-1])

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from seqthink_common.errors import StoreError
+from seqthink_common.injection import REDACTION, redact
 from seqthink_core.evidence.checker import as_dropped
 from seqthink_core.notebook import Notebook
 from seqthink_core.records import Citation, Session
@@ -15,6 +16,12 @@ _MOST_MENTIONED = 10
 
 def citation_entry(citation: Citation) -> dict[str, str]:
     return {"id": citation.source, "status": citation.status, "summary": citation.summary}
+
+
+def without_injections(citation: Citation) -> Citation:
+    """What is around a redacted passage can still be looked for."""
+    pieces = [piece for quotation in citation.quotations for piece in redact(quotation).split(REDACTION)]
+    return replace(citation, source=redact(citation.source), quotations=pieces)
 
 
 def recall_dropped(rows: SessionRows, cited: Sequence[Citation]) -> list[Citation]:

@@ -2,16 +2,17 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from seqthink_core.recommend.catalog import Entry
+from seqthink_core.recommend.features import Reading
 from seqthink_core.words import STOP_WORDS, split_names, stem, words
 
-_SATURATION = 1.2
-_LENGTH_EFFECT = 0.5
-_EARLIER_WEIGHT = 0.75
+_SATURATION = 2
+_LENGTH_EFFECT = 0.4
+_EARLIER_WEIGHT = 0.85
 _PREFIX = 4
-_PREFIX_WEIGHT = 0.5
+_PREFIX_WEIGHT = 0.4
 _READ_CHARACTERS = 2_000
 # In a short list every word is rare, so rarity is judged as if the list were at least this long.
 _LEAST_TOOLS = 40
@@ -36,14 +37,12 @@ class Descriptions:
                 rarity = math.log(1 + (size - holders[term] + 0.5) / (holders[term] + 0.5))
                 self._postings[term].append((index, rarity * count * (_SATURATION + 1) / (count + damping)))
 
-    def scores(self, closing: Iterable[str], earlier: Iterable[str]) -> dict[int, float]:
-        """By the index of each tool that shares a word."""
-        weights = {term: weight * _EARLIER_WEIGHT for term, weight in _terms(earlier)} | dict(_terms(closing))
-        scores: dict[int, float] = defaultdict(float)
-        for term, weight in weights.items():
-            for index, score in self._postings.get(term, ()):
-                scores[index] += weight * score
-        return scores
+    def matches(self, reading: Reading) -> Iterator[tuple[str, dict[int, float]]]:
+        """Each term of the thought that some tool has, with its score by tool index."""
+        weights = {term: weight * _EARLIER_WEIGHT for term, weight in _terms(reading.earlier_words)}
+        for term, weight in (weights | dict(_terms(reading.closing_words))).items():
+            if postings := self._postings.get(term):
+                yield term, {index: weight * score for index, score in postings}
 
     def shared_words(self, index: int, thought_words: Iterable[str]) -> list[str]:
         return [

@@ -3,7 +3,6 @@
 from functools import partial
 from typing import Any
 
-from seqthink_common.arguments import read_arguments
 from seqthink_common.logs import raw_log
 from seqthink_common.replies import DataReply, take_within, without_empty
 from seqthink_common.service import Call, Effects, Tool
@@ -68,12 +67,7 @@ def thinking_tools(settings: Settings, desk: Desk) -> list[Tool[Thought]]:
 
 
 def _think(desk: Desk, thinker: Thinker, paint: Paint | None, plans: bool, thought: Thought, call: Call) -> DataReply:
-    screen = desk.notebook.screen
-    given = {"thought": thought.thought, **thought.extras}
-    screened, security_warnings = screen.incoming(given, redacts=plans)
-    if security_warnings and screened != given:
-        thought, _ = read_arguments(Thought, thought.model_dump(exclude_unset=True) | screened)
-    outcome = thinker.think(thought, caller_of(call), always_plans=plans)
+    outcome = thinker.think(thought, caller_of(call), as_planner=plans)
     call.cache_hit = outcome.from_cache
     if paint and not outcome.invalid_recommendations:
         raw_log.info("%s", log_record(outcome.session, outcome.step, paint))
@@ -83,10 +77,12 @@ def _think(desk: Desk, thinker: Thinker, paint: Paint | None, plans: bool, thoug
     reply = _planning_shape(thought, outcome) if plans else _reference_shape(thought, outcome)
     reply |= outcome.findings | without_empty(
         invalid_recommendations=outcome.invalid_recommendations,
-        security_warnings=security_warnings,
+        security_warnings=outcome.security_warnings,
         warnings=outcome.warnings,
     )
-    return DataReply(fitted(screen.outgoing(reply)), structured=True, is_error=bool(outcome.invalid_recommendations))
+    return DataReply(
+        fitted(desk.notebook.screen.outgoing(reply)), structured=True, is_error=bool(outcome.invalid_recommendations)
+    )
 
 
 def _branches(outcome: Outcome) -> list[str]:

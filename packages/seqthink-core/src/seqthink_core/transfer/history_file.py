@@ -33,7 +33,7 @@ def read_tasks(entries: Sequence[object], notebook: Notebook) -> list[list[Entry
         if not isinstance(given, dict):
             raise ValueError(f"entry {position} is not an object")
         try:
-            entry = _read_entry(notebook.screen.incoming(given)[0] if notebook.screen.mode == "redact" else given)
+            entry = _read_entry(notebook.screen.incoming(given)[0])
         except ToolError as error:
             raise ValueError(f"entry {position}: {str(error).rstrip('.')}") from None
         thought = entry.thought
