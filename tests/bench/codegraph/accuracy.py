@@ -121,5 +121,3 @@ def references(report):
         report.figure(f"{package}: jedi's references that we find", agreed / len(theirs), f"{agreed} of {len(theirs)}")
         report.figure(f"{package}: our references that jedi finds", agreed / len(ours), f"{agreed} of {len(ours)}")
         report.figure(f"{package}: jedi's time / ours", their_time / our_time, f"{their_time:.1f} s, {our_time:.1f} s")
-        if os.environ.get("DIFF"):
-            print(sorted(theirs - ours), sorted(ours - theirs), sep="\n")

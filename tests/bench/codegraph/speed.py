@@ -26,13 +26,13 @@ class Cost(NamedTuple):
         return f"{self.seconds:.2f} s ({self.cpu_seconds:.2f} s of CPU), {self.megabytes:.0f} MB"
 
 
-def cost_of(process, elapsed):
+def cost_of(process):
     """Waits for the process, to learn its peak memory."""
     _, status, usage = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)
     assert process.returncode == 0, process.args
     megabytes = usage.ru_maxrss / (1 << 20 if sys.platform == "darwin" else 1 << 10)
-    return Cost(elapsed or 0, usage.ru_utime + usage.ru_stime, megabytes)
+    return Cost(0, usage.ru_utime + usage.ru_stime, megabytes)
 
 
 def medians(costs):
@@ -54,7 +54,7 @@ def our_cold_build(folder, from_spawn=True):
             assert build(server)["edgeCount"]
             elapsed = time.perf_counter() - started
             server.process.stdin.close()
-            return cost_of(server.process, elapsed)
+            return cost_of(server.process)._replace(seconds=elapsed)
 
 
 def cruiser_build(folder):
@@ -62,7 +62,7 @@ def cruiser_build(folder):
     options = ["--no-config", "--ts-pre-compilation-deps", "--output-type", "json"]
     started = time.perf_counter()
     process = subprocess.Popen(["node", program, *options, "."], cwd=folder, stdout=subprocess.DEVNULL)
-    return cost_of(process, None)._replace(seconds=time.perf_counter() - started)
+    return cost_of(process)._replace(seconds=time.perf_counter() - started)
 
 
 def cold_build(report):

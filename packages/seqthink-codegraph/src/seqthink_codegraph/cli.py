@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import contextlib
+import gc
 import shutil
 import sys
 from collections.abc import Iterator
@@ -79,4 +80,7 @@ PROGRAM = Program(
 
 
 def main() -> None:
+    # A graph is millions of small objects without cycles. At the usual pace the collector visits them over and over,
+    # which makes a large build slower than linear.
+    gc.set_threshold(100_000, 50, 100)
     run(PROGRAM)

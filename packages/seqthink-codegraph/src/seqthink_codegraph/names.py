@@ -104,9 +104,9 @@ class Names:
         is_private = _has_private_names(path)  # There, a re-export binds nothing in the file itself.
         bound = [pair for pair in self.bound(path, name) if not (is_private and pair[0].source.reexport)]
         meanings = {Meaning(path, name)} if self.symbols(Meaning(path, name)) else set()
-        at_top = [pair for pair in bound if pair[0].source.timing != "lazy"]
-        for pair in at_top if at_top or meanings or not is_private else bound:
-            meanings |= self._import(*pair, seen, depth)
+        for link, binding in bound:
+            if link.source.timing != "lazy":
+                meanings |= self._import(link, binding, seen, depth)
         return meanings if meanings or is_private else self._starred(path, name, seen, depth)
 
     def _starred(self, path: str, name: str, seen: set[tuple[str, str]], depth: int) -> set[Meaning]:

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
-from posixpath import basename, dirname, relpath
+from posixpath import basename, dirname
 from typing import Any
 
 from seqthink_codegraph.globs import matches_any
@@ -50,16 +50,15 @@ class Config:
         lists_files = "include" in self._settings or "files" in self._settings
         included = self.places("include") if lists_files else [self.folder]
         return path in self.places("files") or (
-            self._matches(path, included) and not self._matches(path, self.places("exclude"))
+            _is_under(path, included) and not _is_under(path, self.places("exclude"))
         )
-
-    def _matches(self, path: str, patterns: list[str]) -> bool:
-        # Relative, so that brackets and stars in the folders above are not read as a pattern.
-        globs = (relpath(f"{pattern}/**", self.folder) for pattern in patterns)
-        return matches_any(relpath(path, self.folder), globs)
 
     def _absolute(self, path: str, start: str) -> str:
         return joined(start, path.replace("${configDir}", self.folder))
+
+
+def _is_under(path: str, globs: list[str]) -> bool:
+    return matches_any(path, (f"{glob}/**" for glob in globs))
 
 
 class Configs:

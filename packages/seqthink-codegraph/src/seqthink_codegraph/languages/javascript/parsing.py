@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 
-from tree_sitter import Language, Node
+from tree_sitter import Node
 
 from seqthink_codegraph.languages import syntax
 
@@ -23,7 +23,7 @@ _GRAMMAR_GAPS = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (
         (rb"[<,]\s*((?:in out|in|out) )(?=[A-Z_]\w*\s*(?:[,>=]|extends\b))", b""),  # Variance.
-        (rb"(?<!\\)(\\`)", b""),  # An escape in a template literal type.
+        (rb"(\\`)(?<!\\\\`)", b""),  # An escape in a template literal type.
         (rb"export (type) \*", b""),
         (rb"""["']((?: with| assert) ?\{\s*type:[^{}]*\})""", b""),  # Import attributes.
         (rb"""typeof (import\(\s*["'][^"'\n]*["']\s*\))""", b"_"),
@@ -43,27 +43,13 @@ class Script:
         if suffix in ("vue", "svelte"):
             source, suffix = self._script_blocks(source)
         self.source = source
-        has_jsx = not suffix.endswith("ts")
-        typescript = syntax.grammar("tree_sitter_typescript", "language_tsx" if has_jsx else "language_typescript")
-        grammar = typescript if "ts" in suffix else syntax.grammar("tree_sitter_javascript")
-        self.root = syntax.parse(grammar, source)
-        if self.root.has_error:
-            self._parse_again(grammar, typescript, has_jsx)
-        else:
-            self.statements = self.root.named_children
+        self.root, self.statements = _parse(source, suffix)
         self._starts = [statement.start_byte for statement in self.statements]
 
     def node_at(self, offset: int) -> Node:
         index = bisect_right(self._starts, offset) - 1
         is_in_statement = index >= 0 and offset < self.statements[index].end_byte
         return syntax.node_at(self.statements[index] if is_in_statement else self.root, offset)
-
-    def _parse_again(self, grammar: Language, typescript: Language, has_jsx: bool) -> None:
-        """The TypeScript grammar also reads most of the Flow types in a JavaScript file."""
-        patched = _patched(self.source, has_jsx)
-        if patched != self.source or grammar is not typescript:
-            self.root = syntax.parse(typescript, patched)
-        self.statements = syntax.statements_of(self.root, typescript, patched, _STATEMENT_START)
 
     def _script_blocks(self, source: bytes) -> tuple[bytes, str]:
         code = bytearray(source.translate(_BLANKS))
@@ -79,6 +65,20 @@ class Script:
             if block[2]:
                 code[block.start(2) : block.end(2) + 1] = block[2] + b";"
         return bytes(code), suffix
+
+
+def _parse(source: bytes, suffix: str) -> tuple[Node, list[Node]]:
+    """The tree, and the top-level statements that can be saved from it."""
+    if "js" in suffix and not (root := syntax.parse(syntax.grammar("tree_sitter_javascript"), source)).has_error:
+        return root, root.named_children
+    # The TypeScript grammar also reads most of the Flow types in a JavaScript file.
+    has_jsx = not suffix.endswith("ts")
+    grammar = syntax.grammar("tree_sitter_typescript", "language_tsx" if has_jsx else "language_typescript")
+    patched = _patched(source, has_jsx)
+    root = syntax.parse(grammar, patched)
+    if root.has_error and patched != source and not (as_written := syntax.parse(grammar, source)).has_error:
+        root = as_written
+    return root, syntax.statements_of(root, grammar, patched, _STATEMENT_START)
 
 
 def _patched(source: bytes, has_jsx: bool) -> bytes:

@@ -10,7 +10,7 @@ from seqthink_codegraph.model import Use
 
 _VARIABLES = ("identifier", "type_identifier", "shorthand_property_identifier", "shorthand_property_identifier_pattern")
 _DOTTED = ("member_expression", "nested_identifier", "nested_type_identifier")
-_BLOCKS = frozenset(("statement_block", "for_statement", "for_in_statement", "switch_body"))
+_BLOCKS = frozenset(("program", "statement_block", "for_statement", "for_in_statement", "switch_body"))
 _CLASSES = ("class", "class_declaration", "abstract_class_declaration")
 # Where a name stands in the node above it when it is being declared; None is anywhere.
 _PATTERNS = {
@@ -89,7 +89,7 @@ class _Finder:
         if (owner := scope.parent) and owner.type == "internal_module":
             outer = self._look_up(field_text(owner, "name"), owner)
             return outer and ((*outer[0], name), 0)
-        return None
+        return ((name,), 0) if scope.type == "program" else None
 
     def _import_line(self, name: str, declared: Node) -> int:
         """The line of the `require()` or `import()` that a declaration takes a name from, or 0."""
@@ -99,7 +99,7 @@ class _Finder:
         return next((found.line for found in imports for _, local in found.bindings if local == name), 0)
 
     def _scopes_of(self, name: str) -> list[tuple[Node, Node]]:
-        """Each inner scope that declares a name, with the declaring node."""
+        """Each scope that declares a name, with the declaring node."""
         if name not in self._scopes:
             nodes = (self._script.node_at(match.start()) for match in whole_words([name]).finditer(self._script.source))
             self._scopes[name] = [
@@ -109,7 +109,7 @@ class _Finder:
 
 
 def _scope(node: Node) -> Node | None:
-    """The inner scope in which this node declares its name, if it does."""
+    """The scope in which this node declares its name, if it does."""
     for holder in ancestors(node):
         if holder.type not in _PATTERNS or not _is_field(node, _PATTERNS[holder.type]):
             break

@@ -10,7 +10,7 @@ from seqthink_codegraph.model import Use
 def _uses(path: str, source: bytes, words: frozenset[str]) -> list[Use] | None:
     from seqthink_codegraph.languages.python.uses import uses  # libcst takes a third of a second to import.
 
-    return uses(path, source, words)
+    return uses(source, words)
 
 
 LANGUAGE = Language(

@@ -6,35 +6,18 @@ import libcst as cst
 from libcst import metadata
 from libcst.helpers import get_full_name_for_node
 
-from seqthink_codegraph.languages.python.outline import outline
-from seqthink_codegraph.languages.syntax import whole_words
+from seqthink_codegraph.languages.python.pruning import without_unrelated_code
 from seqthink_codegraph.model import Use
 
-_INDENTATION = re.compile(rb"[ \t\f]*")
 
-
-def uses(path: str, source: bytes, words: frozenset[str]) -> list[Use] | None:
+def uses(source: bytes, words: frozenset[str]) -> list[Use] | None:
     try:
-        module = cst.parse_module(_without_unrelated_code(path, source, words).decode())
+        module = cst.parse_module(without_unrelated_code(source, words).decode())
         wrapper = metadata.MetadataWrapper(module, unsafe_skip_copy=True)
         wrapper.visit(finder := _Finder(words))
     except (cst.ParserSyntaxError, cst.CSTValidationError, RecursionError):
         return None
     return finder.found
-
-
-def _without_unrelated_code(path: str, source: bytes, words: frozenset[str]) -> bytes:
-    """Empty each function and class that has none of the words: libcst is thirty times slower than finding them."""
-    mention = whole_words(words)
-    lines = source.split(b"\n")
-    done = 0
-    for name, kind, first, last, _ in outline(path, source).symbols:
-        span = lines[first - 1 : last]
-        if first > done and kind in ("function", "method", "class") and not any(map(mention.search, span)):
-            stub = _INDENTATION.findall(span[0])[0] + b"def %b(): pass" % name.rpartition(".")[2].encode()
-            lines[first - 1 : last] = [stub, *[b""] * (len(span) - 1)]
-            done = last
-    return b"\n".join(lines)
 
 
 class _Finder(cst.CSTVisitor):
