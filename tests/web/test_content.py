@@ -101,6 +101,12 @@ def test_an_empty_root_and_a_script_needs_javascript(rest):
         markdown(f'<div id="root"></div>{rest}<script src="app.js"></script>')
 
 
+def test_a_shell_with_a_few_words_says_what_is_missing():
+    document = read_html('<h1>Dashboard</h1><div id="app"></div><script src="app.js"></script>', URL)
+    assert document.text == "# Dashboard\n"
+    assert "needs JavaScript" in document.remarks[0]
+
+
 def test_a_short_page_is_just_short():
     assert markdown("<p>All systems normal.</p><script></script>") == "All systems normal.\n"
     assert read_html("", URL).remarks == ["The page has no text."]

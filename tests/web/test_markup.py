@@ -104,6 +104,7 @@ def test_text_stays_text(place, parts):
             '<pre><code class="language-js">a</code><code class="language-ts">b</code></pre>',
             "```js\na\n```\n\n```ts\nb\n```",
         ),
+        ("<pre>a&#1;b&#x1F;\x0c<b>c&#65535;</b>&#9;&#x10A;</pre>", "```\nabc\tĊ\n```"),
         ("<pre>1\n2\n3</pre>", "```\n1\n2\n3\n```"),
         (f'<div class="lang-de">{"<p></p>" * 2}<pre>x</pre></div>', "```\nx\n```"),
         ("<p>before</p></body></html><p>after\0\x08</p>", "before\n\nafter"),

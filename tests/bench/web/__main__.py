@@ -7,6 +7,7 @@ import statistics
 import time
 import warnings
 from collections import Counter
+from functools import partial
 
 from seqthink_common.errors import ToolError
 from seqthink_web.markup.page import read_html
@@ -89,22 +90,18 @@ def articles(report):
     with gzip.open(path, "rt", encoding="utf-8") as lines:
         rows = [json.loads(line) for line in lines]
 
-    def by_us():
-        return [ours(row["html"], row["url"]) for row in rows]
+    def by_us(row):
+        return ours(row["html"], row["url"])
 
-    def by_trafilatura(options):
-        return [
-            trafilatura.extract(row["html"], url=row["url"], include_comments=False, **options) or "" for row in rows
-        ]
+    def by_trafilatura(row, options):
+        return trafilatura.extract(row["html"], url=row["url"], include_comments=False, **options) or ""
 
-    def quality(texts):
-        return f1(zip((row["text"] for row in rows), texts, strict=True))
-
-    best, options = max(
-        ((quality(by_trafilatura(options)), options) for options in ARTICLE_OPTIONS), key=lambda pair: pair[0]
-    )
-    report.figure(f"{len(rows)} articles: F1", quality(by_us()), f"trafilatura with {options}", at_least=round(best, 4))
-    mine, theirs = measure.alternating(5, by_us, lambda: by_trafilatura(options))
+    scores = [f1((row["text"], by_trafilatura(row, options)) for row in rows) for options in ARTICLE_OPTIONS]
+    best = ARTICLE_OPTIONS[scores.index(max(scores))]
+    quality = f1((row["text"], by_us(row)) for row in rows)
+    report.figure(f"{len(rows)} articles: F1", quality, f"trafilatura with {best}", at_least=round(max(scores), 4))
+    times = [measure.alternating(5, partial(by_us, row), partial(by_trafilatura, row, best)) for row in rows]
+    mine, theirs = map(sum, zip(*times, strict=True))
     detail = f"{1000 * mine / len(rows):.0f} ms a page"
     report.figure("articles: time / trafilatura's", mine / theirs, detail, at_most=1.5)
 
@@ -129,7 +126,7 @@ def scaling(report):
         ("documentation", reference_page(100), reference_page(1000)),
         ("article", news_page(100), news_page(1000)),
     ):
-        small, big = measure.alternating(7, lambda page=usual: ours(page), lambda page=large: ours(page))
+        small, big = measure.alternating(7, partial(ours, usual), partial(ours, large))
         detail = f"{len(usual) // 1000} kB in {1000 * small:.0f} ms, {len(large) // 1000} kB in {1000 * big:.0f} ms"
         report.figure(f"{kind} ten times the size: time ratio", big / small, detail, at_most=13)
 

@@ -125,7 +125,7 @@ def _terms(text: str) -> list[str]:
     return [term for word in _WORD.findall(text) for term in _terms_of_word(word)]
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=5_000)
 def _terms_of_word(word: str) -> tuple[str, ...]:
     """`readFile` is also `read` and `file`. Scripts without spaces are matched by pairs of characters."""
     if _IS_UNSPACED.match(word):

@@ -8,22 +8,23 @@ import re
 import warnings
 from collections import Counter
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from lxml import etree
 from lxml.html import HtmlElement
 
-from seqthink_web.markup.elements import BLOCKS, HEADINGS, blank, is_inside, words_in
+from seqthink_web.markup.elements import BLOCKS, HEADINGS, blank, contains, is_inside, words_in
 
 _RUN = 4
 """Texts are matched by runs of this many words."""
 _DISTINCTIVE = 40
 """With fewer letters than this, a line may as well be an entry of a menu."""
-_LEAST_FOUND = 0.8
+_LEAST_FOUND = 0.95
+_WORD = re.compile(r"\w+")
 _CAPTION = {"caption", "credit", "figcaption"}
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class _Line:
     """The text between one block boundary or `<br>` and the next."""
 
@@ -36,6 +37,14 @@ class _Line:
     @property
     def is_mostly_a_link(self) -> bool:
         return self.linked > 0.7 * len(self.text.strip())
+
+
+def lighten(page: HtmlElement) -> None:
+    """Takes out what is never prose, since trafilatura copies and searches the page many times."""
+    for element in list(page.iter("script", "nav")):
+        if "json" not in element.get("type", "") and not contains(element, "p", "h1"):
+            element.tag = "style"
+    etree.strip_elements(page, "style", "svg", "link", "select", "iframe", with_tail=False)
 
 
 def article_text(page: HtmlElement, url: str, *, favor_precision: bool) -> str:
@@ -56,7 +65,7 @@ def isolate_article(body: HtmlElement, text: str) -> HtmlElement | None:
     inside = set(root.iter())
     lines = [line for line in lines if line.block in inside]
     kept |= {line for line in lines if len(line.text) < _DISTINCTIVE and wanted.take(line.text)}
-    if sum(len(_letters(line.text)) for line in kept) < _LEAST_FOUND * len(_letters(text)):
+    if wanted.found < _LEAST_FOUND * wanted.letters:
         return None
     kept = _with_their_structure(lines, {line for line in kept if not _is_aside(line)})
     if (first := next((line for line in lines if line in kept), None)) and first.block.tag == "h1":
@@ -73,45 +82,54 @@ class _Wanted:
     """The article's text. Each part can be taken once, so that a teaser or a pull quote does not repeat it."""
 
     def __init__(self, text: str) -> None:
-        self._lines = Counter(_letters(part) for line in text.split("\n") for part in line.split(" | "))
-        self._runs = Counter(_runs(text))
+        lines = [_WORD.findall(cell) for line in text.split("\n") for cell in line.split(" | ")]
+        self._lines = Counter(map("".join, lines))
+        self._runs = Counter(_runs(list(chain.from_iterable(lines))))
+        self.letters = sum(map(len, self._lines.elements()))
+        self.found = 0
 
     def take(self, text: str) -> bool:
-        letters, runs = _letters(text), _runs(text)
-        if letters and self._lines[letters] <= 0:
-            if not runs or letters in self._lines or sum(self._runs[run] > 0 for run in runs) < 0.6 * len(runs):
-                return False
-        elif letters:
+        words = _WORD.findall(text)
+        letters, runs = "".join(words), _runs(words)
+        if letters in self._lines:
+            is_wanted = bool(letters) and self._lines[letters] > 0
             self._lines[letters] -= 1
-        self._runs.subtract(runs)
-        return bool(letters)
+        else:  # trafilatura has split the line, joined it to another, or left a part of it out.
+            is_wanted = sum(self._runs.get(run, 0) > 0 for run in runs) > 0.6 * len(runs)
+        if is_wanted:
+            self._runs.subtract(runs)
+            self.found += len(letters)
+        return is_wanted
 
 
-def _letters(text: str) -> str:
-    return "".join(re.findall(r"\w+", text))
-
-
-def _runs(text: str) -> list[tuple[str, ...]]:
-    words = re.findall(r"\w+", text)
-    return list(zip(*(words[start:] for start in range(_RUN)), strict=False))
+def _runs(words: list[str]) -> list[tuple[str, ...]]:
+    return list(zip(*(words[start:] for start in range(_RUN)), strict=False)) if len(words) >= _RUN else []
 
 
 def _lines_of(body: HtmlElement) -> list[_Line]:
     blocks, links = [body], 0
-    lines = [_Line(body)]
+    lines: list[_Line] = []
+    line = None
     for event, element in etree.iterwalk(body, events=("start", "end")):
-        is_start = event == "start"
-        if element.tag in BLOCKS:
-            blocks.append(element) if is_start else blocks.pop()
-        if element.tag in BLOCKS or element.tag == "br":
-            lines.append(_Line(blocks[-1]))
-        links += (element.tag == "a") * (1 if is_start else -1)
-        if text := element.text if is_start else element.tail:
-            line = lines[-1]
-            line.slots.append((element, "text" if is_start else "tail"))
-            line.text += text if line.text else text.lstrip()
-            line.linked += len(text.strip()) if links else 0
-    return [line for line in lines if line.text]
+        tag, is_start = element.tag, event == "start"
+        if tag in BLOCKS and is_start:
+            blocks.append(element)
+        elif tag in BLOCKS:
+            blocks.pop()
+        elif tag == "a":
+            links += 1 if is_start else -1
+        if tag in BLOCKS or tag == "br":
+            line = None
+        text = element.text if is_start else element.tail
+        if not text or (line is None and text.isspace()):
+            continue
+        if line is None:
+            lines.append(line := _Line(blocks[-1]))
+            text = text.lstrip()
+        line.slots.append((element, "text" if is_start else "tail"))
+        line.text += text
+        line.linked += len(text.strip()) if links else 0
+    return lines
 
 
 def _common_ancestor(blocks: list[HtmlElement]) -> HtmlElement:

@@ -8,13 +8,14 @@ from typing import NamedTuple
 LINE_BREAK = "\0"
 """Stands for `<br>` until white space has been folded."""
 
-_SPACE = re.compile(r"[ \t\r\n\f\xa0]+")
+_SPACE = re.compile(r"[ \t\r\n\f\xa0]{2,}|[\t\r\n\f\xa0]")
 _AROUND_BREAK = re.compile(r" ?\0[ \0]*")
 _INVISIBLE = re.compile("[\u200b\u00ad\ufeff]")
 # Only what a parser would act on is escaped, so that snake_case, a * b and x[0] read as they were written.
 _ACTIVE = re.compile(
     r"`|(?<! )\*|\*(?! )|(?<![^\W_])_|_(?![^\W_])|\\(?![^\W_])|<(?=[A-Za-z/!?])|&(?=#?\w+;)|(?<=\])\(|(?<=~)~"
 )
+_MAYBE_ACTIVE = re.compile(r"[`*_\\<&\]~]")  # Far quicker to look for.
 _LINE_START = re.compile(
     r"^(?:\d{1,9}(?=[.)](?: |$))|(?=#+(?: |$)|[-+](?: |$)|[>|]|[-=: |]+$|\[[^\]\n]*\]:))", re.MULTILINE
 )
@@ -34,12 +35,15 @@ Run = tuple[str, Style]
 
 
 def paragraph(runs: Iterable[Run]) -> str:
-    text = _AROUND_BREAK.sub("\n", _linked(runs).strip(" \0"))
-    return _LINE_START.sub(r"\g<0>\\", text).replace("\n", "  \n")
+    lines = single_line(runs, "\n").split("\n")
+    return "  \n".join(
+        _LINE_START.sub(r"\g<0>\\", line, count=1) if _LINE_START.match(line) else line for line in lines
+    )
 
 
 def single_line(runs: Iterable[Run], line_break: str = " ") -> str:
-    return _AROUND_BREAK.sub(line_break, _linked(runs).strip(" \0"))
+    text = _linked(runs).strip(" \0")
+    return _AROUND_BREAK.sub(line_break, text) if LINE_BREAK in text else text
 
 
 def link(label: str, address: str) -> str:
@@ -48,7 +52,7 @@ def link(label: str, address: str) -> str:
 
 
 def escape(text: str, *, in_link: bool = False) -> str:
-    text = _ACTIVE.sub(r"\\\g<0>", text)
+    text = _ACTIVE.sub(r"\\\g<0>", text) if _MAYBE_ACTIVE.search(text) else text
     return text.replace("[", r"\[").replace("]", r"\]") if in_link else text
 
 
@@ -69,7 +73,8 @@ def _linked(runs: Iterable[Run]) -> str:
                 pieces[-1] = pieces[-1][:-1] + r"\!"
             label = link(label.replace(LINE_BREAK, " "), address)
         pieces.append(before + label + after)
-    return re.sub("  +", " ", "".join(pieces))
+    text = "".join(pieces)
+    return re.sub("  +", " ", text) if "  " in text else text
 
 
 def _emphasized(runs: Iterable[Run]) -> str:

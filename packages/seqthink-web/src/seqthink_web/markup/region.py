@@ -15,7 +15,7 @@ _CONTENT_NAMES = {"content", "main", "article", "post", "entry", "markdown", "pr
 
 def content_of(body: HtmlElement, title: str) -> HtmlElement:
     marked = [element for element in body.iter() if element.tag == "main" or element.get("role") == "main"]
-    main = max(marked, key=text_length, default=None)
+    main = max(marked, key=lambda element: (contains(element, "h1", "pre"), text_length(element)), default=None)
     # A <main> around a splash or a loading sign, with the content outside it, is no help.
     if main is not None and (text_length(main) >= SHORT or _prose_length(body) < 5 * SHORT):
         _drop_chrome(main, in_main=True)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from typing import NamedTuple
 from urllib.parse import urljoin
 
 from lxml.html import HtmlElement
@@ -22,12 +23,17 @@ _DEEPEST = 150
 """Below this only the text is kept, since Python's stack is finite."""
 
 
-def render(root: HtmlElement, base_url: str) -> tuple[str, dict[str, int]]:
-    """The Markdown, and the offset of each id in it."""
+class Rendering(NamedTuple):
+    markdown: str
+    anchors: dict[str, int]
+    """The offset of each id."""
+
+
+def render(root: HtmlElement, base_url: str) -> Rendering:
     renderer = _Renderer(base_url)
     renderer.visit(root, Style(), 0)
     renderer.end_paragraph()
-    return renderer.out.text, renderer.out.anchors
+    return Rendering(renderer.out.text, renderer.out.anchors)
 
 
 class _Renderer:

@@ -8,6 +8,7 @@ from lxml.html import HtmlElement
 from seqthink_web.markup.elements import blank, classes_of, replace_with
 
 _NO_TEXT = ("script", "style", "svg", "canvas", "iframe", "video", "audio", "select", "textarea", "title", "rp")
+_TAB_STRIPS = etree.XPath("(.//@role[. = 'tablist'] | .//div/@class[contains(., 'tabbed-labels')])/..")
 _STREAMED = re.compile(r"S:([0-9a-f]+)")
 
 
@@ -36,7 +37,7 @@ def _place_streamed_parts(body: HtmlElement) -> None:
 
 def _label_tabs(body: HtmlElement) -> None:
     """All panels are kept, one after another, so each gets its tab's name in front."""
-    for strip in [element for element in body.iter("ul", "div", "nav") if _is_tab_strip(element)]:
+    for strip in _TAB_STRIPS(body):
         names = [tab.text_content().strip() for tab in strip.iter() if tab.tag == "label" or tab.get("role") == "tab"]
         for holder in list(strip.iterancestors())[:3]:
             if len(panels := _panels_in(holder)) == len(names):
@@ -46,10 +47,6 @@ def _label_tabs(body: HtmlElement) -> None:
                     panel.addprevious(label)
                 blank(strip)
                 break
-
-
-def _is_tab_strip(element: HtmlElement) -> bool:
-    return element.get("role") == "tablist" or "tabbed-labels" in classes_of(element)
 
 
 def _panels_in(holder: HtmlElement) -> list[HtmlElement]:
