@@ -4,6 +4,7 @@ import asyncio
 import os
 import subprocess
 import sys
+import threading
 import weakref
 from pathlib import Path
 
@@ -25,8 +26,6 @@ FAREWELL = Setting("farewell", "a file to write when the service closes", real_p
 class Notes(list):
     """One client's state."""
 
-    __hash__ = object.__hash__
-
     def __bool__(self):
         return True
 
@@ -46,6 +45,7 @@ def _build(settings):
         path: str
 
     connections = weakref.WeakSet()
+    meeting = threading.Barrier(36, timeout=20)
 
     def echo(arguments, call):
         return TextReply(arguments.text, ["a note"], meta={"length": len(arguments.text)})
@@ -72,6 +72,9 @@ def _build(settings):
         await call.progress(1, 2, "waiting")
         await asyncio.Event().wait()
 
+    def meet(arguments, call):
+        return TextReply(str(meeting.wait()))
+
     def locate(arguments, call):
         return TextReply(str(settings.roots.resolve(arguments.path)))
 
@@ -87,7 +90,7 @@ def _build(settings):
         if settings[FAREWELL]:
             Path(settings[FAREWELL]).write_text("closed", encoding="utf-8")
 
-    runs = (echo, note, count_connections, refuse, chatter, wait, picture)
+    runs = (echo, note, count_connections, refuse, chatter, wait, meet, picture)
     tools = [Tool(one.__name__, f"The {one.__name__} tool.", Text, one, READS_LOCALLY) for one in runs]
     return Service(
         [*tools, Tool("locate", "Resolves a path.", Place, locate, READS_LOCALLY)],

@@ -36,7 +36,7 @@ def test_each_client_that_lists_the_server_is_tried_in_its_own_way(project, monk
         listed(client, command=COMMAND[0], args=COMMAND[1:])
     status, shown = doctor()
     desktop, code = shown.split("seqthink-common in Claude Code")
-    assert "listed 8 tools" in desktop and "ok terminal unseen" in desktop
+    assert "listed 9 tools" in desktop and "ok terminal unseen" in desktop
     assert "FAULT roots none, since it starts in" in desktop and "Fix: Start the server with --root DIR" in desktop
     assert "FAULT key none Fix: Set SAMPLE_KEY." in desktop
     assert f"ok roots {project} (the working directory)" in code and "ok key is [secret] ok terminal seen" in code

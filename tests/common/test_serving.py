@@ -60,6 +60,11 @@ def test_a_waiting_call_reports_progress_and_holds_up_no_other(server):
     assert server.call("echo", text="after").text == "after"
 
 
+def test_many_blocking_calls_run_at_once(server):
+    calls = [server.start("meet") for _ in range(36)]
+    assert {server.finish(call).text for call in calls} == set(map(str, range(36)))
+
+
 def test_prompts(server):
     [prompt] = server.request("prompts/list")["prompts"]
     assert prompt["arguments"] == [{"name": "name", "description": "Whom", "required": False}]

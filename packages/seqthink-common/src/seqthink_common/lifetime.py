@@ -4,6 +4,7 @@ import asyncio
 import signal
 import sys
 from collections.abc import Coroutine
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
 import anyio
@@ -13,16 +14,21 @@ from seqthink_common.logs import logging_to_stderr
 
 T = TypeVar("T")
 
+_THREADS = 40
+"""For blocking tools. With asyncio's default, six slow calls on a small machine would hold up every other."""
+
 
 def run_until_stopped(dispatcher: Dispatcher, work: Coroutine[Any, Any, T]) -> T | None:
     """The result of `work`, or None when a signal ended it."""
 
     async def supervise() -> T | None:
+        loop = asyncio.get_running_loop()
+        loop.set_default_executor(ThreadPoolExecutor(_THREADS))
         # Not `Task.cancel`: that stops the SDK's tasks one by one, and the later ones fail on closed streams.
         scope = anyio.CancelScope()
         if sys.platform != "win32":
             for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
-                asyncio.get_running_loop().add_signal_handler(number, scope.cancel)
+                loop.add_signal_handler(number, scope.cancel)
         try:
             with scope:
                 return await work
