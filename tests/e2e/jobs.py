@@ -18,8 +18,9 @@ _FILES = {
     "ui/main.ts": 'import { label } from "./label";\n\nconsole.log(label);\n',
     "ui/label.ts": 'export const label = "total";\n',
 }
-_PAGE = """<!doctype html><title>Totals</title><body><main><h1>Totals</h1><p>A total adds up the prices of all the items in
-an order, and is zero for an order with none.</p><pre><code class="language-python">if items:
+_PAGE = """<!doctype html><title>Totals</title><body><main><h1>Totals</h1>
+<p>A total adds up the prices of all the items in an order, and is zero for an order with none.</p>
+<pre><code class="language-python">if items:
     total(items)</code></pre></main>"""
 
 
