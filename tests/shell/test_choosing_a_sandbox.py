@@ -59,7 +59,8 @@ def test_with_no_sandbox_commands_are_refused_and_files_work(mount, project, mon
 def test_an_older_landlock_still_confines_and_says_what_it_cannot(mount, project, monkeypatch):
     monkeypatch.setattr("seqthink_shell.sandbox.landlock.kernel_version", lambda: 4)
     flags = ("--sandbox", "landlock", "--network", "off", "--home", str(project / "state"))
-    assert "Permission denied" in mount("shell", *flags).call("shell_execute", command="touch ~/file").text
+    result = mount("shell", *flags).call("shell_execute", command="touch ~/file beside-the-state")
+    assert (result.text.count("Permission denied"), "cannot add or remove" in result.notes) == (2, True)
     assert all(gap in report(*flags) for gap in (".git/hooks", "Docker", "UDP", "cannot add or remove"))
 
 

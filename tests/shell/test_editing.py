@@ -118,7 +118,11 @@ def test_many_replacements_and_long_lines_give_a_short_diff(shell, project):
     result = shell.call("edit_file", path="file", edits=[edit("old", "new", replaceAll=True)])
     assert file.read_bytes() == b"x = new\n" * 20_000
     assert "20,000 replacements" in result.notes
-    assert len(result.text) < 4100
+    assert (len(result.text) < 4100, "-x = old\n+x = new\n" in result.text) == (True, True)
+    shrunk = shell.call("edit_file", path="file", edits=[edit("x = new\n" * 20_000, "short\n")]).text
+    assert shrunk.endswith("-[and 19,970 more]\n+short\n")
+    put(file, "x" * 1_000_001)
+    assert "Use a command" in shell.refusal("edit_file", path="file", edits=[edit("x", "y", replaceAll=True)])
     put(file, "a" * 9000 + "needle" + "z" * 9000)
     diff = shell.call("edit_file", path="file", edits=[edit("needle", "pin")]).text
     assert re.fullmatch(r"@@.*\n-…a+needlez+…\n\+…a+pinz+…\n", diff)

@@ -196,3 +196,14 @@ def test_a_tool_that_is_linked_from_a_hidden_folder_is_found(mount, sandbox, hom
     os.symlink(home / "tools", home / ".aws/bin")
     monkeypatch.setenv("PATH", f"{home}/.aws/bin:{os.environ['PATH']}")
     assert mount("shell", "--sandbox", sandbox).call("shell_execute", command="tool").text == "found\n"
+
+
+def test_a_repository_above_the_root_needs_to_be_a_root_too(mount, sandbox, project):
+    subprocess.run(["git", "init", "-q"], check=True)
+    put(project / "app/file", "")
+    assert (
+        "--root"
+        in mount("shell", "--sandbox", sandbox, "--root", "app").call("shell_execute", command="git add .").notes
+    )
+    both = mount("shell", "--sandbox", sandbox, "--root", "app", "--root", project)
+    assert not failed(both.call("shell_execute", command="git add ."))

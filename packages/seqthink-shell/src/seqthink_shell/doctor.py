@@ -32,6 +32,7 @@ def diagnose(settings: Settings) -> Iterator[Finding]:
         if confinement := surroundings.confinement:
             yield Finding("sandbox", f"{confinement.sandbox.name}, with the network {settings[NETWORK]}")
             yield from (Finding("not enforced", gap) for gap in confinement.gaps())
+            yield from (Finding("restriction", one) for one in confinement.sandbox.obstacles(confinement.layout))
         else:
             yield Finding("sandbox", "off, so commands can do whatever you can")
         if withheld := surroundings.environment.withheld:

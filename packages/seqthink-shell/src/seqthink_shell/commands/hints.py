@@ -11,7 +11,9 @@ from seqthink_shell.sandbox.confinement import Confinement
 _DENIED = re.compile(r"(?i)permission denied|not permitted|read-only file|no new privileges|\bE(?:ACCES|PERM|ROFS)\b")
 # The exit code of a pipeline or a list says nothing of its earlier commands.
 _DENIED_ON_THE_WAY = re.compile(r"(?m): (?:Read-only file system|Permission denied|Operation not permitted)$")
-_CONTROL_DENIED = re.compile(r"(?i)(?:\.git\b|mcp\.json).{0,200}(?:resource busy|read-only file|not permitted)")
+_CONTROL_DENIED = re.compile(
+    r"(?i)(?:\.git(?:/config|/hooks|')|mcp\.json).{0,200}(?:resource busy|read-only file|not permitted)"
+)
 _NO_CREDENTIALS = re.compile(
     r"(?i)\(publickey|host key verification|could not read username|locate credentials|auth login"
 )
@@ -36,7 +38,7 @@ def hints(
     if confinement:
         found += _about_files(text, output, confinement)
         sandbox = _name(confinement)
-        if not confinement.network and (_DENIED.search(output) or _OFFLINE.search(output)):
+        if not confinement.layout.network and (_DENIED.search(output) or _OFFLINE.search(output)):
             found.append(f"{sandbox} has no network, because the server was started with --network off.")
         if failed and _SIGNALS.search(command):
             found.append(f"{sandbox} lets a command signal only its own processes. End a job with shell_job.")
@@ -50,7 +52,7 @@ def _name(confinement: Confinement) -> str:
 def _about_files(text: str, output: str, confinement: Confinement) -> Iterator[str]:
     sandbox = _name(confinement)
     # Also on success, since a hidden folder can pass for an empty one.
-    if hidden := _first_mentioned(text, confinement.hidden):
+    if hidden := _first_mentioned(text, confinement.layout.hidden):
         yield f"{sandbox} hides {hidden}, like other credentials, client settings and seqthink's own state."
     if _NO_CREDENTIALS.search(output):
         yield f"{sandbox} hides the user's keys and logins. Ask them to run this command themselves."
@@ -64,6 +66,7 @@ def _about_files(text: str, output: str, confinement: Confinement) -> Iterator[s
             f"this may be {sandbox}. Commands can write only inside the roots and in $TMPDIR, and cannot use sudo. "
             "The user can add a folder with --root."
         )
+        yield from confinement.sandbox.obstacles(confinement.layout)
 
 
 def _first_mentioned(text: str, paths: Sequence[Path]) -> Path | None:

@@ -17,7 +17,7 @@ assert sys.platform != "win32"
 
 _GRACE_SECONDS = 1
 _GIVE_UP_SECONDS = 5
-_POLL_MILLISECONDS = 250
+_POLL_SECONDS = 0.25
 _SET_CHILD_SUBREAPER, _SET_NO_NEW_PRIVILEGES = 36, 38
 _LANDLOCK_RESTRICT_SELF = 446
 _CAPABILITY_VERSION = 0x20080522
@@ -125,8 +125,9 @@ def _send(process: int, number: int) -> bool:
 
 
 def main() -> None:
-    channel, ruleset = map(int, sys.argv[1:3])
-    os.set_inheritable(channel, False)
+    given, ruleset = map(int, sys.argv[1:3])
+    channel = os.dup(given)  # Low enough for `select`, and closed to the program.
+    os.close(given)
     if sys.platform == "linux":
         _call_libc("prctl", _SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     tree = _Tree(_start(sys.argv[3:], ruleset), channel)
@@ -139,11 +140,8 @@ def main() -> None:
     signal.set_wakeup_fd(wakeup)
     for number in (signal.SIGCHLD, signal.SIGTERM, signal.SIGHUP, signal.SIGINT):
         signal.signal(number, lambda number, frame: None)
-    events = select.poll()
-    events.register(channel, select.POLLIN)
-    events.register(signals, select.POLLIN)
     while tree.is_alive():
-        ready = dict(events.poll(_POLL_MILLISECONDS if sys.platform == "darwin" else None))
+        ready, _, _ = select.select([channel, signals], [], [], _POLL_SECONDS if sys.platform == "darwin" else None)
         if channel in ready or (signals in ready and set(os.read(signals, 4096)) != {signal.SIGCHLD}):
             tree.end()
             return

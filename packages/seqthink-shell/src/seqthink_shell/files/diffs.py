@@ -7,6 +7,8 @@ from typing import NamedTuple
 _CONTEXT = 2
 _LONGEST_DIFF = 4000
 _LONGEST_LINE = 300
+_MOST_LINES = 30
+"""Of each side of one change."""
 
 
 class _Change(NamedTuple):
@@ -48,7 +50,11 @@ def _changes(old: Sequence[str], new: Sequence[str]) -> Iterator[_Change]:
         if at_old == len(old) and at_new == len(new):
             return
         old_end, new_end = _next_agreement(old, at_old, new, at_new)
-        yield _Change(at_old, old_end, at_new, new_end)
+        if old_end - at_old == new_end - at_new > _MOST_LINES:  # As when one word changes in every line.
+            for old_line, new_line in zip(range(at_old, old_end), range(at_new, new_end), strict=True):
+                yield _Change(old_line, old_line + 1, new_line, new_line + 1)
+        else:
+            yield _Change(at_old, old_end, at_new, new_end)
         at_old, at_new = old_end, new_end
 
 
@@ -105,10 +111,12 @@ def _range(start: int, end: int) -> str:
 
 def _marked(mark: str, lines: Sequence[str], focus: int = 0) -> Iterator[str]:
     """Of a long first line, show the part around `focus`."""
-    for line in lines:
+    for line in lines[:_MOST_LINES]:
         if len(line) > _LONGEST_LINE:
             start = max(focus - _LONGEST_LINE // 3, 0)
             end = start + _LONGEST_LINE
             line = "…" * (start > 0) + line[start:end] + "…" * (end < len(line))
         yield f"{mark}{line}\n"
         focus = 0
+    if len(lines) > _MOST_LINES:
+        yield f"{mark}[and {len(lines) - _MOST_LINES:,} more]\n"

@@ -13,6 +13,7 @@ from seqthink_shell.files.diffs import shared_start
 from seqthink_shell.files.document import Document
 
 LARGEST_FILE = 50 * 1024 * 1024
+_MOST_REPLACEMENTS = 1_000_000
 _MOST_PLACES = 10
 _MOST_COMPARED_LINES = 50_000
 _LONGEST_QUOTATION = 1500
@@ -54,6 +55,8 @@ def _starts(text: str, old: str, replace_all: bool, subject: str) -> list[int]:
     if not old:
         raise ToolError(f"{subject} is empty. Quote the text beside the place, or use write_file with append.")
     if replace_all:
+        if text.count(old) > _MOST_REPLACEMENTS:
+            raise ToolError(f"{subject} occurs over {_MOST_REPLACEMENTS:,} times. Use a command, such as sed.")
         starts = list(_occurrences(text, old, step=len(old)))
     else:
         starts = list(islice(_occurrences(text, old, step=1), _MOST_PLACES + 1))

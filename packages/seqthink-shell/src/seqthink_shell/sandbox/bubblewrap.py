@@ -9,7 +9,7 @@ from pathlib import Path
 
 from seqthink_shell.commands.process import Invocation
 from seqthink_shell.commands.shells import find_program
-from seqthink_shell.sandbox.layout import Layout, UnavailableError
+from seqthink_shell.sandbox.layout import Layout, Sandbox, UnavailableError
 
 assert sys.platform == "linux"
 
@@ -17,7 +17,7 @@ assert sys.platform == "linux"
 _ROOTS_CAPABILITIES = ("CAP_CHOWN", "CAP_DAC_OVERRIDE", "CAP_FOWNER")
 
 
-class Bubblewrap:
+class Bubblewrap(Sandbox):
     name = "bubblewrap"
 
     def __init__(self, roots: Sequence[Path]) -> None:

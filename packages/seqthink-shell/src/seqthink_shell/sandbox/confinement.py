@@ -1,5 +1,6 @@
 """Chooses a sandbox by trying it, and lays out what each command may touch."""
 
+import dataclasses
 import glob
 import os
 import secrets
@@ -30,11 +31,9 @@ _SERVICE_SOCKETS = (
 class Confinement:
     def __init__(self, protection: Protection, caches: Path, choice: str, *, network: bool) -> None:
         """Slow: it runs the probe. Raises ToolError when no sandbox works."""
-        self.network = network
-        self._protection = protection
         self._finder = ControlFinder(protection.outer_roots)
         sockets = (Path(os.path.realpath(path)) for pattern in _SERVICE_SOCKETS for path in glob.glob(pattern))
-        self.hidden = tuple(dict.fromkeys([*protection.hidden, *sockets]))
+        hidden = tuple(dict.fromkeys([*protection.hidden, *sockets]))
         try:
             for folder in protection.state:  # Only what exists can be hidden.
                 make_private_folder(folder)
@@ -44,6 +43,11 @@ class Confinement:
                 f"Commands cannot run, since {error.filename} cannot be made ({error.strerror}). "
                 "Check its folder's permissions, or set SEQTHINK_HOME or TMPDIR to another."
             ) from error
+        # An inner root needs an entry only to be exempt from something hidden, where no command can replace it.
+        exempt = [root for root in protection.roots.folders if not set(hidden).isdisjoint(root.parents)]
+        writable = dict.fromkeys([*protection.outer_roots, *exempt, self._scratch.temporary, self._scratch.cache])
+        self.layout = Layout(tuple(writable), hidden, (), network)
+        """The part that is the same for every command."""
         try:
             self.sandbox = self._first_that_works(_candidates(choice, protection.roots.folders))
         except BaseException:
@@ -52,7 +56,7 @@ class Confinement:
 
     def added_to(self, variables: Mapping[str, str]) -> dict[str, str]:
         # fnm puts a link on PATH that lies among the hidden sockets.
-        hidden = tuple(f"{path}/" for path in self.hidden)
+        hidden = tuple(f"{path}/" for path in self.layout.hidden)
         folders = [os.path.realpath(one) if one.startswith(hidden) else one for one in os.get_exec_path(variables)]
         return self._scratch.added_to(variables) | {"PATH": os.pathsep.join(folders)}
 
@@ -60,12 +64,8 @@ class Confinement:
         """Afresh for each command, since repositories come and go. Raises OSError."""
         self._scratch.renew()
         controls = self._finder.find()
-        outer, inner = self._protection.outer_roots, self._protection.roots.folders
-        # An inner root needs an entry only to be exempt from something hidden, where no command can replace it.
-        exempt = [root for root in inner if any(hidden in root.parents for hidden in self.hidden)]
-        writable = dict.fromkeys([*outer, *exempt, self._scratch.temporary, self._scratch.cache])
-        visible = Layout(tuple(writable), self.hidden, (), self.network).is_writable
-        return Layout(tuple(writable), self.hidden, tuple(filter(visible, controls.paths)), self.network), controls
+        read_only = tuple(filter(self.layout.is_writable, controls.paths))
+        return dataclasses.replace(self.layout, read_only=read_only), controls
 
     def gaps(self) -> list[str]:
         layout, controls = self.survey()
@@ -98,7 +98,7 @@ class Confinement:
         scratch, name = self._scratch, f"probe-{secrets.token_hex(4)}"
         inside, outside = scratch.temporary / name, scratch.private / name
         probe = Invocation(["/bin/sh", "-c", _PROBE, "probe", str(inside), str(outside)], scratch.temporary, {})
-        with sandbox.confine(probe, Layout((scratch.temporary,), self.hidden, (), self.network)) as confined:
+        with sandbox.confine(probe, dataclasses.replace(self.layout, writable=(scratch.temporary,))) as confined:
             tree = ProcessTree(confined)
         (deadline := threading.Timer(_PROBE_SECONDS, tree.end)).start()
         with tree.output:

@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from seqthink_shell.commands.process import Invocation
-from seqthink_shell.sandbox.layout import Layout, UnavailableError
+from seqthink_shell.sandbox.layout import Layout, Sandbox, UnavailableError
 
 assert sys.platform == "linux"
 
@@ -44,7 +44,7 @@ def kernel_version() -> int:
         return 0
 
 
-class Landlock:
+class Landlock(Sandbox):
     name = "Landlock"
 
     def __init__(self) -> None:
@@ -77,10 +77,14 @@ class Landlock:
             gaps.append("Commands can reach the sockets of services such as Docker and systemd.")
         if not layout.network and self._version < _UDP_VERSION:
             gaps.append("Commands can still use UDP.")
-        hidden = filter(os.path.exists, layout.hidden)
-        if inside := [path for path in hidden if any(folder in path.parents for folder in layout.writable)]:
-            gaps.append(f"Since {inside[0]} is hidden, commands cannot add or remove entries in the folders above it.")
         return gaps
+
+    def obstacles(self, layout: Layout) -> list[str]:
+        return [
+            f"Since {path} is hidden, commands cannot add or remove entries directly in the folders above it."
+            for path in layout.hidden
+            if os.path.exists(path) and any(folder in path.parents for folder in layout.writable)
+        ][:1]
 
 
 def _grants(layout: Layout) -> Iterator[tuple[str, int]]:

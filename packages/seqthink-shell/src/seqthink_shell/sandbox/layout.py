@@ -1,9 +1,9 @@
 """What a sandbox is asked to enforce, and what each kind has to offer."""
 
+import abc
 import contextlib
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
 
 from seqthink_shell.commands.process import Invocation
 
@@ -29,12 +29,17 @@ class UnavailableError(Exception):
     """Why a sandbox cannot be used here."""
 
 
-class Sandbox(Protocol):
-    @property
-    def name(self) -> str: ...
+class Sandbox(abc.ABC):
+    name: str
 
+    @abc.abstractmethod
     def confine(self, invocation: Invocation, layout: Layout) -> contextlib.AbstractContextManager[Invocation]:
         """The invocation to start, inside the block, in its place. Raises UnavailableError."""
 
+    @abc.abstractmethod
     def gaps(self, layout: Layout) -> list[str]:
         """A sentence for each part of the layout that this sandbox cannot enforce."""
+
+    def obstacles(self, layout: Layout) -> list[str]:
+        """A sentence for each thing that it has to forbid although the layout allows it."""
+        return []

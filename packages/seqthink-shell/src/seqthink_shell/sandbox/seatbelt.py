@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from seqthink_shell.commands.process import Invocation
-from seqthink_shell.sandbox.layout import Layout
+from seqthink_shell.sandbox.layout import Layout, Sandbox
 
 # Applications that a command opens or scripts would run outside the sandbox. The system's bash (for here
 # documents) and xcrun (in front of git and the compilers) make temporary files without regard to TMPDIR.
@@ -23,7 +23,7 @@ _NO_NETWORK = """\
 (allow network-outbound (remote ip "localhost:*"))"""
 
 
-class Seatbelt:
+class Seatbelt(Sandbox):
     name = "Seatbelt"
 
     @contextlib.contextmanager
