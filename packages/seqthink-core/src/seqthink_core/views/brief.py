@@ -82,12 +82,13 @@ def _sections(digest: Digest, quote: Quote, quote_at_length: Quote) -> list[_Sec
     record = digest.record
     decisions = [
         f"Thought {one.step.number}: {quote(one.text)}"
-        + (f" Why: {quote(one.step.text)}" if one.step.decision and one.step.decision != one.step.text else "")
+        + (f" — why: {quote(one.step.text)}" if one.step.decision and one.step.decision != one.step.text else "")
         for one in digest.decisions
         if one.standing == "stands"
     ]
     dead_ends = [
-        f"{quote(end.text)} ({end.verdict}, thought {end.step.number})" + (end.reason and f" Why: {quote(end.reason)}")
+        f"{quote(end.text)} ({end.verdict}, thought {end.step.number})"
+        + (end.reason and f" — why: {quote(end.reason)}")
         for end in digest.dead_ends
     ]
     outdated = [

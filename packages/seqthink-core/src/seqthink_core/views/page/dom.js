@@ -23,7 +23,7 @@ function toneOf(step) {
   return step.decides ? "decision" : "step";
 }
 
-function markTags(step) {
+function markTags(step, shorten = (mark) => mark) {
   const tones = { stale: "stale", paused: "paused", concluded: "concluded", branch: "step", decision: toneOf(step) };
-  return (step.marks ?? []).map((mark) => tag(mark, tones[mark.match(/^\w+/)[0]] ?? "plain"));
+  return (step.marks ?? []).map((mark) => tag(shorten(mark), tones[mark.match(/^\w+/)[0]] ?? "plain"));
 }

@@ -82,7 +82,7 @@ function stepRow(step) {
     toneOf(step),
     element("span", "number", String(step.number)),
     element("span", "text", step.text.slice(0, 300)),
-    ...markTags(step),
+    ...markTags(step, (mark) => mark.replace(/^stale:.*/, "stale")),
   );
   Object.assign(row, { id: `step-${step.id}`, role: "option", ariaSelected: "false" });
   return row;

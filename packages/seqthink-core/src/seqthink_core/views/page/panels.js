@@ -48,7 +48,6 @@ function assumptionCard(view, assumption) {
   const settler = view.steps.get(assumption.settledBy);
   const tone = assumption.verdict.includes("outdated") ? "outdated" : assumption.status;
   const status = tag(`${assumption.label} ${assumption.verdict}`, tone);
-  status.style.maxWidth = "100%";
   const grounds = settler && (settler.citations ? citationNotes(settler) : [reason(settler.evidence ?? settler.text)]);
   return card(view, settler?.id ?? assumption.madeBy, tone, status, assumption.text, ...(grounds ?? []));
 }

@@ -1,0 +1,90 @@
+"""The ledger stays bounded, keeps no copies of files, and never fails a tool."""
+
+import contextlib
+import itertools
+import random
+import re
+import time
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from seqthink_common.home import Home
+from seqthink_common.receipts.ledger import Ledger
+from seqthink_common.receipts.observation import Observation, SeenFile, SeenTree
+from seqthink_common.trees import scan_tree
+
+PAGE = Observation("https://a.test", "HTTP 200")
+_folders = itertools.count()
+
+
+@pytest.fixture
+def open_ledger(home, cleanup):
+    return lambda **options: cleanup.enter_context(contextlib.closing(Ledger(Home.locate(home), **options)))
+
+
+def test_another_process_finds_what_was_shown(open_ledger):
+    receipt = open_ledger().record("fetch", PAGE, "caf\udce9 text")
+    assert re.fullmatch(r"ev_[a-z0-9]{12}", receipt)
+    found = open_ledger().find(receipt)
+    assert (found.tool, found.subject, found.outcome, found.shown) == (
+        "fetch",
+        "https://a.test",
+        "HTTP 200",
+        "caf\ufffd text",
+    )
+
+
+def test_a_file_is_kept_as_a_hash(open_ledger, project):
+    (path := project / "a").write_bytes(b"private")
+    seen = SeenFile.of(path, path.stat(), codec="utf-8", span=(0, 3))
+    ledger = open_ledger()
+    found = ledger.find(ledger.record("read_file", Observation("a", "read", seen), "private"))
+    assert (found.file, found.shown) == (seen, "")
+
+
+def test_old_receipts_are_dropped(open_ledger, project, monkeypatch):
+    (project / "a").touch()
+    ledger = open_ledger()
+    old = ledger.record("run", Observation("true", "exit code 0", SeenTree(project, project)), "")
+    snapshot = ledger.find(old).snapshot
+    later = time.time() + 31 * 86400
+    monkeypatch.setattr(time, "time", lambda: later)
+    new = open_ledger().record("fetch", PAGE, "")
+    assert (ledger.find(old), ledger.snapshot(snapshot).stamps) == (None, {})
+    assert ledger.find(new)
+
+
+def test_the_ledger_keeps_to_its_size(open_ledger, home):
+    ledger, chance = open_ledger(kept_bytes=200_000), random.Random(0)
+    receipts = [ledger.record("fetch", PAGE, chance.randbytes(2000).hex()) for _ in range(1000)]
+    assert ledger.find(receipts[0]) is None
+    assert ledger.find(receipts[-1])
+    ledger.close()
+    assert (home / "data" / "receipts.db").stat().st_size < 1_200_000
+
+
+def test_a_fault_gives_no_receipt_and_one_log_line(open_ledger, home, caplog):
+    (home / "data").touch()
+    ledger = open_ledger()
+    assert [ledger.record("fetch", PAGE, "") for _ in range(3)] == [None] * 3
+    assert len(caplog.records) == 1
+
+
+@settings(max_examples=25)
+@given(
+    states=st.lists(
+        st.dictionaries(st.sampled_from("abc"), st.sampled_from([b"1", b"2", b"22"])), min_size=1, max_size=5
+    )
+)
+def test_every_snapshot_knows_exactly_what_differs_now(open_ledger, tmp_path, states):
+    (folder := tmp_path / f"tree{next(_folders)}").mkdir()
+    ledgers, receipts = itertools.cycle([open_ledger(), open_ledger()]), []
+    for state in states:
+        for name in "abc":
+            (folder / name).write_bytes(state[name]) if name in state else (folder / name).unlink(missing_ok=True)
+        receipts.append(next(ledgers).record("run", Observation("x", "ok", SeenTree(folder, folder)), ""))
+    for state, receipt, ledger in zip(states, receipts, ledgers, strict=False):
+        changes = ledger.snapshot(ledger.find(receipt).snapshot).changes(folder, scan_tree(folder))
+        assert sorted(changes) == [name for name in "abc" if state.get(name) != states[-1].get(name)]

@@ -1,0 +1,133 @@
+"""The HTML view in a real browser: as a file, and as an MCP App inside a small host page."""
+
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.core.chat import Chat, tell_a_story
+
+CHROMIUM = shutil.which("chromium") or shutil.which("google-chrome")
+HOSTILE = '</script><img src=x onerror="document.title=1"><!-- $script ${x}'
+DRAWS_APPS = {"extensions": {"io.modelcontextprotocol/ui": {"mimeTypes": ["text/html;profile=mcp-app"]}}}
+HOST = """([html, params]) => {
+  const frame = Object.assign(document.createElement("iframe"), { width: 760, height: 100, sandbox: "allow-scripts" });
+  window.post = (message) => frame.contentWindow.postMessage({ jsonrpc: "2.0", ...message }, "*");
+  addEventListener("message", ({ data }) => {
+    if (data.method === "ui/initialize") post({ id: data.id, result: { hostContext: { theme: "dark" } } });
+    if (data.method === "ui/notifications/initialized") post({ method: "ui/notifications/tool-result", params });
+    if (data.method === "ui/notifications/size-changed") frame.height = data.params.height;
+    if (data.id === "bye") document.title = "torn down";
+  });
+  frame.srcdoc = html;
+  document.body.append(frame);
+}"""
+
+pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs Chromium")
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture(scope="module")
+def browser(tmp_path_factory):
+    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--no-pings"]
+    with sync_playwright() as playwright:
+        environment = {"HOME": str(tmp_path_factory.mktemp("browser"))}
+        yield playwright.chromium.launch(executable_path=CHROMIUM, args=quiet, env=environment)
+
+
+@pytest.fixture
+def page(browser):
+    """Fails the test on any error in the page, and on any request that it makes."""
+    faults = []
+    with browser.new_context(offline=True) as context:
+        page = context.new_page()
+        page.on("pageerror", faults.append)
+        page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+        page.on("request", lambda request: request.url.endswith("/session.html") or faults.append(request.url))
+        yield page
+    assert faults == []
+
+
+@pytest.fixture
+def show(page, cli, tmp_path):
+    def show():
+        (file := tmp_path / "session.html").write_text(cli("export", "--format", "html"), encoding="utf-8")
+        page.goto(file.as_uri())
+
+    return show
+
+
+def background(scope):
+    return scope.locator("body").evaluate("body => getComputedStyle(body).backgroundColor")
+
+
+def test_the_page_draws_the_story_and_answers_clicks_and_keys(chat, page, show):
+    tell_a_story(chat)
+    show()
+    details = page.locator("#details")
+    expect(page.locator("#edges .node")).to_have_count(12)
+    expect(page.locator(".card.decision")).to_contain_text(["batching the tax calls"])
+    expect(page.locator(".card.stale")).to_contain_text(["Add an index"])
+    expect(page.locator(".card.refuted")).to_contain_text("Queries take 4 ms")
+
+    page.keyboard.press("Tab")
+    for key in ("Home", "ArrowDown", "ArrowDown", "ArrowUp"):
+        page.keyboard.press(key)
+    expect(details).to_contain_text("option, rejected")
+    page.get_by_role("option").filter(has_text="Timed them properly").click()
+    details.get_by_role("button", name="thought 8").click()
+    expect(details).to_contain_text("no such receipt")
+    page.locator(".card.refuted").press("Enter")
+    expect(page.get_by_role("option", selected=True)).to_contain_text("Profiled a request")
+
+    light = background(page)
+    page.emulate_media(color_scheme="dark")
+    assert background(page) != light
+
+
+def test_text_stays_text(chat, page, show):
+    chat.think(HOSTILE, assumptions=[HOSTILE], options=[HOSTILE, "b"], branchId=HOSTILE, sessionId=HOSTILE)
+    chat.think(HOSTILE, selectedOption="b", refutes=["A1"], evidence=HOSTILE)
+    show()
+    expect(page.locator("h1")).to_have_text(HOSTILE)
+    expect(page.locator("#details .text")).to_have_text(HOSTILE)
+    expect(page.locator("img")).to_have_count(0)
+
+
+def test_a_thousand_thoughts(chat, page, show):
+    for number in range(1, 1001):
+        side = (
+            {"branchId": f"b{number // 10}", "branchFromThought": number // 10 * 10}
+            if number % 10 > 7 < number // 2
+            else {}
+        )
+        chat.think(number=number, **side)
+    show()
+    expect(page.get_by_role("option")).to_have_count(1000)
+    expect(page.get_by_role("option").last).to_be_in_viewport()
+    page.get_by_role("listbox").press("Home")
+    expect(page.get_by_role("option").first).to_be_in_viewport()
+    assert page.locator("#edges").bounding_box()["width"] < 100, "finished branches give their lanes back"
+
+
+def test_the_app_draws_what_resume_returns(spawn, page, chat):
+    server = spawn("core", capabilities=DRAWS_APPS)
+    (tool,) = (tool for tool in server.tools() if "_meta" in tool)
+    (resource,) = server.request("resources/read", uri=tool["_meta"]["ui"]["resourceUri"])["contents"]
+    assert (tool["name"], resource["mimeType"]) == ("resume_thinking", "text/html;profile=mcp-app")
+    page.evaluate(HOST, [resource["text"], server.call("resume_thinking").raw])
+    app = page.frame_locator("iframe")
+    expect(app.locator("#message")).to_contain_text("no thinking sessions")
+
+    tell_a_story(Chat(server))
+    page.evaluate(
+        "params => post({method: 'ui/notifications/tool-result', params})", server.call("resume_thinking").raw
+    )
+    expect(app.get_by_role("option")).to_have_count(12)
+    expect(page.locator("iframe")).to_have_attribute("height", "640")
+    assert background(app) == "rgb(15, 18, 22)"
+    page.evaluate("post({method: 'ui/notifications/host-context-changed', params: {theme: 'light'}})")
+    expect(app.locator("html")).to_have_attribute("data-theme", "light")
+    page.evaluate("post({id: 'bye', method: 'ui/resource-teardown'})")
+    expect(page).to_have_title("torn down")
+    assert "seqthink/session" not in chat.server.call("resume_thinking").raw.get("_meta", {})

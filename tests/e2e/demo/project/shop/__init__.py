@@ -1,0 +1,1 @@
+"""A tiny shop with one bug, for the demo."""
