@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 import pytest
 
-from seqthink_common.mounting import clients, config_file, launch
+from seqthink_common.mounting import clients, config_file, executable
 from seqthink_common.mounting.clients import CLIENTS
 from seqthink_core.cli import PROGRAM as CORE
 from tests.common.terminal import enter, not_as_root, posix_only
@@ -308,25 +308,42 @@ def test_a_change_by_the_client_meanwhile_is_not_lost():
     assert path.read_bytes() == b'{"theirs": 1}'
 
 
-@posix_only
-def test_a_copy_in_a_cache_is_never_named(project, monkeypatch):
+@pytest.fixture
+def uv(project, monkeypatch):
+    """Puts this installation in a cache, and a stand-in for uv on PATH."""
     environment, uv = project / "cache/archive/abc", project / "bin/uv"
     for file in (project / "cache/CACHEDIR.TAG", environment / "pyvenv.cfg", uv):
         file.parent.mkdir(parents=True, exist_ok=True)
         file.touch(0o755)
+    uv.write_text('#!/bin/sh\nif [ "$2" = dir ]; then echo /tools; else echo "$@" > asked; fi\n', encoding="utf-8")
     monkeypatch.setattr(sys, "prefix", str(environment))
     monkeypatch.delenv("UV", raising=False)
-    monkeypatch.setenv("PATH", str(project))
-    assert "may be gone tomorrow" in enter("install", "cursor").err
     monkeypatch.setenv("PATH", str(uv.parent))
+    return uv
+
+
+@posix_only
+def test_a_copy_in_a_cache_is_never_named(uv, project):
+    requirement = f"{NAME} @ {Path(executable.__file__).parents[3].as_uri()}"
+    entry = json.loads(enter("install", "cursor", "--print").out)["mcpServers"][NAME]
+    assert [entry["command"], *entry["args"]] == [str(uv), "tool", "run", "--from", requirement, NAME]
+    assert not (project / "asked").exists()
     enter("install", "cursor")
-    entry = servers_of("cursor")[NAME]
-    folder = Path(launch.__file__).parents[3].as_uri()
-    assert [entry["command"], *entry["args"]] == [str(uv), "tool", "run", "--from", f"{NAME} @ {folder}", NAME]
+    assert (project / "asked").read_text(encoding="utf-8") == f"tool install --quiet {requirement}\n"
+    assert servers_of("cursor")[NAME] == {"command": f"/tools/{NAME}/bin/{NAME}", "args": []}
+
+
+@posix_only
+def test_a_copy_in_a_cache_is_refused_when_uv_fails_or_is_missing(uv):
+    uv.write_text("#!/bin/sh\nexit 1\n", encoding="utf-8")
+    assert "may be gone tomorrow. Mend what uv reports" in enter("install", "cursor").err
+    uv.unlink()
+    assert "may be gone tomorrow. Install it from its folder" in enter("install", "cursor").err
+    assert not CLIENTS["cursor"].locate().exists()
 
 
 def test_the_source_of_a_cached_copy_is_a_commit_or_a_folder_but_never_an_index():
     git = {"url": "https://git.test/r", "vcs_info": {"vcs": "git", "commit_id": "abc"}, "subdirectory": "packages/x"}
-    assert launch.source_of(json.dumps(git)) == "git+https://git.test/r@abc#subdirectory=packages/x"
-    assert launch.source_of(json.dumps({"url": "file:///x.whl", "archive_info": {}})) is None
-    assert launch.source_of(None) is None
+    assert executable.source_of(json.dumps(git)) == "git+https://git.test/r@abc#subdirectory=packages/x"
+    assert executable.source_of(json.dumps({"url": "file:///x.whl", "archive_info": {}})) is None
+    assert executable.source_of(None) is None

@@ -46,6 +46,11 @@ def git_url(clone, server):
     return f"git+{clone.as_uri()}#subdirectory=packages/seqthink-{server}"
 
 
+def command_in(config, server):
+    entry = json.loads(config)["mcpServers"][f"seqthink-{server}"]
+    return [entry["command"], *entry["args"]]
+
+
 def check_that_no_index_was_asked_for_our_names(log):
     pages = set(re.findall(r"https?://\S+/([\w.-]+)/(?=\s|$|\")", log))
     assert pages & {"pydantic", "snowballstemmer"}, "The log no longer shows which names were looked up."
@@ -118,19 +123,19 @@ def test_sdists_build_without_the_clone_and_wheels_carry_the_licence(dist, envir
             assert any(name.endswith("/LICENSE") for name in archive.namelist()), wheel
 
 
-def test_uvx_mounts_a_command_outside_its_cache(clone, project, tmp_path):
-    config = tmp_path / "mcp.json"
+def test_uvx_mounts_a_lasting_copy_and_prints_a_command_that_fetches_one(clone, project, tmp_path):
+    tools = {"UV_TOOL_DIR": str(tmp_path / "tools"), "UV_TOOL_BIN_DIR": str(tmp_path / "bin")}
+    environment = USER_ENVIRONMENT | tools | {"SEQTHINK_HOME": os.environ["SEQTHINK_HOME"]}
+    install = [UV, "tool", "run", "--verbose", "--from", git_url(clone, "core"), "seqthink-core", "install", "cursor"]
     with job_of("core", project) as job:
-        words = ["seqthink-core", "install", "cursor", "--config", config, *job.flags]
-        log = run(UV, "tool", "run", "--verbose", "--from", git_url(clone, "core"), *words).stderr
-        check_that_no_index_was_asked_for_our_names(log)
-        entry = json.loads(config.read_bytes())["mcpServers"]["seqthink-core"]
-        command = [entry["command"], *entry["args"]]
-        cache = run(UV, "cache", "dir").stdout.strip()
-        assert Path(command[0]).is_absolute() and not [word for word in command if cache in word]
-        environment = USER_ENVIRONMENT | {"SEQTHINK_HOME": os.environ["SEQTHINK_HOME"]}
-        bare_path = {} if sys.platform == "win32" else {"PATH": os.defpath}
-        with Wire(command, cwd=project.anchor, env=environment | bare_path) as wire:
+        printed = run(*install, *job.flags, "--print", env=environment)
+        check_that_no_index_was_asked_for_our_names(printed.stderr)
+        with Wire(command_in(printed.stdout, "core"), cwd=project.anchor, env=environment) as wire:
+            assert wire.tools()
+        run(*install, *job.flags, "--config", tmp_path / "mcp.json", env=environment)
+        command = command_in((tmp_path / "mcp.json").read_bytes(), "core")
+        assert Path(command[0]).is_relative_to(tmp_path / "tools")
+        with Wire(command, cwd=project.anchor, env={"PATH": os.defpath}) as wire:
             job.do(wire)
 
 
@@ -139,9 +144,9 @@ def test_make_install_takes_a_clone_to_mounted_servers(clone, project, tmp_path)
     folder = shutil.copytree(clone, tmp_path / "my clone")
     environment = USER_ENVIRONMENT | {"CLAUDE_CONFIG_DIR": str(tmp_path)}
     run("make", "install", f"ROOT={project}", "SERVERS=shell,core", "CLIENT=claude-code", cwd=folder, env=environment)
-    entries = json.loads((tmp_path / ".claude.json").read_bytes())["mcpServers"]
-    assert list(entries) == ["seqthink-shell", "seqthink-core"]
-    command = [entries["seqthink-shell"]["command"], *entries["seqthink-shell"]["args"]]
+    config = (tmp_path / ".claude.json").read_bytes()
+    assert list(json.loads(config)["mcpServers"]) == ["seqthink-shell", "seqthink-core"]
+    command = command_in(config, "shell")
     with job_of("shell", project) as job, Wire(command, cwd="/", env={"PATH": os.defpath}) as wire:
         job.do(wire)
     run("make", "uninstall", "CLIENT=claude-code", cwd=folder, env=environment)

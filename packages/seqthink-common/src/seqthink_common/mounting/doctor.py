@@ -11,7 +11,8 @@ from seqthink_common.errors import SettingError
 from seqthink_common.mounting.checks import inspect
 from seqthink_common.mounting.clients import CLIENTS, Client
 from seqthink_common.mounting.config_file import ConfigFile, Entry, flattened
-from seqthink_common.mounting.launch import current_executable, plan_launch
+from seqthink_common.mounting.executable import current_executable
+from seqthink_common.mounting.launch import plan_launch
 from seqthink_common.mounting.trial import Trial, TrialError
 from seqthink_common.program import Finding, Program
 from seqthink_common.settings import HTTP, Settings
@@ -84,7 +85,7 @@ def _bare_environment() -> dict[str, str]:
 
 
 def _examine_here(program: Program, settings: Settings) -> list[Finding]:
-    launch = plan_launch(current_executable(program), settings, {})
+    launch = plan_launch(settings, {}).run_by(current_executable(program))
     environment = {**os.environ, **launch.variables, HTTP.variables[0]: ""}
     return list(_examine(Trial(launch.command, environment, os.getcwd()), f"Install {program.command} again."))
 

@@ -12,7 +12,8 @@ from urllib.parse import quote
 from seqthink_common.errors import SettingError
 from seqthink_common.mounting.clients import CLIENTS, Client
 from seqthink_common.mounting.config_file import ConfigFile, Entry, as_text, flattened
-from seqthink_common.mounting.launch import Launch, lasting_executable, plan_launch
+from seqthink_common.mounting.executable import lasting_executable
+from seqthink_common.mounting.launch import Launch, plan_launch
 from seqthink_common.program import Program
 from seqthink_common.settings import HTTP_SETTINGS, ROOTS, Settings
 from seqthink_common.text import compact_json
@@ -23,10 +24,11 @@ _OTHER_TRANSPORTS = ("type", "transport", "url", "headers", "http_headers", "env
 
 def install(program: Program, settings: Settings, options: argparse.Namespace) -> int:
     client = CLIENTS[options.client]
-    launch = plan_launch(lasting_executable(program), settings, _parse_variables(options.env))
+    launch = plan_launch(settings, _parse_variables(options.env))
     if options.print:
-        _show(client, program.command, launch)
+        _show(client, program.command, launch.run_by(lasting_executable(program, may_install=False)))
         return 0
+    launch = launch.run_by(lasting_executable(program, may_install=True))
     file = ConfigFile(client, options.config or client.locate())
     old = file.entry(program.command)
     entry = _entry(client, launch, flattened(old or {}))
@@ -93,6 +95,6 @@ def _notes(client: Client, settings: Settings, entry: Entry) -> Iterator[str]:
         if name := next(filter(os.environ.get, setting.variables), None):
             yield f'{name} is set in this terminal, but not in the entry. To carry it over, add --env {name}="${name}".'
         elif setting is ROOTS and not client.starts_in_project:
-            yield f"{client.title} does not start servers in a project, so tools that touch files need --root DIR."
+            yield f"{client.title} may start servers outside your project. Tools that touch files need --root DIR."
     if os.environ.get("WSL_DISTRO_NAME"):
         yield f"If {client.title} runs on Windows, outside WSL, use the entry that --print shows for it."

@@ -92,7 +92,11 @@ def _without(pattern: re.Pattern[str], text: str) -> str:
 
 
 def _plain(text: str) -> str:
-    return _without(_TRAILING_COMMA, _without(_COMMENT, text))
+    try:
+        json.loads(text)  # Much quicker than the search, and Claude Code's file grows to many megabytes.
+    except ValueError:
+        return _without(_TRAILING_COMMA, _without(_COMMENT, text))
+    return text
 
 
 def _members(plain: str, opening: int) -> tuple[list[_Member], int]:

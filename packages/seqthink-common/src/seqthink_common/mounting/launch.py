@@ -1,19 +1,12 @@
-"""How a client starts a server: a command that works from any folder, with a bare PATH, and still will tomorrow."""
+"""The words and variables with which a client starts a server, so that they mean the same from any folder."""
 
-import json
-import os
 import re
-import shutil
-import sys
-import sysconfig
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any, Self
 
 from seqthink_common.errors import SettingError
-from seqthink_common.program import Program
 from seqthink_common.roots import real_path
 from seqthink_common.settings import HTTP, Setting, Settings
 
@@ -24,6 +17,9 @@ class Launch:
     variables: Mapping[str, str]
     """An empty value unsets."""
 
+    def run_by(self, executable: Sequence[str]) -> Self:
+        return type(self)([*executable, *self.command], self.variables)
+
     def through_wsl(self, distribution_name: str) -> Self:
         """The same from Windows. Variables go in the command, since wsl.exe passes on none."""
         assignments = [f"{name}={value}" for name, value in self.variables.items() if value]
@@ -31,9 +27,10 @@ class Launch:
         return type(self)([*prefix, *assignments, *self.command], {})
 
 
-def plan_launch(executable: Sequence[str], settings: Settings, variables: Mapping[str, str]) -> Launch:
-    """Carry over the flags that were given, with every path made absolute. Raises SettingError."""
-    command, variables = list(executable), dict(variables)
+def plan_launch(settings: Settings, variables: Mapping[str, str]) -> Launch:
+    """The flags that were given, with every path made absolute and no executable yet. Raises SettingError."""
+    command: list[str] = []
+    variables = dict(variables)
     for setting, given in settings.flags.items():
         for name in filter(variables.get, setting.variables):
             setting.read((), {name: variables[name]})
@@ -60,42 +57,3 @@ def _anchored(setting: Setting[Any], texts: Sequence[str]) -> list[str]:
         return isinstance(setting.parse(text), Path)
 
     return [str(real_path(text)) if is_path(text) else text for text in texts]
-
-
-def current_executable(program: Program) -> list[str]:
-    if script := shutil.which(program.command, path=sysconfig.get_path("scripts")):
-        return [script]
-    return [sys.executable, "-P", "-m", f"seqthink_{program.name}"]  # -P keeps the user's project off the import path.
-
-
-def lasting_executable(program: Program) -> list[str]:
-    """This installation; or, when it lies in a cache, as under uvx, a command that makes it again."""
-    if not _is_in_a_cache(sys.prefix):
-        return current_executable(program)
-    source = source_of(distribution(program.command).read_text("direct_url.json"))
-    # PATH comes first, because uv names itself by a resolved path, which its next upgrade may remove.
-    uv = next((path for path in (shutil.which("uv"), os.environ.get("UV")) if path and not _is_in_a_cache(path)), None)
-    if not (source and uv):
-        raise SettingError(
-            f"This copy of {program.command} lies in a cache ({sys.prefix}) and may be gone tomorrow. "
-            "Install it from its folder or git URL with `uv tool install` or pip, and run this command from there."
-        )
-    return [os.path.abspath(uv), "tool", "run", "--from", f"{program.command} @ {source}", program.command]
-
-
-def source_of(direct_url: str | None) -> str | None:
-    """The folder or the commit that a distribution was installed from, by its `direct_url.json`."""
-    origin = json.loads(direct_url or "{}")
-    if "vcs_info" in origin:
-        url = f"{origin['vcs_info']['vcs']}+{origin['url']}@{origin['vcs_info']['commit_id']}"
-    elif "dir_info" in origin:
-        url = origin["url"]
-    else:
-        return None
-    return url + (f"#subdirectory={origin['subdirectory']}" if origin.get("subdirectory") else "")
-
-
-def _is_in_a_cache(path: str) -> bool:
-    # uv also tags every virtual environment, and those last.
-    folders = Path(path).resolve().parents
-    return any((folder / "CACHEDIR.TAG").exists() and not (folder / "pyvenv.cfg").exists() for folder in folders)

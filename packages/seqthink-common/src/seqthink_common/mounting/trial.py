@@ -104,4 +104,4 @@ async def _receive(pipe: asyncio.StreamReader, *path: str) -> Any:
 
 def _last_words(log: bytes) -> str:
     lines = log.decode(errors="replace").strip().splitlines()
-    return f". Its log ends: {fold_space(lines[-1])[:600]}" if lines else ""
+    return f". Its log ends: {fold_space(' '.join(lines[-3:]))[-600:]}" if lines else ""
