@@ -300,7 +300,7 @@ def test_commonjs_exports_are_listed(serve):
 
 def test_gaps_in_the_grammar_lose_nothing(serve):
     source = r"""
-        export interface Variant<in out A, out B = never> {}
+        export interface Variant<in out A, /* c */ out B = never> {}
         export const dual: {
           <A>(a: A): Array<A>
           /** The other way. */

@@ -81,6 +81,11 @@ LAYOUTS = {
         },
         [],
     ),
+    "a namesake in a namespace inside a package": (
+        {"p/extra/django/main.py": "from django.conf import x", **empty("p/__init__.py p/extra/django/__init__.py")},
+        [],
+    ),
+    "a plain module has no submodules": ({"p/main.py": "import mypy.nodes", **empty("mypy.py")}, []),
     "a namespace itself": ({"main.py": "import ns\nfrom ns import sub", **empty("ns/sub/a.py")}, []),
 }
 
@@ -213,3 +218,9 @@ def test_files_read_alike_however_they_were_saved(serve, saved):
     server = serve({"m.py": saved, "a.py": ""})
     assert (imports(server, "m.py"), symbols(server, "m.py")) == (["a.py"], [("café", "function", 3)])
     assert server.call("search_code", pattern="café").data["matches"][0]["text"] == "def café(): pass"
+
+
+def test_a_long_run_of_comments_does_not_stall_the_parser(serve):
+    source = "def f():\n    a = 1\n" + "    # old code\n" * 50_000 + "    import a\ndef g(): pass"
+    server = serve({"m.py": source, "a.py": ""})
+    assert (imports(server, "m.py"), symbols(server, "m.py")[-1]) == (["a.py"], ("g", "function", 50_004))

@@ -219,7 +219,7 @@ def test_a_file_path_finds_what_that_file_imports(serve):
     assert [(one["line"], one["to"]) for one in found] == [(1, "b.py:1"), (3, "a.py:1")]
 
 
-@pytest.mark.parametrize("trouble", ["x = ) (", "f + " * 20_000 + "1  # maybe"], ids=["syntax error", "crash"])
+@pytest.mark.parametrize("trouble", ["x = ) (", "f + " + "1+" * 20_000 + "1  # maybe"], ids=["syntax error", "crash"])
 def test_a_file_that_libcst_cannot_take_is_searched_by_name(serve, project, trouble):
     server = serve({"a.py": "def f(): pass\nf()  # yes", "b.py": f"from a import f  # maybe\n{trouble}\n"})
     assert references(server, "f") == marked(project)

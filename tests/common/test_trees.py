@@ -41,6 +41,17 @@ def test_rules_from_above_the_project_do_not_hide_it(project, marker):
     assert scan_tree(project).keys() == {"a.py"}
 
 
+def test_a_wholly_ignored_folder_can_be_asked_for(project):
+    write(project, {".git/HEAD": "", "env/.gitignore": "*", "env/lib/a.py": ""})
+    assert (scan_tree(project).keys(), scan_tree(project / "env/lib").keys()) == (set(), {"a.py"})
+
+
+def test_a_bad_rule_or_a_missing_folder_is_no_error(project):
+    write(project, {".gitignore": "a[\n{b\n*.log", "a.py": "", "a.log": ""})
+    assert scan_tree(project).keys() == {".gitignore", "a.py"}
+    assert TreeScanner(project / "gone").scan() == {}
+
+
 def test_a_scan_stops_one_file_past_its_limit(project):
     write(project, {f"{number}.txt": "" for number in range(9)})
     assert len(scan_tree(project, 3)) == 4

@@ -64,7 +64,7 @@ class Handlers:
 
     async def relationships(self, given: arguments.Relationships, call: Call) -> DataReply:
         project, snapshot, locator = await self._open(call, given.path, given.file_path)
-        graph, path = snapshot.graph, locator.file(given.file_path)
+        graph, path = snapshot.graph, await asyncio.to_thread(locator.file, given.file_path)
         data = await asyncio.to_thread(relationships.relationships, graph, path, given.page)
         outcome = (
             f"{plural(len(graph.imports_of(path)), 'import')}, {plural(len(graph.importers.get(path, ())), 'importer')}"
@@ -81,7 +81,7 @@ class Handlers:
     async def find_symbol(self, given: arguments.FindSymbol, call: Call) -> DataReply:
         deadline = time.monotonic() + ANALYSIS_SECONDS
         project, snapshot, locator = await self._open(call, given.path, given.file_path)
-        path = locator.file(given.file_path) if given.file_path else None
+        path = await asyncio.to_thread(locator.file, given.file_path) if given.file_path else None
         find = partial(self._references.find, snapshot, project.texts, deadline) if given.references else None
         data = await asyncio.to_thread(symbols.find_symbol, snapshot.graph, given.name, path, find, given.page)
         counts = (plural(data[key], noun) for noun in ("definition", "reference") if (key := f"{noun}Count") in data)
@@ -152,7 +152,7 @@ async def _refreshed(project: Project, call: Call) -> Snapshot | None:
     snapshot = refresh.result()
     call.cache_hit = not snapshot.parsed
     if snapshot.parsed > max(reported, 1):
-        await call.progress(project.progress[1], project.progress[1], "The graph is built")
+        await call.progress(snapshot.parsed, snapshot.parsed, "The graph is built")
     return snapshot
 
 

@@ -5,6 +5,7 @@ import stat
 import threading
 import time
 from collections.abc import Iterator
+from itertools import chain, islice
 from pathlib import Path
 
 Stamp = tuple[int, int, int]
@@ -136,10 +137,18 @@ def _outer_rule_files(folder: Path) -> list[str]:
 
 
 def _walk(folder: Path) -> Iterator[tuple[str, os.stat_result]]:
-    import rignore
-
     # As in git, rules from above a repository do not reach into it: a home folder's `*` would hide everything.
     in_repository = repository_of(folder) is not None
+    entries = _entries(folder, in_repository)
+    first = list(islice(entries, 2))  # The folder itself, and one thing in it.
+    if in_repository and len(first) < 2:  # Its repository ignores all of it, but it was asked for by name.
+        return _entries(folder, in_repository=False)
+    return chain(first, entries)
+
+
+def _entries(folder: Path, in_repository: bool) -> Iterator[tuple[str, os.stat_result]]:
+    import rignore
+
     walk = rignore.walk(
         folder,
         require_git=in_repository,

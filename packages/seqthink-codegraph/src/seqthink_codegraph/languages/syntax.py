@@ -14,6 +14,7 @@ from seqthink_common.text import one_line
 _LONGEST_NAME = 500
 _LONGEST_SIGNATURE = 160
 _PADDING = re.compile(r"(?<=[(\[<]) |,? (?=[)\]])")
+_BLANKS = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 _NAME_BYTE = rb"[\w$\x80-\xff]"
 
 
@@ -24,6 +25,11 @@ def grammar(module: str, function: str = "language") -> Language:
 
 def parse(language: Language, source: bytes) -> Node:
     return Parser(language).parse(source).root_node
+
+
+def blanked(text: bytes) -> bytes:
+    """Spaces in place of all but the line breaks, so that offsets and lines stay true."""
+    return text.translate(_BLANKS)
 
 
 def statements_of(root: Node, language: Language, source: bytes, starts: re.Pattern[bytes]) -> list[Node]:

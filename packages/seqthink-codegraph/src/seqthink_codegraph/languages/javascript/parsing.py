@@ -13,16 +13,16 @@ _STATEMENT_START = re.compile(
     re.MULTILINE,
 )
 _SCRIPT = re.compile(
-    rb"""<!--.*?(?:-->|\Z)|<script(?=[\s>])((?:[^>"']++|"[^"]*+"|'[^']*+')*+)(?:(?<=/)>|>(.*?)(?:</script\s*>|\Z))""",
+    rb"""<!--.*?(?:-->|\Z)|<script(?=[\s>])((?:[^>"']++|"[^"]*+"|'[^']*+')*+)"""
+    rb"""(?:(?<=/)>|\Z|>(.*?)(?:</script\s*>|\Z))""",
     re.DOTALL,
 )
 _ATTRIBUTE = re.compile(rb"""([\w-]+)\s*=\s*["']?([^"'\s]*)""")
-_BLANKS = bytes(byte if byte == 10 else 32 for byte in range(256))
 # Valid TypeScript that tree-sitter-typescript 0.23 rejects. The group in each is overwritten with the given bytes.
 _GRAMMAR_GAPS = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (
-        (rb"[<,]\s*((?:in out|in|out) )(?=[A-Z_]\w*\s*(?:[,>=]|extends\b))", b""),  # Variance.
+        (rb"[<,/\n][ \t]*+((?:in out|in|out) )(?=[A-Z_]\w*\s*(?:[,>=]|extends\b))", b""),  # Variance.
         (rb"(\\`)(?<!\\\\`)", b""),  # An escape in a template literal type.
         (rb"export (type) \*", b""),
         (rb"""["']((?: with| assert) ?\{\s*type:[^{}]*\})""", b""),  # Import attributes.
@@ -52,7 +52,7 @@ class Script:
         return syntax.node_at(self.statements[index] if is_in_statement else self.root, offset)
 
     def _script_blocks(self, source: bytes) -> tuple[bytes, str]:
-        code = bytearray(source.translate(_BLANKS))
+        code = bytearray(syntax.blanked(source))
         suffix = "js"
         for block in _SCRIPT.finditer(source):
             attributes = {name: value.decode() for name, value in _ATTRIBUTE.findall(block[1] or b"")}
@@ -85,7 +85,7 @@ def _patched(source: bytes, has_jsx: bool) -> bytes:
     patched = bytearray(source)
     for pattern, replacement in _GRAMMAR_GAPS:
         for match in pattern.finditer(source):
-            patched[match.start(1) : match.end(1)] = replacement + match[1].translate(_BLANKS)[len(replacement) :]
+            patched[match.start(1) : match.end(1)] = replacement + syntax.blanked(match[1])[len(replacement) :]
     if not has_jsx:
         for offset in _unseparated_signatures(source):
             patched[offset] = ord(";")

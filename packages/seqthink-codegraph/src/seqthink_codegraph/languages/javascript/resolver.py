@@ -48,8 +48,11 @@ class JavaScriptResolver:
     def link(self, path: str, outline: Outline) -> Iterator[Link]:
         absolute = self._layout.absolute(path)
         folder, config = dirname(absolute), self._configs.governing(absolute)
+        # Only a relative import differs between the folders of a package, so the others share their answers.
+        shared = next((package.folder for package in self._packages.around(folder)), self._layout.top)
         for found in outline.imports:
-            key = found.module, folder, config, "require" if path.endswith(".cts") else found.form
+            start = folder if found.module.startswith(".") or "!" in found.module else shared
+            key = found.module, start, config, "require" if path.endswith(".cts") else found.form
             if key not in self._answers:
                 self._answers[key] = _NOWHERE if found.form == "computed" else self._resolve(*key)
             yield Link(found, *self._answers[key])

@@ -10,6 +10,8 @@ from seqthink_codegraph.languages.syntax import field_text, line_of, text_of
 from seqthink_codegraph.model import EVERY_NAME, WHOLE_MODULE, Binding, Import, Outline, Symbol, SymbolKind, Timing
 from seqthink_common.text import one_line
 
+_GRAMMAR = "tree_sitter_python"
+_COMMENT_RUN = re.compile(rb"(?:\n{1,3}[ \t]*+#(?!.*(?:\"{3}|'{3})).*+)++")
 _STATEMENT_START = re.compile(rb"^(?:import|from|def|class|async def|if|try|\w+(?= *=))\b", re.MULTILINE)
 _MAIN_GUARD = re.compile(rb"""\nif[ (]+(?:__name__ *== *['"]__main__['"]|['"]__main__['"] *== *__name__)""")
 _COMPUTED = re.compile(rb"(?:import_module|__import__)\(")
@@ -25,10 +27,16 @@ _COMPOUND = frozenset(
 _UNPACKING = ("pattern_list", "tuple_pattern", "list_pattern", "list_splat_pattern")
 
 
+def parse(source: bytes) -> Node:
+    # The grammar looks past a whole run of comments from each of its lines, which takes minutes for a long one.
+    if source.count(b"#") > 100:
+        source = _COMMENT_RUN.sub(lambda run: syntax.blanked(run[0]) if run[0].count(b"\n") > 100 else run[0], source)
+    return syntax.parse(syntax.grammar(_GRAMMAR), source)
+
+
 def outline(path: str, source: bytes) -> Outline:
-    grammar = syntax.grammar("tree_sitter_python")
-    root = syntax.parse(grammar, source)
-    statements = syntax.statements_of(root, grammar, source, _STATEMENT_START)
+    root = parse(source)
+    statements = syntax.statements_of(root, syntax.grammar(_GRAMMAR), source, _STATEMENT_START)
     reader = _SymbolReader(source)
     reader.read(statements, "")
     listed = reader.listed

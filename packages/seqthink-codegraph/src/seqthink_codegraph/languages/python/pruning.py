@@ -6,13 +6,14 @@ from itertools import groupby
 from tree_sitter import Node
 
 from seqthink_codegraph.languages import syntax
+from seqthink_codegraph.languages.python.outline import parse
 
 _HOLDS_A_BLOCK = ("_statement", "_definition", "_clause", "block")
 
 
 def without_unrelated_code(source: bytes, words: frozenset[str]) -> bytes:
     """Each run of other statements becomes `pass`. What stays keeps its line and column."""
-    root = syntax.parse(syntax.grammar("tree_sitter_python"), source)
+    root = parse(source)
     # What `a.b.word` means depends on whatever binds `a`.
     owners = {_owner(syntax.node_at(root, match.start())) for match in syntax.whole_words(words).finditer(source)}
     mention = syntax.whole_words(words | (owners - {"", "self", "cls"}))

@@ -25,6 +25,10 @@ def is_test(path: str) -> bool:
     return bool(_TEST_FILE.search(path))
 
 
+def _is_init(path: str) -> bool:
+    return basename(path).startswith("__init__.")
+
+
 class PythonResolver:
     def __init__(self, layout: Layout) -> None:
         self._layout = layout
@@ -33,6 +37,7 @@ class PythonResolver:
 
     def link(self, path: str, outline: Outline) -> Iterator[Link]:
         folder = dirname(self._layout.absolute(path))
+        is_script = outline.is_script or is_test(path)  # Test runners put a test's folder on the path too.
         for found in outline.imports:
             module = found.module.lstrip(".")
             if found.form == "computed":
@@ -41,7 +46,7 @@ class PythonResolver:
                 start = joined(folder, "../" * (dots - 1) + module.replace(".", "/"))
                 yield from self._links(found, [start], [start] if not module else [])
             else:
-                yield from self._absolute_links(found, path, folder, outline.is_script)
+                yield from self._absolute_links(found, path, folder, is_script)
 
     def implied_by(self, path: str) -> Iterator[str]:
         layout = self._layout
@@ -57,25 +62,29 @@ class PythonResolver:
             yield from filter(None, (self._module_at(f"{root}/{module.replace('.', '/')}") for root in roots[:1]))
 
     def _absolute_links(self, found: Import, path: str, folder: str, is_script: bool) -> list[Link]:
-        first = found.module.partition(".")[0]
-        # `celery.py` that imports `celery` means the installed one.
-        own_name = self._layout.absolute(path).removesuffix(".py")
-        roots = [root for root in self._roots_of(first, folder, is_script) if f"{root}/{first}" != own_name]
-        links = self._links(found, [f"{root}/{found.module.replace('.', '/')}" for root in roots], [])
+        first, tail = found.module.partition(".")[0], found.module.replace(".", "/")
+
+        def could_provide(root: str) -> bool:
+            """A plain module has no submodules, and `celery.py` that imports `celery` means the installed one."""
+            module = self._module_at(f"{root}/{first}")
+            return module is None or _is_init(module) or (first == tail and module != path)
+
+        roots = list(filter(could_provide, self._roots_of(first, folder, is_script)))
+        links = self._links(found, [f"{root}/{tail}" for root in roots], [])
         if all(link.leads_to == "file" for link in links) or any(self._module_at(f"{root}/{first}") for root in roots):
             return links
         if first in _STANDARD_LIBRARY:
             return [Link(found, "builtin", first)]
-        # A name that the project also uses may be put on the path by hand, so it is not called external for certain.
-        loose = (self._module_at(f"{root}/{first}") for root in self._holders(first) if not self._is_package(root))
-        is_in_doubt = roots or any(module not in (None, path) for module in loose)
+        # A module that the project has elsewhere may be put on the path by hand, so it is not external for certain.
+        elsewhere = (self._module_at(f"{root}/{tail}") for root in self._holders(first) if not self._is_package(root))
+        is_in_doubt = roots or any(module not in (None, path) for module in elsewhere)
         return links if is_in_doubt and not self._is_dependency(first) else [Link(found, "package", first)]
 
     def _links(self, found: Import, stems: list[str], packages: list[str]) -> list[Link]:
         """`stems` are the places where the module may be. `packages` are those that cannot be a plain file."""
         module = next(filter(None, (self._module_at(stem, stem in packages) for stem in stems)), None)
         is_namespace = module is None and any(stem in self._folders for stem in stems)
-        may_have_submodules = module is None or basename(module).startswith("__init__.")
+        may_have_submodules = module is None or _is_init(module)
         links, rest = [], []
         for binding in found.bindings:
             names_module = may_have_submodules and binding.imported not in (WHOLE_MODULE, EVERY_NAME)
@@ -95,7 +104,7 @@ class PythonResolver:
             files = (self._layout.file_at(stem + ending) for ending in _MODULE_ENDINGS)
             self._modules[stem] = next(filter(None, files), None)
         module = self._modules[stem]
-        return None if module and only_package and not basename(module).startswith("__init__.") else module
+        return None if module and only_package and not _is_init(module) else module
 
     def _roots_of(self, name: str, folder: str, is_script: bool) -> list[str]:
         """The roots that provide a top-level name to the files of a folder, best first."""
@@ -111,16 +120,16 @@ class PythonResolver:
     def _import_path(self, name: str, folder: str, is_script: bool) -> Iterator[str]:
         if not self._holders(name):
             return
-        above = self._above(folder)
         if name in _STANDARD_LIBRARY:
             # Only a program's own folder comes before the standard library.
-            if (is_script or folder == self._layout.top) and not any(map(self._is_package, above)):
+            if (is_script or folder == self._layout.top) and not self._is_in_package(folder):
                 yield folder
             return
         declared = self._manifests.roots
         may_guess = not self._is_dependency(name)
-        for place in above:
-            if not self._is_package(place) and (may_guess or place in declared or (is_script and place == folder)):
+        for place in self._above(folder):
+            is_known = place in declared or (is_script and place == folder)
+            if not self._is_package(place) and (is_known or (may_guess and not self._is_in_package(place))):
                 yield from (place, f"{place}/src")
         yield from (root for root in declared if not self._is_package(root))
         if may_guess:
@@ -141,10 +150,13 @@ class PythonResolver:
     def _is_loose_package(self, root: str, name: str) -> bool:
         """A package that no manifest places, such as `backend/app`."""
         init = self._layout.file_at(f"{root}/{name}/__init__.py")
-        return bool(init and not _SAMPLE_FOLDER.search(init))
+        return bool(init and not _SAMPLE_FOLDER.search(init) and not self._is_in_package(root))
 
     def _is_package(self, folder: str) -> bool:
         return self._layout.has(f"{folder}/__init__.py")
+
+    def _is_in_package(self, folder: str) -> bool:
+        return any(map(self._is_package, self._above(folder)))
 
     def _is_dependency(self, name: str) -> bool:
         spellings = (name.lower(), f"py{name.lower()}", f"python_{name.lower()}")
