@@ -186,6 +186,11 @@ def test_public_symbols_are_listed(serve):
     ]
 
 
+def test_a_package_exports_what_it_takes_from_its_modules(serve):
+    files = {"p/__init__.py": "from typing import Any\nfrom .m import f, _g", "p/m.py": "def f(): pass"}
+    assert symbols(serve(files), "__init__.py") == [("f", "function", 2)]
+
+
 def test_dunder_all_decides_what_is_exported(serve):
     files = {
         "m.py": "from n import C, D\n__all__ = ['C']\n__all__ += ['_f']\ndef _f(): pass\ndef g(): pass",

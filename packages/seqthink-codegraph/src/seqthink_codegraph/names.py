@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from seqthink_codegraph.languages import language_of
+from seqthink_codegraph.languages import has_private_names, language_of
 from seqthink_codegraph.model import EVERY_NAME, WHOLE_MODULE, Binding, Link, Outline, Symbol, Timing
 
 _LONGEST_CHAIN = 60
@@ -92,7 +92,7 @@ class Names:
         if (path, name) in seen or depth > _LONGEST_CHAIN or path not in self._outlines:
             return set()
         seen.add((path, name))
-        if not _has_private_names(path):
+        if not has_private_names(path):
             return self._in_file(path, name, seen, depth)
         if passed_on := [pair for pair in self.bound(path, name) if pair[0].source.reexport]:
             return {meaning for pair in passed_on for meaning in self._import(*pair, seen, depth)}
@@ -101,7 +101,7 @@ class Names:
         return set() if name == "default" else self._starred(path, name, seen, depth)
 
     def _in_file(self, path: str, name: str, seen: set[tuple[str, str]], depth: int) -> set[Meaning]:
-        is_private = _has_private_names(path)  # There, a re-export binds nothing in the file itself.
+        is_private = has_private_names(path)  # There, a re-export binds nothing in the file itself.
         bound = [pair for pair in self.bound(path, name) if not (is_private and pair[0].source.reexport)]
         meanings = {Meaning(path, name)} if self.symbols(Meaning(path, name)) else set()
         for link, binding in bound:
@@ -118,7 +118,7 @@ class Names:
 
     def _offers(self, path: str, name: str) -> bool:
         """False for a name that a file defines, but keeps out of `import *`."""
-        is_own = self.symbols(Meaning(path, name)) and not _has_private_names(path)
+        is_own = self.symbols(Meaning(path, name)) and not has_private_names(path)
         return not is_own or name in self._outlines[path].exports
 
     def _import(self, link: Link, binding: Binding, seen: set[tuple[str, str]], depth: int) -> set[Meaning]:
@@ -136,8 +136,3 @@ class Names:
 def _unbound(link: Link, binding: Binding) -> set[Meaning]:
     """The default import of a CommonJS module is the module."""
     return {Meaning(link.target, WHOLE_MODULE) if binding.imported == "default" else UNKNOWN}
-
-
-def _has_private_names(path: str) -> bool:
-    language = language_of(path)
-    return bool(language and language.has_private_names)

@@ -55,3 +55,8 @@ def ungraphed_language_of(path: str) -> str | None:
 def is_test(path: str) -> bool:
     language = language_of(path)
     return bool(language and language.is_test(path))
+
+
+def has_private_names(path: str) -> bool:
+    language = language_of(path)
+    return bool(language and language.has_private_names)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from seqthink_codegraph.graph import Graph
+from seqthink_codegraph.languages import has_private_names
 from seqthink_codegraph.model import WHOLE_MODULE, Link, Outline
 from seqthink_codegraph.names import Meaning
 from seqthink_codegraph.queries.paging import Listing, Page
@@ -50,6 +51,8 @@ def _exported_symbols(graph: Graph, path: str) -> Iterator[dict[str, Any]]:
             yield from ({"name": shown, "kind": kind, "line": line} for kind, line in first_lines.items())
         elif bound := graph.names.bound(path, local):
             link, binding = bound[0]
+            if link.leads_to in ("package", "builtin") and not has_private_names(path):
+                continue  # An `__init__.py` imports these for its own use.
             kinds = [
                 one.kind
                 for meaning in sorted(graph.names.imported(link, binding))
