@@ -56,6 +56,7 @@ def test_the_content_is_found_in_any_layout(layout):
         '<div id="Comments"><div class="x">Next</div><h4>3.1 Comments</h4><p>WANTED</p></div>',
         '<div id="subscribe"><code>WANTED()</code></div>',
         '<div class="md:pt-[--navbar-height] has-sidebar">WANTED</div>',
+        '<div class="css-1ad9k sc-bdAdXq item_aD" id="9f-ad12">WANTED</div>',
         '<div class="toctree-wrapper toc"><a href="next.html">WANTED</a></div>',
         '<aside class="note"><a href="/a">WANTED</a></aside>',
         "<blockquote>Said.<footer>WANTED</footer></blockquote>",

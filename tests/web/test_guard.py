@@ -97,6 +97,10 @@ def test_a_malformed_allowed_host_is_named(text):
     [
         (" example.org/a b ", "https://example.org/a%20b"),
         ("example.org:8080/x", "https://example.org:8080/x"),
+        (
+            "a.test/?monkey=1&API_KEY=s3&access_token=s3#key",
+            "https://a.test/?monkey=1&API_KEY=[secret]&access_token=[secret]#key",
+        ),
         ("//example.org", "https://example.org"),
         ("HTTP://ann:pw@Bücher.example/", "http://xn--bcher-kva.example/"),
     ],

@@ -1,6 +1,7 @@
 import gzip
 import socket
 import ssl
+import sys
 import time
 import tracemalloc
 import zlib
@@ -101,7 +102,8 @@ def test_a_fault_after_a_redirect_does_not_repeat_the_post(web, site):
     assert [seen.method for seen in site.seen] == ["POST", "GET", "GET"]
 
 
-def test_a_post_that_never_connected_is_retried_at_each_address(mount, names, cleanup):
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems are slow to refuse a connection")
+def test_a_post_that_never_connected_is_retried(mount, names, cleanup):
     closed = cleanup.enter_context(socket.socket())
     closed.bind(("127.0.0.1", 0))  # Ours, and not listening.
     lookups = []
@@ -113,6 +115,7 @@ def test_a_post_that_never_connected_is_retried_at_each_address(mount, names, cl
     assert len(lookups) == retries.ATTEMPTS
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="its event loop does not call socket.connect")
 def test_the_next_address_is_tried_when_one_is_unreachable(mount, site, names, monkeypatch):
     connect, tried = socket.socket.connect, []
 

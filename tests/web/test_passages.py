@@ -1,10 +1,14 @@
 """Headings in Markdown, and the sections that a query finds."""
 
+import re
+
 import pytest
 
 from seqthink_web.content.document import Document
 from seqthink_web.content.outline import find_headings
 from seqthink_web.content.passages import best_passages, excerpt
+from seqthink_web.markup.page import read_html
+from tests.web.pages import URL
 
 
 def search(text, query):
@@ -62,6 +66,27 @@ A failed request is sent again. Use `?.` on the reply.
 )
 def test_the_best_section_comes_first(query, first):
     assert search(GUIDE, query).startswith(first)
+
+
+def test_a_heading_without_text_brings_what_follows_it_once():
+    assert search(GUIDE, "network retries").count("sent again") == 1
+    assert "sent again" in search(GUIDE, "network")
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        '<dl><dt class="sig">{0}</dt><dd>{1}<dl><dt>Returns<dd>A value.</dl></dd></dl>',
+        "<dl><dt>--{0}</dt><dt>-x</dt><dd>{1} A value.</dd></dl>",
+        "<table><tr><td><p><code>{0}</code></p><p>{1} A value.</p></td></tr></table>",
+    ],
+)
+def test_an_entry_of_a_reference_is_a_section_though_it_has_no_heading(entry):
+    entries = {"copy": "See rename, and rename again.", "rename": "Moves it.", "remove": "Deletes it."}
+    document = read_html("<h1>API</h1>" + "".join(entry.format(*pair) for pair in entries.items()), URL)
+    best = excerpt(document, best_passages(document, "rename")[:1])
+    assert re.fullmatch(r"# API\n\n\W+rename.*Moves it.*A value.\n", best, re.DOTALL)
+    assert "Deletes" not in best
 
 
 def test_shared_headings_are_not_repeated_and_addresses_do_not_match():

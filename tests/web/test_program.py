@@ -33,7 +33,7 @@ def test_receipts_record_what_was_seen_and_no_credentials(mount, site, home, cle
     signed = url.replace("//", "//ann:hunter2@")
     results = [
         web.call("read_webpage", url=signed),
-        web.call("fetch", url=signed, method="POST", headers={"X-Key": "hunter2"}),
+        web.call("fetch", url=f"{signed}?key=hunter2", method="POST", headers={"X-Key": "hunter2"}),
         web.call("web_search", query="otters", count=1),
     ]
     ledger = Ledger(Home.locate(home / "seqthink"))
@@ -41,7 +41,7 @@ def test_receipts_record_what_was_seen_and_no_credentials(mount, site, home, cle
     receipts = [ledger.find(re.search(r"ev_[a-z0-9]{12}", result.text + result.notes)[0]) for result in results]
     assert [(receipt.subject, receipt.outcome) for receipt in receipts] == [
         (url, "HTTP 200"),
-        (f"POST {url}", "HTTP 201"),
+        (f"POST {url}?key=[secret]", "HTTP 201"),
         ("otters", "1 result from searxng"),
     ]
     assert "The limit is 3." in receipts[0].shown

@@ -151,8 +151,9 @@ def test_a_pdf_is_read_page_by_page_whatever_it_is_sent_as(web, site):
     assert web.call("read_webpage", url=f"{url}#page=3").text == "## Page 3\n\nLow water\n"
 
 
-def test_a_pdf_address_that_serves_html_is_read_as_html(web, site):
-    url = site.serve("/paper.pdf", typed("<!-- x --> <!DOCTYPE html><h1>Sign in</h1>", "application/pdf"))
+@pytest.mark.parametrize("start", ["<!-- x --> <!DOCTYPE html>", ""])
+def test_a_pdf_address_that_serves_html_is_read_as_html(web, site, start):
+    url = site.serve("/paper.pdf", typed(f"{start}<h1>Sign in</h1>", "application/pdf"))
     assert web.call("read_webpage", url=url).text == "# Sign in\n"
 
 
@@ -206,6 +207,7 @@ def test_injection_is_flagged_in_the_pieces_that_hold_it_and_left_as_it_is(web, 
     whole = web.call("read_webpage", url=url)
     start = whole.text.index(INJECTION)
     assert re.search(rf"prompt injection \(\S+ at {start}\b", whole.notes)
+    assert whole.notes.count("warning") == 1
     assert "injection" not in web.call("read_webpage", url=url, maxLength=start).notes
     assert "injection" in web.call("read_webpage", url=url, maxLength=start + 10).notes
 

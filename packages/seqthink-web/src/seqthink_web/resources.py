@@ -12,14 +12,17 @@ from seqthink_web.cache import Cache, lifetime
 from seqthink_web.content.document import Document, Download
 from seqthink_web.content.media import decode, describe_binary, kind_of
 from seqthink_web.content.workers import Workers
+from seqthink_web.net.bodies import LARGEST_BODY
 from seqthink_web.net.client import Client, new_deadline
 from seqthink_web.net.messages import Head, Request, Response
 from seqthink_web.net.urls import origin_of, parse_url, without_credentials
 from seqthink_web.notes import warning_about
 
 PAGE_TYPES = "text/markdown, text/html;q=0.9, application/xhtml+xml;q=0.9, text/plain;q=0.8, */*;q=0.7"
-PAGING_SECONDS = 900
 
+_HELD_SECONDS = 900
+_HELD_BYTES = 5 * LARGEST_BODY  # Python stores a character in up to four bytes.
+_MOST_HELD = 16
 _MOST_REFRESHES = 3
 _BYTES_PER_PLACE = 200
 
@@ -44,12 +47,18 @@ class Resource:
 
     @property
     def size(self) -> int:
-        places = len(self.document.anchors) + len(self.document.headings)
+        places = len(self.document.anchors) + len(self.document.headings) + len(self.document.entries)
         return sys.getsizeof(self.document.text) + _BYTES_PER_PLACE * places
 
 
 class Paging(Cache[Resource]):
-    """One client's answers, cacheable or not, so that their later pieces come from the same download."""
+    """One client's latest answers, cacheable or not, so that their later pieces come from the same download."""
+
+    def __init__(self) -> None:
+        super().__init__(_HELD_BYTES)
+
+    def hold(self, key: bytes, resource: Resource) -> None:
+        self.put(key, resource, max(resource.size, _HELD_BYTES // _MOST_HELD), _HELD_SECONDS)
 
 
 class Resources:
@@ -78,7 +87,7 @@ class Resources:
             return replace(held[0], age=(held[0].age or 0) + held[1])
         if is_shared and (cached := self._cache.get(key)):
             resource = replace(cached[0], age=cached[1])
-            paging.put(key, resource, resource.size, PAGING_SECONDS)
+            paging.hold(key, resource)
             return resource
         if continues and request.changes_things:
             raise ToolError(
@@ -92,7 +101,7 @@ class Resources:
             if request.changes_things:
                 origin = origin_of(request.url)
                 self._cache.drop(lambda kept: origin in (kept.origin, origin_of(kept.head.url)))
-        paging.put(key, resource, resource.size, PAGING_SECONDS)
+        paging.hold(key, resource)
         if is_shared and resource.head.status == 200:
             seconds = lifetime(resource.head.headers.get("cache-control", ""), self._cache_seconds)
             self._cache.put(key, resource, resource.size, seconds)
@@ -104,7 +113,7 @@ class Resources:
         for _ in range(_MOST_REFRESHES + 1):
             response = await self._client.send(request, deadline)
             head = response.head
-            download = Download(without_credentials(head.url), response.body, head.media_type, head.charset)
+            download = Download(str(head.url), response.body, head.media_type, head.charset)
             if not head.is_success:
                 raise await self._failure(head, download, deadline)
             document = await self._workers.convert(download, deadline)
@@ -119,7 +128,7 @@ class Resources:
             said = one_line((await self._workers.convert(download, deadline)).text, 300)
         except ToolError:
             said = ""
-        sentences = [f"{download.url} answered {head.status_line}."]
+        sentences = [f"{without_credentials(head.url)} answered {head.status_line}."]
         if wait := head.headers.get("retry-after"):
             sentences.append(f"It asks for a wait: Retry-After is {one_line(wait, 40)}.")
         elif head.status in (401, 403):

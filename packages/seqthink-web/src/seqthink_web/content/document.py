@@ -29,6 +29,8 @@ class Document:
     headings: Sequence[Heading] = ()
     anchors: Mapping[str, int] = field(default_factory=dict)
     """The offset that each `#fragment` leads to."""
+    entries: Sequence[int] = ()
+    """Where each entry of a reference starts, such as a function or an option. Few sites give these a heading."""
     remarks: Sequence[str] = ()
     """What a reader should know about how the text was made."""
     moved_to: str | None = None

@@ -24,6 +24,7 @@ _CONTROL_BYTE = re.compile(rb"[\x01-\x06\x10-\x19\x1c-\x1f]")
 _HTML_START = re.compile(
     r"\s*+(?:(?:<\?xml[^>]*+>|<!--.*?-->)\s*+)*+<(?:!doctype\s+html|html|head|body)[\s>]", re.IGNORECASE | re.DOTALL
 )
+_FRAGMENT_START = re.compile(r"\s*<(?:title|meta|script|main|article|div|table|h1|p)[\s>]", re.IGNORECASE)
 _ANY_TAG = re.compile(r"<[a-z!]", re.IGNORECASE)
 _COMMENT = re.compile(rb"<!--.{0,2000}?-->", re.DOTALL)
 _DECLARED = re.compile(
@@ -60,6 +61,8 @@ def kind_of(body: bytes, media_type: str, charset: str | None, path: str = "") -
     if "\0" in start or (not is_wide and len(_CONTROL_BYTE.findall(head)) > len(head) / 50):
         return "binary"
     if media_type in ("text/html", "application/xhtml+xml") and _ANY_TAG.search(start) and start.lstrip()[0] != "{":
+        return "html"
+    if media_type in ("", "application/octet-stream", "application/pdf") and _FRAGMENT_START.match(start):
         return "html"
     is_markdown = media_type.endswith("markdown") or path.lower().endswith((".md", ".mdx", ".markdown"))
     return "markdown" if is_markdown or path.endswith(("/llms.txt", "/llms-full.txt")) else "text"

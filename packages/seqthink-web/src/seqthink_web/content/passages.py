@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 
 from seqthink_web.content.document import Document, Heading
 from seqthink_web.content.outline import lines_outside_code, plain_links
@@ -15,7 +16,7 @@ MOST_PASSAGES = 5
 _USUAL_LENGTH = 2_500
 _LONGEST = 8_000
 _SHARE_OF_BEST_SCORE = 0.55
-_TITLE_WEIGHT = 4
+_TITLE_BONUS = 0.7
 _SATURATION, _LENGTH_PENALTY = 1.2, 0.5
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _WORD = re.compile(rf"[{_UNSPACED}]+|[^\W{_UNSPACED}]+")
@@ -32,31 +33,21 @@ class Passage:
     start: int
     end: int
     under: tuple[Heading, ...]
-    """The headings that it stands under, outermost first. The last may be its own first line."""
+    """The headings above it, outermost first."""
+    title: str = ""
+    """Its own first line, when that is a heading or names an entry."""
 
 
 def best_passages(document: Document, query: str) -> list[Passage]:
     """Best first; empty when no word of the query is in the document."""
-    words = _WORD.findall(query)
-    wanted = set(_terms(" ".join([word for word in words if not _FILLER.fullmatch(word.lower())] or words)))
-    passages = list(_passages(document))
-    counted = [_count(document, passage, wanted) for passage in passages]
-    spread = Counter(term for counts, _ in counted for term in counts)
-    rarity = {term: math.log(1 + (len(passages) - seen + 0.5) / (seen + 0.5)) for term, seen in spread.items()}
-    mean_length = sum(length for _, length in counted) / max(len(counted), 1) or 1
-    scored = []
-    for passage, (counts, length) in zip(passages, counted, strict=True):
-        damping = _SATURATION * (1 - _LENGTH_PENALTY + _LENGTH_PENALTY * length / mean_length)
-        score = sum(rarity[term] * count / (count + damping) for term, count in counts.items())
-        # "read_text" should find the heading Path.read_text before a section that mentions it often.
-        titled = wanted.intersection(_terms(passage.under[-1].title)) if _opens_section(passage) else ()
-        score += sum(rarity.get(term, 0) for term in titled) / 2
-        # An operator or a flag has no words, and is looked for as it is.
-        score += 0 if wanted else document.text.count(query.strip(), passage.start, passage.end)
-        if score:
-            scored.append((score, passage))
-    scored.sort(key=lambda pair: -pair[0])
-    return [passage for score, passage in scored[:MOST_PASSAGES] if score >= _SHARE_OF_BEST_SCORE * scored[0][0]]
+    scored = sorted(_scored(document, query), key=lambda pair: -pair[0])
+    best: list[Passage] = []
+    for score, passage in scored:
+        if len(best) == MOST_PASSAGES or score < _SHARE_OF_BEST_SCORE * scored[0][0]:
+            break
+        if all(passage.end <= other.start or other.end <= passage.start for other in best):
+            best.append(passage)
+    return best
 
 
 def excerpt(document: Document, passages: list[Passage]) -> str:
@@ -64,8 +55,8 @@ def excerpt(document: Document, passages: list[Passage]) -> str:
     pieces: list[str] = []
     shown: tuple[Heading, ...] = ()
     for passage in passages:
-        above = [heading for heading in passage.under if heading.offset < passage.start and heading not in shown]
-        if pieces and not above and not _opens_section(passage):
+        above = [heading for heading in passage.under if heading not in shown]
+        if pieces and not above and not passage.title:
             pieces.append("…")
         pieces += [f"{'#' * heading.level} {heading.title}" for heading in above]
         pieces.append(document.text[passage.start : passage.end].strip("\n"))
@@ -73,19 +64,42 @@ def excerpt(document: Document, passages: list[Passage]) -> str:
     return "\n\n".join(pieces) + "\n"
 
 
-def _opens_section(passage: Passage) -> bool:
-    return bool(passage.under) and passage.under[-1].offset == passage.start
+def _scored(document: Document, query: str) -> Iterator[tuple[float, Passage]]:
+    words = _WORD.findall(query)
+    wanted = set(_terms(" ".join([word for word in words if not _FILLER.fullmatch(word.lower())] or words)))
+    passages = list(_passages(document))
+    counted = [_count(document, passage, wanted) for passage in passages]
+    spread = Counter(term for counts, _ in counted for term in counts)
+    rarity = {term: math.log(1 + (len(passages) - seen + 0.5) / (seen + 0.5)) for term, seen in spread.items()}
+    mean_length = sum(length for _, length in counted) / max(len(counted), 1) or 1
+    for passage, (counts, length) in zip(passages, counted, strict=True):
+        damping = _SATURATION * (1 - _LENGTH_PENALTY + _LENGTH_PENALTY * length / mean_length)
+        score = sum(rarity[term] * count / (count + damping) for term, count in counts.items())
+        # "read_text" should find the entry for Path.read_text before a section that mentions it often.
+        score += _TITLE_BONUS * sum(rarity.get(term, 0) for term in wanted.intersection(_terms(passage.title)))
+        if not wanted:  # An operator has no words, and is looked for as it is.
+            score = document.text.count(query, passage.start, passage.end)
+        if score:
+            yield score, passage
 
 
 def _passages(document: Document) -> Iterator[Passage]:
+    text = document.text
+    headings = {heading.offset: heading for heading in document.headings}
+    entries = set(document.entries)
+    starts = [*sorted({0, *headings, *entries}), len(text)]
     under: tuple[Heading, ...] = ()
-    start = 0
-    for heading in (*document.headings, None):
-        end = heading.offset if heading else len(document.text)
-        for piece in _pieces(document.text, start, end):
-            yield Passage(*piece, under)
-        if heading:
-            under, start = (*(outer for outer in under if outer.level < heading.level), heading), heading.offset
+    for index, (start, end) in enumerate(pairwise(starts)):
+        if heading := headings.get(start):
+            under = tuple(outer for outer in under if outer.level < heading.level)
+        first_line, _, body = text[start : min(end, start + 2000)].partition("\n")
+        title = heading.title if heading else plain_links(first_line) if start in entries else ""
+        if heading and not body.strip():  # A heading alone answers nothing, so it takes in what follows.
+            end = starts[min(index + 2, len(starts) - 1)]
+        inside = (*under, heading) if heading else under
+        for first, last in _pieces(text, start, end):
+            yield Passage(first, last, under, title) if first == start else Passage(first, last, inside)
+        under = inside
 
 
 def _pieces(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
@@ -112,9 +126,6 @@ def _count(document: Document, passage: Passage, wanted: set[str]) -> tuple[dict
     for word, occurrences in words.items():
         for term in wanted.intersection(_terms_of_word(word)):
             counts[term] = counts.get(term, 0) + occurrences
-    if _opens_section(passage):
-        for term in wanted.intersection(_terms(passage.under[-1].title)):
-            counts[term] = counts.get(term, 0) + _TITLE_WEIGHT
     if counts:  # A heading further up narrows a match down, but does not make one.
         for term in wanted.intersection(_terms(" ".join(heading.title for heading in passage.under[1:]))):
             counts[term] = counts.get(term, 0) + 1

@@ -11,6 +11,7 @@ from seqthink_web.content.document import Document, Heading
 
 # PDFium's marks for a word that was hyphenated at the end of a line.
 _SOFT_BREAK = re.compile("[\x02\ufffe]")
+_LEADER = re.compile(r"(?: \.){8,}")  # The dots that lead to a page number.
 
 
 def read_pdf(data: bytes) -> Document:
@@ -35,4 +36,5 @@ def read_pdf(data: bytes) -> Document:
 
 def _text_of(page: pypdfium2.PdfPage) -> str:
     with contextlib.closing(page):
-        return _SOFT_BREAK.sub("", page.get_textpage().get_text_range()).replace("\r\n", "\n").strip()
+        text = page.get_textpage().get_text_range().replace("\r\n", "\n")
+    return _LEADER.sub(" …", _SOFT_BREAK.sub("", text)).strip()

@@ -12,6 +12,9 @@ BLOCKS = {
     *("caption", "tr", "td", "th", "li", "ul", "ol", "menu", "blockquote", "table", "pre", *HEADINGS),
 }
 
+_PLAIN_NAME = re.compile(r"[\w-]+")
+# Build tools append hashes, as in `css-1ad9k` and `sc-bdAdXq`, and these spell short words by chance.
+_READABLE = re.compile(r"(?:[A-Z]?[a-z]{2,}(?:[A-Z][a-z]{2,})*|[A-Z]+)\d?")
 _NAME_PART = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
 
 
@@ -25,8 +28,9 @@ def words_in(names: str) -> frozenset[str]:
     words: set[str] = set()
     for name in names.split():
         # Utility classes such as `md:pt-[--navbar-height]` mention things that the element is not.
-        if name.replace("-", "").replace("_", "").isalnum() and not name.startswith(("has-", "with-", "no-")):
-            parts = [part.lower() for part in _NAME_PART.findall(name)]
+        if _PLAIN_NAME.fullmatch(name) and not name.startswith(("has-", "with-", "no-")):
+            segments = filter(_READABLE.fullmatch, re.split("[-_]", name))
+            parts = [part.lower() for segment in segments for part in _NAME_PART.findall(segment)]
             words.update(parts, map(str.__add__, parts, parts[1:]))
     return frozenset(words)
 

@@ -50,7 +50,7 @@ def read_html(html: str, url: str) -> Document:
         result, remark = _second_look(html, about, result)
         remarks += [remark] if remark else []
     headings = find_headings(result.markdown)[0]
-    return Document(result.markdown, about.title, about.date, headings, result.anchors, remarks)
+    return Document(result.markdown, about.title, about.date, headings, result.anchors, result.entries, remarks)
 
 
 def _second_look(html: str, about: Metadata, visible: Rendering) -> tuple[Rendering, str | None]:

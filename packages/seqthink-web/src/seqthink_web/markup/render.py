@@ -27,13 +27,14 @@ class Rendering(NamedTuple):
     markdown: str
     anchors: dict[str, int]
     """The offset of each id."""
+    entries: list[int]
 
 
 def render(root: HtmlElement, base_url: str) -> Rendering:
     renderer = _Renderer(base_url)
     renderer.visit(root, Style(), 0)
     renderer.end_paragraph()
-    return Rendering(renderer.out.text, renderer.out.anchors)
+    return Rendering(renderer.out.text, renderer.out.anchors, renderer.out.entries)
 
 
 class _Renderer:
@@ -60,6 +61,8 @@ class _Renderer:
         for name in (element.get("id"), element.get("name") if tag == "a" else None):
             if name:
                 self.out.anchor(name)
+        if tag in ("dt", "tr") and self._line_break is None and _begins_entry(element):
+            self.out.begin_entry()
         if depth > _DEEPEST:
             self._runs.append((" ".join(element.itertext()), style))
         elif self._line_break is None and is_block and _is_signature(element):
@@ -237,6 +240,7 @@ class _Renderer:
         has_header = rows[0].is_header and not contains(rows[0].element, "pre")
         names = ["" if cell is None else cell.text_content().strip() for cell in rows[0].cells] if has_header else []
         for row in rows[has_header:]:
+            self.out.begin_entry()
             for column, cell in enumerate(row.cells):
                 if cell is not None and text_length(cell):
                     if column < len(names) and names[column]:
@@ -255,6 +259,16 @@ def _marks_around(element: HtmlElement) -> tuple[str, str]:
     if contains(element, "a") or is_inside(element, "a"):  # A footnote.
         return ("[", "]") if text.isalnum() and not is_inside(element, "a") else ("", "")
     return ("^", "") if _EXPONENT.fullmatch(text) else ("", "")
+
+
+def _begins_entry(element: HtmlElement) -> bool:
+    """A term, or a row of a table that is a list. Not a term's synonym, nor a "Parameters" inside its definition."""
+    if element.tag == "tr":
+        return len(element) == 1 and contains(element, "code")
+    previous = element.getprevious()
+    is_synonym = previous is not None and previous.tag == "dt"
+    is_name = contains(element, "code") or element.text_content().lstrip().startswith("-")
+    return not is_synonym and (_is_signature(element) or (is_name and not is_inside(element, "dd")))
 
 
 def _is_signature(element: HtmlElement) -> bool:

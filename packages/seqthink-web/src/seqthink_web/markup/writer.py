@@ -17,10 +17,12 @@ class _Container:
 class Writer:
     def __init__(self) -> None:
         self.anchors: dict[str, int] = {}
+        self.entries: list[int] = []
         self._pieces: list[str] = []
         self._length = 0
         self._containers: list[_Container] = []
         self._waiting_anchors: list[str] = []
+        self._is_entry = False
         self._is_tight = False
 
     @property
@@ -34,6 +36,9 @@ class Writer:
     def anchor(self, name: str) -> None:
         """The name leads to the next block that is written."""
         self._waiting_anchors.append(name)
+
+    def begin_entry(self) -> None:
+        self._is_entry = True
 
     def keep_tight(self) -> None:
         """No blank line before the next block."""
@@ -57,7 +62,9 @@ class Writer:
         for name in self._waiting_anchors:
             self.anchors.setdefault(name, self._length)
         self._waiting_anchors.clear()
-        self._is_tight = False
+        if self._is_entry:
+            self.entries.append(self._length)
+        self._is_entry = self._is_tight = False
         first, *others = text.split("\n")
         self._append("".join(c.continuation if c.has_begun else c.marker for c in self._containers) + first)
         for container in self._containers:

@@ -1,5 +1,6 @@
 """Reads a body under a cap. httpx would inflate each chunk whole, however large that makes it."""
 
+import asyncio
 import zlib
 
 import httpx
@@ -9,34 +10,35 @@ from seqthink_common.errors import ToolError
 LARGEST_BODY = 20 * 1024 * 1024
 ACCEPTED_ENCODINGS = "gzip, deflate"
 
+_TOO_LARGE = "is over the limit of 20 MB. fetch can ask for a part of it, with a Range header"
 _GZIP_MAGIC = b"\x1f\x8b"
 
 
 async def read_body(response: httpx.Response) -> bytes:
     """Raises ToolError."""
-    answered = f"The server answered HTTP {response.status_code}, but its body"
-    too_large = ToolError(
-        f"{answered} is over the limit of 20 MB. fetch can ask for a part of it, with a Range header."
-    )
     received = bytearray()
     async for chunk in response.aiter_raw():
         received += chunk
         if len(received) > LARGEST_BODY:
-            raise too_large
+            raise _unreadable(response, _TOO_LARGE)
     body = bytes(received)
     encodings = response.headers.get_list("content-encoding", split_commas=True) if body else []
     # Other words, such as "utf-8" or "none", are a server's mistake and mean no encoding.
     for encoding in map(str.lower, reversed(encodings[-3:])):
         if encoding in ("br", "zstd", "compress"):
-            raise ToolError(f"{answered} is compressed with {encoding}. Only gzip and deflate can be read.")
+            raise _unreadable(response, f"is compressed with {encoding}. Only gzip and deflate can be read")
         if encoding in ("gzip", "x-gzip", "deflate"):
             try:
-                body = _inflate(body)
+                body = await asyncio.to_thread(_inflate, body)
             except zlib.error as error:
-                raise ToolError(f"{answered} is not valid {encoding}: {error}.") from error
+                raise _unreadable(response, f"is not valid {encoding}: {error}") from error
         if len(body) > LARGEST_BODY:
-            raise too_large
+            raise _unreadable(response, _TOO_LARGE)
     return body
+
+
+def _unreadable(response: httpx.Response, reason: str) -> ToolError:
+    return ToolError(f"The server answered HTTP {response.status_code}, but its body {reason}.")
 
 
 def _inflate(data: bytes) -> bytes:

@@ -11,6 +11,10 @@ LONGEST_URL = 8_192
 
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?![0-9]+(?:[/?#]|$))", re.IGNORECASE)  # But not the host of `host:80/`.
 _HOST = re.compile(rb"[a-z0-9_-]{1,63}(\.[a-z0-9_-]{1,63})*\.?|[0-9a-f.]*:[0-9a-f:.]+", re.IGNORECASE)
+_SECRET_PARAMETER = re.compile(
+    r"([?&#](?:key|sig|auth|[\w.-]{0,40}?(?:[_-]key|apikey|token|secret|password|signature|credential))=)[^&#]+",
+    re.IGNORECASE,
+)
 
 
 def parse_url(text: str, base: httpx.URL | None = None) -> httpx.URL:
@@ -44,4 +48,5 @@ def origin_of(url: httpx.URL) -> str:
 
 
 def without_credentials(url: httpx.URL) -> str:
-    return str(url.copy_with(username="", password=""))
+    """For notes, errors and receipts: no user or password, and no value of a parameter that is named like a key."""
+    return _SECRET_PARAMETER.sub(r"\1[secret]", str(url.copy_with(username="", password="")))
