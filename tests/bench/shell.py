@@ -92,8 +92,8 @@ def peak_megabytes(server, work):
     def sample():
         while not done.wait(0.005):
             with contextlib.suppress(psutil.Error):
-                family = (process, *process.children())
-                # Between its fork and its exec, a child is the server counted again.
+                family = (process, *process.children(recursive=True))
+                # A forked child shares its parent's memory, and has the same command line.
                 samples.append(sum({tuple(one.cmdline()): one.memory_info().rss for one in family}.values()))
 
     (sampler := threading.Thread(target=sample)).start()

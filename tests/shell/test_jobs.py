@@ -2,6 +2,7 @@ import os
 import signal
 import sys
 
+import psutil
 import pytest
 
 from seqthink_shell.commands import runner
@@ -166,3 +167,23 @@ def test_http_clients_share_no_jobs_or_reads_but_an_id_reaches_its_job(project):
         assert "never read" in second.call("write_file", path="file", content="second").text
         stateless.call("read_file", path="file")
         assert "has changed since" in first.refusal("write_file", path="file", content="again")
+
+
+def test_jobs_and_new_commands_survive_the_end_of_the_supervisors_parent(shell):
+    job = noted("jobId", start(shell, "cat", keepStdinOpen=True))
+    started = start(shell, "echo $PPID.; sleep 99")
+    script = psutil.Process(int(output_until(shell, started, ".").strip(".\n"))).parent()
+    assert script.ppid() == os.getpid()
+    script.kill()
+    eventually(lambda: script.status() == psutil.STATUS_ZOMBIE)
+    assert shell.call("shell_execute", command="echo again").text == "again\n"
+    assert shell.call("shell_job", jobId=job, input="still here\n").text == "still here\n"
+
+
+@linux
+def test_a_command_inherits_no_descriptors_and_no_ignored_signals(mount, any_sandbox):
+    shell = mount("shell", "--sandbox", any_sandbox)
+    output = shell.call("shell_execute", command="ls /proc/$$/fd; grep SigIgn /proc/self/status").text
+    *descriptors, _, ignored = output.split()
+    assert descriptors == ["0", "1", "2"]
+    assert not any(int(ignored, 16) >> (number - 1) & 1 for number in (signal.SIGPIPE, signal.SIGCHLD))

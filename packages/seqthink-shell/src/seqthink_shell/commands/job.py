@@ -11,14 +11,14 @@ from typing import IO
 
 from seqthink_common.errors import ToolError
 from seqthink_shell.commands.output import OutputLog
-from seqthink_shell.commands.process import Invocation, ProcessTree
+from seqthink_shell.commands.process import Invocation, Starter
 
 LARGEST_INPUT = 50 * 1024 * 1024
 _LAST_OUTPUT_SECONDS = 1
 
 
 class Job:
-    def __init__(self, command: str, invocation: Invocation) -> None:
+    def __init__(self, command: str, invocation: Invocation, starter: Starter) -> None:
         """Raises OSError."""
         self.id = "job_" + secrets.token_hex(12)
         self.command = command
@@ -39,7 +39,7 @@ class Job:
         self._inputs: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
         self._queued = self._delivered = 0
         try:
-            self._tree = ProcessTree(invocation)
+            self._tree = starter.start(invocation)
         except BaseException:
             self.output.close()
             raise

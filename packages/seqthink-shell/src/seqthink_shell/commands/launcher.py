@@ -11,7 +11,7 @@ from seqthink_common.errors import SettingError, ToolError
 from seqthink_common.settings import Settings
 from seqthink_shell.commands.environment import Environment, prepare_environment
 from seqthink_shell.commands.job import Job
-from seqthink_shell.commands.process import Invocation
+from seqthink_shell.commands.process import Invocation, Starter
 from seqthink_shell.commands.shells import find_shell
 from seqthink_shell.files.access import Access
 from seqthink_shell.protection import Protection
@@ -43,6 +43,7 @@ class Launcher:
         self._settings = settings
         self._protection = protection
         self._access = Access(protection)
+        self._starter = Starter()
         self._lock = threading.Lock()
         self._surroundings: Surroundings | None = None
 
@@ -54,7 +55,9 @@ class Launcher:
                 confinement = None
                 if settings[SANDBOX] != "off":
                     caches, network = settings.home.cache / "packages", settings[NETWORK] == "on"
-                    confinement = Confinement(self._protection, caches, settings[SANDBOX], network=network)
+                    confinement = Confinement(
+                        self._protection, self._starter, caches, settings[SANDBOX], network=network
+                    )
                 self._surroundings = Surroundings(prepare_environment(settings[PASSED_VARIABLES]), confinement)
             return self._surroundings
 
@@ -76,7 +79,7 @@ class Launcher:
                     invocation = stack.enter_context(confinement.sandbox.confine(invocation, layout))
                 else:
                     invocation = Invocation(arguments, target.path, variables, takes_input)
-                job = Job(command, invocation)
+                job = Job(command, invocation, self._starter)
         except OSError as error:
             raise ToolError(f"The command could not be started: {error}.") from error
         return Launched(
@@ -85,5 +88,6 @@ class Launcher:
 
     def close(self) -> None:
         with self._lock:
+            self._starter.close()
             if self._surroundings and self._surroundings.confinement:
                 self._surroundings.confinement.close()

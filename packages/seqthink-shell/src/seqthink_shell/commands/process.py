@@ -1,15 +1,23 @@
-"""Starts a program so that all the processes it leads to can be awaited and ended together."""
+"""Starts a program so that all the processes it leads to can be awaited and ended together.
+
+A `ProcessTree` has the pipes `input` and `output`, which standard error joins so that the two keep their order.
+Its waits block.
+"""
 
 import contextlib
+import io
+import marshal
 import os
 import signal
 import socket
 import subprocess
 import sys
+import threading
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import BinaryIO
 
 SUPERVISOR = (sys.executable, "-I", "-S", str(Path(__file__).with_name("supervisor.py")))
 KILLED = 137
@@ -26,32 +34,12 @@ class Invocation:
     """The descriptor of a Landlock ruleset."""
 
 
-class _Tree:
-    """The waits block. Standard error goes to `output` too, so that the two keep their order."""
-
-    def _start(self, invocation: Invocation, prefix: Sequence[str] = (), descriptors: Sequence[int] = ()) -> None:
-        self._process = subprocess.Popen(
-            [*prefix, *invocation.arguments],
-            bufsize=0,
-            stdin=subprocess.PIPE if invocation.takes_input else subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            cwd=invocation.folder,
-            env=invocation.variables,
-            pass_fds=descriptors,
-            start_new_session=True,
-            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-        )
-        assert self._process.stdout
-        self.input, self.output = self._process.stdin, self._process.stdout
-
-
 if sys.platform == "win32":
     import win32api  # type: ignore[import-untyped]
     import win32con  # type: ignore[import-untyped]
     import win32job  # type: ignore[import-untyped]
 
-    class ProcessTree(_Tree):
+    class ProcessTree:
         """A job object, which Windows ends when the server does."""
 
         def __init__(self, invocation: Invocation) -> None:
@@ -59,7 +47,18 @@ if sys.platform == "win32":
             limits = win32job.QueryInformationJobObject(self._job, win32job.JobObjectExtendedLimitInformation)
             limits["BasicLimitInformation"]["LimitFlags"] |= win32job.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
             win32job.SetInformationJobObject(self._job, win32job.JobObjectExtendedLimitInformation, limits)
-            self._start(invocation)
+            self._process = subprocess.Popen(
+                invocation.arguments,
+                bufsize=0,
+                stdin=subprocess.PIPE if invocation.takes_input else subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                cwd=invocation.folder,
+                env=invocation.variables,
+                creationflags=subprocess.CREATE_NO_WINDOW,
+            )
+            assert self._process.stdout
+            self.input, self.output = self._process.stdin, self._process.stdout
             rights = win32con.PROCESS_SET_QUOTA | win32con.PROCESS_TERMINATE
             win32job.AssignProcessToJobObject(self._job, win32api.OpenProcess(rights, False, self._process.pid))
 
@@ -74,34 +73,101 @@ if sys.platform == "win32":
         def end(self) -> None:
             win32job.TerminateJobObject(self._job, KILLED)
 
+    class Starter:
+        def start(self, invocation: Invocation) -> ProcessTree:
+            return ProcessTree(invocation)
+
+        def close(self) -> None:
+            """Nothing runs between commands."""
+
 else:
 
-    class ProcessTree(_Tree):
-        """The server's side of `supervisor.py`."""
+    class ProcessTree:
+        """The server's side of one supervisor."""
 
-        def __init__(self, invocation: Invocation) -> None:
-            self._channel, theirs = socket.socketpair()
+        def __init__(self, channel: socket.socket, input: BinaryIO | None, output: BinaryIO) -> None:
+            self.input, self.output = input, output
+            self._channel = channel
+            self._lines = channel.makefile("rb")
             self._group = 0
-            descriptors = [theirs.fileno(), *filter(None, [invocation.ruleset])]
-            with theirs:
-                try:
-                    prefix = (*SUPERVISOR, str(theirs.fileno()), str(invocation.ruleset or -1))
-                    self._start(invocation, prefix, descriptors)
-                except BaseException:
-                    self._channel.close()
-                    raise
 
         def wait_for_program(self) -> int:
-            with self._channel.makefile("rb") as lines:
-                self._group = int(lines.readline() or 0)
-                return int(lines.readline() or KILLED)
+            self._group = int(self._next_line() or 0)
+            return int(self._next_line() or KILLED)
 
         def wait_for_all(self) -> None:
-            if self._process.wait() and self._group:  # Something killed the supervisor, so do what we can.
-                with contextlib.suppress(OSError):
+            with self._channel, self._lines, contextlib.suppress(OSError):
+                if not self._next_line() and self._group:  # Something killed the supervisor, so do what we can.
                     os.killpg(self._group, signal.SIGKILL)
-            self._channel.close()
 
         def end(self) -> None:
             with contextlib.suppress(OSError):
                 self._channel.shutdown(socket.SHUT_WR)
+
+        def _next_line(self) -> bytes:
+            with contextlib.suppress(ConnectionError):
+                return self._lines.readline()
+            return b""
+
+    class Starter:
+        """Runs `supervisor.py` from the first command on, and again should something end it. Safe for threads."""
+
+        def __init__(self) -> None:
+            self._lock = threading.RLock()
+            self._script: tuple[subprocess.Popen[bytes], socket.socket] | None = None
+
+        def start(self, invocation: Invocation) -> ProcessTree:
+            """Raises OSError."""
+            arguments = list(map(os.fsencode, invocation.arguments))
+            variables = {os.fsencode(name): os.fsencode(value) for name, value in invocation.variables.items()}
+            request = marshal.dumps((arguments, os.fsencode(invocation.folder), variables))
+            with contextlib.ExitStack() as ours, contextlib.ExitStack() as theirs:
+                channel, their_channel = socket.socketpair()
+                ours.enter_context(channel)
+                theirs.enter_context(their_channel)
+                output, sink = _pipe(ours, theirs)
+                if invocation.takes_input:
+                    source, input = _pipe(theirs, ours)
+                else:
+                    source, input = theirs.enter_context(open(os.devnull, "rb")), None
+                descriptors = [their_channel.fileno(), source.fileno(), sink.fileno()]
+                self._hand_over(descriptors if invocation.ruleset is None else [*descriptors, invocation.ruleset])
+                theirs.close()
+                channel.sendall(b"%d\n" % len(request) + request)
+                ours.pop_all()
+            return ProcessTree(channel, input, output)
+
+        def close(self) -> None:
+            with self._lock:
+                if self._script:
+                    (process, requests), self._script = self._script, None
+                    requests.close()
+                    process.wait()
+
+        def _hand_over(self, descriptors: Sequence[int]) -> None:
+            with self._lock:
+                if self._script and self._script[0].poll() is not None:
+                    self.close()
+                if self._script is None:
+                    self._script = _run_script()
+                socket.send_fds(self._script[1], [b"."], descriptors)
+
+    def _run_script() -> tuple[subprocess.Popen[bytes], socket.socket]:
+        requests, theirs = socket.socketpair()
+        with theirs, contextlib.ExitStack() as on_failure:
+            on_failure.enter_context(requests)
+            # In a session of its own, so that it outlives a kill of the server's group, and can clear up after it.
+            process = subprocess.Popen(
+                SUPERVISOR,
+                stdin=theirs.fileno(),
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                cwd="/",
+                start_new_session=True,
+            )
+            on_failure.pop_all()
+        return process, requests
+
+    def _pipe(readers: contextlib.ExitStack, writers: contextlib.ExitStack) -> tuple[BinaryIO, BinaryIO]:
+        read, write = os.pipe()
+        return readers.enter_context(io.FileIO(read, "r")), writers.enter_context(io.FileIO(write, "w"))

@@ -1,15 +1,24 @@
-"""Stands between the server and one command, so that no process of the command can outlive either.
+"""Stands between the server and its commands, so that no process of a command can outlive either.
 
-    python supervisor.py CHANNEL RULESET PROGRAM [ARGUMENT ...]
+This script runs beside the server and forks one supervisor for each command, which is far quicker than starting Python.
+Its standard input is a socket, over which each command arrives as descriptors: a channel, the command's input, its
+output, and perhaps a Landlock ruleset. On the channel:
 
-It writes two lines to the socket CHANNEL, the program's process id and later its exit code, and ends when all the
-program's descendants have. When the server closes its side, or dies, it ends them. RULESET is a Landlock ruleset for
-the program, or -1. It starts once for every command, so it imports next to nothing, and nothing of ours.
+- the server sends the arguments, folder and variables, marshalled after their length;
+- the supervisor answers with three lines: the program's process id, its exit code, and `over` when all its descendants
+  have ended too;
+- when the server closes its side, or dies, the supervisor ends them all.
+
+It imports nothing of ours, so that it is small and has no threads, and can fork safely.
 """
 
+import contextlib
+import ctypes
+import marshal
 import os
 import select
 import signal
+import socket
 import sys
 import time
 
@@ -23,16 +32,15 @@ _LANDLOCK_RESTRICT_SELF = 446
 _CAPABILITY_VERSION = 0x20080522
 _FILE_CAPABILITIES = 0b1011  # CAP_CHOWN, CAP_DAC_OVERRIDE and CAP_FOWNER.
 
+_libc = ctypes.CDLL(None, use_errno=True)
 
-def _call_libc(name: str, *arguments: object) -> None:
-    import ctypes
 
-    typed = [ctypes.c_long(one) if isinstance(one, int) else one for one in arguments]
-    if getattr(ctypes.CDLL(None, use_errno=True), name)(*typed) < 0:
+def _call_libc(name: str, *arguments: int | bytes) -> None:
+    if getattr(_libc, name)(*(ctypes.c_long(one) if isinstance(one, int) else one for one in arguments)) < 0:
         raise OSError(ctypes.get_errno(), f"{name} failed: {os.strerror(ctypes.get_errno())}")
 
 
-def confine(ruleset: int) -> None:
+def _confine(ruleset: int) -> None:
     if os.geteuid() == 0:  # Root keeps what it needs to work on other users' files in the roots, and no more.
         with open("/proc/self/status", "rb") as status:
             held = next(int(line.split()[1], 16) for line in status if line.startswith(b"CapPrm"))
@@ -40,21 +48,23 @@ def confine(ruleset: int) -> None:
         _call_libc("capset", _CAPABILITY_VERSION.to_bytes(4, sys.byteorder) + bytes(4), kept + kept + bytes(16))
     _call_libc("prctl", _SET_NO_NEW_PRIVILEGES, 1, 0, 0, 0)
     _call_libc("syscall", _LANDLOCK_RESTRICT_SELF, ruleset, 0)
-    os.close(ruleset)
 
 
-def _start(command: list[str], ruleset: int) -> int:
-    if child := os.fork():
-        return child
+def _become(request: bytes, source: int, sink: int, ruleset: int | None) -> None:
+    """Turn this process into the program."""
     try:
+        for ours, theirs in ((source, 0), (sink, 1), (sink, 2)):
+            os.dup2(ours, theirs)
+        arguments, folder, variables = marshal.loads(request)
         os.setsid()
+        os.chdir(folder)
         for number in (signal.SIGPIPE, signal.SIGXFSZ):  # Python ignores these, and a program would inherit that.
             signal.signal(number, signal.SIG_DFL)
-        if ruleset >= 0:
-            confine(ruleset)
-        os.execv(command[0], command)
+        if ruleset is not None:
+            _confine(ruleset)
+        os.execve(arguments[0], arguments, variables)
     except OSError as error:
-        os.write(2, f"Could not start {command[0]}: {error.strerror}\n".encode(errors="replace"))
+        os.write(2, f"The command could not be started: {error}\n".encode(errors="replace"))
     finally:
         os._exit(126)
 
@@ -110,10 +120,7 @@ class _Tree:
             _send(-self._program, number)
 
     def _report(self, number: int) -> None:
-        try:  # noqa: SIM105 - contextlib takes long to import.
-            os.write(self._channel, b"%d\n" % number)
-        except OSError:  # The server has gone.
-            pass
+        _tell(self._channel, str(number))
 
 
 def _send(process: int, number: int) -> bool:
@@ -124,27 +131,50 @@ def _send(process: int, number: int) -> bool:
     return True
 
 
-def main() -> None:
-    given, ruleset = map(int, sys.argv[1:3])
-    channel = os.dup(given)  # Low enough for `select`, and closed to the program.
-    os.close(given)
+def _tell(channel: int, line: str) -> None:
+    with contextlib.suppress(OSError):  # The server has gone.
+        os.write(channel, f"{line}\n".encode())
+
+
+def _supervise(channel: int, source: int, sink: int, ruleset: int | None = None) -> None:
+    with open(channel, "rb", closefd=False) as stream:
+        request = stream.read(int(stream.readline()))
     if sys.platform == "linux":
         _call_libc("prctl", _SET_CHILD_SUBREAPER, 1, 0, 0, 0)
-    tree = _Tree(_start(sys.argv[3:], ruleset), channel)
-    null = os.open(os.devnull, os.O_RDWR)
-    for descriptor in (0, 1, 2):  # Only the command may hold its pipes open.
-        os.dup2(null, descriptor)
+    signal.signal(signal.SIGCHLD, lambda number, frame: None)
+    if not (program := os.fork()):
+        _become(request, source, sink, ruleset)
+    os.close(source)  # Only the command may hold its pipes open.
+    os.close(sink)
 
     signals, wakeup = os.pipe()
     os.set_blocking(wakeup, False)
     signal.set_wakeup_fd(wakeup)
-    for number in (signal.SIGCHLD, signal.SIGTERM, signal.SIGHUP, signal.SIGINT):
+    for number in (signal.SIGTERM, signal.SIGHUP, signal.SIGINT):
         signal.signal(number, lambda number, frame: None)
+    tree = _Tree(program, channel)
     while tree.is_alive():
         ready, _, _ = select.select([channel, signals], [], [], _POLL_SECONDS if sys.platform == "darwin" else None)
         if channel in ready or (signals in ready and set(os.read(signals, 4096)) != {signal.SIGCHLD}):
             tree.end()
-            return
+            break
+    _tell(channel, "over")
+
+
+def main() -> None:
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # The system then collects the supervisors that have ended.
+    with socket.socket(fileno=0) as server:
+        while descriptors := socket.recv_fds(server, 1, 4)[1]:
+            for descriptor in descriptors:
+                os.set_inheritable(descriptor, False)
+            if not os.fork():
+                try:
+                    os.dup2(1, 0)  # The server must notice when this script ends, though supervisors go on.
+                    _supervise(*descriptors)
+                finally:
+                    os._exit(0)
+            for descriptor in descriptors:
+                os.close(descriptor)
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ from pathlib import Path
 from seqthink_common.errors import ToolError
 from seqthink_common.home import make_private_folder
 from seqthink_common.text import one_line
-from seqthink_shell.commands.process import Invocation, ProcessTree
+from seqthink_shell.commands.process import Invocation, Starter
 from seqthink_shell.protection import Protection
 from seqthink_shell.sandbox.controls import MOST_CONTROLS, MOST_FOLDERS, ControlFinder, Controls
 from seqthink_shell.sandbox.layout import Layout, Sandbox, UnavailableError
@@ -29,8 +29,9 @@ _SERVICE_SOCKETS = (
 
 
 class Confinement:
-    def __init__(self, protection: Protection, caches: Path, choice: str, *, network: bool) -> None:
+    def __init__(self, protection: Protection, starter: Starter, caches: Path, choice: str, *, network: bool) -> None:
         """Slow: it runs the probe. Raises ToolError when no sandbox works."""
+        self._starter = starter
         self._finder = ControlFinder(protection.outer_roots)
         sockets = (Path(os.path.realpath(path)) for pattern in _SERVICE_SOCKETS for path in glob.glob(pattern))
         hidden = tuple(dict.fromkeys([*protection.hidden, *sockets]))
@@ -99,7 +100,7 @@ class Confinement:
         inside, outside = scratch.temporary / name, scratch.private / name
         probe = Invocation(["/bin/sh", "-c", _PROBE, "probe", str(inside), str(outside)], scratch.temporary, {})
         with sandbox.confine(probe, dataclasses.replace(self.layout, writable=(scratch.temporary,))) as confined:
-            tree = ProcessTree(confined)
+            tree = self._starter.start(confined)
         (deadline := threading.Timer(_PROBE_SECONDS, tree.end)).start()
         with tree.output:
             code = tree.wait_for_program()
