@@ -41,7 +41,9 @@ class Screen:
         """Call it before text is shortened, since half an injection is not recognised."""
         if self.mode in ("warn", "off"):
             return value
-        return cast(T, _map_text(value, lambda text, place: redact(text, _scan(text)), ""))
+        if isinstance(value, dict):
+            return cast(T, {key: item if key in _VERBATIM_KEYS else _redacted(item) for key, item in value.items()})
+        return cast(T, _redacted(value))
 
 
 def _scan(text: str) -> list[Injection]:
@@ -51,14 +53,20 @@ def _scan(text: str) -> list[Injection]:
 _scan_short = functools.lru_cache(maxsize=2048)(find_injections)
 
 
+def _redacted(value: Any) -> Any:
+    kind = type(value)
+    if kind is str:
+        return redact(value, found) if (found := _scan(value)) else value
+    if kind is list:
+        return [*map(_redacted, value)]
+    return dict(zip(value, map(_redacted, value.values()), strict=True)) if kind is dict else value
+
+
 def _map_text(value: Any, change: Callable[[str, str], str], place: str) -> Any:
     if isinstance(value, str):
         return change(value, place[1:])
     if isinstance(value, list):
         return [_map_text(item, change, f"{place}.{index}") for index, item in enumerate(value)]
     if isinstance(value, dict):
-        return {
-            key: item if key in _VERBATIM_KEYS and not place else _map_text(item, change, f"{place}.{key}")
-            for key, item in value.items()
-        }
+        return {key: _map_text(item, change, f"{place}.{key}") for key, item in value.items()}
     return value

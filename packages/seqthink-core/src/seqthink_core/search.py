@@ -10,7 +10,7 @@ from seqthink_core.records import Session, Step
 from seqthink_core.screening import Screen
 from seqthink_core.storage import search_index
 from seqthink_core.storage.sessions import Sessions
-from seqthink_core.words import stem
+from seqthink_core.words import stem, words
 
 _EXCERPT = 300
 _LEAD = 80
@@ -51,7 +51,7 @@ def search(sessions: Sessions, screen: Screen, query: str, *, everywhere: bool, 
 def _excerpt(body: str, query: str) -> str:
     text = fold_space(body)
     terms = search_index.terms_of(query)
-    forms = [*terms, *(stem(word)[:-1] or word for term in terms for word in re.findall(r"\w+", term.lower()))]
+    forms = [*terms, *(stem(word)[:-1] or word for term in terms for word in words(term))]
     found = next(filter(None, (re.search(re.escape(form), text, re.IGNORECASE) for form in forms)), None)
     start = max(min(found.start() - _LEAD, len(text) - _EXCERPT), 0) if found else 0
     return ("…" if start else "") + text[start : start + _EXCERPT] + ("…" if start + _EXCERPT < len(text) else "")

@@ -65,16 +65,16 @@ class PlannedTool(Arguments):
     rationale: str | None = None
     priority: int | None = Field(None, ge=1)
     suggested_inputs: dict[str, Any] | None = None
-    alternatives: Texts = Field([])
+    alternatives: Texts = Field(default_factory=list)
 
 
 class PlanStep(Arguments):
     shorthand = "step_description"
 
     step_description: str | None = None
-    recommended_tools: list[PlannedTool] = Field([], max_length=_MOST_ITEMS)
+    recommended_tools: list[PlannedTool] = Field(default_factory=list, max_length=_MOST_ITEMS)
     expected_outcome: str | None = None
-    next_step_conditions: Texts = Field([])
+    next_step_conditions: Texts = Field(default_factory=list)
 
 
 class Thought(Arguments):
@@ -90,25 +90,32 @@ class Thought(Arguments):
     branch_id: BranchName = Field(None, description="Omit for the main line")
     needs_more_thoughts: bool | None = None
     session_id: SessionName = Field(None, description="From the last reply, or a new name")
-    assumptions: Texts = Field([], description="What you take as true but have not checked; they become A1, A2, ...")
+    assumptions: Texts = Field(
+        default_factory=list, description="What you take as true but have not checked; they become A1, A2, ..."
+    )
     evidence: str | None = Field(None, description='What you found. Cite ev_ID "quote" or path:line "quote"')
-    confirms: Ids = Field([], description="Assumption ids")
-    refutes: Ids = Field([], description="Assumption ids")
+    confirms: Ids = Field(default_factory=list, description="Assumption ids")
+    refutes: Ids = Field(default_factory=list, description="Assumption ids")
     depends_on: Ids = Field(
-        [], description="Thought numbers and assumption ids that this rests on. Default: all earlier ones on its line"
+        default_factory=list,
+        description="Thought numbers and assumption ids that this rests on. Default: all earlier ones on its line",
     )
     thought_type: Literal["analysis", "generation", "evaluation", "reflexion", "selection"] | None = None
     score: float | None = Field(None, ge=1, le=10, description="Of this branch, in an evaluation")
-    options: Texts = Field([], description="Alternatives to weigh")
+    options: Texts = Field(default_factory=list, description="Alternatives to weigh")
     selected_option: str | None = Field(None, description="The option or branch chosen; rules out the others")
-    merge_branches: Texts = Field([], description="Ids of branches that this step combines and closes")
+    merge_branches: Texts = Field(
+        default_factory=list, description="Ids of branches that this step combines and closes"
+    )
     available_tools: list[AvailableTool] = Field(
-        [], max_length=2000, description="Your tools, once a session, to get recommendations"
+        default_factory=list, max_length=2000, description="Your tools, once a session, to get recommendations"
     )
     remaining_steps: Texts | None = Field(None, description="What is left to do")
-    recommended_tools: list[PlannedTool] = Field([], max_length=_MOST_ITEMS, description="Your own plan for this step")
+    recommended_tools: list[PlannedTool] = Field(
+        default_factory=list, max_length=_MOST_ITEMS, description="Your own plan for this step"
+    )
     current_step: PlanStep | None = Field(None, description="Your own plan; omit to have one written")
-    previous_steps: list[PlanStep] = Field([], max_length=1000)
+    previous_steps: list[PlanStep] = Field(default_factory=list, max_length=1000)
 
     @model_validator(mode="before")
     @classmethod
@@ -139,7 +146,7 @@ class Thought(Arguments):
 
     @model_validator(mode="after")
     def _extras_fit(self) -> Self:
-        if len(compact_json(self.extras)) > _LARGEST_EXTRAS:
+        if self.extras and len(compact_json(self.extras)) > _LARGEST_EXTRAS:
             raise ValueError("The arguments besides thought are over 1 MB together. Send less")
         return self
 

@@ -8,10 +8,9 @@ _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\u
 UNSPACED_SCRIPT = re.compile(f"[{_UNSPACED}]")
 """Letters of the scripts whose words are not set apart by spaces, or carry their particles with them."""
 
-_WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+")
+_WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]{{1,40}}")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _SENTENCE_BREAK = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n")
-_LONGEST_WORD = 40
 
 STOP_WORDS = frozenset(
     """a about also am an and any are as at be been being but by can could d did do does for from had has have he her
@@ -35,12 +34,8 @@ def split_names(text: str) -> str:
     return _CAMEL_HUMP.sub(" ", text)
 
 
-def stem(word: str) -> str:
-    return _stem(word[:_LONGEST_WORD])
-
-
 @functools.lru_cache(maxsize=20_000)
-def _stem(word: str) -> str:
+def stem(word: str) -> str:
     import snowballstemmer  # type: ignore[import-untyped]
 
     return str(snowballstemmer.stemmer("english").stemWord(word))  # A stemmer cannot be shared between threads.

@@ -33,9 +33,11 @@ class Cues:
         verb_at = len(reading.closing) - len(reading.action)
         strengths: dict[int, float] = defaultdict(float)
         for stems, weight, verb in ((reading.closing, 1, verb_at), (reading.earlier, _EARLIER_WEIGHT, -1)):
+            present = set(stems)
             for start, first in enumerate(stems):
                 for index, rest in self._by_first_stem.get(first, ()):
-                    if _follows(stems, start, rest):
+                    could_match = not rest or not rest[-1].choices.isdisjoint(present)
+                    if could_match and _follows(stems, start, rest):
                         strength = weight * (1 + len(rest) + _AS_THE_VERB * (start == verb))
                         strengths[index] = max(strengths[index], strength)
         return strengths

@@ -1,8 +1,10 @@
 """Scores tools by how well their names and descriptions match a thought's words (BM25)."""
 
+import functools
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 
 from seqthink_core.recommend.catalog import Entry
 from seqthink_core.recommend.features import Reading
@@ -53,9 +55,13 @@ class Descriptions:
 
 
 def _terms(text_words: Iterable[str]) -> Iterable[tuple[str, float]]:
-    """Each stem, and its first letters, which join what a stemmer leaves apart: `crypto` and `cryptocurrency`."""
-    for word in text_words:
-        if word not in _EMPTY_WORDS:
-            yield (root := stem(word)), 1
-            if len(root) >= _PREFIX:
-                yield root[:_PREFIX] + "-", _PREFIX_WEIGHT
+    return chain.from_iterable(map(_terms_of, text_words))
+
+
+@functools.lru_cache(maxsize=20_000)
+def _terms_of(word: str) -> tuple[tuple[str, float], ...]:
+    """The stem, and its first letters, which join what a stemmer leaves apart: `crypto` and `cryptocurrency`."""
+    if word in _EMPTY_WORDS:
+        return ()
+    root = stem(word)
+    return ((root, 1), (root[:_PREFIX] + "-", _PREFIX_WEIGHT)) if len(root) >= _PREFIX else ((root, 1),)

@@ -96,6 +96,11 @@ class SessionRows:
             latest = latest or step
         return latest
 
+    def latest_texts(self, count: int) -> list[tuple[int, int, str]]:
+        """The number, branch and text of the last thoughts, the latest first."""
+        query = "SELECT number, branch, text FROM steps WHERE session = ? AND NOT is_summary ORDER BY id DESC LIMIT ?"
+        return self.sql.execute(query, (self.session.id, count)).fetchall()
+
     def numbers(self) -> list[int]:
         query = "SELECT DISTINCT number FROM steps WHERE session = ? AND NOT is_summary ORDER BY number"
         return [number for (number,) in self.sql.execute(query, (self.session.id,))]

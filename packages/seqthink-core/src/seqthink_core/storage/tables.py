@@ -4,6 +4,7 @@ import dataclasses
 import json
 import sqlite3
 from collections.abc import Callable, Iterator, Sequence
+from operator import attrgetter
 from typing import Any, Generic, TypeVar, get_origin
 
 from seqthink_common.text import compact_json
@@ -19,6 +20,8 @@ class Table(Generic[R]):
         fields = dataclasses.fields(kind)
         self.columns: list[str] = [field.name for field in fields]
         self._select = f"SELECT {', '.join(self.columns)} FROM {name} WHERE "
+        self._values = attrgetter(*self.columns)
+        self._json_columns = [field.name for field in fields if get_origin(field.type) in (list, dict)]
         self._readers = [(index, reader) for index, field in enumerate(fields) if (reader := _reader(field.type))]
 
     def select(self, sql: sqlite3.Connection, clause: str, parameters: Sequence[object] = ()) -> Iterator[R]:
@@ -31,7 +34,9 @@ class Table(Generic[R]):
 
     def insert(self, sql: sqlite3.Connection, record: R, **columns: object) -> int:
         """`columns` add to the record's own, or replace them. Returns the row id."""
-        row: dict[str, object] = {name: _stored(getattr(record, name)) for name in self.columns} | columns
+        row: dict[str, object] = dict(zip(self.columns, self._values(record), strict=True), **columns)
+        for name in self._json_columns:
+            row[name] = _stored(row[name])
         statement = f"INSERT INTO {self.name} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})"
         return sql.execute(statement, [*row.values()]).lastrowid or 0
 
