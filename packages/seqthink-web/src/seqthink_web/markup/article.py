@@ -8,6 +8,7 @@ import re
 import warnings
 from collections import Counter
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import chain, pairwise
 
 from lxml import etree
@@ -24,19 +25,22 @@ _WORD = re.compile(r"\w+")
 _CAPTION = {"caption", "credit", "figcaption"}
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False)
 class _Line:
     """The text between one block boundary or `<br>` and the next."""
 
     block: HtmlElement
     slots: list[tuple[HtmlElement, str]] = field(default_factory=list)
     """Each an element, and whether its "text" or its "tail" is meant."""
-    text: str = ""
     linked: int = 0
+
+    @cached_property
+    def text(self) -> str:
+        return "".join(getattr(element, slot) for element, slot in self.slots).strip()
 
     @property
     def is_mostly_a_link(self) -> bool:
-        return self.linked > 0.7 * len(self.text.strip())
+        return self.linked > 0.7 * len(self.text)
 
 
 def lighten(page: HtmlElement) -> None:
@@ -125,9 +129,7 @@ def _lines_of(body: HtmlElement) -> list[_Line]:
             continue
         if line is None:
             lines.append(line := _Line(blocks[-1]))
-            text = text.lstrip()
         line.slots.append((element, "text" if is_start else "tail"))
-        line.text += text
         line.linked += len(text.strip()) if links else 0
     return lines
 

@@ -1,6 +1,7 @@
 """Rewrites what only a browser could show, such as tabs and formulas, as plain elements."""
 
 import re
+from functools import cache
 
 from lxml import etree
 from lxml.html import HtmlElement
@@ -37,10 +38,11 @@ def _place_streamed_parts(body: HtmlElement) -> None:
 
 def _label_tabs(body: HtmlElement) -> None:
     """All panels are kept, one after another, so each gets its tab's name in front."""
+    panels_in = cache(_panels_in)
     for strip in _TAB_STRIPS(body):
         names = [tab.text_content().strip() for tab in strip.iter() if tab.tag == "label" or tab.get("role") == "tab"]
         for holder in list(strip.iterancestors())[:3]:
-            if len(panels := _panels_in(holder)) == len(names):
+            if len(panels := panels_in(holder)) == len(names):
                 for name, panel in zip(names, panels, strict=True):
                     label = panel.makeelement("p")
                     etree.SubElement(label, "strong").text = name
