@@ -281,6 +281,19 @@ def test_exports_are_listed_with_their_kinds(serve):
     ]
 
 
+def test_doc_comments_move_no_line(serve):
+    source = """
+        /**
+         * import "./t"
+         */
+        export const a = 1
+        /**
+         * Ends here. */ export const b = 2
+    """
+    server = serve({"m.ts": source, "t.ts": ""})
+    assert (imports(server, "m.ts"), symbols(server, "m.ts")) == ([], [("a", "variable", 4), ("b", "variable", 6)])
+
+
 def test_commonjs_exports_are_listed(serve):
     files = {
         "a.js": "class A {}\nmodule.exports = { A, b() {},\n'c': 1, d: require('./d'), ...require('./e') }",
@@ -309,9 +322,10 @@ def test_gaps_in_the_grammar_lose_nothing(serve):
           <A>(a: A) => a
         )
         export type Text = `a \`b\``
+        export default function (): void;
     """
     server = serve({"m.ts": source, "flow.js": "export function typed(a: string): void {}"})
-    assert [name for name, _, _ in symbols(server, "m.ts")] == ["Variant", "dual", "Text"]
+    assert [name for name, _, _ in symbols(server, "m.ts")] == ["Variant", "dual", "Text", "default"]
     assert symbols(server, "flow.js") == [("typed", "function", 1)]
     assert "gaps" not in relationships(server, "m.ts")
 

@@ -52,6 +52,11 @@ def test_an_unknown_name_gets_suggestions(serve):
     assert (reply["definitionCount"], reply["suggestions"]) == (0, ["load_config"])
 
 
+@pytest.mark.parametrize("name", [" ", ".", "a.", "def f"])
+def test_what_is_no_name_is_refused(serve, name):
+    assert "is not a name" in serve({"a.py": "def f(): pass"}).refusal("find_symbol", name=name, references=True)
+
+
 def test_python_references(serve, project):
     files = {
         "p/core.py": """

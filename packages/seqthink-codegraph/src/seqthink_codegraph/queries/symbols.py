@@ -1,6 +1,7 @@
 """Where a name is defined and used."""
 
 import difflib
+import re
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -12,7 +13,10 @@ from seqthink_codegraph.names import Meaning
 from seqthink_codegraph.queries.paging import Listing, Page
 from seqthink_codegraph.queries.references import Reference, References
 from seqthink_codegraph.queries.summary import heading
+from seqthink_common.errors import ToolError
 from seqthink_common.replies import without_empty
+
+_DOTTED_NAME = re.compile(r"[\w$]+(?:\.#?[\w$]+)*")
 
 
 def find_symbol(
@@ -21,6 +25,8 @@ def find_symbol(
     """`find` looks up references, when they are wanted."""
     name = name.strip().removesuffix("()") or name
     meanings = _definitions_of(graph, name, path)
+    if not (meanings or _DOTTED_NAME.fullmatch(name)):
+        raise ToolError(f"{name!r} is not a name such as parse or Parser.parse. search_code finds any text.")
     definitions = [(meaning.file, symbol) for meaning in meanings for symbol in graph.names.symbols(meaning)]
     head = heading(graph) | {"definitionCount": len(definitions)}
     listings: dict[str, Listing[Any]] = {"definitions": Listing(definitions, _describe_definition)}
@@ -80,7 +86,5 @@ def _describe_reference(graph: Graph, is_ambiguous: bool, reference: Reference) 
 
 def _similar_names(graph: Graph, name: str) -> list[str]:
     names = {symbol.name.rpartition(".")[2] for outline in graph.outlines.values() for symbol in outline.symbols}
-    by_folded = {one.casefold(): one for one in sorted(names)}
-    return [
-        by_folded[near] for near in difflib.get_close_matches(name.rpartition(".")[2].casefold(), by_folded, 5, 0.75)
-    ]
+    near = difflib.get_close_matches(name.rpartition(".")[2].casefold(), set(map(str.casefold, names)), 5, 0.75)
+    return [one for folded in near for one in sorted(names) if one.casefold() == folded][:5]

@@ -6,7 +6,7 @@ from tree_sitter import Node
 
 from seqthink_codegraph.languages import syntax
 from seqthink_codegraph.languages.javascript.imports import commonjs_export, read_imports
-from seqthink_codegraph.languages.javascript.parsing import Script
+from seqthink_codegraph.languages.javascript.parsing import Script, without_documentation
 from seqthink_codegraph.languages.syntax import field_text, text_of
 from seqthink_codegraph.model import Outline, Symbol, SymbolKind
 
@@ -36,7 +36,7 @@ _INNER_PATTERN = {"pair_pattern": "value", "assignment_pattern": "left", "object
 
 
 def outline(path: str, source: bytes) -> Outline:
-    script = Script(path, source)
+    script = Script(path, without_documentation(source))
     imports = read_imports(script, only_types=path.endswith((".d.ts", ".d.mts", ".d.cts")))
     reader = _SymbolReader(script.source)
     reader.read(script.statements, "")

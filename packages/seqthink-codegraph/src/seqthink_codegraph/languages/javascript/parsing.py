@@ -1,4 +1,4 @@
-"""Parses a script as well as the grammars allow. Every rewrite keeps the length, so offsets and lines stay true."""
+"""Parses a script as well as the grammars allow."""
 
 import re
 from bisect import bisect_right
@@ -24,6 +24,7 @@ _GRAMMAR_GAPS = [
     for pattern, replacement in (
         (rb"[<,/\n][ \t]*+((?:in out|in|out) )(?=[A-Z_]\w*\s*(?:[,>=]|extends\b))", b""),  # Variance.
         (rb"(\\`)(?<!\\\\`)", b""),  # An escape in a template literal type.
+        (rb"export (default function) ?[(<]", b"function default"),  # It may have no body, as in a declaration file.
         (rb"export (type) \*", b""),
         (rb"""["']((?: with| assert) ?\{\s*type:[^{}]*\})""", b""),  # Import attributes.
         (rb"""typeof (import\(\s*["'][^"'\n]*["']\s*\))""", b"_"),
@@ -31,10 +32,12 @@ _GRAMMAR_GAPS = [
     )
 ]
 _CALL_SIGNATURE = re.compile(rb"\n[ \t]*([ \t])<")
+_UNFINISHED = (b"=>", *(bytes([byte]) for byte in b"({[,;:=?|&<"))
+_DOC_COMMENT = re.compile(rb"/\*\*(?<!\S...)\n(?:[ \t]*\*(?!/).*\n)++")
 
 
 class Script:
-    """The code of a file: for a component, its script blocks with the rest blanked."""
+    """The code of a file: for a component, its script blocks with the rest blanked. Offsets stay true."""
 
     def __init__(self, path: str, source: bytes) -> None:
         suffix = path.rpartition(".")[2]
@@ -99,8 +102,15 @@ def _unseparated_signatures(source: bytes) -> Iterator[int]:
         while end > 0:
             start = source.rfind(b"\n", 0, end) + 1
             line = source[start:end].partition(b"//")[0].strip()
-            if line and not line.startswith((b"/*", b"*")):
-                if not line.endswith((b"=>", *(bytes([byte]) for byte in b"({[,;:=?|&<"))):
-                    yield match.start(1)
+            if line.endswith(b"*/"):
+                end = source.rfind(b"/*", 0, end)
+            elif not line:
+                end = start - 1
+            else:
+                yield from () if line.endswith(_UNFINISHED) else [match.start(1)]
                 break
-            end = start - 1
+
+
+def without_documentation(source: bytes) -> bytes:
+    """Empties the lines of doc comments, which can be half of a library's bytes. This keeps lines, but not offsets."""
+    return _DOC_COMMENT.sub(lambda doc: doc[0] if b"*/" in doc[0] else b"/**" + b"\n" * doc[0].count(b"\n"), source)
