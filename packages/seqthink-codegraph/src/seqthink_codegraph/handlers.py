@@ -55,12 +55,12 @@ class Handlers:
         if (snapshot := await _refreshed(project, call)) is None:
             return DataReply({"root": folder.as_posix(), "building": True, "note": _still_building(project)})
         data = await asyncio.to_thread(summary.counts, snapshot.graph) | {"parsedCount": snapshot.parsed}
-        return self._reply(data, project, snapshot.files, ".", plural(data["fileCount"], "file"))
+        return self._reply(data, project, snapshot.files, project.folder.name, plural(data["fileCount"], "file"))
 
     async def summary(self, given: arguments.Summary, call: Call) -> DataReply:
         project, snapshot, _ = await self._open(call, given.path)
         data = await asyncio.to_thread(summary.summary, snapshot.graph, given.page)
-        return self._reply(data, project, snapshot.files, ".", plural(data["fileCount"], "file"))
+        return self._reply(data, project, snapshot.files, project.folder.name, plural(data["fileCount"], "file"))
 
     async def relationships(self, given: arguments.Relationships, call: Call) -> DataReply:
         project, snapshot, locator = await self._open(call, given.path, given.file_path)
@@ -112,7 +112,7 @@ class Handlers:
         )
         if drawn.unmatched:
             notes.append(f"Nothing matches the focus {shorten(', '.join(drawn.unmatched), 200)}.")
-        observed = self._observation(project, snapshot.files, ", ".join(given.focus) or ".", outcome)
+        observed = self._observation(project, snapshot.files, ", ".join(given.focus) or project.folder.name, outcome)
         return TextReply(drawn.text or "(no files)", notes, observed=observed)
 
     async def _open(self, call: Call, path: str | None, file: str | None = None) -> tuple[Project, Snapshot, Locator]:
@@ -131,7 +131,7 @@ class Handlers:
 
     def _observation(self, project: Project, files: Mapping[str, Stamp], subject: str, outcome: str) -> Observation:
         seen = SeenTree(project.folder, self._roots.holding(project.folder) or project.folder, files)
-        return Observation(project.folder.name if subject == "." else subject, outcome, seen)
+        return Observation(subject, outcome, seen)
 
 
 async def _refreshed(project: Project, call: Call) -> Snapshot | None:

@@ -30,6 +30,7 @@ class Workers:
         self._lock = threading.Lock()
         self._idle: list[subprocess.Popen[bytes]] = []
         self._busy: set[subprocess.Popen[bytes]] = set()
+        self._is_closed = False
 
     def run(self, seconds: float, work: Callable[P, T], *arguments: P.args, **options: P.kwargs) -> T:
         """`work` must be a top-level function. Raises WorkerLost, or what `work` raises."""
@@ -50,7 +51,7 @@ class Workers:
 
     def close(self) -> None:
         with self._lock:
-            idle, self._idle = self._idle, []
+            idle, self._idle, self._is_closed = self._idle, [], True
             for process in self._busy:
                 process.kill()  # The thread that waits for it does the rest.
         for process in idle:
@@ -58,6 +59,8 @@ class Workers:
 
     def _take(self) -> subprocess.Popen[bytes]:
         with self._lock:
+            if self._is_closed:
+                raise WorkerLost
             while self._idle and self._idle[-1].poll() is not None:
                 _end(self._idle.pop())
             process = (
@@ -71,7 +74,7 @@ class Workers:
     def _release(self, process: subprocess.Popen[bytes], is_sound: bool) -> None:
         with self._lock:
             self._busy.remove(process)
-            if is_sound and len(self._idle) < MOST_WORKERS:
+            if is_sound and not self._is_closed and len(self._idle) < MOST_WORKERS:
                 self._idle.append(process)
                 return
         process.kill()
