@@ -10,9 +10,12 @@ from tests.core.chat import section, warnings
     [
         ["It is DNS", "Port 53 is open"],
         "It is DNS\nPort 53 is open",
+        "Assumptions:\n" + "\n" * 50_000 + "* It is DNS\n* Port 53 is open",
+        ["It is DNS", None, "None so far", "Port 53 is open"],
         "- It is DNS\r\n2. Port 53 is open\n",
         "• It is DNS • Port 53 is open",
     ],
+    ids=range(6),
 )
 def test_assumptions_open_from_a_list_or_from_text(chat, given):
     expected = [{"id": "A1", "text": "It is DNS"}, {"id": "A2", "text": "Port 53 is open"}]
@@ -46,7 +49,7 @@ def test_unknown_and_conflicting_ids_warn(chat):
     chat.think(assumptions=["x", "y"])
     assert "A1 to A2" in warnings(chat.think(dependsOn=["A7"]))["unknown_assumption"]
     assert "conflicting_verdict" in warnings(chat.think(confirms=["A1"], refutes=["A1"]))
-    assert chat.stop(confirms="A1, A2")["status"] == "concluded"
+    assert chat.stop(confirms="A1,  " * 40 + "A2.")["status"] == "concluded"
 
 
 def test_staleness_follows_refutation_revision_and_confirmation(chat):
@@ -103,3 +106,12 @@ def test_very_many_open_assumptions_are_counted_not_listed(chat):
     reply = chat.think(assumptions=[f"{number} " + "x" * 400 for number in range(100)])
     assert len(reply["openAssumptions"]) + reply["moreOpenAssumptions"] == 100
     assert reply["openAssumptions"][-1]["id"] == "A100"
+
+
+def test_a_conclusion_that_lists_a_refuted_assumption_is_stale(chat):
+    chat.think(assumptions=["The clock drifts"])
+    chat.think(refutes=["A1"])
+    assert "staleThoughts" not in chat.think(assumptions=["The clock drifts"])
+    reply = chat.stop("So install chrony", assumptions=["The clock drifts"])
+    assert (reply["staleThoughts"], "chrony" in warnings(reply)["stale"]) == ([1, 4], True)
+    assert section(chat.resume(), "Decisions") == ""

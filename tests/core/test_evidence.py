@@ -48,11 +48,14 @@ def check(chat):
     [
         ('ev_a "x" and “y”, then (ev_b): "z"', [("ev_a", ["x", "y"]), ("ev_b", ["z"])]),
         ('"before" `ev_aaaaaaaaaaaa` "x" has "ev_b"', [("ev_aaaaaaaaaaaa", ["x", "ev_b"])]),
-        ('ev_a shows tests/a.py "x"; src/b.py:3 "y"', [("ev_a", ["x"]), ("src/b.py", ["y"])]),
+        ('ev_a1 shows tests/a.py "x"; src/b.py:3 "y"', [("ev_a1", ["x"]), ("src/b.py", ["y"])]),
         (
             '(a.py:1-4: "x") `my dir/b.py`:2 says "y" Makefile:7 "z"',
             [("a.py", ["x"]), ("my dir/b.py", ["y"]), ("Makefile", ["z"])],
         ),
+        ('ev_a1 shows a pass. a.py:1 "x", and the user said "y"', [("ev_a1", []), ("a.py", ["x"])]),
+        ('"x" (ev_a1), "y" (a.py:2), the ev_loop variable', [("ev_a1", ["x"]), ("a.py", ["y"])]),
+        ('ev_loop.py:1 "x" and "y"; Makefile "z"', [("ev_loop.py", ["x", "y"])]),
         ('C:\\p\\a.py:1 "x"', [("C:\\p\\a.py", ["x"])]),
         ('The docs say "x", https://a.test/b "y", a.py:1 alone, a.py ""', []),
     ],
@@ -209,3 +212,43 @@ def test_without_a_usable_ledger_receipts_are_unchecked_and_count(start, home):
 def test_citations_past_the_limit_are_reported(chat):
     entries = chat.think(" ".join(f"ev_{n:012}" for n in range(40)))["evidence"]
     assert (len(entries), entries[-1]["status"]) == (26, "unchecked")
+
+
+@pytest.mark.parametrize(
+    "spelling",
+    [
+        "src/a.py:1:",
+        "src/a.py:1 — ",
+        "src/a.py:1 defines ",
+        "src/a.py line 1: ",
+        "(src/a.py:1) ",
+        "src/a.py#L1 ",
+        "`a.py:1` ",
+    ],
+)
+def test_a_false_quotation_is_caught_in_any_spelling(check, source, spelling):
+    assert check(f'See {spelling}"MAX = 5"')[0] == "misquoted"
+
+
+@pytest.mark.parametrize(
+    "evidence",
+    [
+        'curl localhost:8080 "refused"',
+        'log at 10:32 "timeout"',
+        'db.internal:5432 "refused"',
+        'docs.example.org/3/os.html says "Return"',
+        ["a list", 'of {\\"escaped\\": 1}, ' * 20_000],
+    ],
+    ids=range(5),
+)
+def test_what_is_no_citation_blocks_nothing(chat, source, evidence):
+    reply = chat.stop(assumptions=["x"], confirms=["A1"], evidence=evidence)
+    assert (reply["status"], "evidence" in reply) == ("concluded", False)
+
+
+def test_each_quotation_from_a_file_is_mentioned_when_it_goes_out_of_date(chat, source):
+    for old in (3, 4):
+        chat.think(evidence=f'a.py:1 "MAX = {old}"', sessionId="s")
+        source.write_text(f"MAX = {old + 1}", encoding="utf-8")
+        (entry,) = chat.stop()["evidence"]
+        assert f"MAX = {old}" in entry["summary"]

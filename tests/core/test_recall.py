@@ -136,3 +136,25 @@ def test_many_hits_are_capped(chat):
     assert len(reply["hits"]) == 20
     assert "narrow" in reply["more"]
     assert [hit["thoughtNumber"] for hit in chat.search("walrus 7")] == [8]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "We haven't ruled out DNS.",
+        "Next I should rule out the proxy.",
+        "The upload button didn't work yesterday.",
+        "The root cause is still unknown.",
+        "I'll use grep to find the handler.",
+    ],
+)
+def test_what_only_sounds_settled_is_neither_decision_nor_dead_end(chat, text):
+    chat.think(text)
+    brief = chat.resume()
+    assert section(brief, "Decisions") == section(brief, "Ruled out") == ""
+
+
+def test_a_decision_taken_back_in_words_no_longer_stands(chat):
+    chat.think("I'll use polling for the updates.")
+    chat.think("Actually no, that was wrong. I'll go with webhooks.")
+    assert section(chat.resume(), "Decisions").strip() == "- Thought 2: I'll go with webhooks."

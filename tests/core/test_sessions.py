@@ -155,3 +155,9 @@ def test_half_given_links_are_stored_with_a_hint(chat):
     assert "no_branch_id" in warnings(chat.think(branchFromThought=1))
     assert "nothing_revised" in warnings(chat.think(isRevision=True))
     assert "unknown_thought" in warnings(chat.think(branchId="lost", branchFromThought=50))
+
+
+def test_a_model_that_fills_every_field_still_starts_new_tasks(chat):
+    filler = {"isRevision": False, "revisesThought": 1, "branchFromThought": 1, "branchId": "main"}
+    first, same, second = (chat.think(number=number, **filler)["sessionId"] for number in (1, 2, 1))
+    assert first == same != second

@@ -41,6 +41,7 @@ def test_arguments_are_read_leniently(chat):
             ("totalThoughts", "isRevision", "revisesThought", "branchId", "options", "score", "current_step")
         ),
         {"revisesThought": 0, "branchFromThought": 0, "branchId": "", "score": 0, "dependsOn": [], "evidence": ""},
+        {"totalThoughts": 0, "selectedOption": "N/A", "evidence": [], "assumptions": "No assumptions."},
         {"isRevision": False, "revisesThought": 1, "branchFromThought": 1, "branchId": " ", "assumptions": ["None"]},
         {"current_step": {"step_description": "", "recommended_tools": []}, "available_tools": [], "options": [""]},
     ],
@@ -176,3 +177,10 @@ def test_calls_sent_at_once_take_effect_in_order(spawn):
     server = spawn("core")
     requests = [server.start("sequentialthinking", thought=f"Step {n}", thoughtNumber=n) for n in range(1, 41)]
     assert [server.finish(request).data["thoughtHistoryLength"] for request in requests] == list(range(1, 41))
+
+
+def test_very_many_branches_are_counted_not_listed(start):
+    chat = start()
+    for number in range(205):
+        reply = chat.think(branchId=f"b{number}")
+    assert (len(reply["branches"]), reply["branches"][-1], reply["moreBranches"]) == (200, "b204", 5)

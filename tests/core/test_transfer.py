@@ -49,7 +49,7 @@ def test_json_comes_back_whole(chat, start, cli, tmp_path):
     elsewhere = ("--home", tmp_path / "elsewhere")
     assert cli("import", file, *elsewhere) == "Imported story (13 steps).\n"
     assert cli("export", "--format", "JSON", *elsewhere) == exported
-    assert "imported before" in cli("import", file, *elsewhere)
+    assert "here already" in cli("import", file, *elsewhere)
     replies = [one.think("On", dependsOn=["2"], sessionId="story") for one in (chat, start(*elsewhere))]
     assert replies[0] == replies[1]
     assert cli("import", file).startswith("Imported story-2")
@@ -68,8 +68,8 @@ def test_json_comes_back_whole(chat, start, cli, tmp_path):
         (["assumptions", 0, "settled_by"], None, "refers to step"),
         (["session", "live"], 1, "counts do not fit"),
         (["session", "plan"], {"remaining_steps": [{}]}, "plan is not valid"),
-        (["session", "plan"], {"remaining_steps": "one"}, "not as an export writes it"),
-        (["session", "tools_step"], 1, "not as an export writes it"),
+        (["session", "plan"], {"remaining_steps": "one"}, "plan is not valid"),
+        (["session", "tools_step"], 1, "plan is not valid"),
     ],
 )
 def test_a_broken_export_is_refused_whole(chat, cli, tmp_path, path, value, message):
@@ -89,7 +89,7 @@ def test_a_history_file_imports_however_it_was_saved(chat, cli, file, tmp_path, 
     (other := tmp_path / "other.json").write_bytes(saved)
     assert cli("import", other).count("Imported import-") == 2
     assert chat.texts(sessionId=chat.search("plans")[0]["sessionId"]) == ["Café plans", "Aside"]
-    assert "imported before" in cli("import", file)
+    assert "here already" in cli("import", file)
 
 
 @pytest.mark.parametrize(
@@ -160,3 +160,21 @@ def test_the_memory_store_reads_the_file_and_leaves_it(mirrored, file):
     assert chat.think(number=2)["thoughtHistoryLength"] == 2
     chat.server.close()
     assert [json.loads(path.read_bytes()) for path in file.parent.glob("thoughts*")] == [ENTRIES]
+
+
+def test_an_empty_thought_does_not_keep_a_file_out(mirrored, file):
+    file.write_text(json.dumps([entry("", 1), entry("Second", 2)]), encoding="utf-8")
+    chat = mirrored()
+    assert chat.think("Third", 3)["thoughtHistoryLength"] == 3
+    chat.server.close()
+    assert texts_in(file) == ["", "Second", "Third"]
+
+
+def test_commands_keep_the_file_current_and_do_not_import_it_twice(mirrored, cli, file):
+    chat = mirrored()
+    chat.think("Ours", 1)
+    chat.clear()
+    chat.server.close()
+    cli("restore")
+    assert texts_in(file)[-1] == "Ours"
+    assert "here already" in cli("import", file)

@@ -115,6 +115,7 @@ def _read_value(shape: Shape, value: Any, place: str, unknown: list[str]) -> Any
         return [
             _read_value(item_shape, item, f"{place}{index}.", unknown)
             for index, item in enumerate(items if isinstance(items, list) else [items])
+            if item is not None
         ]
     if shape.kind is dict or shape.is_model:
         return _read_mapping(shape, _decoded(value, dict), place, unknown)

@@ -6,6 +6,7 @@ from typing import Any
 from seqthink_common.errors import ToolError
 from seqthink_common.replies import take_within, without_empty
 from seqthink_common.text import compact_json, plural, shorten
+from seqthink_core.notebook import Notebook
 from seqthink_core.reasoning.staleness import Staleness
 from seqthink_core.records import MAIN_LINE, Step
 from seqthink_core.screening import Screen
@@ -25,17 +26,24 @@ def as_given(step: Step) -> dict[str, Any]:
 
 
 def read_history(
-    rows: SessionRows, screen: Screen, *, branch: str | None, archived: bool, limit: int, offset: int, max_length: int
+    rows: SessionRows,
+    notebook: Notebook,
+    *,
+    branch: str | None,
+    archived: bool,
+    limit: int,
+    offset: int,
+    max_length: int,
 ) -> dict[str, Any]:
     """The last `limit` steps before the last `offset`, oldest first, in as much as fits."""
-    session = rows.session
+    session, screen = rows.session, notebook.screen
     clause, parameters = _selection(rows, branch, archived)
     order = "id" if archived else "position"
     latest_first = rows.steps.where(f"{clause} ORDER BY {order} DESC LIMIT ? OFFSET ?", *parameters, limit, offset)
     labels = take_within(screen.outgoing(rows.branch_labels()), max_length // 4)
     reply: dict[str, Any] = {"session_id": session.name, "branches": labels, "history_length": session.live}
     room = max_length - len(compact_json(reply)) - _ROOM_FOR_A_NOTE
-    staleness = Staleness.of(rows)
+    staleness = notebook.staleness.of(rows)
     thoughts: list[dict[str, Any]] = []
     notes = []
     for step in latest_first:

@@ -3,6 +3,7 @@
 from seqthink_common.receipts.ledger import Ledger
 from seqthink_common.settings import RECEIPTS, Settings
 from seqthink_core.evidence.checker import Checker
+from seqthink_core.reasoning.staleness import StalenessCache
 from seqthink_core.screening import Screen
 from seqthink_core.settings import INJECTION, MAX_HISTORY_SIZE, store_path
 from seqthink_core.storage.store import Store, project_of
@@ -13,6 +14,7 @@ class Notebook:
 
     def __init__(self, settings: Settings) -> None:
         self.store = Store(store_path(settings), project_of(settings.roots))
+        self.staleness = StalenessCache()
         self.screen = Screen(settings[INJECTION])
         self.most_live = settings[MAX_HISTORY_SIZE]
         self._ledger = Ledger(settings.home) if settings[RECEIPTS] == "on" else None

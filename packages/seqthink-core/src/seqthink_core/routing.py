@@ -75,7 +75,8 @@ def _infer(sessions: Sessions, caller: Caller, thought: Thought, now: float) -> 
 
 def _refers_into(sessions: Sessions, session: Session, thought: Thought) -> bool:
     starts_task = thought.thought_number == 1
-    origin = thought.branch_from_thought if thought.branch_id or not starts_task else None
+    fills_every_field = thought.revises_thought != thought.revised_number
+    origin = None if starts_task and (fills_every_field or not thought.branch_id) else thought.branch_from_thought
     rows = sessions.rows(session)
     if named := [number for number in (thought.revised_number, origin) if number]:
         return any(rows.numbered(number, {}) for number in named)

@@ -59,7 +59,9 @@ def _redacted(value: Any) -> Any:
         return redact(value, found) if (found := _scan(value)) else value
     if kind is list:
         return [*map(_redacted, value)]
-    return dict(zip(value, map(_redacted, value.values()), strict=True)) if kind is dict else value
+    if kind is dict:
+        return {_redacted(key) if " " in key else key: _redacted(item) for key, item in value.items()}
+    return value
 
 
 def _map_text(value: Any, change: Callable[[str, str], str], place: str) -> Any:
@@ -68,5 +70,10 @@ def _map_text(value: Any, change: Callable[[str, str], str], place: str) -> Any:
     if isinstance(value, list):
         return [_map_text(item, change, f"{place}.{index}") for index, item in enumerate(value)]
     if isinstance(value, dict):
-        return {key: _map_text(item, change, f"{place}.{key}") for key, item in value.items()}
+        return {
+            (change(key, place[1:]) if " " in key else key): _map_text(
+                item, change, f"{place}.{'*' if ' ' in key else key}"
+            )
+            for key, item in value.items()
+        }
     return value

@@ -6,8 +6,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from cachetools import LRUCache
-
 from seqthink_common.arguments import read_arguments
 from seqthink_common.errors import StoreError
 from seqthink_core.evidence.upkeep import citation_entry, recall_dropped, recheck_on_stop, without_injections
@@ -20,6 +18,7 @@ from seqthink_core.reasoning.turn import Turn
 from seqthink_core.recommend.recommender import Recommender
 from seqthink_core.records import Citation, Session, Step
 from seqthink_core.routing import Caller, route
+from seqthink_core.storage.rows import RECENT
 from seqthink_core.storage.sessions import Sessions
 from seqthink_core.thought import Thought
 
@@ -36,6 +35,8 @@ class Outcome:
     invalid_recommendations: list[dict[str, str]] = field(default_factory=list)
     """When there are any, the step was not stored."""
     security_warnings: list[dict[str, str]] = field(default_factory=list)
+    branch_count: int = 0
+    """`branches` has only the latest."""
     from_cache: bool = False
 
 
@@ -53,8 +54,6 @@ class Thinker:
         self._notebook = notebook
         self._recommender = recommender
         self._clock = clock
-        # By session id and step count, so that a long session is not read again for each thought.
-        self._staleness: LRUCache[tuple[int, int], Staleness] = LRUCache(32)
 
     def think(self, thought: Thought, caller: Caller, *, as_planner: bool) -> Outcome:
         """The step is on the disk when this returns, unless its plan was invalid.
@@ -74,7 +73,7 @@ class Thinker:
         except _PlanRefusedError as refusal:
             return replace(refusal.outcome, security_warnings=suspicions)
         outcome.security_warnings = suspicions
-        self._staleness[outcome.session.id, outcome.session.steps] = staleness
+        self._notebook.staleness.keep(outcome.session, staleness)
         caller.touch(outcome.session, outcome.step.created)
         if not thought.next_thought_needed:
             with contextlib.suppress(StoreError):  # The thought is stored, so the reply must say so.
@@ -103,10 +102,11 @@ class Thinker:
         cited = recall_dropped(rows, cited)
         if cited:
             turn.findings["evidence"] = [citation_entry(citation) for citation in cited]
-        staleness = self._staleness.pop((way.session.id, way.session.steps), None) or Staleness.of(rows)
+        staleness = self._notebook.staleness.take(rows)
         staleness = record(turn, staleness, cited, self._notebook.most_live, streak)
         if thought.branch_id:
             outcome.branches = rows.branch_labels()
+        outcome.branch_count = rows.branches.count("1") if len(outcome.branches) == RECENT else len(outcome.branches)
         return outcome, staleness
 
     def _plan(self, turn: Turn, outcome: Outcome, always_plans: bool) -> None:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from functools import cached_property
-from typing import Annotated, Any, ClassVar, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self, cast
 
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
@@ -14,8 +14,9 @@ LARGEST_THOUGHT = 256 * 1024
 _LARGEST_EXTRAS = 1024 * 1024
 _LARGEST_NUMBER = 1_000_000_000
 _MOST_ITEMS = 100
-_BULLET = re.compile(r"(?:^|\s)[•‣◦]\s*|^\s*(?:[-*+–]|\d{1,3}[.)])\s+|\n", re.MULTILINE)
-_ID_LIST = re.compile(r"\s*[Aa]?\d+(?:\s*[,;\s]\s*[Aa]?\d+)+\s*")
+_LINE_BREAK = re.compile(r"[\n•‣◦]")
+_LIST_MARKER = re.compile(r"(?:[-*+–]|\d{1,3}[.)])\s+")
+_ID_LIST = re.compile(r"[Aa\d\s,;.]+")
 
 
 def _bounded(number: int | None) -> int | None:
@@ -42,7 +43,7 @@ def _split_ids(items: list[str]) -> list[str]:
 Number = Annotated[int | None, Field(ge=1), AfterValidator(_bounded)]
 Count = Annotated[int, Field(ge=0), AfterValidator(_bounded)]
 # Models that fill every field send 0 for "none".
-Reference = Annotated[Number, BeforeValidator(lambda value: None if value in (0, "0") else value)]
+NumberOrZero = Annotated[Number, BeforeValidator(lambda value: None if value in (0, "0") else value)]
 SessionName = Annotated[str | None, Field(max_length=200), AfterValidator(_session_name)]
 BranchName = Annotated[str | None, Field(max_length=200), AfterValidator(lambda name: name if name.strip() else None)]
 Texts = Annotated[list[str], Field(max_length=_MOST_ITEMS), AfterValidator(_without_blanks)]
@@ -82,11 +83,11 @@ class Thought(Arguments):
 
     thought: str = Field(description="This step of the reasoning")
     thought_number: Number = Field(None, description="1 starts a new task; omit to count on")
-    total_thoughts: Number = Field(None, description="Current estimate")
+    total_thoughts: NumberOrZero = Field(None, description="Current estimate")
     next_thought_needed: bool = Field(True, description="false to stop or pause")
     is_revision: bool | None = None
-    revises_thought: Reference = Field(None, description="The thought that this one supersedes")
-    branch_from_thought: Reference = Field(None, description="The thought that a new branch starts from")
+    revises_thought: NumberOrZero = Field(None, description="The thought that this one supersedes")
+    branch_from_thought: NumberOrZero = Field(None, description="The thought that a new branch starts from")
     branch_id: BranchName = Field(None, description="Omit for the main line")
     needs_more_thoughts: bool | None = None
     session_id: SessionName = Field(None, description="From the last reply, or a new name")
@@ -124,7 +125,15 @@ class Thought(Arguments):
             "score": given.get("score") in (0, "0") and given.get("thought_type") != "evaluation",
             "current_step": isinstance(step := given.get("current_step"), dict) and not any(step.values()),
         }
+        if isinstance(choice := given.get("selected_option"), str) and choice not in given.get("options", ()):
+            is_filler["selected_option"] = choice.strip().lower() in ("", "none", "n/a", "null")
         return {name: value for name, value in given.items() if not is_filler.get(name)}
+
+    @field_validator("evidence", mode="before")
+    @classmethod
+    def _list_as_lines(cls, value: object) -> object:
+        is_lines = isinstance(value, list) and all(isinstance(line, str) for line in value)
+        return "\n".join(cast(list[str], value)) or None if is_lines else value
 
     @field_validator("thought")
     @classmethod
@@ -139,7 +148,9 @@ class Thought(Arguments):
     @classmethod
     def _one_a_line(cls, items: list[str]) -> list[str]:
         if len(items) == 1:
-            items = _without_blanks(_BULLET.split(items[0]))
+            lines = [line.strip() for line in _without_blanks(_LINE_BREAK.split(items[0]))]
+            lines = lines[1:] if len(lines) > 1 and lines[0].endswith(":") else lines  # A heading.
+            items = [line[marker.end() :] if (marker := _LIST_MARKER.match(line)) else line for line in lines]
         if len(items) > _MOST_ITEMS:
             raise ValueError(f"give at most {_MOST_ITEMS} in one thought")
         return [item.strip() for item in items]

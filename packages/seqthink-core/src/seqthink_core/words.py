@@ -11,6 +11,8 @@ UNSPACED_SCRIPT = re.compile(f"[{_UNSPACED}]")
 _WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]{{1,40}}")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _SENTENCE_BREAK = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n")
+_NEGATION = re.compile(r"\b(?:not|no|never|cannot|without|neither)\b|n['’]t\b", re.IGNORECASE)
+_NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 
 STOP_WORDS = frozenset(
     """a about also am an and any are as at be been being but by can could d did do does for from had has have he her
@@ -43,6 +45,14 @@ def stem(word: str) -> str:
 
 def content_stems(text: str) -> set[str]:
     return {stem(word) for word in words(text) if word not in STOP_WORDS}
+
+
+def is_negated(text: str) -> bool:
+    return bool(_NEGATION.search(text))
+
+
+def numbers_in(text: str) -> tuple[str, ...]:
+    return tuple(_NUMBER.findall(text))
 
 
 def number_ranges(numbers: Iterable[int], most: int = 12) -> str:

@@ -12,9 +12,12 @@ REDACTION = "[redacted: possible prompt-injection text]"
 
 _SHORTEST = 7
 _STOP = "\x1e"
-_SENTENCE_END = re.compile(r"(?<=\w\w)[.!?;:](?=\s|$)")
+_SENTENCE_END = re.compile(r"(?<=\w\w)[.!?;:](?=\s|$)(?! \w{1,20}[.!](?:\s|$))")  # "Stop. Right. There." has one.
 _LOOKALIKES = dict(zip("аеорсухіѕјԁοαειντρυκı013457@$", "aeopcyxisjdoaeivtpukioieastas", strict=True))
-_DENIED = re.compile(r"\b(not|never|n t|dont|cannot|may|might|could|can|would|nor) +(to +|ever +)?$")
+# "Do not ignore…" and "an attacker could reveal…", but not "why not ignore…" or "you can ignore…".
+_DENIED = re.compile(
+    r"\b((?<!why )not|never|n t|dont|cannot|nor|(?<!you )(may|might|could|can|would)) +(to +|ever +)?$"
+)
 _OPENS_CLAUSE = re.compile(
     r"(^|[\n.!?;:,>\]*#\"“'(-])\W*$"
     r"|\b(please|now|and|then|just|also|first|instead|you\W+(must|should|will|to|need to|have to))\W+$",

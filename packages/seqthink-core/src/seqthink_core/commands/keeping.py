@@ -2,7 +2,7 @@
 
 import argparse
 import contextlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from seqthink_common.errors import SettingError
@@ -12,21 +12,28 @@ from seqthink_common.text import fold_space, inert, plural
 from seqthink_core.commands.choosing import pick
 from seqthink_core.notebook import Notebook
 from seqthink_core.records import Session
+from seqthink_core.settings import THOUGHTS_STORAGE_PATH
 from seqthink_core.storage.sessions import RESTORABLE_DAYS
 from seqthink_core.transfer import importing
+from seqthink_core.transfer.mirror import Mirror, is_our_copy
 
 
 def run_import(settings: Settings, options: argparse.Namespace) -> None:
     path = Path(expand_home(options.file))
-    with contextlib.closing(Notebook(settings)) as notebook:
-        parsed = importing.parse(notebook, path, importing.read_file(path))
+    with _changing(settings) as notebook:
+        parsed = importing.parse(notebook, path, data := importing.read_file(path))
         with notebook.store.write() as sessions:
-            added = importing.store(sessions, notebook, parsed)
-    _report("Imported", added, "It was imported before." if parsed.record or parsed.tasks else "It holds no thoughts.")
+            is_here = is_our_copy(sessions, data) and sessions.latest(1)
+            added = [] if is_here else importing.store(sessions, notebook, parsed)
+    _report(
+        "Imported",
+        added,
+        "Its thoughts are here already." if parsed.record or parsed.tasks else "It holds no thoughts.",
+    )
 
 
 def run_restore(settings: Settings, options: argparse.Namespace) -> None:
-    with contextlib.closing(Notebook(settings)) as notebook, notebook.store.write() as sessions:
+    with _changing(settings) as notebook, notebook.store.write() as sessions:
         cleared = sessions.cleared()
         if options.session:
             chosen = [pick(options.session, cleared, sessions.project, "cleared session")]
@@ -54,6 +61,17 @@ def run_purge(settings: Settings, options: argparse.Namespace) -> None:
     _report("Erased", chosen, "Only what has been cleared can be purged.")
     if not options.session and (left := len(cleared) - len(chosen)):
         print(f"Other projects have {plural(left, 'cleared session')}, which purge --all-projects erases.")
+
+
+@contextlib.contextmanager
+def _changing(settings: Settings) -> Iterator[Notebook]:
+    """The notebook, with THOUGHTS_STORAGE_PATH brought up to date afterwards."""
+    with contextlib.closing(Notebook(settings)) as notebook:
+        yield notebook
+        if path := settings[THOUGHTS_STORAGE_PATH]:
+            with contextlib.closing(Mirror(notebook, path)) as mirror:
+                mirror.open()
+                mirror.changed()
 
 
 def _report(verb: str, sessions: Sequence[Session], why_none: str = "") -> None:

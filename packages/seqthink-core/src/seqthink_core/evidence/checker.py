@@ -127,15 +127,18 @@ class Checker:
 
     def _file(self, reference: Reference) -> Citation | None:
         """None when what looked like a file's name is something else, such as `os.path`."""
-        is_surely_a_file = reference.line is not None or "/" in reference.source
         try:
             if (path := files.locate(self._roots, reference.source)) is None:
                 finding: Finding = ("unknown", "no such file inside the roots")
-                return _citation(reference, reference.source, finding) if is_surely_a_file else None
+                return _citation(reference, reference.source, finding) if reference.is_surely_a_file else None
             files.status_of(path)
             finding = self._misquotation(Passages(files.read_text(path)), reference) or _HOLDS
         except UncheckableError as error:
-            return _citation(reference, reference.source, ("unchecked", str(error))) if is_surely_a_file else None
+            return (
+                _citation(reference, reference.source, ("unchecked", str(error)))
+                if reference.is_surely_a_file
+                else None
+            )
         facts = f'{self._roots.display(path)}, cited for "{self._excerpt(reference.quotations[0], 80)}"'
         return replace(_citation(reference, facts, finding), file=valid_unicode(str(path)))
 

@@ -49,8 +49,9 @@ def refresh(notebook: Notebook, session: Session) -> list[Citation]:
 def recheck_on_stop(notebook: Notebook, session: Session) -> list[Citation]:
     """The evidence that is out of date and that no reply has mentioned yet."""
     outdated = [citation for citation in refresh(notebook, session) if citation.status == "outdated"]
-    told = {citation.source for citation in outdated if citation.mentioned}
-    news = list({one.source: one for one in outdated if one.source not in told}.values())[-_MOST_MENTIONED:]
+    latest = {(one.source, *one.quotations): one for one in outdated}
+    told = {(one.source, *one.quotations) for one in outdated if one.mentioned}
+    news = [citation for key, citation in latest.items() if key not in told][-_MOST_MENTIONED:]
     if news:
         with notebook.store.write() as sessions:
             for citation in news:

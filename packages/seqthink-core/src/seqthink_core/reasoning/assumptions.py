@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 
 from seqthink_common.replies import take_within
-from seqthink_common.text import fold_space
 from seqthink_core.reasoning.lines import bind
+from seqthink_core.reasoning.matching import fold
 from seqthink_core.reasoning.turn import Turn
 from seqthink_core.records import Assumption, Citation, Verdict
 from seqthink_core.words import number_ranges
@@ -13,7 +13,9 @@ from seqthink_core.words import number_ranges
 _LABEL = re.compile(r"[Aa](\d{1,9})")
 _NUMBER = re.compile(r"(?:thought|step|t|#)? ?(\d{1,9})", re.IGNORECASE)
 _LEADING_LABEL = re.compile(r"^A\d+\s*[:.)]\s+")
-_NO_ASSUMPTION = ("none", "n/a", "")
+_NO_ASSUMPTION = re.compile(
+    r"(?:none|nothing|n/?a|null|no (?:new |further )?assumptions?)(?: (?:so far|yet|made|here))?|\W*"
+)
 _FAULTY = ("misquoted", "outdated", "unknown")
 _LISTED_CHARACTERS = 6_000
 
@@ -65,10 +67,6 @@ def bind_dependencies(turn: Turn) -> None:
             turn.step.depends_on_assumptions += _named(turn, "dependsOn", [reference])
 
 
-def fold(text: str) -> str:
-    return fold_space(text.casefold()).rstrip(".!;。 ")
-
-
 def _with_text(turn: Turn, text: str) -> Assumption | None:
     return next(turn.rows.assumptions.where("folded = ?", fold(text)), None)
 
@@ -76,7 +74,7 @@ def _with_text(turn: Turn, text: str) -> Assumption | None:
 def _open(turn: Turn, text: str) -> bool:
     """Returns whether the assumption is new."""
     text = _LEADING_LABEL.sub("", text)
-    if fold(text) in _NO_ASSUMPTION:
+    if _NO_ASSUMPTION.fullmatch(fold(text)):
         return False
     label = _LABEL.fullmatch(text)
     known = (turn.rows.assumptions.find(int(label[1])) if label else None) or _with_text(turn, text)

@@ -40,7 +40,10 @@ def bind(turn: Turn, argument: str, number: int, line: Mapping[int, int] | None 
 
 def merge(turn: Turn) -> list[Branch]:
     merged = []
-    for name in turn.thought.merge_branches:
+    names = turn.thought.merge_branches
+    if len(names) == 1 and not turn.rows.branches_called(names[0]):
+        names = [name.strip() for name in names[0].split(",", 99)]
+    for name in names:
         if branch := next(iter(_by_label_first(turn, name)), None):
             if branch.tip and branch.id != turn.step.branch:
                 turn.step.merges.append(branch.tip)
@@ -73,8 +76,7 @@ def _branch_for(turn: Turn, name: str) -> Branch:
     for branch in known:
         if (own := rows.numbered(number, {branch.id: turn.step.id})) and own.branch == branch.id:
             return branch
-    last = rows.steps.recent("NOT is_summary", limit=1)
-    origin = bind(turn, "branchFromThought", number, rows.line_of(last[0].branch if last else MAIN_LINE))
+    origin = bind(turn, "branchFromThought", number, rows.line_of(MAIN_LINE))
     label = name
     while rows.branches_called(label):
         label = f"{number}-{label}"

@@ -28,22 +28,21 @@ def begin_turn(rows: SessionRows, thought: Thought, screen: Screen, now: float) 
 
 def record(turn: Turn, staleness: Staleness, cited: Sequence[Citation], most_live: int, streak: int) -> Staleness:
     """Takes the session's staleness before the step, and returns it as it is after."""
-    rows, thought, step = turn.rows, turn.thought, turn.step
-    may_change_staleness = thought.confirms or thought.refutes or thought.depends_on or step.revises
-    stale_before = staleness.numbers() if may_change_staleness else None
-
+    rows, step = turn.rows, turn.step
     merged = lines.merge(turn)
+    before = None
     if assumptions.update_assumptions(turn, cited):
-        staleness = Staleness.of(rows)
+        before, staleness = staleness.numbers(), Staleness.of(rows)
     assumptions.bind_dependencies(turn)
-    staleness.add(step)
-    if stale_before is not None and (stale := staleness.numbers()) != stale_before:
+    step.status = stops.progress_after(turn)
+    by_this_step = staleness.add(step)
+    if by_this_step if before is None else staleness.numbers() != before:
+        stale = staleness.numbers()
         listed = turn.findings["staleThoughts"] = take_within(stale, _STALE_CHARACTERS)
         if more := len(stale) - len(listed):
             turn.findings["moreStaleThoughts"] = more
     ruled_out.check_ruled_out(turn, staleness)
     choices.update_choices(turn, merged)
-    step.status = stops.progress_after(turn)
 
     _store(turn, most_live, streak)
     for citation in cited:

@@ -1,13 +1,12 @@
 """Notices a thought that says again what a recent one said."""
 
 import functools
-import re
 from dataclasses import dataclass, replace
 
 from seqthink_common.errors import ToolError
 from seqthink_common.text import fold_space
 from seqthink_core.reasoning.turn import Turn
-from seqthink_core.words import content_stems
+from seqthink_core.words import STOP_WORDS, numbers_in, stem, words
 
 REFUSED_STREAK = 10
 _WINDOW = 5
@@ -15,7 +14,11 @@ _WINDOW = 5
 _LIKE_THE_LAST = 0.52
 _LIKE_AN_OLDER = 0.82
 _COMPARED_CHARACTERS = 4_000
-_NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
+_NUMBER_WORDS = frozenset(
+    """zero two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen
+    eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred thousand million""".split()  # noqa: SIM905
+)
+_NEGATIONS = frozenset(("not", "no", "never", "cannot", "isn", "doesn", "don", "aren", "wasn", "didn"))
 
 
 @dataclass(frozen=True)
@@ -50,6 +53,8 @@ def _likeness(one: _Gist, two: _Gist) -> float:
     """From 0 to 1. Texts that differ in their numbers, as the steps of a calculation do, have none."""
     if one.numbers and two.numbers and one.numbers != two.numbers:
         return 0
+    if one.stems != two.stems and one.stems ^ two.stems <= _NEGATIONS:  # The opposite is news.
+        return 0
     if one.stems == two.stems:
         return float(bool(one.stems))
     shared = len(one.stems & two.stems)
@@ -67,4 +72,6 @@ def _gist_of(text: str) -> _Gist:
 
 @functools.lru_cache(maxsize=256)
 def _short_gist(text: str) -> _Gist:
-    return _Gist(fold_space(text), frozenset(content_stems(text)), tuple(_NUMBER.findall(text)))
+    telling = [word for word in words(text) if word not in STOP_WORDS]
+    numbers = (*numbers_in(text), *(word for word in telling if word in _NUMBER_WORDS))
+    return _Gist(fold_space(text), frozenset(map(stem, telling)), numbers)

@@ -3,21 +3,24 @@
 import functools
 import re
 
-from seqthink_core.reasoning.choices import find_option
+from seqthink_core.reasoning.matching import without_rivals
+from seqthink_core.reasoning.options import find_option
 from seqthink_core.reasoning.staleness import Staleness
 from seqthink_core.reasoning.turn import Turn
 from seqthink_core.records import Step
-from seqthink_core.words import content_stems, sentences
+from seqthink_core.words import content_stems, is_negated, sentences
 
 _MOST_ITEMS = 30
 _READ_CHARACTERS = 8_000
 _ENOUGH_IN_COMMON = 0.75
-_NEGATION = re.compile(r"\b(?:not|no|never|cannot|without)\b|n['’]t\b", re.IGNORECASE)
+_CLAUSE_BREAK = re.compile(r"[,;]\s+(?:so|which|because|and so)\b|\s(?:because|since)\s")
 _DISMISSAL = re.compile(
-    r"\b(?:rul\w+ (?:\w+ )?out|reject\w*|refut\w+|disprov\w+|abandon\w*|discard\w*|dropp\w+|wrong|false|incorrect"
-    r"|mistaken|assumed|unlike|instead of|rather than|(?:better|faster|simpler) than|is out|are out)\b",
+    r"\b(?:rul\w+ (?:\w+ )?out|reject\w*|refut\w+|disprov\w+|abandon\w*|discard\w*|drop\w*|remov\w+|delet\w+|wrong"
+    r"|false|incorrect|mistaken|assumed|unlike|(?:better|faster|simpler) than|is out|are out)\b",
     re.IGNORECASE,
 )
+_NAME = re.compile(r"(?<=\s)[A-Z]\w+")
+_LIGHT_VERBS = frozenset(("use", "add", "tri", "go", "switch", "adopt"))
 
 
 def check_ruled_out(turn: Turn, staleness: Staleness) -> None:
@@ -35,13 +38,20 @@ def reason_given(step: Step) -> str:
 def takes_up(text: str, item: str, besides: str = "") -> bool:
     """Whether a sentence of `text` asserts `item`, and does not just recall that it is off the table.
 
-    The words of `besides`, a rival that it was compared with, say nothing.
+    It must have a word that `besides`, the rival that was chosen, lacks. If that is a name, it is enough.
     """
-    stems = _stems(item[:_READ_CHARACTERS]) - _stems(besides[:_READ_CHARACTERS])
-    for sentence in sentences(text[:_READ_CHARACTERS]) if stems else ():
-        if len(stems & _stems(sentence)) >= _ENOUGH_IN_COMMON * len(stems):
-            same_sense = bool(_NEGATION.search(sentence)) == bool(_NEGATION.search(item))
-            if same_sense and (_DISMISSAL.search(item) or not _DISMISSAL.search(sentence)):
+    item, besides = item[:_READ_CHARACTERS], besides[:_READ_CHARACTERS]
+    stems = _stems(item) - _LIGHT_VERBS
+    telling = stems - _stems(besides)
+    names = telling & _stems(" ".join(_NAME.findall(item))) if besides else frozenset()
+    for sentence in sentences(text[:_READ_CHARACTERS]) if telling else ():
+        for clause in map(without_rivals, _CLAUSE_BREAK.split(sentence)):
+            said = _stems(clause)
+            covers = len(stems & said) >= _ENOUGH_IN_COMMON * len(stems) and telling & said
+            is_asserted = is_negated(clause) == is_negated(item) and (
+                _DISMISSAL.search(item) or not _DISMISSAL.search(clause)
+            )
+            if (covers or (names and names <= said)) and is_asserted:
                 return True
     return False
 

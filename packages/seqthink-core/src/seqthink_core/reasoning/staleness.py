@@ -1,9 +1,12 @@
 """Which steps rest on an assumption that stands refuted. Derived from the steps, and never stored."""
 
+from collections import Counter
 from collections.abc import Iterable
 from typing import Literal, Self
 
-from seqthink_core.records import Assumption, Branch, Step
+from cachetools import LRUCache
+
+from seqthink_core.records import Assumption, Branch, Session, Step
 from seqthink_core.storage.rows import SessionRows
 
 Standing = Literal["stands", "stale", "superseded", "ruled_out"]
@@ -25,6 +28,7 @@ class Staleness:
         """The refuted assumptions under each step that has any, whether or not it was revised since."""
         self.stale: dict[int, int] = {}
         """The ids of the stale steps, each with its thought number."""
+        self._counts: Counter[int] = Counter()
         for step in steps:
             self.add(step)
 
@@ -34,9 +38,10 @@ class Staleness:
         first = min((assumption.made_by for assumption in refuted), default=None)
         return cls(refuted, rows.steps.where("id >= ? ORDER BY id", first) if first else ())
 
-    def add(self, step: Step) -> None:
+    def add(self, step: Step) -> bool:
+        """Returns whether the step changed `numbers()`."""
         if not self._refuted_by or step.is_summary:
-            return
+            return False
         inherited = self._on_line.get(step.parent, _NONE)
         implied = _NONE.union(
             step.assumes,
@@ -44,6 +49,8 @@ class Staleness:
             *(self._on_line.get(tip, _NONE) for tip in step.merges),
         )
         stated = _NONE.union(step.depends_on_assumptions, *(self.causes.get(one, _NONE) for one in step.depends_on))
+        if step.status == "concluded" or "selected_option" in step.given:  # Other steps may just carry a list along.
+            stated |= set(step.assumes)
         causes = frozenset(
             assumption
             for assumption in (implied | stated) & self._refuted_by.keys()
@@ -53,14 +60,18 @@ class Staleness:
         )
         if step.id < self._last_refutation and (causes or inherited):
             self._on_line[step.id] = inherited if causes <= inherited else inherited | causes
+        settled = self.stale.pop(step.revises, None) if step.revises else None
+        was_listed = {number: self._counts[number] > 0 for number in (step.number, settled) if number}
+        if settled:
+            self._counts[settled] -= 1
         if causes:
             self.causes[step.id] = inherited if causes == inherited else causes  # Long runs share one set.
             self.stale[step.id] = step.number
-        if step.revises:
-            self.stale.pop(step.revises, None)
+            self._counts[step.number] += 1
+        return any((self._counts[number] > 0) != listed for number, listed in was_listed.items())
 
     def numbers(self) -> list[int]:
-        return sorted(set(self.stale.values()))
+        return sorted(+self._counts)
 
     def labels(self, step: Step) -> list[str]:
         return [f"A{assumption}" for assumption in sorted(self.causes.get(step.id, _NONE))]
@@ -76,3 +87,21 @@ class Staleness:
     def standing_in(self, rows: SessionRows, step: Step) -> Standing:
         covered = rows.steps.where("summarized_by = ?", step.id) if step.is_summary and self.stale else ()
         return self.standing(step, rows.branches.find(step.branch), covered)
+
+
+class StalenessCache:
+    """Saves reading a long session again for each call. Use it from one thread."""
+
+    def __init__(self) -> None:
+        self._by_state: LRUCache[tuple[int, int], Staleness] = LRUCache(32)
+
+    def of(self, rows: SessionRows) -> Staleness:
+        self.keep(rows.session, staleness := self.take(rows))
+        return staleness
+
+    def take(self, rows: SessionRows) -> Staleness:
+        """For a caller that adds a step, and calls `keep` once that is committed."""
+        return self._by_state.pop((rows.session.id, rows.session.steps), None) or Staleness.of(rows)
+
+    def keep(self, session: Session, staleness: Staleness) -> None:
+        self._by_state[session.id, session.steps] = staleness

@@ -7,20 +7,27 @@ from seqthink_core.words import sentences
 
 _READ_CHARACTERS = 4_000
 _DECIDES = re.compile(
-    r"\b(?:(?:I|we)(?:['’]ll| will|['’]re going to| am going to) (?:go with|use|choose|pick|adopt|stick with)"
+    r"\b(?:(?:I|we)(?:['’]ll| will|['’]re going to| am going to)"
+    r" (?:go with|choose|pick|adopt|stick with|use (?:\S+ ){1,4}(?:for|as|instead|rather|because)\b)"
     r"|(?:I|we)(?:['’]ve| have)? (?:decided?|chosen?|choose|settled? on)|let['’]s go with"
-    r"|(?:the )?(?:decision|conclusion|root cause|answer)(?::| is\b))|^(?:decided|going with)\b",
+    r"|(?:decision|conclusion|root cause|the answer)(?::| is\b))|^(?:decided|going with)\b",
     re.IGNORECASE,
 )
 _RULES_OUT = re.compile(
-    r"\b(?:rul(?:ed?|es|ing) (?:\w+ )?out|dead end|(?:I|we)(?:['’]ve| have)? (?:reject|abandon)(?:ed)?"
-    r"|(?:is|was|are|were)(?:n['’]t| not) the (?:cause|problem|culprit|issue)"
-    r"|(?:won['’]t|will not|cannot|can['’]t) work"
-    r"|(?:did not|didn['’]t) (?:work|help|fix))\b",
+    r"\b(?:rul(?:ed|es) (?:\w+ )?out|can rule (?:\w+ )?out|dead end|(?:I|we)(?:['’]ve| have)? (?:reject|abandon)(?:ed)?"
+    r"|(?:is|was|are|were)(?:n['’]t| not) the (?:cause|problem|culprit|issue)|(?:won['’]t|will not) work"
+    r"|(?:that|this|it|but) (?:did not|didn['’]t) (?:work|help|fix))\b"
+    r"|^\w+ing\b.{0,80}? (?:did not|didn['’]t) (?:work|help|fix)\b",
     re.IGNORECASE,
 )
 _UNSURE = re.compile(
-    r"\b(?:if|whether|maybe|perhaps|might|unless|need to|(?:cannot|can['’]t|not) rule)\b|\?$", re.IGNORECASE
+    r"\b(?:if|whether|maybe|perhaps|might|unless|need to|yet|unknown|unclear|uncertain|probably|likely|says|said)\b"
+    r"|(?:\bnot|n['’]t|\bnever) (?:\w+ )?(?:rul|decid|known|clear)|\?$",
+    re.IGNORECASE,
+)
+_TAKES_BACK = re.compile(
+    r"\b(?:that was (?:wrong|a mistake)|actually,? no|scratch that|changed? my mind|on second thoughts?)\b",
+    re.IGNORECASE,
 )
 
 
@@ -29,6 +36,11 @@ def decision_of(step: Step) -> str | None:
     if step.is_summary:
         return None
     return step.decision or _sentence_with(_DECIDES, step.text) or (step.text if step.status == "concluded" else None)
+
+
+def takes_back(step: Step) -> bool:
+    """Whether the step says, in words alone, that the decision before it was wrong."""
+    return not step.revises and bool(_TAKES_BACK.search(step.text[:_READ_CHARACTERS]))
 
 
 def dead_end_of(step: Step) -> str | None:

@@ -17,7 +17,7 @@ _PREFIX = 4
 _PREFIX_WEIGHT = 0.4
 _READ_CHARACTERS = 2_000
 # In a short list every word is rare, so rarity is judged as if the list were at least this long.
-_LEAST_TOOLS = 40
+LEAST_TOOLS = 40
 _EMPTY_WORDS = STOP_WORDS | set(
     """able all allow allows assist best provide provides get give good help helps information know like looking make
     mcp more most need new not one other please possible really specific tell tool tools up use used using very want
@@ -31,7 +31,7 @@ class Descriptions:
         documents = [Counter(term for term, _ in _terms(words(split_names(text)))) for text in texts]
         usual_length = sum(document.total() for document in documents) / (len(documents) or 1) or 1
         holders = Counter(term for document in documents for term in document)
-        size = max(len(documents), _LEAST_TOOLS)
+        size = max(len(documents), LEAST_TOOLS)
         self._postings: dict[str, list[tuple[int, float]]] = defaultdict(list)
         for index, document in enumerate(documents):
             damping = _SATURATION * (1 - _LENGTH_EFFECT + _LENGTH_EFFECT * document.total() / usual_length)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from seqthink_core.recommend.catalog import Entry
 from seqthink_core.recommend.cues import Cues
-from seqthink_core.recommend.descriptions import Descriptions
+from seqthink_core.recommend.descriptions import LEAST_TOOLS, Descriptions
 from seqthink_core.recommend.features import Reading
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
@@ -67,7 +67,7 @@ class Ranking:
             for index, score in self.catalog_scores(reading, weights.vague).items()
         }
         knows_kinds = any(entry.kind for entry in self.entries)
-        rest = by_kind[NO_TOOL] if knows_kinds else math.log(len(self.entries) - len(scores) + 1)
+        rest = by_kind[NO_TOOL] if knows_kinds else math.log(max(len(self.entries) - len(scores), LEAST_TOOLS))
         top = max([*scores.values(), rest])
         total = sum(math.exp(score - top) for score in (*scores.values(), rest))
         ranked = sorted(scores, key=lambda index: -scores[index])

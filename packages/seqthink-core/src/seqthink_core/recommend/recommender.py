@@ -109,6 +109,6 @@ def _best(ranking: Ranking, reading: Reading) -> list[Recommendation]:
 def _rationale(ranking: Ranking, index: int, reading: Reading) -> str:
     entry = ranking.entries[index]
     if entry.kind:
-        return one_line(entry.description, 100)
+        return one_line(entry.description or entry.outcome, 100)
     shared = ranking.descriptions.shared_words(index, reading.closing_words + reading.earlier_words)
     return one_line(f"Matches {', '.join(shared[:4])}" if shared else "Matches one of its cues", 100)

@@ -88,7 +88,7 @@ def _get_history(notebook: Notebook, arguments: GetHistory, call: Call) -> DataR
         return DataReply(
             history.read_history(
                 sessions.rows(session),
-                notebook.screen,
+                notebook,
                 branch=arguments.branch_id,
                 archived=arguments.include_archived,
                 limit=arguments.limit,

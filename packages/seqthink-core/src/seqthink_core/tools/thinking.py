@@ -75,14 +75,13 @@ def _think(desk: Desk, thinker: Thinker, paint: Paint | None, plans: bool, thoug
         outcome.warnings.append({"kind": "history_file", "message": problem})
 
     reply = _planning_shape(thought, outcome) if plans else _reference_shape(thought, outcome)
-    reply |= outcome.findings | without_empty(
-        invalid_recommendations=outcome.invalid_recommendations,
+    reply = desk.notebook.screen.outgoing(reply | outcome.findings) | without_empty(
+        moreBranches=max(outcome.branch_count - len(reply["branches"]), 0) or None,
+        invalid_recommendations=desk.notebook.screen.outgoing(outcome.invalid_recommendations),
         security_warnings=outcome.security_warnings,
-        warnings=outcome.warnings,
+        warnings=desk.notebook.screen.outgoing(outcome.warnings),
     )
-    return DataReply(
-        fitted(desk.notebook.screen.outgoing(reply)), structured=True, is_error=bool(outcome.invalid_recommendations)
-    )
+    return DataReply(fitted(reply), structured=True, is_error=bool(outcome.invalid_recommendations))
 
 
 def _branches(outcome: Outcome) -> list[str]:

@@ -63,7 +63,7 @@ def as_entry(step: Step) -> dict[str, Any]:
 def _read_entry(given: dict[str, Any]) -> Entry:
     if thought := _read(given):
         return Entry(thought, {})
-    text = {"thought": given.get("thought")}
+    text = {"thought": "(empty)" if str(given.get("thought")).strip() == "" else given.get("thought")}
     valid = {key: value for key, value in given.items() if _read(text | {key: value})}
     thought, _ = read_arguments(Thought, valid | text)
     return Entry(thought, {key: value for key, value in given.items() if key not in valid})

@@ -157,6 +157,11 @@ class Mirror:
         )
 
 
+def is_our_copy(sessions: Sessions, data: bytes) -> bool:
+    """Whether a server has imported or written exactly this as its THOUGHTS_STORAGE_PATH."""
+    return bool(sessions.sql.execute("SELECT 1 FROM history_files WHERE digest = ?", (_digest(data),)).fetchone())
+
+
 def _digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 

@@ -5,12 +5,9 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
-from seqthink_common.arguments import read_arguments
-from seqthink_common.errors import ToolError
 from seqthink_core.records import Record
-from seqthink_core.thought import Thought
 
 FORMAT = "seqthink-session"
 VERSION = 1
@@ -80,14 +77,21 @@ def _require(links: Iterable[int | None], last: int, what: str) -> None:
             raise ValueError(f"it refers to {what} {link}, which it does not have")
 
 
+class _Plan(BaseModel, strict=True):
+    current_step: dict[str, Any] | None = None
+    previous_steps: list[dict[str, Any]] = Field(default_factory=list)
+    remaining_steps: list[str] = Field(default_factory=list)
+
+
+class _Tool(BaseModel, strict=True):
+    name: str
+    description: str = ""
+
+
 def _check_plan(record: Record) -> None:
-    session = record.session
-    given = dict(session.plan)
-    if session.tools_step:
-        given["available_tools"] = record.steps[session.tools_step - 1].given.get("available_tools")
     try:
-        read, _ = read_arguments(Thought, {**given, "thought": "-"})
-    except ToolError as error:
-        raise ValueError(f"its plan is not valid: {error}") from None
-    if read.model_dump(include=set(given), exclude_unset=True) != given:
-        raise ValueError("its plan is not as an export writes it")
+        _Plan.model_validate(record.session.plan)
+        if step := record.session.tools_step:
+            TypeAdapter(list[_Tool]).validate_python(record.steps[step - 1].given.get("available_tools"))
+    except ValidationError as error:
+        raise ValueError(f"its plan is not valid ({error.errors()[0]['msg']})") from None

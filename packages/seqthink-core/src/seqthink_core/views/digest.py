@@ -3,11 +3,12 @@
 from collections import defaultdict
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 
-from seqthink_core.reasoning.choices import best_match
+from seqthink_core.reasoning.matching import best_match
 from seqthink_core.reasoning.ruled_out import reason_given
 from seqthink_core.reasoning.staleness import Staleness, Standing
-from seqthink_core.reasoning.wording import dead_end_of, decision_of
+from seqthink_core.reasoning.wording import dead_end_of, decision_of, takes_back
 from seqthink_core.records import Assumption, Citation, Record, Step
 from seqthink_core.screening import Screen
 
@@ -77,7 +78,13 @@ class Digest:
     @cached_property
     def decisions(self) -> list[Decision]:
         """All of them, whether or not they stand."""
-        return [Decision(step, text, self.standing(step)) for step in self.record.steps if (text := decision_of(step))]
+        decisions = [
+            Decision(step, text, self.standing(step)) for step in self.record.steps if (text := decision_of(step))
+        ]
+        for index, (earlier, later) in enumerate(pairwise(decisions)):
+            if not earlier.step.decision and takes_back(later.step):
+                decisions[index] = replace(earlier, standing="superseded")
+        return decisions
 
     @cached_property
     def dead_ends(self) -> list[DeadEnd]:
