@@ -21,6 +21,8 @@ class Cost(NamedTuple):
     seconds: float
     cpu_seconds: float
     megabytes: float
+    build_seconds: float = 0
+    """Without the start of the process."""
 
     def __str__(self):
         return f"{self.seconds:.2f} s ({self.cpu_seconds:.2f} s of CPU), {self.megabytes:.0f} MB"
@@ -42,19 +44,18 @@ def medians(costs):
 def build(server):
     while (reply := server.call("build_project_graph").data).get("building"):
         pass
-    return reply
+    assert reply["edgeCount"]
 
 
-def our_cold_build(folder, from_spawn=True):
+def our_cold_build(folder):
     """With an empty cache."""
     with tempfile.TemporaryDirectory() as home:
         started = time.perf_counter()
         with Wire(command_of("codegraph", "--root", folder, "--home", home)) as server:
-            started = started if from_spawn else time.perf_counter()
-            assert build(server)["edgeCount"]
+            build_seconds = seconds(partial(build, server))
             elapsed = time.perf_counter() - started
             server.process.stdin.close()
-            return cost_of(server.process)._replace(seconds=elapsed)
+            return cost_of(server.process)._replace(seconds=elapsed, build_seconds=build_seconds)
 
 
 def cruiser_build(folder):
@@ -70,7 +71,7 @@ def cold_build(report):
         shutil.copytree(corpora.rxjs(), project / "rxjs")
         shutil.copytree(corpora.effect(), project / "effect")
         ours, theirs = map(
-            medians, zip(*((our_cold_build(project), cruiser_build(project)) for _ in range(3)), strict=True)
+            medians, zip(*((our_cold_build(project), cruiser_build(project)) for _ in range(5)), strict=True)
         )
     detail = f"theirs {theirs}; ours {ours}"
     report.figure("spawn to graph: dependency-cruiser's time / ours", theirs.seconds / ours.seconds, detail, at_least=3)
@@ -91,7 +92,7 @@ def after_an_edit(report):
     ):
         with scratch() as project:
             shutil.copytree(corpus, project, dirs_exist_ok=True)
-            cold = medians(our_cold_build(project, from_spawn=False) for _ in range(3)).seconds
+            cold = medians(our_cold_build(project) for _ in range(3)).build_seconds
             with Wire(command_of("codegraph", "--root", project)) as server:
                 build(server)
 
@@ -160,7 +161,6 @@ def scaling(report):
         for folder, count in zip(folders, (3_000, 30_000), strict=True):
             generate(folder, count)
         small, large = map(medians, zip(*(map(our_cold_build, folders) for _ in range(3)), strict=True))
-        builds = [our_cold_build(folder, from_spawn=False).seconds for folder in folders]
     report.figure("30,000 files / 3,000: time", large.seconds / small.seconds, f"{large}; {small}", at_most=10)
     report.figure("30,000 files / 3,000: memory", large.megabytes / small.megabytes, at_most=10)
-    report.figure("30,000 files / 3,000: time of the build alone", builds[1] / builds[0])
+    report.figure("30,000 files / 3,000: time of the build alone", large.build_seconds / small.build_seconds)
