@@ -1,6 +1,7 @@
 """Turns files into outlines, from the cache or by parsing, on every core."""
 
 import logging
+import math
 import os
 from collections.abc import Generator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -16,8 +17,9 @@ LARGEST_PARSED_FILE = 2 * 1024 * 1024
 _SMALLEST_MINIFIED_FILE = 50_000
 _MINIFIED_LINE_LENGTH = 1_000
 _BATCH = 32
-# The parsers release the GIL, but reading their trees does not, so more threads would only wait.
-_THREADS = min(os.cpu_count() or 1, 4)
+# The parsers release the GIL, but reading their trees does not. So one spare thread keeps the cores busy while another
+# waits for it, and many would only wait.
+_THREADS = min((os.cpu_count() or 1) + 1, 4)
 
 log = logging.getLogger(__name__)
 
@@ -27,8 +29,12 @@ class Outliner:
         self._cache = cache
 
     def read(self, folder: Path, paths: Sequence[str]) -> Generator[tuple[dict[str, Outline], int], None, None]:
-        """The outlines a batch at a time, each with how many of them had to be parsed. Closing it stops the work."""
-        batches = [paths[start : start + _BATCH] for start in range(0, len(paths), _BATCH)]
+        """The outlines a batch at a time, each with how many of them had to be parsed. Closing it stops the work.
+
+        The paths are dealt out like cards, so when the largest come first, no core is left with a long last batch.
+        """
+        count = math.ceil(len(paths) / _BATCH)
+        batches = [paths[start::count] for start in range(count)]
         read_batch = partial(self._read_batch, os.path.join(folder, ""))
         if len(batches) < 2:
             yield from map(read_batch, batches)

@@ -71,7 +71,7 @@ class Project:
         files = self.scan()
         sources = [path for path in files if language_of(path)]
         stale = [path for path in sources if self._trusted.get(path) != files[path]]
-        read, parsed = self._read(stale)
+        read, parsed = self._read(sorted(stale, key=files.__getitem__, reverse=True))
         self._graph = graph = self._updated(files, sources, read)
         self._trusted = {path: files[path] for path in sources}
         for path in stale:
