@@ -158,3 +158,8 @@ def test_a_decision_taken_back_in_words_no_longer_stands(chat):
     chat.think("I'll use polling for the updates.")
     chat.think("Actually no, that was wrong. I'll go with webhooks.")
     assert section(chat.resume(), "Decisions").strip() == "- Thought 2: I'll go with webhooks."
+
+
+def test_a_very_long_term_is_matched_by_its_start(chat):
+    chat.think("a." * 20_000)
+    assert len(chat.search("a." * 4_000 + "b")) == 1

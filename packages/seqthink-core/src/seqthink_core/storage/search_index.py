@@ -7,6 +7,7 @@ from seqthink_core.words import STOP_WORDS, UNSPACED_SCRIPT
 
 BATCH = 128
 _MOST_TERMS = 32
+_LONGEST_TERM = 100  # Matching a phrase takes time in proportion to its length.
 _IN_SCOPE = "JOIN sessions ON sessions.id = session WHERE cleared IS NULL AND project = coalesce(?, project)"
 
 
@@ -27,7 +28,7 @@ def reset(sql: sqlite3.Connection) -> None:
 
 def terms_of(query: str) -> list[str]:
     """The pieces of a query that are worth looking for. None of it is FTS5 syntax."""
-    pieces = list(dict.fromkeys(query.replace("\0", " ").split()))
+    pieces = list(dict.fromkeys(piece[:_LONGEST_TERM] for piece in query.replace("\0", " ").split()))
     telling = [piece for piece in pieces if piece.lower().strip("?.,") not in STOP_WORDS]
     return (telling or pieces)[:_MOST_TERMS]
 
