@@ -11,6 +11,7 @@ def step_marks(digest: Digest, step: Step, *, with_branch: bool = True) -> list[
     refuted = ", ".join(digest.staleness.labels(step))
     marks = (
         with_branch and branch and f"branch {branch.label}",
+        step.is_summary and "summary",
         step.revises and f"revises {digest.number(step.revises)}",
         merged and f"merges {', '.join(merged)}",
         step.score is not None and f"score {plain_number(step.score)}",
