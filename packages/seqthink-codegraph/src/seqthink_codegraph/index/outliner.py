@@ -17,9 +17,8 @@ LARGEST_PARSED_FILE = 2 * 1024 * 1024
 _SMALLEST_MINIFIED_FILE = 50_000
 _MINIFIED_LINE_LENGTH = 1_000
 _BATCH = 32
-# The parsers release the GIL, but reading their trees does not. So one spare thread keeps the cores busy while another
-# waits for it, and many would only wait.
-_THREADS = min((os.cpu_count() or 1) + 1, 4)
+# The parsers release the GIL, but reading their trees does not. So more threads would only wait.
+_THREADS = min(os.cpu_count() or 1, 4)
 
 log = logging.getLogger(__name__)
 
