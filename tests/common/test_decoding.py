@@ -94,8 +94,9 @@ def test_the_start_of_a_file_may_end_inside_a_character(codec):
         bytes(range(256)),
         bytes(range(1, 256)),
         random.Random(0).randbytes(5000),
+        b"%PDF-1.4\n%\xe2\xe3\xcf\xd3\n1 0 obj <<>> endobj\n",
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_binary_data_is_not_text(data):
     assert decode_text(data) is None

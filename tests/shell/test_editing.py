@@ -1,5 +1,6 @@
 import os
 import re
+import tracemalloc
 from types import SimpleNamespace
 
 import pytest
@@ -193,3 +194,73 @@ def test_edits_sent_at_once_to_two_servers_all_land(spawn, project):
     ]
     assert not any(server.finish(call).is_error for server, call in zip(servers, calls, strict=True))
     assert file.read_bytes() == "".join(f"new {number}.\n" for number in range(20)).encode()
+
+
+@pytest.mark.parametrize(
+    ("head", "word", "codec"),
+    [
+        ('<?xml version="1.0" encoding="ISO-8859-1"?>\r\n', "café", "latin-1"),
+        ("#!/usr/bin/python\n# -*- coding: cp1251 -*-\n", "привет", "cp1251"),
+        ("# encoding: Shift_JIS\n", "表示", "shift_jis"),
+        ('<!DOCTYPE html>\n<META content="text/html; charset=windows-1252">\n', "5 €", "cp1252"),
+        ("# coding: utf-8\n", "café", "utf-8"),
+        ("# coding: hz\n~\n", "表示", "utf-8"),
+        ('PAGE = "<html><meta charset=latin-1>"\n', "café", "utf-8"),
+        ("# Notes on encoding: latin-1\n", "café", "utf-8"),
+    ],
+)
+def test_an_ascii_file_gets_new_text_in_the_encoding_that_it_declares(shell, project, head, word, codec):
+    file = put(project / "file", head + "old")
+    shell.call("edit_file", path="file", edits=[edit("old", word)])
+    assert file.read_bytes() == (head + word).encode(codec)
+    assert shell.call("read_file", path="file").text == head + word
+    shell.call("undo_edit", path="file")
+    shell.call("write_file", path="file", content=word, append=True)
+    assert file.read_bytes() == (head + "old" + word).encode(codec)
+
+
+def test_a_declaration_limits_new_text_unless_it_changes_too(shell, project):
+    file = put(project / "file", "# coding: latin-1\nold")
+    assert "latin-1" in shell.refusal("edit_file", path="file", edits=[edit("old", "🙂")])
+    shell.call("edit_file", path="file", edits=[edit("old", "🙂"), edit("latin-1", "utf-8")])
+    assert file.read_bytes() == "# coding: utf-8\n🙂".encode()
+
+
+def test_an_edit_names_a_code_page_and_warns_when_it_no_longer_shows(shell, project):
+    put(project / "file", "café\n".encode("latin-1"))
+    assert shell.call("edit_file", path="file", edits=[edit("caf", "th")]).notes.endswith("replacement, in latin-1.")
+    assert "still in latin-1" in shell.call("edit_file", path="file", edits=[edit("é", "Ã©")]).notes
+
+
+def test_a_line_copied_with_half_its_ending_matches(shell, project):
+    file = put(project / "file", "one more\r\none\r\n")
+    shell.call("edit_file", path="file", edits=[edit("one\r", "1\r")])
+    assert file.read_bytes() == b"one more\r\n1\r\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "old", "codes"),
+    [
+        ("say: it’s here", "it's here", "U+0027, the file has U+2019"),
+        ("price:\u00a0100", "price: 100", "U+0020, the file has U+00A0"),
+        ("cafe\u0301 noir", "café noir", "U+00E9, the file has U+0065"),
+    ],
+)
+def test_a_difference_that_cannot_be_seen_is_named(shell, project, text, old, codes):
+    put(project / "file", text)
+    assert codes in shell.refusal("edit_file", path="file", edits=[edit(old, "x")])
+
+
+def test_the_diff_of_a_large_file_is_true_and_takes_little_memory():
+    old = "".join(f"row {number}\n" for number in range(1, 600_000))
+    one = old.replace("row 9\n", "row 9\nnew\n")
+    two = one.replace("row 500000\n", "")
+    hunk = "@@ -8,4 +8,5 @@\n row 8\n row 9\n+new\n row 10\n row 11\n"
+    assert short_diff(old, two).startswith(f"{hunk}[The diff is cut")
+    tracemalloc.start()
+    try:
+        assert short_diff(old, one) == hunk
+        assert short_diff(one, two).startswith("@@ -499999,5 +499999,4 @@\n row 499998\n row 499999\n-row 500000\n")
+        assert tracemalloc.get_traced_memory()[1] < len(old) / 4
+    finally:
+        tracemalloc.stop()

@@ -35,6 +35,7 @@ def test_a_new_file_has_the_usual_mode_and_may_have_a_long_name(shell, project, 
 def test_a_folder_is_not_a_file(shell, project):
     assert "is a folder" in shell.refusal("write_file", path=".", content="x")
     assert "names a folder" in shell.refusal("write_file", path="new/", content="x")
+    assert "names a folder" in shell.refusal("write_file", path="new/.", content="x")
 
 
 @pytest.mark.parametrize("codec", ["utf-8-sig", "utf-16", "latin-1"])
@@ -188,3 +189,25 @@ def test_without_a_journal_nothing_is_changed_but_files_can_be_read(mount, home,
     assert "damaged" in shell.refusal("write_file", path="file", content="new")
     assert shell.call("read_file", path="file").text == "old\n"
     assert damaged.read_bytes() == b"not a database" * 100
+
+
+def test_replacing_a_file_says_how_much_of_it_was_read(shell, project):
+    def reply_after(name, *offsets):
+        put(project / name, "\ufeff" + "a line\n" * 3)
+        for offset in offsets:
+            shell.call("read_file", path=name, offset=offset, limit=1)
+        return shell.call("write_file", path=name, content="new").text
+
+    assert "only a part was read" in reply_after("start", 0)
+    assert "only a part was read" in reply_after("ends", 0, 2)
+    assert "read here" not in reply_after("pages", 0, 1, 2)
+    put(project / "edited", "one two")
+    shell.call("edit_file", path="edited", edits=[edit("one", "1")])
+    assert "never read" in shell.call("write_file", path="edited", content="new").text
+
+
+def test_undo_counts_only_the_changes_that_it_can_reach(shell, file):
+    shell.call("write_file", path="file", content="ours")
+    put(file, "theirs")
+    shell.call("edit_file", path="file", edits=[edit("theirs", "both")])
+    assert "0 earlier changes" in shell.call("undo_edit", path="file").notes

@@ -18,6 +18,12 @@ _FOREIGN_STRETCH = re.compile(rb"[\x80-\xff][^\n]{0,200}[0-\xff]{0,32000}")
 _DECLARATION = re.compile(
     rb"""(?:^[ \t]*(?:#|//|--|%|;).*?coding[:=]|<\?xml.*?encoding=|<meta.*?charset=)[ "']*([-\w]+)""", re.MULTILINE
 )
+# Where Python, Ruby, XML and HTML look for one. Further on, it may be a mention, or part of a template.
+_BINDING_DECLARATION = re.compile(
+    rb"""(?:(?:#.*\n)?#[ \t]*(?:-\*-.*?|vim?:.*?file)?(?:en)?coding[:=]|<\?xml[^>]*?encoding="""
+    rb"""|\s*<(?:!doctype )?html(?s:.*?)<meta[^>]*?charset=)[ "']*([-\w]+)""",
+    re.IGNORECASE,
+)
 _WESTERN_ALPHABETS = ("àâæçéèêëîïôœùûüÿ", "äöüßé", "áéíóúüñ", "áàâãçéêíóôõúü", "àèéìòù", "åäöæøéü")
 _ACCENTED = re.compile("[À-ÖØ-öø-žƒ]")
 # What other code pages look like when read as cp1252: a sign inside a word, a pile of signs, or a rare sign.
@@ -37,11 +43,17 @@ def likely_codecs(data: bytes) -> Iterator[str]:
     yield "latin-1"
 
 
+def promised_codec(data: bytes) -> str | None:
+    """The code page that a file's own readers will take it for. In an ASCII file, nothing else shows it."""
+    codec = _codec_named(_BINDING_DECLARATION.match(data[:1024]))
+    return "latin-1" if codec == "iso8859-1" else codec
+
+
 def _candidates(data: bytes) -> Iterator[str]:
     sample = _foreign_lines(data)
     if _is_damaged_utf8(sample):
         yield "utf-8"
-    if declared := _declared_codec(data):
+    if declared := _codec_named(_DECLARATION.search(data[:1024])):
         yield declared
     for codec in ("cp932", "euc_jp"):
         text = sample.decode(codec, "replace")
@@ -77,14 +89,14 @@ def _foreign_lines(data: bytes) -> bytes:
     return bytes(sample)
 
 
-def _declared_codec(data: bytes) -> str | None:
-    """What a `coding:` comment, an XML declaration or a meta tag says."""
-    if not (match := _DECLARATION.search(data[:1024])):
+def _codec_named(declaration: re.Match[bytes] | None) -> str | None:
+    """What a `coding:` comment, an XML declaration or a meta tag says, unless that is UTF-8."""
+    if declaration is None:
         return None
     try:
-        codec = codecs.lookup(match[1].decode()).name
+        codec = codecs.lookup(declaration[1].decode()).name
         # This rules out UTF-16, which cannot be declared in ASCII, and codecs that are no character sets.
-        extends_ascii = rb"\u0041+".decode(codec) == r"\u0041+"
+        extends_ascii = rb"\u0041+~%".decode(codec) == r"\u0041+~%"
     except (LookupError, UnicodeError):
         return None
     return codec if extends_ascii and not codec.startswith("utf-8") else None

@@ -30,6 +30,8 @@ def detect_encoding(data: bytes, *, partial: bool = False) -> Encoding | None:
     for bom, codec in _BOMS:
         if data.startswith(bom):
             return Encoding(codec, bom)
+    if data.startswith(b"%PDF-"):  # Its first pages can be all ASCII, but any change of length breaks its index.
+        return None
     if b"\0" in data[:_HEAD_BYTES]:
         wide = _wide_codec(data[:_HEAD_BYTES], partial or len(data) > _HEAD_BYTES)
         return Encoding(wide) if wide else None

@@ -116,7 +116,7 @@ class Access:
         as_given = Path(os.path.abspath(self._roots.first / expand_home(path)))
         if reason := why_read_only(target.path) or why_read_only(as_given):
             raise ToolError(f"{shorten(path, 300)} {reason}, so tools can only read it. Ask the user to change it.")
-        if path.endswith(("/", os.sep)):
+        if path.endswith(("/", os.sep, "/.", os.sep + ".")):
             raise ToolError(f"{shorten(path, 300)} names a folder. Give the path of a file.")
         return target
 

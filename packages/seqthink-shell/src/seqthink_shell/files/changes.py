@@ -3,7 +3,7 @@
 import contextlib
 from collections.abc import Sequence
 
-from seqthink_common.decoding import Encoding
+from seqthink_common.decoding import Encoding, decode_text
 from seqthink_common.errors import ToolError
 from seqthink_common.replies import TextReply
 from seqthink_common.text import plural
@@ -11,12 +11,14 @@ from seqthink_shell.files.access import Access, Target
 from seqthink_shell.files.diffs import short_diff
 from seqthink_shell.files.document import Document
 from seqthink_shell.files.editing import Replacement, apply_edits, check_size
-from seqthink_shell.files.journal import KEPT_DAYS, Journal
-from seqthink_shell.files.saving import Content, Saver, digest_or_none, load
+from seqthink_shell.files.journal import KEPT_DAYS, Journal, digest_or_none
+from seqthink_shell.files.saving import Content, Saver, load
 from seqthink_shell.files.versions import KnownVersions
 
 _BLANK = Document(Encoding("utf-8"), b"")
 _NOT_COMMANDS = "undo_edit covers write_file and edit_file, not what commands did."
+_FORMAT_STAYS = "Its encoding and line endings are always kept; a command can convert them."
+_UNREAD = {"all": ", which was never read here", "some": ", of which only a part was read here", "none": ""}
 
 
 class Changes:
@@ -33,7 +35,7 @@ class Changes:
         target = self._access.to_change(path)
         with self._saver.exclusively():
             old = load(target)
-            was_read = target.path in known
+            unread = _UNREAD[known.unread_part(target.path, len(old.data) if old else 0)]
             if old and not append and known.is_stale(target.path, old.data, old.status):
                 raise ToolError(
                     f"{target.name} has changed since it was last read or written here, so nothing was written. "
@@ -44,19 +46,25 @@ class Changes:
             if document.encoding.bom and not append and not document.text.startswith("\ufeff"):
                 text = text.removeprefix("\ufeff")
             new = document.replace([(end if append else 0, end)], text)
-            remarks = self._save(target, old, new.data, known)
+            if old:
+                new = new.as_successor_of(document)
+            remarks = self._save(target, old, new, known)
+            if not (old and append):
+                known.note_authored(target.path)
 
         facts = f"{plural(len(new.data), 'byte')}; {new.format}"
         if old is None:
             return TextReply(f"Created {target.name} ({facts}).")
         if new.data == old.data:
-            return TextReply(f"{target.name} already has this content ({facts}), so it was left as it is.")
+            return TextReply(
+                f"{target.name} already has this content ({facts}), so it was left as it is. {_FORMAT_STAYS}"
+            )
         if append:
             return TextReply(f"Appended to {target.name} (now {facts}).", remarks)
-        unread = "" if was_read else ", which was never read here"
         return TextReply(
             f"Wrote {target.name} ({facts}). This replaced {plural(len(old.data), 'byte')}{unread}; "
-            "undo_edit restores the old content."
+            "undo_edit restores the old content.",
+            remarks,
         )
 
     def edit(self, path: str, edits: Sequence[Replacement], known: KnownVersions, *, dry_run: bool) -> TextReply:
@@ -66,13 +74,15 @@ class Changes:
                 raise target.missing()
             document = _text_of(target, old)
             new, places = apply_edits(document, edits)
+            new = new.as_successor_of(document)
             if new.data == old.data:
-                return TextReply(f"The edits leave {target.name} as it is. Its line endings are always kept.")
+                return TextReply(f"The edits leave {target.name} as it is. {_FORMAT_STAYS}")
             if dry_run:
                 notes = [f"Dry run: {target.name} was not changed. It would have {plural(places, 'replacement')}."]
             else:
-                notes = [f"Edited {target.name}: {plural(places, 'replacement')}."]
-                notes += self._save(target, old, new.data, known)
+                codec = "" if new.encoding.codec == "utf-8" else f", in {new.encoding.codec}"
+                notes = [f"Edited {target.name}: {plural(places, 'replacement')}{codec}."]
+                notes += self._save(target, old, new, known)
         return TextReply(short_diff(document.text, new.text), notes)
 
     def undo(self, path: str, known: KnownVersions) -> TextReply:
@@ -90,7 +100,7 @@ class Changes:
                     f"so nothing was done. {_NOT_COMMANDS}"
                 )
             self._saver.save(target, old.data, change.before, undoes=change.id)
-            left = self._journal.count(target.path)
+            left = self._journal.undoable(target.path, digest_or_none(change.before))
             notes = [f"{plural(left, 'earlier change')} to this file can be undone. {_NOT_COMMANDS}"]
             if change.before is None:
                 known.forget(target.path)
@@ -104,15 +114,29 @@ class Changes:
         diff = short_diff(undone.text, restored.text) if undone and restored else ""
         return TextReply(diff or notes.pop(0), notes)
 
-    def _save(self, target: Target, old: Content | None, data: bytes, known: KnownVersions) -> list[str]:
+    def _save(self, target: Target, old: Content | None, new: Document, known: KnownVersions) -> list[str]:
         """Remarks for the caller. Changes that it has not seen stay unseen, however often it edits around them."""
+        data, remarks = new.data, _about_misreading(new)
         is_stale = old is not None and known.is_stale(target.path, old.data, old.status)
         if old is None or old.data != data:
             self._saver.save(target, old.data if old else None, data)
         if is_stale:
-            return ["Something else has also changed this file since it was last read here."]
+            return [*remarks, "Something else has also changed this file since it was last read here."]
         known.note_written(target.path, data)
+        return remarks
+
+
+def _about_misreading(document: Document) -> list[str]:
+    """An encoding without a mark is guessed anew from the content, which a change can tip another way."""
+    codec = document.encoding.codec
+    if codec == "utf-8" or document.encoding.bom:
         return []
+    if decode_text(document.data) == document.data.decode(codec, "replace"):
+        return []
+    return [
+        f"Warning: the file is still in {codec}, but now looks like something else, so read_file will show it wrongly. "
+        "Convert it to UTF-8 with a command before you change it again."
+    ]
 
 
 def _text_of(target: Target, content: Content) -> Document:

@@ -1,7 +1,6 @@
 """A short unified diff. difflib's own matching takes minutes on a large file with many changes; this is linear."""
 
-from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 _CONTEXT = 2
@@ -9,6 +8,10 @@ _LONGEST_DIFF = 4000
 _LONGEST_LINE = 300
 _MOST_LINES = 30
 """Of each side of one change."""
+
+_COMPARED_LENGTH = 1_000_000
+"""Characters, from the first difference on. Split into lines, a large file would take many times its size."""
+_CUT = "[The diff is cut here. read_file shows the file as it is.]\n"
 
 
 class _Change(NamedTuple):
@@ -19,26 +22,63 @@ class _Change(NamedTuple):
 
 
 def short_diff(before: str, after: str) -> str:
-    old, new = _lines(before), _lines(after)
+    start, same_end = _same_lines_around(before, after)
+    skipped = before.count("\n", 0, start)
+    (old, old_is_cut), (new, new_is_cut) = (_lines(text, start, len(text) - same_end) for text in (before, after))
+    is_cut = old_is_cut or new_is_cut
+    changes = _changes(old, new)
+    if is_cut:  # The two sides stop at different lines, which is no change.
+        changes = (
+            one
+            for one in changes
+            if one.old_start <= _CONTEXT + 1 or (one.old_end < len(old) and one.new_end < len(new))
+        )
     shown: list[str] = []
     room = _LONGEST_DIFF
-    for hunk in _hunks(old, new):
-        for line in _hunk_lines(hunk, old, new):
+    for hunk in _hunks(changes):
+        for line in _hunk_lines(hunk, old, new, skipped):
             room -= len(line)
             if room < 0:
-                return "".join(shown) + "[The diff is cut here. read_file shows the file as it is.]\n"
+                return "".join(shown) + _CUT
             shown.append(line)
-    return "".join(shown)
+    return "".join(shown) + _CUT * is_cut
 
 
 def shared_start(one: str, other: str) -> int:
     """How many leading characters are the same."""
-    return bisect_left(range(1, len(one) + 1), True, key=lambda length: not other.startswith(one[:length]))
+    return _shared_length(min(len(one), len(other)), lambda start, end: one[start:end] == other[start:end])
 
 
-def _lines(text: str) -> list[str]:
-    *whole, last = text.split("\n")
-    return [*whole, last + "\n\\ No newline at end of file"] if last else whole
+def shared_end(one: str, other: str, start: int) -> int:
+    """How many trailing characters are the same, of those from `start` on."""
+    return _shared_length(
+        min(len(one), len(other)) - start, lambda near, far: one[-far : -near or None] == other[-far : -near or None]
+    )
+
+
+def _shared_length(most: int, agree: Callable[[int, int], bool]) -> int:
+    length = 0
+    for stride in (65536, 256, 16, 1):
+        while length + stride <= most and agree(length, length + stride):
+            length += stride
+    return length
+
+
+def _same_lines_around(before: str, after: str) -> tuple[int, int]:
+    """The lengths of the whole lines at the start and at the end that neither differ nor are needed as context."""
+    start = shared_start(before, after)
+    end = len(before) - shared_end(before, after, start)
+    for _ in range(_CONTEXT + 1):
+        start = max(before.rfind("\n", 0, start), 0)
+        end = before.find("\n", end) + 1 or len(before)
+    return start and start + 1, len(before) - end
+
+
+def _lines(text: str, start: int, end: int) -> tuple[list[str], bool]:
+    """Those of a stretch, and whether it was too long for all to be given."""
+    stop = text.find("\n", start + _COMPARED_LENGTH, end) + 1 or end
+    *whole, last = text[start:stop].split("\n")
+    return [*whole, last + "\n\\ No newline at end of file"] if last else whole, stop < end
 
 
 def _changes(old: Sequence[str], new: Sequence[str]) -> Iterator[_Change]:
@@ -77,9 +117,9 @@ def _key(lines: Sequence[str], index: int) -> tuple[str, ...]:
     return tuple(lines[index : index + (1 if is_telling else 2)])
 
 
-def _hunks(old: Sequence[str], new: Sequence[str]) -> Iterator[list[_Change]]:
+def _hunks(changes: Iterable[_Change]) -> Iterator[list[_Change]]:
     hunk: list[_Change] = []
-    for change in _changes(old, new):
+    for change in changes:
         # A hunk of this many changes is cut when it is shown, so there is no use in finding its end.
         if hunk and (change.old_start - hunk[-1].old_end > 2 * _CONTEXT or len(hunk) > _LONGEST_DIFF):
             yield hunk
@@ -89,11 +129,12 @@ def _hunks(old: Sequence[str], new: Sequence[str]) -> Iterator[list[_Change]]:
         yield hunk
 
 
-def _hunk_lines(hunk: Sequence[_Change], old: Sequence[str], new: Sequence[str]) -> Iterator[str]:
+def _hunk_lines(hunk: Sequence[_Change], old: Sequence[str], new: Sequence[str], skipped: int) -> Iterator[str]:
     first, last = hunk[0], hunk[-1]
     lead, trail = min(_CONTEXT, first.old_start), min(_CONTEXT, len(old) - last.old_end)
-    old_range = _range(first.old_start - lead, last.old_end + trail)
-    yield f"@@ -{old_range} +{_range(first.new_start - lead, last.new_end + trail)} @@\n"
+    old_range = _range(skipped + first.old_start - lead, skipped + last.old_end + trail)
+    new_range = _range(skipped + first.new_start - lead, skipped + last.new_end + trail)
+    yield f"@@ -{old_range} +{new_range} @@\n"
     position = first.old_start - lead
     for change in hunk:
         yield from _marked(" ", old[position : change.old_start])

@@ -1,14 +1,16 @@
 """A text file's content, changed by splicing its bytes, so that what is not replaced is never encoded anew."""
 
 import re
+from array import array
 from bisect import bisect_left
 from collections import Counter, defaultdict, deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
 from typing import Self
 
+from seqthink_common.code_pages import promised_codec
 from seqthink_common.decoding import Encoding, detect_encoding
 from seqthink_common.errors import ToolError
 from seqthink_common.text import valid_unicode
@@ -66,25 +68,33 @@ class Document:
         text = text.replace("\r\n", "\n")
         return text.replace("\r", "\n") if "\r" in self._endings else text
 
-    def replace(self, spans: Sequence[tuple[int, int]], text: str) -> Self:
+    def replace(self, spans: Iterable[tuple[int, int]], text: str) -> Self:
         """Put `text` in the place of each span, in this file's encoding and line endings. Raises ToolError."""
         codec = self.encoding.codec
         new_lines = list(self._lines(text))
-        pieces: list[bytes] = []
-        expected: list[str] = []
+        # A few legacy characters have two spellings of different lengths, which would throw the offsets out.
+        is_checked = codec != "utf-8"
+        body, expected = bytearray(), bytearray()
         done = done_bytes = 0
         for span in spans:
             start, end = map(self._exact_offset, span)
             start_byte = done_bytes + byte_length(self._exact[done:start], codec)
             end_byte = start_byte + byte_length(self._exact[start:end], codec)
-            pieces += (self.body[done_bytes:start_byte], self._rewrite(start, end, start_byte, new_lines))
-            expected += (self._exact[done:start], text)
+            body += self.body[done_bytes:start_byte] + self._rewrite(start, end, start_byte, new_lines)
+            if is_checked:
+                expected += _bare(self._exact[done:start] + text)
             done, done_bytes = end, end_byte
-        result = type(self)(self.encoding, b"".join([*pieces, self.body[done_bytes:]]))
-        # A few legacy characters have two spellings of different lengths, which would throw the offsets out.
-        if codec != "utf-8" and _bare(result.text) != _bare("".join([*expected, self._exact[done:]])):
+        result = type(self)(self.encoding, b"".join([body, memoryview(self.body)[done_bytes:]]))
+        if is_checked and _bare(result.text) != expected + _bare(self._exact[done:]):
             raise ToolError(f"This change cannot be made safely in {codec}. Convert the file to UTF-8 first.")
         return result
+
+    def as_successor_of(self, old: Self) -> Self:
+        """The first text beyond ASCII in a file goes in the code page that it declares, if any. Raises ToolError."""
+        was_ascii = old.encoding == Encoding("utf-8") and old.body.isascii()
+        if not was_ascii or self.body.isascii() or (codec := promised_codec(self.body)) is None:
+            return self
+        return type(self)(Encoding(codec), _encode(self._exact, codec))
 
     @cached_property
     def _exact(self) -> str:
@@ -95,9 +105,9 @@ class Document:
         return count_endings(self._exact)
 
     @cached_property
-    def _shortened_at(self) -> list[int]:
+    def _shortened_at(self) -> Sequence[int]:
         """The places in `text` of the line feeds that stand for two characters."""
-        return [match.start() - count for count, match in enumerate(re.finditer("\r\n", self._exact))]
+        return array("I", (match.start() - count for count, match in enumerate(re.finditer("\r\n", self._exact))))
 
     def _exact_offset(self, offset: int) -> int:
         return offset + bisect_left(self._shortened_at, offset) if offset and "\r\n" in self._endings else offset
@@ -114,7 +124,7 @@ class Document:
         old_bytes = self.body[start_byte : start_byte + byte_length(old, codec)]
         if len(self._endings) < 2 and old.encode(codec, "replace") == old_bytes:
             style = next(iter(self._endings), None)
-            return self._encode("".join(line + (ending and (style or ending)) for line, ending in new_lines))
+            return _encode("".join(line + (ending and (style or ending)) for line, ending in new_lines), codec)
 
         # Endings are mixed, or the text does not tell all about its bytes. So lines that stay are copied.
         old_lines = list(self._lines(old))
@@ -129,7 +139,7 @@ class Document:
                 style = old_lines[following][1] or style
             following += 1
             if source is None:
-                pieces.append(self._encode(line))
+                pieces.append(_encode(line, codec))
             else:
                 pieces.append(old_bytes[offsets[source] : offsets[source] + byte_length(old_lines[source][0], codec)])
             pieces.append((ending and (style or ending)).encode(codec))
@@ -143,21 +153,21 @@ class Document:
             return next(iter(self._endings), None)
         return "\r\n" if self._exact[feed - 1 : feed] == "\r" else "\n"
 
-    def _encode(self, text: str) -> bytes:
-        codec = self.encoding.codec
-        data = text.encode(codec, "replace")
-        # Some codecs put a similar character in silence, so an error alone is no test.
-        if data.decode(codec, "replace") == text:
-            return data
-        unfit = next((one for one in text if one.encode(codec, "replace").decode(codec, "replace") != one), text[0])
-        raise ToolError(
-            f"The file is in {codec}, which cannot hold {unfit!r} (U+{ord(unfit):04X}). Nothing was changed. "
-            "Use another character or an escape, or convert the file to UTF-8 with a command first."
-        )
+
+def _encode(text: str, codec: str) -> bytes:
+    data = text.encode(codec, "replace")
+    # Some codecs put a similar character in silence, so an error alone is no test.
+    if data.decode(codec, "replace") == text:
+        return data
+    unfit = next((one for one in text if one.encode(codec, "replace").decode(codec, "replace") != one), text[0])
+    raise ToolError(
+        f"The file is in {codec}, which cannot hold {unfit!r} (U+{ord(unfit):04X}). Nothing was changed. "
+        "Use another character or an escape, or convert the file to UTF-8 with a command first."
+    )
 
 
-def _bare(text: str) -> str:
-    return valid_unicode(text).replace("\r", "").replace("\n", "")
+def _bare(text: str) -> bytes:
+    return valid_unicode(text).encode().translate(None, b"\r\n")
 
 
 def _sources(old: Sequence[str], new: Sequence[str]) -> list[int | None]:

@@ -2,6 +2,7 @@
 
 import difflib
 import heapq
+from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -9,7 +10,7 @@ from typing import Protocol
 
 from seqthink_common.errors import ToolError
 from seqthink_common.text import fold_space, shorten
-from seqthink_shell.files.diffs import shared_start
+from seqthink_shell.files.diffs import shared_end, shared_start
 from seqthink_shell.files.document import Document
 
 LARGEST_FILE = 50 * 1024 * 1024
@@ -33,14 +34,13 @@ def apply_edits(document: Document, edits: Sequence[Replacement]) -> tuple[Docum
     places = 0
     for number, edit in enumerate(edits, 1):
         label = "oldText" if len(edits) == 1 else f"oldText of edit {number} of {len(edits)}"
-        old = document.with_line_feeds(edit.old_text)
+        old, new = _as_in_the_text(document, edit)
         starts = _starts(document.text, old, edit.replace_all, f"Nothing was changed: {label}")
         check_size(len(document.body) + len(starts) * (len(edit.new_text) - len(edit.old_text)))
         # Context that the edit only repeats keeps its bytes, even those that were shown as U+FFFD.
-        new = document.with_line_feeds(edit.new_text) if "\n" in document.text else edit.new_text
         head = shared_start(old, new)
-        tail = shared_start(old[head:][::-1], new[head:][::-1])
-        spans = [(start + head, start + len(old) - tail) for start in starts]
+        tail = shared_end(old, new, head)
+        spans = ((start + head, start + len(old) - tail) for start in starts)
         document = document.replace(spans, new[head : len(new) - tail])
         places += len(starts)
     return document, places
@@ -51,15 +51,24 @@ def check_size(size: int) -> None:
         raise ToolError("Nothing was changed: files of over 50 MB are too large to write or edit. Use a command.")
 
 
-def _starts(text: str, old: str, replace_all: bool, subject: str) -> list[int]:
+def _as_in_the_text(document: Document, edit: Replacement) -> tuple[str, str]:
+    """Both sides of an edit, with the line endings of `document.text`."""
+    old = document.with_line_feeds(edit.old_text)
+    new = document.with_line_feeds(edit.new_text) if "\n" in document.text else edit.new_text
+    if old.endswith("\r") and new.endswith("\r") and old not in document.text:  # A line copied up to its line feed.
+        return old[:-1] + "\n", new[:-1] + "\n"
+    return old, new
+
+
+def _starts(text: str, old: str, replace_all: bool, subject: str) -> Sequence[int]:
     if not old:
         raise ToolError(f"{subject} is empty. Quote the text beside the place, or use write_file with append.")
     if replace_all:
         if text.count(old) > _MOST_REPLACEMENTS:
             raise ToolError(f"{subject} occurs over {_MOST_REPLACEMENTS:,} times. Use a command, such as sed.")
-        starts = list(_occurrences(text, old, step=len(old)))
+        starts = array("I", _occurrences(text, old, step=len(old)))
     else:
-        starts = list(islice(_occurrences(text, old, step=1), _MOST_PLACES + 1))
+        starts = array("I", islice(_occurrences(text, old, step=1), _MOST_PLACES + 1))
     if not starts:
         raise ToolError(f"{subject} is not in the file. {_nearest(text, old)}")
     if len(starts) > 1 and not replace_all:
@@ -88,7 +97,19 @@ def _nearest(text: str, old: str) -> str:
     passage = "\n".join(lines[start : start + len(wanted)])
     differs_in_space = "".join(old.split()) in "".join(passage.split())
     remark = ", and differs only in white space or indentation" if differs_in_space else ""
+    remark += _subtle_difference(passage, old.strip("\n"))
     return f"The nearest match starts at line {start + 1}{remark}:\n{shorten(passage, _LONGEST_QUOTATION)}"
+
+
+def _subtle_difference(passage: str, old: str) -> str:
+    """A special space, a curly quote or a separate accent looks just like what the caller typed."""
+    old, passage = old[:_LONGEST_QUOTATION], passage[:_LONGEST_QUOTATION]
+    for kind, in_old, _, in_passage, _ in difflib.SequenceMatcher(None, old, passage).get_opcodes():
+        if kind == "replace":
+            typed, found = old[in_old], passage[in_passage]
+            is_plain = (typed + found).isascii()
+            return "" if is_plain else f" (where oldText has U+{ord(typed):04X}, the file has U+{ord(found):04X})"
+    return ""
 
 
 def _aligned_start(lines: Sequence[str], wanted: Sequence[str]) -> int | None:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from seqthink_common.database import Database
+from seqthink_common.receipts.observation import digest_of
 
 KEPT_DAYS = 30
 KEPT_BYTES = 256 * 1024 * 1024
@@ -42,6 +43,10 @@ class Unfinished:
     change: Change
     temporary: str
     in_place: bytes | None
+
+
+def digest_or_none(data: bytes | None) -> bytes | None:
+    return None if data is None else digest_of(data)
 
 
 class Journal:
@@ -101,9 +106,17 @@ class Journal:
             (change,) = sql.execute(query, (os.fsencode(path),)).fetchone()
             return change and _load(sql, change)
 
-    def count(self, path: Path) -> int:
+    def undoable(self, path: Path, digest: bytes | None) -> int:
+        """How many changes lead back from the content with this digest, with nobody else's in between."""
+        count = 0
         with self._database.read() as sql:
-            return int(sql.execute("SELECT count(*) FROM changes WHERE path = ?", (os.fsencode(path),)).fetchone()[0])
+            query = "SELECT digest, before FROM changes WHERE path = ? ORDER BY id DESC"
+            with contextlib.closing(sql.execute(query, (os.fsencode(path),))) as rows:
+                for written, before in rows:
+                    if digest is None or written != digest:
+                        break
+                    count, digest = count + 1, digest_or_none(before)
+        return count
 
     def unfinished_paths(self) -> dict[int, str]:
         if not os.path.exists(self._path):

@@ -9,10 +9,9 @@ from dataclasses import dataclass
 
 from seqthink_common.atomic import overwrite_file, replace_faithfully, replace_file, temporary_name
 from seqthink_common.errors import SeqthinkError, StoreError, ToolError
-from seqthink_common.receipts.observation import digest_of
 from seqthink_shell.files.access import Access, Entry, Target, kind_of
 from seqthink_shell.files.editing import LARGEST_FILE, check_size
-from seqthink_shell.files.journal import Change, Journal, Unfinished
+from seqthink_shell.files.journal import Change, Journal, Unfinished, digest_or_none
 
 _BLOCK = 4096
 
@@ -39,10 +38,6 @@ def load(target: Target) -> Content | None:
         with entry.open() as file:
             return Content(file.read(), status)
     return None
-
-
-def digest_or_none(data: bytes | None) -> bytes | None:
-    return None if data is None else digest_of(data)
 
 
 class Saver:
