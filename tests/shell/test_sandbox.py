@@ -8,7 +8,7 @@ import time
 import pytest
 
 from seqthink_shell.sandbox import confinement, controls
-from tests.shell.support import PYTHON, as_root, eventually, linux, noted, output_until, posix, put
+from tests.shell.support import PYTHON, as_root, linux, noted, output_until, posix, put
 
 pytestmark = posix
 
@@ -173,19 +173,30 @@ def test_npm_keeps_the_users_settings_but_not_their_tokens(mount, sandbox, home)
     assert result.text == "registry=http://mirror.test/\n"
 
 
-def test_caches_that_nobody_uses_are_dropped(run, home):
-    stale, recent = (put(home / f"seqthink/cache/packages/{name}/go/file", "").parents[1] for name in ("a", "b"))
-    (stale / "go").chmod(0o555)
-    os.utime(stale, (0, 0))
-    run("true")
-    eventually(lambda: not stale.exists())
-    assert recent.exists()
+def test_an_npmrc_does_not_stop_yarn(run, sandbox, home):
+    put(home / ".npmrc", "//mirror.test/:_authToken=hush\n")
+    result = run("""cat ~/.npmrc || { echo "EACCES: permission denied, open '$HOME/.npmrc'"; exit 1; }""")
+    assert "hush" not in result.text
+    assert not failed(result) if sandbox == "bubblewrap" else "--no-default-rc" in result.notes
+
+
+def test_credentials_that_a_variable_or_a_link_has_moved_are_hidden(mount, sandbox, home, monkeypatch):
+    moved = [put(home / path, "hush") for path in ("xdg/gh/hosts.yml", "keys/secring", "dotfiles/aws")]
+    put(home / "dotfiles/vimrc", "plain")
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(home / "xdg"))
+    monkeypatch.setenv("GNUPGHOME", str(home / "keys"))
+    (home / ".aws").mkdir()
+    os.symlink(moved[-1], home / ".aws/credentials")
+    command = f"cat {' '.join(map(str, moved))} ~/.aws/credentials ~/dotfiles/vimrc 2>/dev/null"
+    assert mount("shell", "--sandbox", sandbox).call("shell_execute", command=command).text == "plain"
 
 
 def test_hints_name_what_is_hidden_and_stay_away_from_other_failures(run, home):
     put(home / ".aws/credentials", "")
     assert f"hides {home}/.aws" in run("ls ~/.aws; true").notes
     assert "keys and logins" in run("echo 'git@example.test: Permission denied (publickey).'; exit 128").notes
+    assert "keys and logins" in run("echo 'error: gpg failed to sign the data'; exit 128").notes
+    assert "read-only" in run("echo \"failed to delete '.git/worktrees/a': Device or resource busy\"; exit 1").notes
     assert "only inside the roots" in run("touch ~/file | cat").notes
     assert "Hint" not in run('cat src/.aws "$UV_CACHE_DIR/missing"').notes
 

@@ -1,5 +1,6 @@
 """What neither the file tools nor commands may read, and what they may read but not change."""
 
+import contextlib
 import os
 import re
 import sys
@@ -20,6 +21,15 @@ _CREDENTIALS = (
     *(".mozilla", ".config/google-chrome", ".config/chromium", "Library/Cookies"),
     *("Library/Application Support/Firefox", "Library/Application Support/Google/Chrome"),
 )
+_MOVED_BY = {
+    ".config": "XDG_CONFIG_HOME",
+    ".local/share": "XDG_DATA_HOME",
+    ".cache": "XDG_CACHE_HOME",
+    ".cache/huggingface": "HF_HOME",
+    ".cargo": "CARGO_HOME",
+    ".gnupg": "GNUPGHOME",
+    ".docker": "DOCKER_CONFIG",
+}
 # Beyond the files that `install` knows.
 _CLIENT_SETTINGS = (
     *(".claude", ".codex", ".cline", ".gemini", ".codeium", ".copilot", ".config/Claude", ".config/Code/User"),
@@ -53,7 +63,9 @@ class Protection:
     @cached_property
     def hidden(self) -> tuple[Path, ...]:
         """Real paths, which need not exist. A root that lies below one of them is exempt."""
-        named = [Path.home() / name for name in (*_CREDENTIALS, *_CLIENT_SETTINGS)]
+        named = [place for name in (*_CREDENTIALS, *_CLIENT_SETTINGS) for place in _places_of(name)]
+        # A root that holds the target of a link is where the user edits it.
+        named += (file for file in _linked_credentials() if not self.roots.holding(file))
         return tuple(dict.fromkeys([*self._all_state, *(real_path(str(path)) for path in (*named, *_client_files()))]))
 
     @cached_property
@@ -95,6 +107,23 @@ def _comparable(path: Path) -> str:
     if sys.platform == "win32":
         text = re.sub(r"[. ]*(?:(?<=[^/]{2}):[^/]*)?/", "/", text)  # Trailing dots, and the names of streams.
     return text
+
+
+def _places_of(name: str) -> Iterator[Path]:
+    """In the home folder, and where a variable has moved it."""
+    yield Path.home() / name
+    for folder, variable in _MOVED_BY.items():
+        if Path(name).is_relative_to(folder) and os.path.isabs(moved := os.environ.get(variable, "")):
+            yield moved / Path(name).relative_to(folder)
+
+
+def _linked_credentials() -> Iterator[Path]:
+    """Dotfile managers keep the files elsewhere in the home folder, and leave links in their place."""
+    home = real_path("~")
+    for folder in (place for name in _CREDENTIALS for place in _places_of(name)):
+        with contextlib.suppress(OSError), os.scandir(folder) as entries:
+            targets = [real_path(entry.path) for entry in entries if entry.is_symlink() and entry.is_file()]
+            yield from (target for target in targets if home in target.parents)
 
 
 def _client_files() -> Iterator[Path]:

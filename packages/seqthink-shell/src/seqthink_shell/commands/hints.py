@@ -12,10 +12,11 @@ _DENIED = re.compile(r"(?i)permission denied|not permitted|read-only file|no new
 # The exit code of a pipeline or a list says nothing of its earlier commands.
 _DENIED_ON_THE_WAY = re.compile(r"(?m): (?:Read-only file system|Permission denied|Operation not permitted)$")
 _CONTROL_DENIED = re.compile(
-    r"(?i)(?:\.git(?:/config|/hooks|')|mcp\.json).{0,200}(?:resource busy|read-only file|not permitted)"
+    r"(?i)(?:\.git(?:/config|/hooks|/worktrees|')|mcp\.json).{0,200}(?:resource busy|read-only file|not permitted)"
 )
 _NO_CREDENTIALS = re.compile(
     r"(?i)\(publickey|host key verification|could not read username|locate credentials|auth login"
+    r"|failed to sign the data"
 )
 _OFFLINE = re.compile(
     r"(?i)unreachable|resolve host|name resolution|name or service not known|dns error|(?:couldn't|failed to) connect"
@@ -54,7 +55,9 @@ def _about_files(text: str, output: str, confinement: Confinement) -> Iterator[s
     # Also on success, since a hidden folder can pass for an empty one.
     if hidden := _first_mentioned(text, confinement.layout.hidden):
         yield f"{sandbox} hides {hidden}, like other credentials, client settings and seqthink's own state."
-    if _NO_CREDENTIALS.search(output):
+    if re.search(r"EACCES.*\.npmrc", output):
+        yield "Yarn 1 runs without that file when given --no-default-rc."
+    elif _NO_CREDENTIALS.search(output):
         yield f"{sandbox} hides the user's keys and logins. Ask them to run this command themselves."
     elif _CONTROL_DENIED.search(output):
         yield (

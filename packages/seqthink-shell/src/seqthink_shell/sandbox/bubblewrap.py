@@ -48,6 +48,8 @@ def _mounts(layout: Layout) -> list[str]:
     mounts |= {path: ["--ro-bind-try", str(path), str(path)] for path in read_only}
     emptied = [path for path in hidden if os.path.isdir(path)]
     mounts |= {path: ["--ro-bind", os.devnull, str(path)] for path in hidden}
+    # Yarn stops at an .npmrc that it may not open, so that one reads as empty.
+    mounts |= {path: ["--dev-bind", os.devnull, str(path)] for path in hidden if path.name == ".npmrc"}
     mounts |= {path: ["--tmpfs", str(path)] for path in emptied}
 
     words = ["--ro-bind", "/", "/"]

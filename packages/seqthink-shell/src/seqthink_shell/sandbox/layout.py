@@ -3,6 +3,7 @@
 import abc
 import contextlib
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from seqthink_shell.commands.process import Invocation
@@ -20,9 +21,14 @@ class Layout:
     network: bool
 
     def is_writable(self, path: Path) -> bool:
-        holders = [one for one in (*self.hidden, *self.read_only, *self.writable) if path.is_relative_to(one)]
-        deepest = max(holders, key=lambda holder: len(holder.parts), default=None)
-        return deepest in self.writable and deepest not in self.hidden
+        parts, verdicts = path.parts, self._verdicts
+        holders = (parts[:depth] for depth in range(len(parts), 0, -1))
+        return next((verdicts[holder] for holder in holders if holder in verdicts), False)
+
+    @cached_property
+    def _verdicts(self) -> dict[tuple[str, ...], bool]:
+        entries = ((self.read_only, False), (self.writable, True), (self.hidden, False))
+        return {path.parts: is_writable for paths, is_writable in entries for path in paths}
 
 
 class UnavailableError(Exception):

@@ -1,19 +1,15 @@
 """The folders besides the roots that commands may write in: a temporary one, and package caches."""
 
 import contextlib
-import hashlib
 import os
 import re
-import shutil
 import tempfile
-import threading
-import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from seqthink_common.home import make_private_folder
+from seqthink_shell.sandbox.caches import PackageCache, remove_tree
 
-UNUSED_CACHE_DAYS = 14
 _CACHES = {
     "XDG_CACHE_HOME": "xdg",
     "UV_CACHE_DIR": "uv",
@@ -37,12 +33,10 @@ _NPM_CREDENTIAL = re.compile(rb"_auth|_password|^\s*key\b|://[^/\s]+@", re.IGNOR
 
 
 class Scratch:
-    """The caches belong to one set of roots: the user's own are run from outside the sandbox, and so are off limits."""
-
     def __init__(self, caches: Path, roots: Sequence[Path]) -> None:
         """Raises OSError."""
-        project = hashlib.sha256(b"\0".join(map(os.fsencode, sorted(roots)))).hexdigest()[:16]
-        self.cache = Path(os.path.realpath(make_private_folder(caches))) / project
+        self._package_cache = PackageCache(caches, roots)
+        self.cache = self._package_cache.folder
         self.private = Path(os.path.realpath(tempfile.mkdtemp(prefix="seqthink-")))
         """Holds `temporary`, and files that commands may only read."""
         self.temporary = self.private / "tmp"
@@ -51,12 +45,11 @@ class Scratch:
             # The user's own is hidden for its tokens, but it also names their registry and proxy.
             lines = (Path.home() / ".npmrc").read_bytes().splitlines(keepends=True)
             (self.private / "npmrc").write_bytes(b"".join(line for line in lines if not _NPM_CREDENTIAL.search(line)))
-        threading.Thread(target=_drop_unused, args=(self.cache.parent,), daemon=True).start()
 
     def renew(self) -> None:
         """Both are disposable, so either may have been cleaned away. Raises OSError."""
         make_private_folder(self.temporary)
-        os.utime(make_private_folder(self.cache))
+        self._package_cache.renew()
 
     def added_to(self, variables: Mapping[str, str]) -> dict[str, str]:
         ours = {name: str(self.cache / folder) for name, folder in _CACHES.items()}
@@ -72,18 +65,5 @@ class Scratch:
         return kept | {name: value for name, value in variables.items() if name.upper() not in replaced} | ours
 
     def close(self) -> None:
-        _remove(self.private)
-
-
-def _drop_unused(caches: Path) -> None:
-    with contextlib.suppress(OSError):
-        for cache in caches.iterdir():
-            if cache.stat().st_mtime < time.time() - UNUSED_CACHE_DAYS * 86400:
-                _remove(cache)
-
-
-def _remove(tree: Path) -> None:
-    for folder, _, _ in os.walk(tree):
-        with contextlib.suppress(OSError):  # Go leaves its folders read-only.
-            os.chmod(folder, 0o700)
-    shutil.rmtree(tree, ignore_errors=True)
+        self._package_cache.close()
+        remove_tree(self.private)
