@@ -43,6 +43,8 @@ def test_furniture_is_left_out(layout, furniture):
         f"<table><tr><td><ul>{LINKS}</ul></td><td>{{}}</td></tr></table>",
         '<div>FURNITURE</div><div class="post-content">{}</div><aside>FURNITURE</aside>',
         '<div class="layout-sidebar-left">{}</div>',
+        '<div id="titlearea">FURNITURE</div>{}<div class="catlinks"><a href="/c">FURNITURE</a></div>',
+        '<div class="header"></div>{}<div class="header">Next: <a href="/b">FURNITURE</a>, <a href="/">Up</a></div>',
     ],
 )
 def test_the_content_is_found_in_any_layout(layout):
@@ -62,6 +64,8 @@ def test_the_content_is_found_in_any_layout(layout):
         "<blockquote>Said.<footer>WANTED</footer></blockquote>",
         '<div class="comments"><pre>WANTED</pre></div>',
         '<div hidden="until-found">WANTED</div>',
+        '<div class="sidebar"><p>WANTED, as a box in a book.</p></div>',
+        "<aside>WANTED: never run it as root.</aside>",
         '<table><tr><th>A<th>B<tr><td>a<td><span class="sr-only">WANTED</span></table>',
     ],
 )
@@ -73,6 +77,26 @@ def test_content_that_resembles_furniture_stays(layout, content):
 def test_a_header_keeps_the_pages_own_title():
     page = f"<title>Tides - Harbour blog</title><header><p>Harbour blog</p><h1>Tides</h1></header>{PROSE}"
     assert read_html(page, URL).text.startswith("# Tides\n\nThe harbour")
+
+
+def test_a_header_that_wraps_a_short_page_is_not_its_banner():
+    page = '<title>Tides</title><div class="header"><div class="content"><h1>Tides</h1><p>Twice a day.</p></div></div>'
+    assert read_html(page, URL).text == "# Tides\n\nTwice a day.\n"
+
+
+def test_a_manual_pages_purpose_joins_its_title():
+    page = f'<title>ls(1)</title><div id="header"><h2>NAME</h2><div><p>ls -\n list files</p></div></div>{CONTENT}'
+    assert read_html(page, URL).title == "ls(1) - list files"
+
+
+@pytest.mark.parametrize("post", ["<article>{}</article>", '<div class="post">{}</div>'])
+def test_a_short_reply_to_a_long_post_is_kept(post):
+    assert markdown(post.format(CONTENT + PROSE * 5) + post.format("<p>Fixed in 2.3.</p>")).endswith("in 2.3.\n")
+
+
+def test_two_main_elements_with_prose_are_both_kept():
+    text = markdown(f"<main>{CONTENT}WANTED</main><main>{CONTENT}{PROSE}</main>")
+    assert text.count("# Title") == 2
 
 
 def test_an_index_that_is_all_navigation_is_kept():
@@ -141,6 +165,62 @@ def test_an_article_keeps_its_prose_links_subheadings_and_ids():
     assert "[granite](https://example.org/stone)" in document.text
     assert "| Stone | $ |" in document.text
     assert document.text[document.locate("cost") :].startswith("## The cost")
+
+
+def as_html(texts, template="<p>{}</p>"):
+    return "".join(map(template.format, texts))
+
+
+def test_an_article_keeps_headings_that_are_stacked_wrapped_or_linked_to_themselves(monkeypatch):
+    monkeypatch.setattr("seqthink_web.markup.page.article_text", lambda *_, **__: "\n".join(paragraphs(0, 8)))
+    headings = '<h2><div>Costs</div></h2><h3><a href="#s">Stone</a></h3>'
+    page = news(f"<article>{as_html(paragraphs(0, 4))}{headings}{as_html(paragraphs(4, 8))}</article>")
+    assert "## Costs\n\n### Stone\n\nIn week 4" in read_html(page, URL).text
+
+
+def test_an_article_that_is_mostly_captions_keeps_them():
+    slides = as_html(paragraphs(2, 8), '<div class="credit-card"><p>{}</p></div>')
+    text = read_html(news(f"<article>{as_html(paragraphs(0, 2))}{slides}</article>"), URL).text
+    assert all(paragraph in text for paragraph in paragraphs(0, 8))
+
+
+def test_a_japanese_article_keeps_its_links_though_a_part_of_a_line_is_left_out():
+    line = "第{0}週に職人たちは港の壁の{0}段目を積み上げて{0}日目の潮の高さを記録し{0}台目の車が石を運んできた"
+    lines = [line.format(n) for n in range(8)]
+    body = as_html(lines, '<p>{}<span class="share">共有</span><a href="/stone">花崗岩</a></p>')
+    assert "[花崗岩](https://example.org/stone)" in read_html(news(f"<article>{body}</article>"), URL).text
+
+
+@pytest.mark.parametrize(
+    "code", ['<ol class="comment-list"><li><pre>x</pre></ol>', '<code style="display: none">{}</code>' * 5]
+)
+def test_code_that_is_not_the_authors_leaves_a_page_an_article(code):
+    text = read_html(news(f"<article><h1>Wall done</h1>{as_html(paragraphs(0, 6))}</article>{code}"), URL).text
+    assert text == "\n\n".join(paragraphs(0, 6)) + "\n"
+
+
+FOREIGN_SCRIPTS = '<script src="https://ads.test/a.js"></script>' * 6
+
+
+@pytest.mark.parametrize(
+    ("head", "heading", "is_technical"),
+    [
+        (FOREIGN_SCRIPTS, "", False),
+        ('<script src="/menu.js"></script>' * 6, "", True),
+        (f'<meta name="generator" content="MediaWiki 1.43">{FOREIGN_SCRIPTS}', "", True),
+        (FOREIGN_SCRIPTS, '<section id="a"><h2>A<a href="#a">¶</a></h2></section>', True),
+    ],
+)
+def test_a_manual_without_code_is_told_from_an_article(head, heading, is_technical):
+    page = f"<html><head>{head}</head><body><div><h1>Guide</h1>{heading}{as_html(paragraphs(0, 6))}</div>"
+    assert read_html(page, URL).text.startswith("# Guide") == is_technical
+
+
+def test_tables_are_not_reduced_to_bare_text(monkeypatch):
+    monkeypatch.setattr("seqthink_web.markup.page.isolate_article", lambda body, text: None)
+    table = "<table><tr><th>Name</th><th>Use</th></tr><tr><td>rend</td><td>The end</td></tr></table>"
+    page = f"<html><head>{FOREIGN_SCRIPTS}</head><body><article>{as_html(paragraphs(0, 6))}{table}</article>"
+    assert "\n| Name | Use |\n| --- | --- |\n" in read_html(page, URL).text
 
 
 def test_an_article_that_is_only_in_its_metadata_is_still_read():

@@ -31,6 +31,17 @@ HIGHLIGHTERS = {
     + "</table>",
     "bare code": '<div><code class="lang-python">if a:<br>\n&nbsp; &nbsp; b()<br>\n<br>\nc()</code></div>',
     "brush": f'<pre class="brush: python; gutter: false">\n{CODE}\n</pre>',
+    "unselectable numbers": '<pre lang="python">'
+    + "".join(f'<span><span style="user-select:none">7</span>{line}\n</span>' for line in CODE.split("\n"))
+    + '<span role="button">Copy</span></pre>',
+    "space after numbers": '<div class="fragment" data-lang="python">'
+    + "".join(f'<div class="line"><span class="lineno"> 7</span>&nbsp;{line}</div>' for line in CODE.split("\n"))
+    + "</div>",
+    "paragraphs": '<pre lang="python"><span id="a">if a:</span><span id="b">    b()<br><br>c()</span></pre>',
+    "styled block": f'<div data-lang="python" style="font-family: monospace; white-space: pre">{CODE}</div>',
+    "label": f'<div class="language-python"><span class="lang">python</span><pre>{CODE}</pre></div>',
+    "xmp": f'<xmp class="python">{CODE}</xmp>',
+    "carriage returns": '<pre lang="python">' + CODE.replace("\n", "&#13;\n") + "</pre>",
     "nested": f'<pre><pre class="playground"><code class="language-python">{CODE}</code></pre></pre>',
 }
 
@@ -87,6 +98,20 @@ def test_text_stays_text(place, parts):
         ('<img src="/a.png" alt="A [map]"><img src="/spacer.gif">', r"![A \[map\]](https://example.org/a.png)"),
         ('<a href="/ci"><img src="/b.svg" alt="passing"></a>', "[passing](https://example.org/ci)"),
         ('2<sup>31</sup>, 2<sup>nd</sup>, seen<sup><a href="#n">4</a></sup>', "2^31, 2nd, seen[4]"),
+        ("2<sup>n-1</sup>, 10<sup>3.5</sup>", "2^(n-1), 10^(3.5)"),
+        ("<ol><li value=5>a<li>b</ol>", "5. a\n6. b"),
+        ("<p>Run:<br><tt>if a:<br>&nbsp; b()</tt></p>", "Run:\n\n```\nif a:\n  b()\n```"),
+        (
+            "<p>One</p><code>if a:\n  b()</code><p>Two <code>c\nd</code></p>",
+            "One\n\n```\nif a:\n  b()\n```\n\nTwo `c d`",
+        ),
+        ('<span class="MathJax_Preview">x</span><script type="math/tex">x_1</script>', "$x_1$"),
+        ('<span class="math">\\(a_{1}*b\\)</span> <span class="math">c_</span>', "$a_{1}*b$ c\\_"),
+        (
+            '<button aria-expanded="false" aria-controls="a">Why?</button><div id="a" hidden><p>Because.</p></div>'
+            '<button aria-expanded="false" aria-controls="m">Menu</button><div id="m" hidden>Home</div>',
+            "Why?\n\nBecause.",
+        ),
         ("<del>old</del> new<s></s>", "~~old~~ new"),
         ("one<br>two<br> <br>three", "one  \ntwo\n\nthree"),
         (
@@ -138,7 +163,20 @@ def test_a_signature_is_one_piece_of_code_and_links_each_type_once():
             "**Use:** Loop\n\n**Code:**\n\n```\nfor:\n  x\n```",
         ),
         ("<tr><td><h1>Title</h1><td>left<tr><td>a<td>b", "# Title\n\nleft\n\na\n\nb"),
-        ("<tr><td>only<td>row", "only\n\nrow"),
+        ("<tr><td>only<td>row", "|  |  |\n| --- | --- |\n| only | row |"),
+        ("<tr><td>side<td><ul><li>by side</ul>", "side\n\n- by side"),
+        ("<thead><th>A<th>B</thead><tr><td>a<td>b", "| A | B |\n| --- | --- |\n| a | b |"),
+        ("<tr><th>A<th><th>B<tr><td>a<td>&nbsp;<td>b", "| A | B |\n| --- | --- |\n| a | b |"),
+        ("<tr><th>A<th>B<tr><td>a<td><svg><title>Yes</title></svg>", "| A | B |\n| --- | --- |\n| a | Yes |"),
+        ("<tr><th>A<th>B<tr><td>a<td><table><tr><td>b<td>c</table>", "| A | B |\n| --- | --- |\n| a | b<br>c |"),
+        (
+            "<tr><th>A<th>B<tr><td>a<td><table><tr><th>C<th>D<tr><td>c<td>d</table>",
+            "A\n\nB\n\na\n\n| C | D |\n| --- | --- |\n| c | d |",
+        ),
+        (
+            "<tr><td colspan=2><h2>Types</h2><tr><td>int<td>a<tr><td colspan=2><h2>None</h2><tr><td><td>",
+            "## Types\n\n|  |  |\n| --- | --- |\n| int | a |\n\n## None",
+        ),
         ("<tr><td>a<td>b</td></tr><div>stray</div><tr><td>c<td>d", "a\n\nb\n\nstray\n\nc\n\nd"),
     ],
 )
@@ -162,6 +200,21 @@ def test_every_tab_is_kept_under_its_name(tabs):
 def test_links_follow_the_base_element():
     page = '<html><head><base href="/v2/"></head><body><a href="a">a</a>'
     assert read_html(page, URL).text == "[a](https://example.org/v2/a)\n"
+
+
+def test_an_id_inside_a_code_block_leads_to_its_line():
+    document = read_html('<p>Text<pre>\n\n<b id="top">one</b>\n\n<a name="section-2">two</a>\nthree</pre>', URL)
+    assert document.text[document.locate("top") :].startswith("```\none")
+    assert document.text[document.locate("section-2") :].startswith("two\nthree")
+
+
+def test_a_page_of_frames_links_to_them():
+    page = '<html><frameset><frame src="a.html" name="index"><frame><noframes>No frames.</noframes></frameset>'
+    assert read_html(page, URL).text == "[Frame: index](https://example.org/guide/a.html)\n"
+
+
+def test_font_tags_that_are_never_closed_cost_nothing():
+    assert markdown('<font size="2">a ' * 3000 + "<pre>  x\ny</pre>").endswith("a\n\n```\n  x\ny\n```\n")
 
 
 def test_deep_nesting_loses_no_text_or_says_so():

@@ -45,6 +45,7 @@ _SUPERSETS = {
     "tis-620": "cp874",
     "windows-874": "cp874",
 }
+_MARKDOWN_ENDINGS = (".md", ".mdx", ".markdown", "/llms.txt", "/llms-full.txt")
 _PYTHON_ONLY = ("idna", "punycode", "unicode-escape", "raw-unicode-escape", "undefined", "utf-7")
 
 
@@ -60,12 +61,13 @@ def kind_of(body: bytes, media_type: str, charset: str | None, path: str = "") -
         return "html"
     if "\0" in start or (not is_wide and len(_CONTROL_BYTE.findall(head)) > len(head) / 50):
         return "binary"
-    if media_type in ("text/html", "application/xhtml+xml") and _ANY_TAG.search(start) and start.lstrip()[0] != "{":
+    is_markdown = media_type.endswith("markdown") or path.lower().endswith(_MARKDOWN_ENDINGS)
+    is_other_format = start.lstrip().startswith(("{", "#", "---") if is_markdown else "{")
+    if media_type in ("text/html", "application/xhtml+xml") and _ANY_TAG.search(start) and not is_other_format:
         return "html"
     if media_type in ("", "application/octet-stream", "application/pdf") and _FRAGMENT_START.match(start):
         return "html"
-    is_markdown = media_type.endswith("markdown") or path.lower().endswith((".md", ".mdx", ".markdown"))
-    return "markdown" if is_markdown or path.endswith(("/llms.txt", "/llms-full.txt")) else "text"
+    return "markdown" if is_markdown else "text"
 
 
 def describe_binary(body: bytes, media_type: str) -> str:
@@ -99,6 +101,8 @@ def _declared(body: bytes, media_type: str) -> str | None:
 
 
 def _detected(body: bytes) -> str:
+    if b"\x1b$B" in body and body.isascii():  # It shifts into Japanese.
+        return "iso2022_jp"
     as_utf8 = body.decode(errors="replace")
     faults = as_utf8.count("\ufffd")
     if faults <= (len(as_utf8) - len(as_utf8.encode("ascii", errors="ignore"))) / 10:

@@ -26,13 +26,28 @@ def lines_outside_code(text: str, start: int = 0, end: int | None = None) -> Ite
     """Each line with its offset. A fenced block is given as its opening line alone."""
     fence = ""
     for line in text[start:end].split("\n"):
-        match = _FENCE.match(line) if "```" in line or "~~~" in line else None
         if not fence:
             yield start, line
-            fence = match[1] if match else ""
-        elif match and match[1].startswith(fence) and not match[2].strip():
-            fence = ""
+        if "```" in line or "~~~" in line:
+            fence = _fence_after(line, fence)
         start += len(line) + 1
+
+
+def open_fence(text: str) -> str:
+    """The fence of the code block in which the text ends, if it does."""
+    fence = ""
+    for line in text.split("\n"):
+        if "```" in line or "~~~" in line:
+            fence = _fence_after(line, fence)
+    return fence
+
+
+def _fence_after(line: str, fence: str) -> str:
+    if not (match := _FENCE.match(line)):
+        return fence
+    if not fence:
+        return match[1]
+    return "" if match[1].startswith(fence) and not match[2].strip() else fence
 
 
 def find_headings(text: str) -> tuple[list[Heading], dict[str, int]]:

@@ -9,12 +9,13 @@ from functools import lru_cache
 from itertools import pairwise
 
 from seqthink_web.content.document import Document, Heading
-from seqthink_web.content.outline import lines_outside_code, plain_links
+from seqthink_web.content.outline import lines_outside_code, open_fence, plain_links
 
 MOST_PASSAGES = 5
 
 _USUAL_LENGTH = 2_500
 _LONGEST = 8_000
+_LONGEST_EXAMPLE = 16_000
 _SHARE_OF_BEST_SCORE = 0.55
 _TITLE_BONUS = 0.7
 _SATURATION, _LENGTH_PENALTY = 1.2, 0.5
@@ -59,9 +60,17 @@ def excerpt(document: Document, passages: list[Passage]) -> str:
         if pieces and not above and not passage.title:
             pieces.append("…")
         pieces += [f"{'#' * heading.level} {heading.title}" for heading in above]
-        pieces.append(document.text[passage.start : passage.end].strip("\n"))
+        pieces.append(_text_of(document, passage))
         shown = passage.under
     return "\n\n".join(pieces) + "\n"
+
+
+def _text_of(document: Document, passage: Passage) -> str:
+    """A part of a code block gets the fences that it lacks."""
+    section = passage.under[-1].offset if passage.under else 0
+    opening = open_fence(document.text[section : passage.start])
+    text = f"{opening}\n{document.text[passage.start : passage.end]}".strip("\n")
+    return f"{text}\n{open_fence(text)}".rstrip("\n")
 
 
 def _scored(document: Document, query: str) -> Iterator[tuple[float, Passage]]:
@@ -103,7 +112,7 @@ def _passages(document: Document) -> Iterator[Passage]:
 
 
 def _pieces(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
-    """A long section is cut at blank lines, but not inside code or between code and the sentence that introduces it."""
+    """A long section is cut at blank lines, but not inside an example or between it and the sentence before it."""
     cuts, after_blank = [start], False
     for offset, line in lines_outside_code(text, start, end) if end - start > 1.5 * _USUAL_LENGTH else ():
         is_gap = after_blank and line and not line.startswith(("```", " "))
@@ -111,8 +120,12 @@ def _pieces(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
             cuts.append(offset)
         after_blank = not line
     for first, last in zip(cuts, [*cuts[1:], end], strict=True):
-        while last - first > _LONGEST and "```" not in text[first : first + _LONGEST]:  # One long line, as of JSON.
-            cut = text.rfind(" ", first + _USUAL_LENGTH, first + _LONGEST // 2) + 1 or first + _LONGEST // 2
+        # What is still too long is one line, as of JSON, or one code block, as a whole RFC or source file is.
+        is_example = last - first <= _LONGEST_EXAMPLE and "```" in text[first:last]
+        while last - first > _LONGEST and not is_example:
+            window = first + _USUAL_LENGTH, first + _LONGEST // 2
+            gaps = (text.rfind(gap, *window) + 1 for gap in ("\n\n", "\n", " "))
+            cut = next(filter(None, gaps), window[1])
             yield first, cut
             first = cut
         if first < last:

@@ -9,7 +9,7 @@ import warnings
 from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import chain, pairwise
+from itertools import chain, dropwhile, pairwise
 
 from lxml import etree
 from lxml.html import HtmlElement
@@ -21,7 +21,11 @@ _RUN = 4
 _DISTINCTIVE = 40
 """With fewer letters than this, a line may as well be an entry of a menu."""
 _LEAST_FOUND = 0.95
-_WORD = re.compile(r"\w+")
+_LEAST_PROSE = 0.6
+_UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
+_WORD = re.compile(rf"[{_UNSPACED}]|[^\W{_UNSPACED}]+")
+"""In Chinese and Japanese, a character."""
+_SCRIPT_WITH_TEXT = re.compile("json|math")
 _CAPTION = {"caption", "credit", "figcaption"}
 
 
@@ -46,7 +50,7 @@ class _Line:
 def lighten(page: HtmlElement) -> None:
     """Takes out what is never prose, since trafilatura copies and searches the page many times."""
     for element in list(page.iter("script", "nav")):
-        if "json" not in element.get("type", "") and not contains(element, "p", "h1"):
+        if not _SCRIPT_WITH_TEXT.search(element.get("type", "")) and not contains(element, "p", "h1"):
             element.tag = "style"
     etree.strip_elements(page, "style", "svg", "link", "select", "iframe", with_tail=False)
 
@@ -71,7 +75,7 @@ def isolate_article(body: HtmlElement, text: str) -> HtmlElement | None:
     kept |= {line for line in lines if len(line.text) < _DISTINCTIVE and wanted.take(line.text)}
     if wanted.found < _LEAST_FOUND * wanted.letters:
         return None
-    kept = _with_their_structure(lines, {line for line in kept if not _is_aside(line)})
+    kept = _with_their_structure(lines, _without_asides(kept))
     if (first := next((line for line in lines if line in kept), None)) and first.block.tag == "h1":
         kept.remove(first)  # The headline is given as the title.
     for line in lines:
@@ -121,7 +125,8 @@ def _lines_of(body: HtmlElement) -> list[_Line]:
         elif tag in BLOCKS:
             blocks.pop()
         elif tag == "a":
-            links += 1 if is_start else -1
+            # A heading often links to itself, and an anchor links to nothing.
+            links += 0 if element.get("href", "#").startswith("#") else 1 if is_start else -1
         if tag in BLOCKS or tag == "br":
             line = None
         text = element.text if is_start else element.tail
@@ -141,6 +146,13 @@ def _common_ancestor(blocks: list[HtmlElement]) -> HtmlElement:
     return next(outer for outer in candidates if outer.tag not in ("p", "li", "tr", "tbody"))
 
 
+def _without_asides(lines: set[_Line]) -> set[_Line]:
+    """In a gallery or a round-up of links, they are the article."""
+    prose = {line for line in lines if not _is_aside(line)}
+    is_mostly_prose = sum(len(line.text) for line in prose) > _LEAST_PROSE * sum(len(line.text) for line in lines)
+    return prose if is_mostly_prose else lines
+
+
 def _is_aside(line: _Line) -> bool:
     """The caption of a picture, or a plug for another article."""
     block = line.block
@@ -153,11 +165,11 @@ def _is_aside(line: _Line) -> bool:
 
 
 def _with_their_structure(lines: list[_Line], kept: set[_Line]) -> set[_Line]:
-    """Adds the subheadings above what is kept, and the rest of each list or table row that has begun."""
-    has_begun = False
-    for line, following in pairwise(lines):
-        has_begun = has_begun or line in kept
-        if has_begun and line.block.tag in HEADINGS and following in kept and not line.is_mostly_a_link:
+    """Adds the subheadings above what is kept, and the rest of each table row that has begun."""
+    from_first = list(dropwhile(lambda line: line not in kept, lines))
+    for following, line in pairwise(reversed(from_first)):  # Backwards, since a heading may lead to another.
+        is_heading = line.block.tag in HEADINGS or is_inside(line.block, *HEADINGS)
+        if is_heading and following in kept and not line.is_mostly_a_link:
             kept.add(line)
     rows = {line.block.getparent() for line in kept if line.block.tag in ("td", "th") and len(line.text) < 200}
     return kept | {line for line in lines if line.block.getparent() in rows}

@@ -4,30 +4,34 @@ A leaked menu costs a few tokens and a lost section gives a wrong answer, so wha
 """
 
 import re
+from itertools import chain, islice
 
 from lxml.html import HtmlElement
 
 from seqthink_web.content.document import letters_of
-from seqthink_web.markup.elements import HEADINGS, contains, is_inside, link_share, text_length, words_in
+from seqthink_web.markup.elements import HEADINGS, classes_of, contains, is_inside, link_share, text_length, words_in
 
 SHORT = 200
 
 _ROLES = {"navigation", "banner", "contentinfo", "search", "dialog", "alertdialog", "menu", "menubar", "toolbar"}
-_NAVIGATING_LINK = {"skip", "skiplink", "editlink", "editthis", "editpage"}
+_NAVIGATING_LINK = {"skip", "skiplink", "editlink", "editthis", "editpage", "editsection"}
 _NAVIGATION = {
-    *("nav", "navbar", "navigation", "navheader", "navfooter", "topnav", "subnav", "sidenav", "menu", "sidebar"),
+    *("nav", "navbar", "navigation", "navigationbar", "navheader", "navfooter", "topnav", "subnav", "sidenav"),
     *("sphinxsidebar", "breadcrumb", "breadcrumbs", "pagination", "pager", "prevnext", "masthead", "toolbar"),
-    *("topbar", "footer", "printfooter", "related", "share", "sharing", "social", "logo", *_NAVIGATING_LINK),
+    *("topbar", "titlearea", "footer", "printfooter", "related", "share", "sharing", "social", "logo", "catlinks"),
+    *("menu", "sidebar", *_NAVIGATING_LINK),
 }
 _DISTRACTION = {
     *("ad", "ads", "advert", "adverts", "advertisement", "adsbygoogle", "carbonads", "sponsor", "sponsored", "promo"),
     *("cookie", "consent", "gdpr", "newsletter", "subscribe", "signup", "feedback", "comments", "disqus", "modal"),
 }
+_COMMENT_LISTS = {"comments", "comments-area", "comment-list", "commentlist"}
 _PAGE_CONTENTS = {"toc", "contents", "thispage"}
 _TELLING = _NAVIGATION | _DISTRACTION | _PAGE_CONTENTS
 _NOTE = {"note", "notes", "footnote", "footnotes", "admonition", "callout", "warning", "tip", "caution", "alert"}
 _PERMALINK = {"headerlink", "permalink", "anchor", "hashlink", "anchorlink"}
 _FOR_SCREEN_READERS = {"sronly", "visuallyhidden", "screenreader", "hideme"}
+_PARAGRAPH = {"para", "paragraph"}
 _INLINE = ("a", "span")
 _NAMED = {"div", "section", "aside", "ul", "ol", "table", "p", "form", "details", "summary", "ins", *_INLINE}
 _HIDDEN_STYLE = re.compile(r"display:\s*none|visibility:\s*hidden", re.IGNORECASE)
@@ -45,6 +49,10 @@ def is_hidden(element: HtmlElement) -> bool:
     return bool(is_invisible) and attributes.get("role") not in ("tabpanel", "region") and not contains(element, "pre")
 
 
+def is_comment_section(element: HtmlElement) -> bool:
+    return element.get("id") == "comments" or not _COMMENT_LISTS.isdisjoint(classes_of(element))
+
+
 def looks_like_chrome(element: HtmlElement, *, in_main: bool) -> bool:
     """`in_main` says that the page itself puts the element in its main content, which calls for better evidence."""
     tag = element.tag
@@ -59,11 +67,13 @@ def looks_like_chrome(element: HtmlElement, *, in_main: bool) -> bool:
     if tag == "a" and (_is_permalink(element, words) or _opens_a_playground(element)):
         return True
     if tag == "aside" and not words & _NOTE:
-        is_beside_content = not (in_main or is_inside(element, "article"))
+        is_beside_content = not (in_main or is_inside(element, "article") or _is_amid_prose(element))
         if is_beside_content or link_share(element) > 0.5:
             return True
     if tag not in _NAMED:
         return False
+    if not in_main and element.get("class") == "header" and _is_row_of_links(element):
+        return True
     if (name := element.get("id")) and words_in(name) & _TELLING and not _id_is_its_topic(element):
         words |= words_in(name)
     return bool(words) and _is_named_as_chrome(element, words, in_main)
@@ -82,7 +92,21 @@ def _is_named_as_chrome(element: HtmlElement, words: frozenset[str], in_main: bo
     if not words & _NAVIGATION:
         return False
     is_short = text_length(element) < SHORT and not contains(element, *HEADINGS, "code")
+    if "sidebar" in words and _is_amid_prose(element):  # To a book, a sidebar is a box of text.
+        return link_share(element) > 0.4
     return is_short or not in_main or link_share(element) > 0.4
+
+
+def _is_amid_prose(element: HtmlElement) -> bool:
+    """It stands among the paragraphs rather than beside what holds them."""
+    neighbours = chain(islice(element.itersiblings(preceding=True), 3), islice(element.itersiblings(), 3))
+    return any(other.tag == "p" or not _PARAGRAPH.isdisjoint(classes_of(other)) for other in neighbours)
+
+
+def _is_row_of_links(element: HtmlElement) -> bool:
+    """Some manuals repeat "Next, Previous, Up" above every section."""
+    links = sum(1 for link in element.iter("a") if link.get("href"))
+    return links > 1 and text_length(element) < SHORT and not contains(element, *HEADINGS, "th")
 
 
 def _id_is_its_topic(element: HtmlElement) -> bool:

@@ -1,14 +1,15 @@
 """Code as its author typed it, out of the markup that highlighters wrap it in."""
 
 import re
-from itertools import chain, islice, takewhile
+from itertools import accumulate, chain, islice, takewhile
 
 from lxml import etree
 from lxml.html import HtmlElement
 
-from seqthink_web.markup.elements import HEADINGS, blank, classes_of, contains, is_inside, words_in
+from seqthink_web.markup.elements import BLOCKS, HEADINGS, blank, classes_of, contains, is_inside, words_in
 
 _LINE_CLASSES = {"line", "cm-line", "code-line", "token-line", "ec-line", "view-line", "crayon-line"}
+_ENDS_A_LINE = {"br", *BLOCKS}
 _GUTTER = {"lineno", "linenos", "linenumber", "linenumbers", "lnt", "ln", "gutter", "blobnum"}
 _LANGUAGE_CLASS = re.compile(
     r"(?:\blang(?:uage)?-|(?<!\S)(?:highlight-source-|highlight-|src-)|\bbrush: ?)([\w+#.-]{1,30})"
@@ -22,12 +23,17 @@ _BARE_LANGUAGES = {
     *("swift", "toml", "ts", "typescript", "xml", "yaml"),
 }
 _TOOLTIP = {"popup", "ttc", "viewcodeback"}
+_UNSELECTABLE = re.compile(r"user-select:\s*none")
+_PREFORMATTED = re.compile(r"(?=.*white-space:\s*pre(?!-line))(?=.*monospace)", re.DOTALL)
+_LINE_IDS = "data-line-ids"
 
 
 def normalize_code(root: HtmlElement) -> None:
     """Afterwards every code block is a `<pre>` with no children, and its language is its `lang`."""
-    for element in list(root.iter("table", "div", "code")):
-        is_block = _is_block_of_code(element) if element.tag == "code" else _is_list_of_lines(element)
+    for element in list(root.iter("xmp", "listing", "plaintext")):
+        element.tag = "pre"
+    for element in list(root.iter("table", "div", "code", "tt")):
+        is_block = _is_block_of_code(element) if element.tag in ("code", "tt") else _is_list_of_lines(element)
         if is_block and not is_inside(element, "pre"):
             _drop_layout_space(element)
             element.tag = "pre"
@@ -42,12 +48,20 @@ def normalize_code(root: HtmlElement) -> None:
             blank(block)
 
 
+def ids_by_line(block: HtmlElement) -> dict[str, int]:
+    """The ids that were inside a normalized block, each with its line, counted from 0."""
+    pairs = (pair.rpartition(":") for pair in block.get(_LINE_IDS, "").split())
+    return {name: int(line) for name, _, line in pairs}
+
+
 def _is_block_of_code(code: HtmlElement) -> bool:
     """A `<code>` of several lines that stands on its own, and that a style sheet makes into a block."""
     parent = code.getparent()
-    if parent is None or code.getprevious() is not None or code.getnext() is not None:
+    previous, following = code.getprevious(), code.getnext()
+    if parent is None or any(other is not None and other.tag not in _ENDS_A_LINE for other in (previous, following)):
         return False
-    if f"{parent.text or ''}{code.tail or ''}".strip() or is_inside(code, "a", "th", "td", "dt", *HEADINGS):
+    before = parent.text if previous is None else previous.tail
+    if f"{before or ''}{code.tail or ''}".strip() or is_inside(code, "a", "th", "td", "dt", *HEADINGS):
         return False
     return contains(code, "br") or (parent.tag not in ("p", "li") and "\n" in code.text_content().strip())
 
@@ -56,6 +70,8 @@ def _is_list_of_lines(element: HtmlElement) -> bool:
     """Editors and source browsers give each line an element, and use no `<pre>`."""
     if element.tag == "table":
         return any("blobcode" in words_in(cell.get("class", "")) for cell in next(element.iter("tr"), ()))
+    if _PREFORMATTED.match(element.get("style", "")):
+        return not contains(element, "pre", "p", *HEADINGS)
     first = next(iter(element), None)
     if first is None or first.tag != "div" or not _is_line(first) or contains(element, "pre", "p"):
         return False
@@ -66,49 +82,73 @@ def _is_list_of_lines(element: HtmlElement) -> bool:
 def _drop_layout_space(element: HtmlElement) -> None:
     """Outside `<pre>`, white space between rows and after `<br>` only lays the source out."""
     for part in element.iter():
-        if part.tag in ("table", "tbody", "tr") or (part is element and part.tag == "div"):
-            part.text = None
+        holds_lines = part is element and len(part) > 0 and all(child.tag == "div" for child in part)
+        if part.tag in ("table", "tbody", "tr") or holds_lines:
+            part.text = (part.text or "").strip()
             for child in part:
-                child.tail = None
+                child.tail = (child.tail or "").strip()
         elif part.tag == "br" and part.tail:
             part.tail = re.sub(r"\A\n[ \t]*", "", part.tail)
 
 
 def _flatten(block: HtmlElement) -> None:
-    language, text = _language_of(block), _text_of(block)
-    names = [name for element in block.iter() if (name := element.get("id"))]
+    language, name = _language_of(block), block.get("id")
+    text, lines = _text_of(block)
     block.clear(keep_tail=True)
     block.tag, block.text = "pre", text
     block.set("lang", language)
-    if names:
-        block.set("id", names[0])
+    block.set(_LINE_IDS, " ".join(f"{''.join(name.split())}:{line}" for name, line in lines.items()))
+    if name:
+        block.set("id", name)
+    label = block.getprevious()
+    if language and label is not None and label.tag == "span" and label.text_content().lower() == language:
+        blank(label)
 
 
-def _text_of(block: HtmlElement) -> str:
-    styles_break_lines = "\n" not in block.text_content().strip() and not contains(block, "br")
+def _text_of(block: HtmlElement) -> tuple[str, dict[str, int]]:
+    """Its text, and the line of each id in it."""
+    has_no_newline = "\n" not in block.text_content().strip()
+    styles_break_lines = has_no_newline and not contains(block, "br")
+    paragraphs = set(block) if has_no_newline and _is_made_of_paragraphs(block) else set()
     pieces = ["\n"]
+    places: dict[str, int] = {}
     line_starts: list[int] = []
     walk = etree.iterwalk(block, events=("start", "end"))
     for event, element in walk:
         is_skipped = element is not block and _is_decoration(element)
         is_line = not is_skipped and (
-            element.tag in ("div", "p", "li", "tr") or (styles_break_lines and _is_line(element))
+            element.tag in ("div", "p", "li", "tr")
+            or element in paragraphs
+            or (styles_break_lines and _is_line(element))
         )
         if event == "start":
             if is_line:
                 pieces += [] if pieces[-1].endswith("\n") else ["\n"]
                 line_starts.append(len(pieces))
+            for part in element.iter() if is_skipped else [element]:
+                if name := part.get("id") or part.get("name"):
+                    places.setdefault(name, len(pieces))
             if is_skipped:
                 walk.skip_subtree()
             text = "" if is_skipped else "\n" if element.tag == "br" else element.text
         else:
             text = "" if element is block else element.tail or ""
+            if is_skipped:  # This space sets the code off from its line number.
+                text = text.removeprefix("\xa0")
             if is_line:  # It ends with exactly one line break, whether that is inside it, after it or missing.
                 is_ended = line_starts.pop() < len(pieces) and pieces[-1].endswith("\n")
                 text = ("" if is_ended else "\n") + text.removeprefix("\n")
         if text:
-            pieces.append(text)
-    return "".join(pieces).replace("\xa0", " ").rstrip().lstrip("\n")
+            pieces.append(text.replace("\r", ""))
+    whole = "".join(pieces).replace("\xa0", " ").rstrip()
+    code = whole.lstrip("\n")
+    breaks = list(accumulate((piece.count("\n") for piece in pieces), initial=len(code) - len(whole))) if places else []
+    return code, {name: max(breaks[place], 0) for name, place in places.items()}
+
+
+def _is_made_of_paragraphs(block: HtmlElement) -> bool:
+    """Editors for blogs give each paragraph of the code a `<span>` with an id, and a style that makes it a block."""
+    return not block.text and all(child.tag == "span" and child.get("id") and not child.tail for child in block)
 
 
 def _is_line(element: HtmlElement) -> bool:
@@ -117,11 +157,13 @@ def _is_line(element: HtmlElement) -> bool:
 
 def _is_decoration(element: HtmlElement) -> bool:
     """Line numbers, buttons and tooltips. A wrapper may be named for its line numbers too, but it holds code."""
-    if element.tag in ("button", "summary", "label", "script", "style", "svg"):
+    if element.tag in ("button", "summary", "label", "script", "style", "svg") or element.get("role") == "button":
         return True
     words = words_in(element.get("class", ""))
     if words & _GUTTER and not _is_line(element):
         return not element.text_content().strip(" \n\t\xa0.:|0123456789")
+    if _UNSELECTABLE.search(element.get("style", "")):
+        return element.text_content().strip().isdecimal()
     return bool(words & _TOOLTIP)
 
 

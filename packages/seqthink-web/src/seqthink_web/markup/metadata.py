@@ -4,9 +4,10 @@ import re
 from dataclasses import dataclass
 from urllib.parse import urljoin, urlsplit
 
+from lxml import etree
 from lxml.html import HtmlElement
 
-from seqthink_common.text import one_line
+from seqthink_common.text import fold_space, one_line
 
 _DATE_NAMES = (
     *("article:published_time", "datepublished", "date", "dc.date", "dc.date.issued", "dcterms.created", "pubdate"),
@@ -16,6 +17,7 @@ _DATE = re.compile(r"(?<!\d)((?:19|20)\d\d)[-/](0[1-9]|1[0-2])[-/](0[1-9]|[12]\d
 _PUBLISHED = re.compile(r'"datePublished"\s*:\s*"([^"]*)"')
 _REFRESH = re.compile(r"""\s*[0-5](?:\.\d*)?\s*[;,]\s*(?:url\s*=\s*)?['"]?([^'"\s][^'"]*)""", re.IGNORECASE)
 _ARTICLE_TYPE = re.compile(r'"@type"\s*:\s*\[?\s*"(?:\w*NewsArticle|Article|BlogPosting|Review|Recipe)"')
+_UNDER_NAME = etree.XPath("string((//h2)[1][normalize-space() = 'NAME']/following-sibling::*[1])")
 
 
 @dataclass(frozen=True)
@@ -63,7 +65,10 @@ def _says_it_is_an_article(page: HtmlElement, facts: dict[str, str], linked_data
 def _title(page: HtmlElement, facts: dict[str, str]) -> str:
     own = [title.text_content() for title in page.iter("title") if next(title.iterancestors("svg"), None) is None]
     candidates = [*own[:1], facts.get("og:title", ""), *(h1.text_content() for h1 in page.findall(".//h1")[:1])]
-    return next((title for title in candidates if title.strip()), "")
+    title = next((title for title in candidates if title.strip()), "")
+    # A manual page says what it is for under NAME, which some generators put in the banner.
+    purpose = fold_space(_UNDER_NAME(page)).partition(" - ")[2]
+    return f"{title} - {purpose}" if title and purpose and purpose not in title else title
 
 
 def _base_url(page: HtmlElement, url: str) -> str:

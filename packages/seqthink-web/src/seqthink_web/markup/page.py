@@ -1,7 +1,8 @@
 """Reads an HTML page: by trafilatura when it is an article, and element by element when it is technical."""
 
 import re
-from urllib.parse import urlsplit
+from itertools import islice
+from urllib.parse import urldefrag, urljoin, urlsplit
 
 import lxml.html
 from lxml import etree
@@ -12,6 +13,7 @@ from seqthink_common.text import fold_space
 from seqthink_web.content.document import Document
 from seqthink_web.content.outline import find_headings, plain_links
 from seqthink_web.markup.article import article_text, isolate_article, lighten
+from seqthink_web.markup.chrome import is_comment_section, is_hidden
 from seqthink_web.markup.code import normalize_code
 from seqthink_web.markup.elements import text_length
 from seqthink_web.markup.metadata import Metadata, read_metadata
@@ -26,14 +28,16 @@ _LARGEST_ARTICLE = 30_000
 _DOCUMENTATION_TOOL = re.compile(
     r"sphinx|docutils|mkdocs|zensical|docusaurus|docbook|asciidoc|antora|rustdoc|mdbook|javadoc|doxygen|vitepress"
     r"|vuepress|starlight|gitbook|mintlify|nextra|docfx|pandoc|texinfo|makeinfo|groff|mandoc|pdoc|exdoc|quarto"
+    r"|texi2|latex2html|gtk-doc|mediawiki|dokuwiki"
 )
 _DOCUMENTATION_ADDRESS = re.compile(
     r"^(?:docs?|developers?|devdocs|api|learn|manual|man\d?)\.|\.readthedocs\."
     r"|/(?:docs?|documentation|manual|reference|api)/"
 )
 _HAS_EMPTY_ROOT = etree.XPath("boolean(//div[@id = 'root' or @id = 'app' or @id = '__next'][not(normalize-space())])")
-_HAS_MAIN = etree.XPath("boolean(//main | //@role[. = 'main'])")
-_HAS_LINKED_HEADINGS = etree.XPath("boolean((//h1 | //h2 | //h3)[@id]/a[@href = concat('#', ../@id)])")
+_HAS_LINKED_HEADINGS = etree.XPath(
+    "boolean((//h1 | //h2 | //h3)//a[starts-with(@href, '#')][substring(@href, 2) = ancestor::*[position() < 4]/@id])"
+)
 _NEEDS_SCRIPTS = re.compile(r"(?:enable|requires?|turn on|needs?|without) javascript|^\W*loading\W*$", re.IGNORECASE)
 
 
@@ -45,12 +49,20 @@ def read_html(html: str, url: str) -> Document:
     normalize_code(page)
     result = (None if _is_technical(page, about, url) else _article(page, about, url)) or _whole(page, about)
     if _words_length(result.markdown) < _NEXT_TO_NOTHING:
-        if about.refresh:
+        if about.refresh and not (result.markdown and _is_same_page(about.refresh, url)):
             return Document("", moved_to=about.refresh)
         result, remark = _second_look(html, about, result)
         remarks += [remark] if remark else []
     headings = find_headings(result.markdown)[0]
     return Document(result.markdown, about.title, about.date, headings, result.anchors, result.entries, remarks)
+
+
+def _is_same_page(reference: str, url: str) -> bool:
+    """A status page refreshes to itself, and is to be read rather than followed."""
+    try:
+        return urldefrag(urljoin(url, reference)).url == urldefrag(url).url
+    except ValueError:
+        return False
 
 
 def _second_look(html: str, about: Metadata, visible: Rendering) -> tuple[Rendering, str | None]:
@@ -75,7 +87,7 @@ def _second_look(html: str, about: Metadata, visible: Rendering) -> tuple[Render
 def _is_technical(page: HtmlElement, about: Metadata, url: str) -> bool:
     if _DOCUMENTATION_TOOL.search(about.generator) or int(page.xpath("count(//*)")) > _LARGEST_ARTICLE:
         return True
-    if any(map(text_length, page.iter("pre"))) or sum(1 for _ in page.iter("code", "tt")) >= 5:
+    if _has_code(page):
         return True
     address = urlsplit(url)
     if _DOCUMENTATION_ADDRESS.search(f"{address.hostname}{address.path}"):
@@ -83,8 +95,17 @@ def _is_technical(page: HtmlElement, about: Metadata, url: str) -> bool:
     if about.says_it_is_an_article:
         return False
     # Publishers load many scripts, some from other sites. Manuals link each heading to itself.
-    is_quiet = about.scripts < 5 or (not about.loads_foreign_scripts and _HAS_MAIN(page))
-    return bool(is_quiet or _HAS_LINKED_HEADINGS(page))
+    return about.scripts < 5 or not about.loads_foreign_scripts or bool(_HAS_LINKED_HEADINGS(page))
+
+
+def _has_code(page: HtmlElement) -> bool:
+    """A block or five pieces. Code in a reader's comment, or data kept in a hidden element, says nothing."""
+
+    def is_own(code: HtmlElement) -> bool:
+        return bool(text_length(code)) and not any(map(is_comment_section, code.iterancestors()))
+
+    pieces = (code for code in page.iter("code", "tt") if not is_hidden(code) and is_own(code))
+    return any(map(is_own, page.iter("pre"))) or len(list(islice(pieces, 5))) == 5
 
 
 def _article(page: HtmlElement, about: Metadata, url: str) -> Rendering | None:
@@ -96,6 +117,8 @@ def _article(page: HtmlElement, about: Metadata, url: str) -> Rendering | None:
         return None
     simplify_widgets(body := as_one_body(page))
     if (root := isolate_article(body, text)) is None:
+        if "\n|" in text and not about.says_it_is_an_article:
+            return None  # With its tables it is more likely a reference, which bare text would ruin.
         root = lxml.html.Element("div")
         for line in text.split("\n"):
             etree.SubElement(root, "p").text = "".join(filter(str.isprintable, fold_space(line)))

@@ -12,13 +12,14 @@ _CONTROL_REFERENCE = re.compile(
     rb"&#(?:0*(?:[1-8]|1[124-9]|2\d|3[01]|6553[45])(?!\d)|(?i:x0*(?:[1-8bcef]|1[\da-f]|fff[ef])(?![\da-f])));?"
 )
 _EARLY_END = re.compile(rb"</(?i:body|html)\s*>")  # A browser reads on after these.
+_FONT = re.compile(rb"</?(?i:font)(?:\s[^<>]*)?>")  # Old pages never close it, and would nest too deep to be read.
 
 
 def parse(html: str) -> tuple[HtmlElement, bool]:
     """The root element, and whether the parser got to the end."""
     # As bytes, because lxml refuses text that declares an encoding.
     source = html.replace("\ufffe", "").replace("\uffff", "").encode(errors="replace").translate(None, _CONTROL_BYTES)
-    source = _EARLY_END.sub(b"", _CONTROL_REFERENCE.sub(b"", source))
+    source = _EARLY_END.sub(b"", _FONT.sub(b"", _CONTROL_REFERENCE.sub(b"", source)))
     parser = lxml.html.HTMLParser(
         encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True, collect_ids=False
     )

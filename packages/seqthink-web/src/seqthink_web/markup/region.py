@@ -8,22 +8,38 @@ from lxml.html import HtmlElement
 
 from seqthink_web.content.document import letters_of
 from seqthink_web.markup.chrome import SHORT, is_hidden, looks_like_chrome
-from seqthink_web.markup.elements import HEADINGS, blank, contains, is_inside, link_share, text_length, words_in
+from seqthink_web.markup.elements import (
+    HEADINGS,
+    blank,
+    classes_of,
+    contains,
+    is_inside,
+    link_share,
+    text_length,
+    words_in,
+)
 
 _CONTENT_NAMES = {"content", "main", "article", "post", "entry", "markdown", "prose", "documentation"}
 
 
 def content_of(body: HtmlElement, title: str) -> HtmlElement:
-    marked = [element for element in body.iter() if element.tag == "main" or element.get("role") == "main"]
-    main = max(marked, key=lambda element: (contains(element, "h1", "pre"), text_length(element)), default=None)
-    # A <main> around a splash or a loading sign, with the content outside it, is no help.
-    if main is not None and (text_length(main) >= SHORT or _prose_length(body) < 5 * SHORT):
+    if (main := _main_of(body)) is not None:
         _drop_chrome(main, in_main=True)
         return _narrowed(main)
     _drop_site_header(body, title)
     _drop_chrome(body, in_main=False)
     _drop_link_columns(body)
     return _narrowed(body)
+
+
+def _main_of(body: HtmlElement) -> HtmlElement | None:
+    """None too when it is no help: it is around a splash, with the content outside it, or is one of two with prose."""
+    marked = [element for element in body.iter() if element.tag == "main" or element.get("role") == "main"]
+    main = max(marked, key=lambda element: (contains(element, "h1", "pre"), text_length(element)), default=None)
+    if main is None or (text_length(main) < SHORT and _prose_length(body) >= 5 * SHORT):
+        return None
+    rivals = (other for other in marked if other is not main and main not in other.iterancestors())
+    return None if any(_prose_length(other) >= SHORT for other in rivals) else main
 
 
 def drop_hidden(body: HtmlElement) -> None:
@@ -70,8 +86,11 @@ def _drop_site_header(body: HtmlElement, title: str) -> None:
         and not is_inside(element, "article", "section", "td")
     )
     header = next(headers, None)
-    if header is not None and not _holds_content(header, _unlinked_length(body)):
-        own = [h1 for h1 in header.iter("h1") if letters_of(title).startswith(letters_of(h1.text_content()))]
+    if header is None or _holds_content(header, _unlinked_length(body)):
+        return
+    own = [h1 for h1 in header.iter("h1") if letters_of(title).startswith(letters_of(h1.text_content()))]
+    contents = (part for part in header.iter("div") if "content" in classes_of(part))
+    if not (own and any(contains(part, "h1") and contains(part, "p") for part in contents)):  # Or it wraps the page.
         blank(header)
         header.extend(own[:1])
 
@@ -112,8 +131,20 @@ def _narrowed(root: HtmlElement) -> HtmlElement:
             break
         names = words_in(f"{current.get('class', '')} {current.get('id', '')}")
         if current.tag == "article" or (names & _CONTENT_NAMES and best.tag == "body"):
+            if _is_one_of_several(current, root):
+                break
             best = current
     return best
+
+
+def _is_one_of_several(post: HtmlElement, root: HtmlElement) -> bool:
+    """In a thread, the first post may have nearly all the text and a short reply the answer."""
+    tag = str(post.tag)
+    own = {*post.iter(tag), *post.iterancestors()}
+    kind = classes_of(post)[:1]
+    others = (other for other in root.iter(tag) if other not in own and classes_of(other)[:1] == kind)
+    is_named = bool(kind) or tag == "article"
+    return is_named and any(contains(other, "p") and link_share(other) < 0.5 for other in others)
 
 
 def _unlinked_length(element: HtmlElement) -> float:

@@ -2,21 +2,24 @@
 
 import re
 from collections.abc import Callable
+from itertools import groupby
 from typing import NamedTuple
 from urllib.parse import urljoin
 
 from lxml.html import HtmlElement
 
 from seqthink_web.markup import inline
+from seqthink_web.markup.code import ids_by_line
 from seqthink_web.markup.elements import BLOCKS, HEADINGS, classes_of, contains, is_inside, text_length
 from seqthink_web.markup.inline import LINE_BREAK, Run, Style
-from seqthink_web.markup.tables import Row, is_grid, pipe_row, rows_of
+from seqthink_web.markup.tables import Row, is_grid, pipe_row, rows_of, without_empty_columns
 from seqthink_web.markup.writer import Writer
 
 _STRONG = ("strong", "b")
 _EMPHASIS = ("em", "i", "var", "dfn")
 _CODE = ("code", "kbd", "samp", "tt", "pre")
 _EXPONENT = re.compile(r"[-−+]?(?:\d+|[a-z])")
+_LONG_EXPONENT = re.compile(r"[-−+]?\w{1,4}(?: ?[-−+*/.] ?\w{1,4})+|\d+[a-z]")
 _SIGNATURE_CLASSES = {"sig", "signature", "code-header", "member-signature", "tsd-signature", "memproto"}
 _LINK_SCHEMES = ("http:", "https:", "mailto:", "ftp:")
 _DEEPEST = 150
@@ -179,7 +182,9 @@ class _Renderer:
     def _code_block(self, element: HtmlElement, style: Style, depth: int) -> None:
         if code := element.text:
             fence = "`" * max(3, inline.longest_backtick_run(code) + 1)
-            self.out.block(f"{fence}{element.get('lang', '')}\n{code}\n{fence}")
+            # An id on the first line leads to the fence above it.
+            lines = {name: line + 1 if line else 0 for name, line in ids_by_line(element).items()}
+            self.out.block(f"{fence}{element.get('lang', '')}\n{code}\n{fence}", lines)
 
     def _quotation(self, element: HtmlElement, style: Style, depth: int) -> None:
         with self.out.inside("> ", "> "):
@@ -187,8 +192,7 @@ class _Renderer:
             self.end_paragraph()
 
     def _list(self, element: HtmlElement, style: Style, depth: int) -> None:
-        start = element.get("start", "")
-        number = int(start) if start.isdecimal() and len(start) < 8 else 1
+        number = _number(element.get("start", ""), 1)
         parent, began = element.getparent(), self.out.length
         is_tight_sublist = (
             number == 1 and parent is not None and parent.tag == "li" and bool((parent.text or "").strip())
@@ -199,6 +203,7 @@ class _Renderer:
                 self.end_paragraph()
                 if self.out.length > began or is_tight_sublist:
                     self.out.keep_tight()
+                number = _number(child.get("value", ""), number)
                 marker = f"{number}. " if element.tag == "ol" else "- "
                 number += 1
                 with self.out.inside(marker, " " * len(marker)):
@@ -214,13 +219,17 @@ class _Renderer:
             return
         for caption in table.iterchildren("caption"):
             self.visit(caption, style, depth + 1)
-        if contains(table, "pre"):
-            self._records(rows, style, depth + 3)
-        else:
-            self._grid(rows, style, depth + 3)
+        write = self._records if contains(table, "pre") else self._grid
+        for is_title, run in groupby(rows, lambda row: row.is_title):
+            if is_title:
+                for row in run:
+                    self.visit(row.element, style, depth + 2)
+            else:
+                write(without_empty_columns(list(run)), style, depth + 3)
 
     def _grid(self, rows: list[Row], style: Style, depth: int) -> None:
-        width = max(len(row.cells) for row in rows)
+        if not (width := max(len(row.cells) for row in rows)):
+            return
         rule = pipe_row(["---"] * width)
         has_header = rows[0].is_header
         if not has_header:
@@ -258,7 +267,13 @@ def _marks_around(element: HtmlElement) -> tuple[str, str]:
         return "~~", "~~"
     if contains(element, "a") or is_inside(element, "a"):  # A footnote.
         return ("[", "]") if text.isalnum() and not is_inside(element, "a") else ("", "")
-    return ("^", "") if _EXPONENT.fullmatch(text) else ("", "")
+    if _EXPONENT.fullmatch(text):
+        return "^", ""
+    return ("^(", ")") if _LONG_EXPONENT.fullmatch(text) else ("", "")
+
+
+def _number(text: str, default: int) -> int:
+    return int(text) if text.isdecimal() and len(text) < 8 else default
 
 
 def _begins_entry(element: HtmlElement) -> bool:

@@ -8,6 +8,7 @@ from seqthink_web.markup.elements import HEADINGS, contains, text_length
 
 _WIDEST_SPAN = 50
 _LONGEST_CELL = 3_000
+_LONGEST_LINE = 400
 
 
 @dataclass(frozen=True)
@@ -20,13 +21,25 @@ class Row:
     def is_header(self) -> bool:
         parent = self.element.getparent()
         filled = [cell for cell in self.cells if cell is not None and text_length(cell)]
-        return (parent is not None and parent.tag == "thead") or all(cell.tag == "th" for cell in filled)
+        return (parent is not None and parent.tag == "thead") or (
+            bool(filled) and all(cell.tag == "th" for cell in filled)
+        )
+
+    @property
+    def is_title(self) -> bool:
+        """A heading across the table. It is written above the rows that follow it."""
+        return len(self.cells) == 1 and contains(self.element, *HEADINGS)
 
 
 def rows_of(table: HtmlElement) -> list[Row]:
     rows = []
     covered_until: dict[int, int] = {}
-    own_rows = (row for row in table.iter("tr") if next(row.iterancestors("table")) is table)
+    # A browser supplies the `<tr>` that cells directly in a `<thead>` lack.
+    own_rows = (
+        row
+        for row in table.iter("tr", "thead")
+        if next(row.iterancestors("table")) is table and (row.tag == "tr" or not contains(row, "tr"))
+    )
     for number, row in enumerate(own_rows):
         cells: list[HtmlElement | None] = []
         for cell in row.iterchildren("td", "th"):
@@ -44,18 +57,48 @@ def rows_of(table: HtmlElement) -> list[Row]:
 
 def is_grid(table: HtmlElement, rows: list[Row]) -> bool:
     """Whether it is data in cells, rather than a page laid out with a table."""
+    titles, rows = [row.element for row in rows if row.is_title], [row for row in rows if not row.is_title]
     cells = [cell for row in rows for cell in row.cells if cell is not None]
-    if len(rows) < 2 or len(cells) == len(rows) or table.get("role") == "presentation":
+    if len(cells) == len(rows) or table.get("role") == "presentation" or not (length := text_length(table)):
         return False
-    if not (length := text_length(table)):
-        return False
-    if length != sum(map(text_length, [*cells, *table.iterchildren("caption")])):
+    if length != sum(map(text_length, [*cells, *titles, *table.iterchildren("caption")])):
         return False  # Broken markup left text between the cells, which a grid would lose.
+    if len(rows) == 1 and not _is_one_record(cells):
+        return False
     has_header = rows[0].is_header
-    return not any(
-        contains(cell, "table") or (not has_header and (contains(cell, *HEADINGS) or text_length(cell) > _LONGEST_CELL))
-        for cell in cells
-    )
+    return not any(_holds_a_table(cell) or (not has_header and _holds_a_section(cell)) for cell in cells)
+
+
+def _is_one_record(cells: list[HtmlElement]) -> bool:
+    """As in a list of parameters that has only one. Most tables of one row set blocks side by side."""
+    lengths = [length for length in map(text_length, cells) if length]
+    has_blocks = any(contains(cell, "pre", "ul", "ol", "dl", "img") for cell in cells)
+    return len(lengths) > 1 and max(lengths) < _LONGEST_LINE and not has_blocks
+
+
+def _holds_a_table(cell: HtmlElement) -> bool:
+    """But for one that only lines up a few words, which fit in the cell as they are."""
+    inner = next(cell.iter("table"), None)
+    if inner is None:
+        return False
+    wide_rows = sum(len(row) > 1 for row in cell.iter("tr"))
+    return wide_rows > 1 or text_length(cell) > _LONGEST_LINE or contains(cell, "pre")
+
+
+def _holds_a_section(cell: HtmlElement) -> bool:
+    return contains(cell, *HEADINGS) or text_length(cell) > _LONGEST_CELL
+
+
+def without_empty_columns(rows: list[Row]) -> list[Row]:
+    """They are there for spacing, or for the sake of another table of the same kind."""
+    used: set[int] = set()
+    for row in rows:
+        used.update(column for column, cell in enumerate(row.cells) if column not in used and not _is_empty(cell))
+    return [Row(row.element, [cell for column, cell in enumerate(row.cells) if column in used]) for row in rows]
+
+
+def _is_empty(cell: HtmlElement | None) -> bool:
+    return cell is None or not (text_length(cell) or any(image.get("alt") for image in cell.iter("img")))
 
 
 def pipe_row(cells: list[str], width: int = 0) -> str:

@@ -6,23 +6,71 @@ from functools import cache
 from lxml import etree
 from lxml.html import HtmlElement
 
-from seqthink_web.markup.elements import blank, classes_of, replace_with
+from seqthink_web.markup.elements import blank, classes_of, contains, is_inside, replace_with
 
-_NO_TEXT = ("script", "style", "svg", "canvas", "iframe", "video", "audio", "select", "textarea", "title", "rp")
+_NO_TEXT = (
+    *("script", "style", "svg", "canvas", "iframe", "noframes", "video", "audio", "select", "textarea", "title", "rp"),
+)
 _TAB_STRIPS = etree.XPath("(.//@role[. = 'tablist'] | .//div/@class[contains(., 'tabbed-labels')])/..")
+_FOLDING_BUTTONS = etree.XPath(".//button[@aria-expanded][@aria-controls != ''][not(@aria-haspopup)]")
+_LEFT_FOR_MATHJAX = etree.XPath(
+    ".//script[starts-with(@type, 'math/tex')] | .//@class[contains(., 'math')]/parent::*[not(*)]"
+)
+_DELIMITED_TEX = re.compile(r"\\[(\[](.*)\\[)\]]", re.DOTALL)
 _STREAMED = re.compile(r"S:([0-9a-f]+)")
 
 
 def simplify_widgets(body: HtmlElement) -> None:
     _place_streamed_parts(body)
-    for formula in list(body.iter("math")):
-        source = formula.get("alttext") or next((note.text_content() for note in formula.iter("annotation")), None)
-        replace_with(formula, "math" if source else "span", f"${source.strip()}$" if source else formula.text_content())
+    _write_formulas(body)
+    _link_frames(body)
+    for icon in list(body.iter("svg")):
+        if is_inside(icon, "td") and (meaning := icon.get("aria-label") or icon.findtext("title")):
+            replace_with(icon, "span", f" {meaning} ")  # A tick or a cross is all that such a cell says.
     etree.strip_elements(body, *_NO_TEXT, with_tail=False)
     for box in body.iter("input"):
         if box.get("type") == "checkbox" and box.get("disabled") is not None:  # An item of a task list.
             box.tail = f"[{' ' if box.get('checked') is None else 'x'}] {box.tail or ''}"
     _label_tabs(body)
+    _unfold(body)
+
+
+def _write_formulas(body: HtmlElement) -> None:
+    """Afterwards a formula is a `<math>` whose text is TeX between `$` signs."""
+    for formula in list(body.iter("math")):
+        source = formula.get("alttext") or next((note.text_content() for note in formula.iter("annotation")), None)
+        replace_with(formula, "math" if source else "span", f"${source.strip()}$" if source else formula.text_content())
+    for formula in _LEFT_FOR_MATHJAX(body):
+        text = formula.text_content().strip()
+        if formula.tag == "script":
+            preview = formula.getprevious()
+            if preview is not None and "MathJax_Preview" in classes_of(preview):
+                blank(preview)
+            replace_with(formula, "math", f"${text}$")
+        elif match := _DELIMITED_TEX.fullmatch(text):
+            replace_with(formula, str(formula.tag), "")
+            etree.SubElement(formula, "math").text = f"${match[1].strip()}$"
+
+
+def _link_frames(body: HtmlElement) -> None:
+    """A page of frames has no text but theirs, so it becomes a list of links to them."""
+    for frame in list(body.iter("frame")):
+        if source := frame.get("src"):
+            link = frame.makeelement("a", {"href": source})
+            link.text = f"Frame: {frame.get('title') or frame.get('name') or source}"
+            frame.tag = "p"
+            frame.insert(0, link)
+
+
+def _unfold(body: HtmlElement) -> None:
+    """An accordion hides its text until its button, which says what the text is about, is pressed."""
+    buttons = {button.get("aria-controls"): button for button in _FOLDING_BUTTONS(body)}
+    for panel in body.iter("div", "section", "dd") if buttons else ():
+        button = buttons.get(panel.get("id", ""))
+        if button is not None and contains(panel, "p", "code") and not contains(panel, "nav", "form"):
+            button.tag = "span"
+            for name in ("hidden", "aria-hidden", "style"):
+                panel.attrib.pop(name, "")
 
 
 def _place_streamed_parts(body: HtmlElement) -> None:

@@ -1,7 +1,7 @@
 """Collects Markdown block by block, and knows the offset at which each one lands."""
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 _DEEPEST_NESTING = 12
@@ -53,7 +53,8 @@ class Writer:
         self._containers.pop()
         self._is_tight = False
 
-    def block(self, text: str) -> None:
+    def block(self, text: str, anchor_lines: Mapping[str, int] | None = None) -> None:
+        """`anchor_lines` names lines of the text, counted from 0."""
         if not text:
             return
         if self._pieces and not self._is_tight:
@@ -66,12 +67,16 @@ class Writer:
             self.entries.append(self._length)
         self._is_entry = self._is_tight = False
         first, *others = text.split("\n")
+        starts = [self._length]
         self._append("".join(c.continuation if c.has_begun else c.marker for c in self._containers) + first)
         for container in self._containers:
             container.has_begun = True
         margin = "".join(container.continuation for container in self._containers)
         for line in others:
+            starts.append(self._length)
             self._append(margin + line if line else margin.rstrip())
+        for name, number in (anchor_lines or {}).items():
+            self.anchors.setdefault(name, starts[min(number, len(others))])
 
     def _append(self, line: str) -> None:
         self._pieces.append(line + "\n")
