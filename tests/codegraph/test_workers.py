@@ -1,5 +1,6 @@
 import contextlib
 import os
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import psutil
@@ -21,7 +22,7 @@ def test_a_worker_is_kept_until_it_is_lost(workers):
         workers.run(30, int, "x")
     assert workers.run(30, os.getpid) == first
     with pytest.raises(WorkerLost):
-        workers.run(30, os._exit, 1)
+        workers.run(30, sys.exit, 1)
     assert workers.run(30, os.getpid) != first
 
 
