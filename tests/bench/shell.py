@@ -85,6 +85,16 @@ def commands(report):
             report.figure(f"ms over a bare subprocess, with --sandbox {name}", (time - bare) * 1000, ms(time, bare))
 
 
+def many_repositories(report):
+    with scratch() as project:
+        for number in range(80):
+            subprocess.run(["git", "init", "--quiet", project / str(number)], check=True)
+        for name in SANDBOXES:
+            with ours(project, "--sandbox", name) as shell:
+                (time,) = alternating(20, lambda shell=shell: shell.call("shell_execute", command="echo ok"))
+            report.figure(f"ms for a command among 80 repositories, with --sandbox {name}", time * 1000, "")
+
+
 def peak_megabytes(server, work):
     """The most that the server and its helpers held together, and how long the work took."""
     process, done, samples = psutil.Process(server.process.pid), threading.Event(), []
@@ -124,5 +134,13 @@ def memory(report):
         report.figure("peak MB with 200 MB of output", peak, f"{duration:.2f} s", at_most=150)
 
 
+def large_edit(report):
+    with scratch() as project, ours(project) as shell:
+        (project / "large").write_bytes(b"".join(b"row %d some value old and more text\n" % n for n in range(900_000)))
+        edits = [{"oldText": "old", "newText": "new", "replaceAll": True}]
+        peak, duration = peak_megabytes(shell, lambda: shell.call("edit_file", path="large", edits=edits))
+        report.figure("peak MB for 900,000 replacements in a 35 MB file", peak, f"{duration:.2f} s")
+
+
 if __name__ == "__main__":
-    run(files, receipts, commands, memory)
+    run(files, receipts, commands, many_repositories, memory, large_edit)

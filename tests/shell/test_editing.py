@@ -230,6 +230,8 @@ def test_an_edit_names_a_code_page_and_warns_when_it_no_longer_shows(shell, proj
     put(project / "file", "café\n".encode("latin-1"))
     assert shell.call("edit_file", path="file", edits=[edit("caf", "th")]).notes.endswith("replacement, in latin-1.")
     assert "still in latin-1" in shell.call("edit_file", path="file", edits=[edit("é", "Ã©")]).notes
+    put(project / "page", '<?xml version="1.0" encoding="latin1"?><a>café</a>'.encode("latin-1"))
+    assert "still in latin-1" in shell.call("edit_file", path="page", edits=[edit("latin1", "UTF-8")]).notes
 
 
 def test_a_line_copied_with_half_its_ending_matches(shell, project):

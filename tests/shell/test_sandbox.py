@@ -107,6 +107,7 @@ def test_what_a_sandbox_cannot_prevent_is_reported(run, sandbox):
     path = ".git/hooks/pre-commit" if sandbox == "landlock" else ".mcp.json"
     assert f"{path} changed while this ran" in run(f"echo x > {path}").notes
     assert "Warning" not in run("true").notes
+    assert "Warning" not in run("cp .git/config copy && mv copy .git/config").notes
 
 
 def test_the_search_for_repositories_is_bounded_and_sees_new_ones(project, monkeypatch):

@@ -3,6 +3,7 @@
 import contextlib
 from collections.abc import Sequence
 
+from seqthink_common.code_pages import promised_codec
 from seqthink_common.decoding import Encoding, decode_text
 from seqthink_common.errors import ToolError
 from seqthink_common.replies import TextReply
@@ -18,6 +19,7 @@ from seqthink_shell.files.versions import KnownVersions
 _BLANK = Document(Encoding("utf-8"), b"")
 _NOT_COMMANDS = "undo_edit covers write_file and edit_file, not what commands did."
 _FORMAT_STAYS = "Its encoding and line endings are always kept; a command can convert them."
+_HOW_TO_CONVERT = "Convert it to UTF-8 with a command, such as iconv, before you change it again."
 _UNREAD = {"all": ", which was never read here", "some": ", of which only a part was read here", "none": ""}
 
 
@@ -116,7 +118,7 @@ class Changes:
 
     def _save(self, target: Target, old: Content | None, new: Document, known: KnownVersions) -> list[str]:
         """Remarks for the caller. Changes that it has not seen stay unseen, however often it edits around them."""
-        data, remarks = new.data, _about_misreading(new)
+        data, remarks = new.data, _about_misreading(old.data if old else b"", new)
         is_stale = old is not None and known.is_stale(target.path, old.data, old.status)
         if old is None or old.data != data:
             self._saver.save(target, old.data if old else None, data)
@@ -126,16 +128,18 @@ class Changes:
         return remarks
 
 
-def _about_misreading(document: Document) -> list[str]:
-    """An encoding without a mark is guessed anew from the content, which a change can tip another way."""
+def _about_misreading(before: bytes, document: Document) -> list[str]:
+    """An encoding without a mark is declared in the content or guessed from it, so a change can belie it."""
     codec = document.encoding.codec
     if codec == "utf-8" or document.encoding.bom:
         return []
+    if not document.body.isascii() and promised_codec(before) not in (None, promised_codec(document.body)):
+        return [f"Warning: the file's declaration has changed, but its bytes are still in {codec}. {_HOW_TO_CONVERT}"]
     if decode_text(document.data) == document.data.decode(codec, "replace"):
         return []
     return [
         f"Warning: the file is still in {codec}, but now looks like something else, so read_file will show it wrongly. "
-        "Convert it to UTF-8 with a command before you change it again."
+        f"{_HOW_TO_CONVERT}"
     ]
 
 

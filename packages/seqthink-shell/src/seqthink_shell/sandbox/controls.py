@@ -2,18 +2,21 @@
 
 import contextlib
 import os
+import stat
 import threading
 from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from seqthink_common.receipts.observation import digest_of
 from seqthink_common.trees import ALWAYS_IGNORED, Stamp, is_racy, stamp_at
 from seqthink_shell.protection import GIT_CONTROLS, PROJECT_CONFIGS
 
 MOST_FOLDERS = 5000
 MOST_CONTROLS = 300
 """Each is a mount, and mounts slow every command down."""
+_LARGEST_COMPARED = 64 * 1024
 _CONFIG_NAMES = {config.partition("/")[0] for config in PROJECT_CONFIGS}
 
 
@@ -29,21 +32,31 @@ class ControlWatch:
 
     def __init__(self, controls: Controls) -> None:
         self._paths = controls.paths
-        self._stamps = self._look()
+        self._versions = self._look()
 
     def changed(self) -> list[str]:
         """Those made or altered since the last time."""
-        before, self._stamps = self._stamps, self._look()
-        return [path for path, stamp in self._stamps.items() if before.get(path) != stamp]
+        before, self._versions = self._versions, self._look()
+        return [path for path, version in self._versions.items() if before.get(path) != version]
 
-    def _look(self) -> dict[str, Stamp]:
+    def _look(self) -> dict[str, object]:
         files = []
         for path in self._paths:
             try:
                 files += [os.path.join(path, name) for name in os.listdir(path) if not name.endswith(".sample")]
             except OSError:
                 files.append(str(path))
-        return {file: stamp for file in files if (stamp := stamp_at(file))}
+        return {file: version for file in files if (version := _version(file))}
+
+
+def _version(path: str) -> object:
+    """By content where that is cheap, since git often writes its config again unchanged. None for no file."""
+    with contextlib.suppress(OSError):
+        status = os.stat(path)
+        if stat.S_ISREG(status.st_mode) and status.st_size <= _LARGEST_COMPARED:
+            with open(os.open(path, os.O_RDONLY | getattr(os, "O_NONBLOCK", 0)), "rb") as file:
+                return status.st_mode, digest_of(file.read(_LARGEST_COMPARED))
+    return stamp_at(path)
 
 
 class ControlFinder:
