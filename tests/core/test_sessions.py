@@ -161,3 +161,10 @@ def test_a_model_that_fills_every_field_still_starts_new_tasks(chat):
     filler = {"isRevision": False, "revisesThought": 1, "branchFromThought": 1, "branchId": "main"}
     first, same, second = (chat.think(number=number, **filler)["sessionId"] for number in (1, 2, 1))
     assert first == same != second
+
+
+def test_a_session_that_another_process_moved_on_is_still_continued(start):
+    one, two = start(), start()
+    shared, _ = sessions_of(one, 1, 1)
+    two.think(sessionId=shared)
+    assert sessions_of(one, 3) == [shared]

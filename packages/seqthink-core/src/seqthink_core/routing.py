@@ -2,6 +2,7 @@
 
 import secrets
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from seqthink_core.records import Session
 from seqthink_core.storage.sessions import Sessions
@@ -15,17 +16,22 @@ _IDLE_SECONDS = 30 * MINUTE
 _MOST_REMEMBERED = 128
 
 
+class Use(NamedTuple):
+    time: float
+    last_number: int
+
+
 @dataclass
 class Caller:
     """What one connection has written or resumed."""
 
     shares_server: bool = False
-    touched: dict[int, float] = field(default_factory=dict)
-    """Session ids with the time of their last use, the latest last."""
+    touched: dict[int, Use] = field(default_factory=dict)
+    """Session ids with their last use, the latest last."""
 
     def touch(self, session: Session, now: float) -> None:
         self.touched.pop(session.id, None)
-        self.touched[session.id] = now
+        self.touched[session.id] = Use(now, session.last_number)
         if len(self.touched) > _MOST_REMEMBERED:
             del self.touched[next(iter(self.touched))]
 
@@ -63,13 +69,13 @@ def _infer(sessions: Sessions, caller: Caller, thought: Thought, now: float) -> 
         return Route(current)
     if number == 1:
         return None
-    if number and (continued := _continuation(sessions, caller, number, now)):
+    if number and (continued := _continuation(sessions, caller, current, number, now)):
         return continued
     if current is None:
         if not number or caller.shares_server:
             return None
         return next(map(Route, sessions.latest(1, since=now - DAY, last_number=number - 1)), None)
-    idle = now - max(current.updated, caller.touched[current.id])
+    idle = now - max(current.updated, caller.touched[current.id].time)
     return Route(current) if number or (current.status != "concluded" and idle < _IDLE_SECONDS) else None
 
 
@@ -83,14 +89,19 @@ def _refers_into(sessions: Sessions, session: Session, thought: Thought) -> bool
     return bool(thought.branch_id and not starts_task and rows.branches_called(thought.branch_id))
 
 
-def _continuation(sessions: Sessions, caller: Caller, number: int, now: float) -> Route | None:
-    recent = [session_id for session_id, when in caller.touched.items() if now - when <= HOUR]
-    fitting = sorted(sessions.ending_at(number - 1, recent), key=lambda session: -recent.index(session.id))
+def _continuation(sessions: Sessions, caller: Caller, current: Session | None, number: int, now: float) -> Route | None:
+    recent = [session_id for session_id, use in caller.touched.items() if now - use.time <= HOUR]
+    # Asking the store about all of them is slow, and only needed when another process has moved one on.
+    likely = [session_id for session_id in recent if caller.touched[session_id].last_number == number - 1]
+    if current and current.last_number == number - 1 and likely == [current.id]:
+        return Route(current)
+    fitting = sessions.ending_at(number - 1, {*likely, *recent[-1:]}) or sessions.ending_at(number - 1, recent)
+    fitting.sort(key=lambda session: -recent.index(session.id))
     if not fitting:
         return None
     active = [
         session
         for session in fitting
-        if session.status != "concluded" and now - caller.touched[session.id] <= _RIVALRY_SECONDS
+        if session.status != "concluded" and now - caller.touched[session.id].time <= _RIVALRY_SECONDS
     ]
     return Route(fitting[0], tuple(one for one in active if one is not fitting[0]) if len(active) > 1 else ())

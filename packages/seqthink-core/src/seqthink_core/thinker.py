@@ -48,7 +48,7 @@ class _PlanRefusedError(Exception):
 
 
 class Thinker:
-    """Use it from one thread."""
+    """It serves one call at a time."""
 
     def __init__(self, notebook: Notebook, recommender: Recommender, clock: Callable[[], float] = time.time) -> None:
         self._notebook = notebook

@@ -90,7 +90,7 @@ class Staleness:
 
 
 class StalenessCache:
-    """Saves reading a long session again for each call. Use it from one thread."""
+    """Saves reading a long session again for each call. It serves one call at a time."""
 
     def __init__(self) -> None:
         self._by_state: LRUCache[tuple[int, int], Staleness] = LRUCache(32)

@@ -43,7 +43,7 @@ class Recommendation:
 
 
 class Recommender:
-    """Use it from one thread. Raises SettingError at once when a catalogue that was asked for is not valid."""
+    """It serves one call at a time. Raises SettingError at once when a catalogue that was asked for is not valid."""
 
     def __init__(self, catalogs: Sequence[str], user_folder: Path, clock: Callable[[], float] = time.monotonic) -> None:
         self.is_configured = bool(catalogs)

@@ -56,6 +56,7 @@ def thinking_tools(settings: Settings, desk: Desk) -> list[Tool[Thought]]:
                 partial(_think, desk, thinker, paint, name == _PLANNING_NAME),
                 writes=True,
                 delay=settings[THOUGHT_DELAY_MS] / 1000,
+                is_quick=_reads_no_files,
             ),
             Effects(read_only=False, destructive=False, idempotent=False, open_world=False),
             listed=name == _LISTED_NAMES.get(profile, _NAMES[0]),
@@ -64,6 +65,10 @@ def thinking_tools(settings: Settings, desk: Desk) -> list[Tool[Thought]]:
         )
         for name in _NAMES
     ]
+
+
+def _reads_no_files(thought: Thought) -> bool:
+    return thought.next_thought_needed and not thought.evidence and "ev_" not in thought.thought
 
 
 def _think(desk: Desk, thinker: Thinker, paint: Paint | None, plans: bool, thought: Thought, call: Call) -> DataReply:
