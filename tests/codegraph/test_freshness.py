@@ -11,11 +11,13 @@ from hypothesis import strategies as st
 from seqthink_codegraph import sources
 from seqthink_codegraph.index import project as project_module
 from seqthink_codegraph.index.cache import OutlineCache
+from seqthink_codegraph.index.parser import encoded
 from seqthink_codegraph.model import Outline
 from seqthink_codegraph.projects import Projects
 from seqthink_codegraph.queries.impact import impact
 from seqthink_codegraph.queries.paging import Page
 from seqthink_codegraph.queries.summary import summary
+from seqthink_codegraph.workers import Workers
 from seqthink_common import trees
 from seqthink_common.home import Home
 from seqthink_common.roots import Roots
@@ -65,7 +67,7 @@ def test_any_series_of_changes_gives_the_graph_of_a_cold_build(trusts_stamps_at_
         if trusts_stamps_at_once:  # As when changes are seconds apart. Each then gets a time of its own, below.
             patch.setattr(trees, "_CLOCK_TICK_NS", -(10**18))
         roots, home = Roots((folder,)), Home.locate(Path(name))
-        with contextlib.closing(Projects(roots, home)) as warm:
+        with contextlib.closing(Projects(roots, home, Workers())) as warm:
             answers(warm, folder)
             for number, round_of_changes in enumerate(rounds, 1):
                 for change in round_of_changes:
@@ -76,7 +78,7 @@ def test_any_series_of_changes_gives_the_graph_of_a_cold_build(trusts_stamps_at_
                     ]
                     for path in filter(Path.exists, [folder, *touched] if trusts_stamps_at_once else []):
                         os.utime(path, ns=(number, number))
-                with contextlib.closing(Projects(roots, home)) as cold:
+                with contextlib.closing(Projects(roots, home, Workers())) as cold:
                     assert answers(warm, folder) == answers(cold, folder)
 
 
@@ -128,11 +130,11 @@ def test_a_damaged_cache_costs_only_time(serve, home):
 
 def test_the_cache_drops_what_was_used_longest_ago(tmp_path):
     with contextlib.closing(OutlineCache(Home.locate(tmp_path), kept_bytes=100_000)) as cache:
-        cache.save({b"old": Outline(), b"used": Outline()})
+        cache.save(dict.fromkeys((b"old", b"used"), encoded(Outline())))
         with contextlib.closing(sqlite3.connect(cache.path)) as sql, sql:
             sql.execute("UPDATE outlines SET used_day = 0")
         assert cache.load([b"used"]) == {b"used": Outline()}
         for number in range(200):
-            cache.save({b"%d" % number: Outline(skipped="x" * 1000)})
+            cache.save({b"%d" % number: encoded(Outline(skipped="x" * 1000))})
         assert cache.count() < 100
         assert cache.load([b"old", b"199"]).keys() == {b"199"}

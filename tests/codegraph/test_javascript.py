@@ -189,6 +189,8 @@ def test_external_and_unresolved_imports_are_told_apart(serve):
         ("(function () { require('./t') })()", []),
         ("import j from './t' with { type: 'json' }", []),
         ("import type D from './t'", ["typeOnly"]),
+        ("import typeof D from './t'", ["typeOnly"]),
+        ("import { typeof value } from './t'", ["typeOnly"]),
         ("import { type value } from './t'", ["typeOnly"]),
         ("import { T } from './t'", ["typeOnly"]),
         ("import type t = require('./t')", ["typeOnly"]),
@@ -209,6 +211,14 @@ def test_every_form_of_import_has_its_kind(serve, statement, kinds):
     assert reply["imports"] == ["t.ts"]
     assert [kind for kind in ("typeOnly", "lazy", "reexports") if kind in reply] == kinds
     assert "gaps" not in reply
+
+
+def test_imports_of_a_whole_folder_are_reported_as_computed(serve):
+    source = "const a = import.meta.glob('./*.ts').x\nrequire.context('./x')\n// require.context('./y')"
+    assert relationships(serve({"m.js": source}), "m.js")["unresolved"] == [
+        {"line": 1, "computed": "import.meta.glob('./*.ts')"},
+        {"line": 2, "computed": "require.context('./x')"},
+    ]
 
 
 def test_what_only_looks_like_an_import_is_none(serve):

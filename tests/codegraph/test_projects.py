@@ -9,7 +9,7 @@ import pytest
 
 from seqthink_codegraph import handlers
 from seqthink_codegraph.cli import PROGRAM
-from seqthink_codegraph.index import outliner
+from seqthink_codegraph.index import parser
 from seqthink_common.cli import parse_command_line
 from seqthink_common.dispatch import Dispatcher
 from seqthink_common.home import Home
@@ -73,14 +73,14 @@ def test_without_a_root_it_says_how_to_set_one(mount, home, monkeypatch):
 
 
 def test_a_slow_build_goes_on_and_can_be_asked_for_again(serve, monkeypatch):
-    may_parse, parse, parsed = threading.Event(), outliner._parse, []
+    may_parse, parse, parsed = threading.Event(), parser._parse, []
 
     def held_back(path, source):
         may_parse.wait(30)
         parsed.append(path)
         return parse(path, source)
 
-    monkeypatch.setattr(outliner, "_parse", held_back)
+    monkeypatch.setattr(parser, "_parse", held_back)
     server = serve(TWO)
     with monkeypatch.context() as patch:
         patch.setattr(handlers, "BUILD_SECONDS", 0.05)

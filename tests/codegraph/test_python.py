@@ -61,6 +61,10 @@ LAYOUTS = {
         {"tests/main.py": "import app", **empty("backend/app/__init__.py")},
         ["backend/app/__init__.py"],
     ),
+    "package_dir in setup.py": (
+        {"main.py": "import solo", "setup.py": "setup(package_dir={'': 'lib'})", "lib/solo.py": ""},
+        ["lib/solo.py"],
+    ),
     "stubs and Cython": ({"main.py": "import a, b, c", **empty("a.py a.pyi b.pyi c.pyx")}, ["a.py", "b.pyi", "c.pyx"]),
     "line continuations": ({"main.py": "from a \\\n  import (\n b,  # c\n)", **empty("a/b.py a/c.py")}, ["a/b.py"]),
     "newer syntax than ours": ({"main.py": "def f[T](x: T):\n  import a\ntype X = int", **empty("a.py")}, ["a.py"]),
@@ -139,6 +143,14 @@ def test_external_and_unresolved_imports_are_told_apart(serve):
         {"line": 7, "computed": "importlib.import_module(name)"},
     ]
     assert reply["gaps"] == {"unresolvedImports": 5}
+
+
+def test_an_ignored_module_is_unresolved_and_no_external_package(serve, project):
+    server = serve({".gitignore": "gen/", "m.py": "import gen.api"})
+    assert relationships(server, "m.py")["externalPackages"] == ["gen"]
+    (project / "gen").mkdir()
+    (project / "gen" / "api.py").touch()
+    assert relationships(server, "m.py")["unresolved"] == [{"line": 1, "module": "gen.api"}]
 
 
 def test_edges_know_their_kind(serve):

@@ -82,7 +82,10 @@ def test_an_empty_answer_says_what_it_did_not_see(serve, monkeypatch):
     reply = server.call("search_code", pattern="a|b").data
     assert (reply["searchedCount"], reply["skipped"]) == (1, [{"file": "big.log", "reason": "larger than 1 MB"}])
     assert "Set regex" in reply["note"]
-    assert server.call("search_code", pattern="a", glob="*.go").data["note"] == "No file fits the glob."
+    assert (
+        server.call("search_code", pattern="a", glob="*.go").data["note"]
+        == "No file fits the glob. Write several as *.{js,ts}."
+    )
 
 
 def test_no_pattern_hangs_it(serve, monkeypatch):

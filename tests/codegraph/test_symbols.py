@@ -237,3 +237,28 @@ def test_when_time_runs_out_what_was_analysed_before_is_kept(serve, project, mon
     monkeypatch.setattr(handlers, "ANALYSIS_SECONDS", 0)
     write(project, {"b.py": "from a import f  # maybe"})
     assert references(server, "f") == marked(project)
+
+
+@pytest.mark.parametrize(
+    ("name", "kind", "line", "resolved"),
+    [("api.get", "method", 2, 1), ("post", "method", 3, 1), ("Red", "variable", 5, 1), ("Store.save", "method", 6, 0)],
+)
+def test_members_of_objects_enums_and_interfaces_are_found(serve, name, kind, line, resolved):
+    source = """
+        export const api = {
+          get() {},
+          post: async () => 1,
+        } as const
+        export enum Colour { Red = 1, /* or */ Blue }
+        export interface Store { save(): void }
+    """
+    uses = "import { api, Colour } from './a'\napi.get()\napi.post(Colour.Red)\nstore.save()"
+    reply = serve({"a.ts": source, "b.ts": uses}).call("find_symbol", name=name, references=True).data
+    assert [(one["kind"], one["line"]) for one in reply["definitions"]] == [(kind, line)]
+    assert (reply["referenceCount"], reply["resolvedCount"]) == (1, resolved)
+
+
+@pytest.mark.parametrize("name", ["shop.money.Money.add", "money.Money.add"])
+def test_a_name_may_start_with_its_module(serve, name):
+    server = serve(dict.fromkeys(["src/shop/money.py", "src/shop/old_money.py"], "class Money:\n  def add(self): ..."))
+    assert [one["file"] for one in server.call("find_symbol", name=name).data["definitions"]] == ["src/shop/money.py"]

@@ -6,7 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 import psutil
 import pytest
 
-from seqthink_codegraph.workers import WorkerLost, Workers
+from seqthink_codegraph import cli
+from seqthink_codegraph.index import parser
+from seqthink_codegraph.workers import MOST_WORKERS, WorkerLost, Workers
 from tests.codegraph.projects import posix_only
 
 
@@ -38,3 +40,21 @@ def test_closing_ends_running_work_and_starts_no_more(workers, tmp_path):
     assert not process.is_running()
     with pytest.raises(WorkerLost):
         workers.run(30, os.getpid)
+
+
+def test_a_file_that_stalls_the_parser_is_skipped_and_tried_only_once(serve, monkeypatch):
+    monkeypatch.setattr(parser, "PARSE_SECONDS", 1)
+    files = {f"m{number}.ts": "import './stalls'" for number in range(8)}
+    server = serve(files | {"stalls.ts": "export const a = (\n" * 100_000})
+    summary = server.call("get_project_graph_summary").data
+    assert summary["skipped"] == [{"file": "stalls.ts", "reason": "the parser crashed or took too long"}]
+    assert summary["edgeCount"] == 8
+    monkeypatch.setattr(Workers, "run", None)
+    assert server.call("search_code", pattern="export").data["matchCount"] == 100_000
+
+
+def test_only_a_server_starts_its_workers_early(spawn, monkeypatch):
+    assert len(psutil.Process(spawn("codegraph").process.pid).children()) == MOST_WORKERS
+    for words in (["--version"], ["tools"], ["export"]):
+        monkeypatch.setattr(sys, "argv", ["seqthink-codegraph", *words])
+        assert not cli._will_serve()

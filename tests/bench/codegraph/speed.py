@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 import shutil
 import statistics
 import subprocess
@@ -11,6 +12,8 @@ import time
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
+
+import psutil
 
 from tests.bench.codegraph import corpora
 from tests.bench.measure import alternating, scratch, seconds
@@ -37,6 +40,13 @@ def cost_of(process):
     return Cost(0, usage.ru_utime + usage.ru_stime, megabytes)
 
 
+def peak_megabytes(process):
+    """Of a running process. Waiting for a server gives only the largest of it and its workers, not their sum."""
+    if sys.platform != "linux":
+        return process.memory_info().rss / (1 << 20)
+    return int(re.search(rb"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_bytes())[1]) / (1 << 10)
+
+
 def medians(costs):
     return Cost(*map(statistics.median, zip(*costs, strict=True)))
 
@@ -54,8 +64,10 @@ def our_cold_build(folder):
         with Wire(command_of("codegraph", "--root", folder, "--home", home)) as server:
             build_seconds = seconds(partial(build, server))
             elapsed = time.perf_counter() - started
+            workers = sum(map(peak_megabytes, psutil.Process(server.process.pid).children()))
             server.process.stdin.close()
-            return cost_of(server.process)._replace(seconds=elapsed, build_seconds=build_seconds)
+            cost = cost_of(server.process)
+            return cost._replace(seconds=elapsed, build_seconds=build_seconds, megabytes=cost.megabytes + workers)
 
 
 def cruiser_build(folder):

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import argparse
 import contextlib
+import dataclasses
 import gc
 import shutil
 import sys
 from collections.abc import Iterator
+from functools import partial
 from typing import TYPE_CHECKING
 
-from seqthink_common.cli import run
+from seqthink_common.cli import build_parser, run
 from seqthink_common.errors import SettingError, StoreError
 from seqthink_common.program import Command, Finding, Program
 from seqthink_common.roots import real_path
@@ -18,13 +20,15 @@ from seqthink_common.settings import Settings
 from seqthink_common.text import compact_json, plural
 
 if TYPE_CHECKING:
+    from seqthink_codegraph.workers import Workers
     from seqthink_common.service import Service
 
 
-def _build(settings: Settings) -> Service:
+def _build(settings: Settings, workers: Workers | None = None) -> Service:
     from seqthink_codegraph.tools import build_service
+    from seqthink_codegraph.workers import Workers
 
-    return build_service(settings)
+    return build_service(settings, workers or Workers())
 
 
 def _configure_export(parser: argparse.ArgumentParser) -> None:
@@ -79,8 +83,20 @@ PROGRAM = Program(
 )
 
 
+def _will_serve() -> bool:
+    parser = build_parser(PROGRAM)
+    options, unknown = parser.parse_known_args()
+    return options.run is parser.get_default("run") and not (options.version or unknown)
+
+
 def main() -> None:
     # A graph is millions of small objects without cycles. At the usual pace the collector visits them over and over,
     # which makes a large build slower than linear.
     gc.set_threshold(100_000, 50, 100)
-    run(PROGRAM)
+    if not _will_serve():
+        run(PROGRAM)
+    from seqthink_codegraph.workers import Workers
+
+    with contextlib.closing(Workers()) as workers:
+        workers.start()  # On the cores that idle while this one imports the SDK.
+        run(dataclasses.replace(PROGRAM, build=partial(_build, workers=workers)))

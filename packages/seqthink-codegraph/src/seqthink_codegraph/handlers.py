@@ -34,10 +34,10 @@ _CHOOSE_ONE = "This folder only holds repositories, so it was not indexed. Give 
 
 
 class Handlers:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, workers: Workers) -> None:
         self._roots = settings.roots
-        self._projects = Projects(settings.roots, settings.home)
-        self._workers = Workers()
+        self._projects = Projects(settings.roots, settings.home, workers)
+        self._workers = workers
         self._references = ReferenceFinder(self._workers)
 
     async def close(self) -> None:

@@ -12,6 +12,7 @@ from seqthink_codegraph.index.cache import OutlineCache
 from seqthink_codegraph.index.outliner import Outliner
 from seqthink_codegraph.index.project import Project
 from seqthink_codegraph.languages import LANGUAGES
+from seqthink_codegraph.workers import Workers
 from seqthink_common.errors import ToolError
 from seqthink_common.home import Home
 from seqthink_common.roots import Roots
@@ -30,10 +31,10 @@ class Current:
 
 
 class Projects:
-    def __init__(self, roots: Roots, home: Home) -> None:
+    def __init__(self, roots: Roots, home: Home, workers: Workers) -> None:
         self.roots = roots
         self._cache = OutlineCache(home)
-        self._outliner = Outliner(self._cache)
+        self._outliner = Outliner(self._cache, workers)
         self._lock = threading.Lock()
         self._kept: LRUCache[Path, Project] = LRUCache(_KEPT_PROJECTS)
         self._stopping = threading.Event()

@@ -1,5 +1,6 @@
 """Reads files as UTF-8 with plain line feeds, whatever they were saved as."""
 
+import codecs
 import contextlib
 import os
 import re
@@ -35,7 +36,7 @@ def read_source(path: str, limit: int) -> bytes:
     except OSError as error:
         raise Unreadable(error.strerror or "cannot be read") from error
     if not data.isascii():
-        data = _decode(data).encode(errors="replace")
+        data = _as_utf8(data)
     if b"\r" in data:
         data = data.replace(b"\r\n", b"\n") if b"\n" in data else data.replace(b"\r", b"\n")
     return data
@@ -59,13 +60,14 @@ def _read_bytes(path: str, limit: int) -> bytes:
         os.close(descriptor)
 
 
-def _decode(data: bytes) -> str:
+def _as_utf8(data: bytes) -> bytes:
     with contextlib.suppress(UnicodeError):
-        return data.decode("utf-8-sig")
+        data.decode()
+        return data.removeprefix(codecs.BOM_UTF8)
     if declared := _CODING_LINE.match(data[:400]):
         with contextlib.suppress(LookupError, UnicodeError):
-            return data.decode(declared[1].decode())
-    return decode_text(data) or ""
+            return data.decode(declared[1].decode()).encode(errors="replace")
+    return (decode_text(data) or "").encode(errors="replace")
 
 
 class Texts:

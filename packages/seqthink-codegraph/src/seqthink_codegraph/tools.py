@@ -4,14 +4,15 @@ from typing import Any
 
 from seqthink_codegraph import arguments
 from seqthink_codegraph.handlers import Handlers
+from seqthink_codegraph.workers import Workers
 from seqthink_common.service import READS_LOCALLY, Service, Tool
 from seqthink_common.settings import Settings
 
 _CITE = " Cite its receipt as evidence."
 
 
-def build_service(settings: Settings) -> Service:
-    handlers = Handlers(settings)
+def build_service(settings: Settings, workers: Workers) -> Service:
+    handlers = Handlers(settings, workers)
     tools: list[Tool[Any]] = [
         Tool(
             "build_project_graph",

@@ -1,4 +1,4 @@
-"""Runs work that may crash or never end, such as libcst or a caller's regular expression, in other processes."""
+"""Runs work that may crash or never end, such as a parser or a caller's regular expression, in other processes."""
 
 import contextlib
 import faulthandler
@@ -15,8 +15,9 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 MOST_WORKERS = min(os.cpu_count() or 1, 4)
+# The parsers load before the first job, which a worker that starts early has time for.
 # -P keeps the working directory off the import path, because that may be the user's project.
-_COMMAND = (sys.executable, "-P", "-c", f"from {__name__} import serve; serve()")
+_COMMAND = (sys.executable, "-P", "-c", f"import {__package__}.index.parser, {__name__}; {__name__}.serve()")
 
 
 class WorkerLost(Exception):
@@ -24,13 +25,18 @@ class WorkerLost(Exception):
 
 
 class Workers:
-    """Processes start on first use and are kept for the next. Safe to share between threads."""
+    """Processes start on first use, or on `start`, and are kept for the next. Safe to share between threads."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._idle: list[subprocess.Popen[bytes]] = []
         self._busy: set[subprocess.Popen[bytes]] = set()
         self._is_closed = False
+
+    def start(self) -> None:
+        """Gets the processes ready ahead of their first jobs, without waiting for them."""
+        with self._lock:
+            self._idle += [_spawn() for _ in range(MOST_WORKERS - len(self._idle))]
 
     def run(self, seconds: float, work: Callable[P, T], *arguments: P.args, **options: P.kwargs) -> T:
         """`work` must be a top-level function. Raises WorkerLost, or what `work` raises."""
@@ -63,11 +69,7 @@ class Workers:
                 raise WorkerLost
             while self._idle and self._idle[-1].poll() is not None:
                 _end(self._idle.pop())
-            process = (
-                self._idle.pop()
-                if self._idle
-                else subprocess.Popen(_COMMAND, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
-            )
+            process = self._idle.pop() if self._idle else _spawn()
             self._busy.add(process)
             return process
 
@@ -79,6 +81,10 @@ class Workers:
                 return
         process.kill()
         _end(process)
+
+
+def _spawn() -> subprocess.Popen[bytes]:
+    return subprocess.Popen(_COMMAND, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
 
 
 def _end(process: subprocess.Popen[bytes]) -> None:

@@ -1,7 +1,6 @@
 """Outlines on disk, by the hash of the text that they were read from, so that projects and checkouts share them."""
 
 import hashlib
-import json
 import logging
 import time
 from collections.abc import Collection, Mapping
@@ -9,7 +8,8 @@ from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
-from seqthink_codegraph.model import Binding, Import, Outline, Symbol
+from seqthink_codegraph.index.parser import decoded
+from seqthink_codegraph.model import Outline
 from seqthink_common.database import Database
 from seqthink_common.errors import StoreError
 from seqthink_common.home import Home
@@ -37,7 +37,7 @@ def key_of(path: str, source: bytes) -> bytes:
 def _parser_fingerprint() -> bytes:
     """Differs whenever an outline could, so that nobody has to remember to raise a version."""
     package = Path(__file__).parents[1]
-    code = [Path(__file__), package / "model.py", *sorted((package / "languages").rglob("*.py"))]
+    code = [package / "index" / "parser.py", package / "model.py", *sorted((package / "languages").rglob("*.py"))]
     return hashlib.sha256(
         b"".join([*map(Path.read_bytes, code), *(version(name).encode() for name in PARSERS)])
     ).digest()
@@ -65,13 +65,13 @@ class OutlineCache:
             if older := [(_today(), key) for key, day, _ in rows if day != _today()]:
                 with self._database.write() as sql:
                     sql.executemany("UPDATE outlines SET used_day = ? WHERE key = ?", older)
-            return {key: _decoded(text) for key, _, text in rows}
+            return {key: decoded(text) for key, _, text in rows}
         except (StoreError, ValueError, TypeError) as error:
             self._report(error)
             return {}
 
-    def save(self, outlines: Mapping[bytes, Outline]) -> None:
-        rows = [(key, _today(), json.dumps(outline, separators=(",", ":"))) for key, outline in outlines.items()]
+    def save(self, encoded_outlines: Mapping[bytes, str]) -> None:
+        rows = [(key, _today(), outline) for key, outline in encoded_outlines.items()]
         try:
             with self._database.write() as sql:
                 sql.executemany("INSERT OR REPLACE INTO outlines VALUES (?, ?, ?)", rows)
@@ -94,12 +94,3 @@ class OutlineCache:
 
 def _today() -> int:
     return int(time.time() // 86400)
-
-
-def _decoded(text: str) -> Outline:
-    imports, symbols, *rest = json.loads(text)
-    return Outline(
-        tuple(Import._make((*row[:3], tuple(map(Binding._make, row[3])), *row[4:])) for row in imports),
-        tuple(map(Symbol._make, symbols)),
-        *rest,
-    )

@@ -1,6 +1,5 @@
 """Turns files into outlines, from the cache or by parsing, on every core."""
 
-import logging
 import math
 import os
 from collections.abc import Generator, Sequence
@@ -9,36 +8,35 @@ from functools import partial
 from pathlib import Path
 
 from seqthink_codegraph.index.cache import OutlineCache, key_of
-from seqthink_codegraph.languages import language_of
+from seqthink_codegraph.index.parser import Parser, decoded
 from seqthink_codegraph.model import Outline
 from seqthink_codegraph.sources import Unreadable, read_source
+from seqthink_codegraph.workers import MOST_WORKERS, Workers
 
 LARGEST_PARSED_FILE = 2 * 1024 * 1024
 _SMALLEST_MINIFIED_FILE = 50_000
 _MINIFIED_LINE_LENGTH = 1_000
 _BATCH = 32
-# The parsers release the GIL, but reading their trees does not. So more threads would only wait.
-_THREADS = min(os.cpu_count() or 1, 4)
-
-log = logging.getLogger(__name__)
+_GIVEN_UP = Outline(skipped="the parser crashed or took too long")
 
 
 class Outliner:
-    def __init__(self, cache: OutlineCache) -> None:
+    def __init__(self, cache: OutlineCache, workers: Workers) -> None:
         self._cache = cache
+        self._parser = Parser(workers)
 
     def read(self, folder: Path, paths: Sequence[str]) -> Generator[tuple[dict[str, Outline], int], None, None]:
         """The outlines a batch at a time, each with how many of them had to be parsed. Closing it stops the work.
 
         The paths are dealt out like cards, so when the largest come first, no core is left with a long last batch.
         """
-        count = math.ceil(len(paths) / _BATCH)
+        count = min(math.ceil(len(paths) / _BATCH / MOST_WORKERS) * MOST_WORKERS, len(paths))
         batches = [paths[start::count] for start in range(count)]
         read_batch = partial(self._read_batch, os.path.join(folder, ""))
         if len(batches) < 2:
             yield from map(read_batch, batches)
             return
-        with ThreadPoolExecutor(_THREADS, "outliner") as pool:
+        with ThreadPoolExecutor(MOST_WORKERS, "outliner") as pool:
             yield from pool.map(read_batch, batches)
 
     def _read_batch(self, prefix: str, paths: Sequence[str]) -> tuple[dict[str, Outline], int]:
@@ -50,10 +48,11 @@ class Outliner:
                 outlines[path] = Outline(skipped=str(reason))
         keys = {path: key_of(path, source) for path, source in sources.items()}
         known = self._cache.load(keys.values())
-        parsed = {key: _parse(path, sources[path]) for path, key in keys.items() if key not in known}
+        parsed = self._parser.parse({key: (path, sources[path]) for path, key in keys.items() if key not in known})
         if parsed:
             self._cache.save(parsed)
-        return outlines | {path: known.get(key) or parsed[key] for path, key in keys.items()}, len(parsed)
+        known |= {key: decoded(outline) for key, outline in parsed.items()}
+        return outlines | {path: known.get(key, _GIVEN_UP) for path, key in keys.items()}, len(parsed)
 
 
 def _parsable_source(path: str) -> bytes:
@@ -61,14 +60,3 @@ def _parsable_source(path: str) -> bytes:
     if len(source) > _SMALLEST_MINIFIED_FILE and len(source) > _MINIFIED_LINE_LENGTH * source.count(b"\n"):
         raise Unreadable("minified")
     return source
-
-
-def _parse(path: str, source: bytes) -> Outline:
-    language = language_of(path)
-    try:
-        return language.outline(path, source) if language else Outline()
-    except RecursionError:
-        return Outline(skipped="nested too deeply")
-    except Exception:  # One odd file must not cost the user the whole graph.
-        log.exception("Reading %s failed", path)
-        return Outline(skipped="a bug in seqthink-codegraph; its log has the details")

@@ -3,7 +3,7 @@
 import contextlib
 import threading
 import time
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -52,10 +52,12 @@ class Project:
         """Refreshes run one at a time and outlive their callers, so a slow build is done once."""
         return self._refresher.submit(self._refresh)
 
-    def outline_of(self, path: str) -> Outline:
-        """Needs no graph."""
-        batches = self._outliner.read(self.folder, [path] if language_of(path) else [])
-        return next((outlines[path] for outlines, _ in batches), Outline())
+    def outlines_of(self, paths: Iterable[str]) -> dict[str, Outline]:
+        """Needs no graph. A file that is not source code has an empty outline."""
+        outlines = dict.fromkeys(paths, Outline())
+        for batch, _ in self._outliner.read(self.folder, list(filter(language_of, outlines))):
+            outlines |= batch
+        return outlines
 
     def with_deleted(self, graph: Graph, deleted: Collection[str]) -> Graph:
         """The graph as if these files still existed, empty, so that the imports which they broke lead to them."""

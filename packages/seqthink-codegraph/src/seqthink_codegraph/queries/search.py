@@ -1,13 +1,13 @@
 """A text search over a project's files."""
 
 from collections.abc import Mapping
+from itertools import accumulate
 from typing import Any
 
 from seqthink_codegraph.globs import TooManyChoices, selector
 from seqthink_codegraph.index.project import Project
 from seqthink_codegraph.matching import Pattern, search_folder, search_texts
-from seqthink_codegraph.model import Outline
-from seqthink_codegraph.queries.paging import Listing, Page
+from seqthink_codegraph.queries.paging import Listing, Page, size_of
 from seqthink_codegraph.workers import WorkerLost, Workers
 from seqthink_common.errors import ToolError
 from seqthink_common.replies import without_empty
@@ -16,6 +16,7 @@ from seqthink_common.trees import Stamp
 REGEX_SECONDS = 10.0
 _SHORTEST_MATCH = 30
 _MOST_SKIPPED = 5
+_NO_FILE_FITS = "No file fits the glob. Write several as *.{js,ts}."
 
 
 def search(
@@ -38,13 +39,14 @@ def search(
                 "Simplify the pattern (nested repeats, as in (a+)+, can take for ever), or narrow path or glob."
             ) from None
 
-    outlines: dict[str, Outline] = {}
+    # All at once, so that every core parses. A match only grows with its symbol, so no others can reach the page.
+    before = accumulate(map(size_of, found.matches), initial=0)
+    may_fit = (match for match, used in zip(found.matches, before, strict=False) if used <= page.budget)
+    outlines = project.outlines_of(match["file"] for match in may_fit)
 
     def describe(number: int) -> dict[str, Any]:
         match = found.matches[number - page.offset]
-        if (path := match["file"]) not in outlines:
-            outlines[path] = project.outline_of(path)
-        return match | without_empty(symbol=outlines[path].symbol_at(match["line"]))
+        return match | without_empty(symbol=outlines[match["file"]].symbol_at(match["line"]))
 
     head = without_empty(
         root=project.folder.as_posix(),
@@ -60,7 +62,7 @@ def search(
 
 def _hint(pattern: Pattern, glob: str | None, has_files: bool) -> str | None:
     if not has_files:
-        return "No file fits the glob." if glob else "There is no file here that is not ignored."
+        return _NO_FILE_FITS if glob else "There is no file here that is not ignored."
     if not pattern.is_regex and any(sign in pattern.text for sign in ("|", ".*", ".+", "\\")):
         return "The pattern was read as plain text. Set regex if it is a regular expression."
     return None

@@ -2,8 +2,9 @@
 
 import difflib
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
+from posixpath import splitext
 from typing import Any
 
 from seqthink_codegraph.graph import Graph
@@ -32,7 +33,7 @@ def find_symbol(
     listings: dict[str, Listing[Any]] = {"definitions": Listing(definitions, _describe_definition)}
     if not definitions:
         head["note"] = (
-            f"No top-level symbol or class member{' in that file' if path else ''} has this name. "
+            f"No top-level symbol or member{' in that file' if path else ''} has this name. "
             "search_code also finds local and nested ones."
         )
         head |= without_empty(suggestions=_similar_names(graph, name))
@@ -60,10 +61,22 @@ def _definitions_of(graph: Graph, name: str, path: str | None) -> list[Meaning]:
             found += graph.names.exported(file, first)
         if path or (rest and not found and graph.names.bound(file, first)):
             found += graph.names.used(file, [first, *rest], 0) | (set() if rest else graph.names.exported(file, first))
+    if rest and not found:
+        found = list(_in_named_module(outlines, name))
     defined = {meaning for meaning in found if meaning.name != WHOLE_MODULE and graph.names.symbols(meaning)}
     return sorted(
         defined, key=lambda one: (one.name != name, is_test(one.file), -len(graph.importers.get(one.file, ())), one)
     )
+
+
+def _in_named_module(outlines: Mapping[str, Outline], name: str) -> Iterator[Meaning]:
+    """For a name that starts with its module, as in `shop.money.Money.add`."""
+    parts = name.split(".")
+    for length in range(1, len(parts)):
+        module, symbol = "/" + "/".join(parts[:length]), ".".join(parts[length:])
+        for file in outlines:
+            if f"/{splitext(file)[0]}".endswith(module):
+                yield Meaning(file, symbol)
 
 
 def _describe_definition(definition: tuple[str, Symbol]) -> dict[str, Any]:

@@ -36,7 +36,7 @@ _KEYWORDS = [whole_words([word]) for word in ("import", "require")]
 _EXPORT = re.compile(rb"export(?<![\w$]export)(?=%(gap)b(?:type\b%(gap)b)?[*{])" % _PARTS)
 _DECLARATION = re.compile(
     rb"""(?:im|ex)port%(gap)b (?:
-        (?P<type>type\b%(gap)b(?!from\s*["']))? (?:defer\s+(?=\*))?
+        (?P<type>type(?:of)?\b%(gap)b(?!from\s*["']))? (?:defer\s+(?=\*))?
         (?:(?P<default>[\w$\x80-\xff]++) %(gap)b ,? %(gap)b)?
         (?:(?P<star>\*) %(gap)b (?:as\b %(gap)b (?P<namespace>%(name)b))? | \{(?P<list>(?:%(comment)b|[^{}])*+)\})?
         %(gap)b from %(gap)b
@@ -45,6 +45,7 @@ _DECLARATION = re.compile(
     re.VERBOSE,
 )
 _CALL = re.compile(rb"(?:import|require)%(gap)b\((?:%(gap)b%(module)b%(gap)b(?:\)|,))?" % _PARTS)
+_FOLDER_IMPORT = re.compile(rb"(?:import\.meta\.(?:glob\w*|webpackContext)|require\.context)\s*[(<].{0,200}")
 _ASSIGNED_REQUIRE = re.compile(rb"import\s+(type\s+)?([\w$]+)\s*=\s*\Z")
 _TYPE_MEMBER = re.compile(rb"\s*\.(?!then\b|catch\b|finally\b)[\w$]")
 _COMMENT = re.compile(_PARTS[b"comment"])
@@ -62,6 +63,9 @@ def read_imports(script: Script, only_types: bool) -> list[Import]:
             imports.append(_declared(declaration, line))
         elif (call := _CALL.match(source, offset)) and (found := _called(call, node, line)):
             imports.append(found)
+        elif folder := _FOLDER_IMPORT.match(source, offset):  # The bundler picks the files.
+            call_text = "".join(folder[0].decode(errors="ignore").partition(")")[:2])
+            imports.append(Import(one_line(call_text, 80), line, "lazy", form="computed"))
     return [found._replace(timing="type") for found in imports] if only_types else imports
 
 
@@ -76,7 +80,7 @@ def _declared(match: re.Match[bytes], line: int) -> Import:
     has_values = bool(bindings)
     specifiers = list(filter(None, map(bytes.split, _COMMENT.sub(b" ", match["list"] or b"").split(b","))))
     for words in specifiers:
-        is_type = words[0] == b"type" and len(words) in (2, 4)
+        is_type = words[0] in (b"type", b"typeof") and len(words) in (2, 4)
         has_values |= not is_type
         bindings.append(Binding(_name(words[is_type]), _name(words[-1])))
     timing: Timing = "type" if match["type"] or (specifiers and not has_values) else "runtime"

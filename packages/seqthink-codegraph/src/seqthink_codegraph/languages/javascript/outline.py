@@ -52,7 +52,7 @@ def outline(path: str, source: bytes) -> Outline:
 
 
 class _SymbolReader:
-    """Walks the top level, namespaces and class bodies, never function bodies."""
+    """Walks the top level, namespaces and the members of declarations, never function bodies."""
 
     def __init__(self, source: bytes) -> None:
         self._source = source
@@ -90,6 +90,26 @@ class _SymbolReader:
             self._read_members(body, name + ".")
         elif body and kind == "namespace":
             self.read(body.named_children, name + ".")
+        elif body and kind == "enum":
+            self._read_enum(body, name + ".")
+        elif body and kind == "type":
+            self._read_methods(body, name + ".")
+        elif value and (literal := _unwrapped(value)).type == "object":
+            self._read_methods(literal, name + ".")
+
+    def _read_enum(self, body: Node, container: str) -> None:
+        for member in body.named_children:
+            if member.type != "comment":
+                name = field_text(member, "name") or text_of(member)
+                self._add(container + name.strip("\"'"), "variable", member, None)
+
+    def _read_methods(self, body: Node, container: str) -> None:
+        """Of an interface or an object literal. Their other members are data, and too many to be worth a look-up."""
+        for member in body.named_children:
+            if member.type in _METHODS:
+                self._add(container + field_text(member, "name"), "method", member, member)
+            elif (value := member.child_by_field_name("value")) and _VALUES.get(value.type) == "function":
+                self._add(container + field_text(member, "key").strip("\"'"), "method", member, value)
 
     def _read_members(self, body: Node, container: str) -> None:
         for member in body.named_children:
@@ -144,6 +164,12 @@ class _SymbolReader:
             own_name = field_text(value, "name") if exported == "default" and value.type in _VALUES else ""
             self.exports[exported] = own_name or exported
             self._add(own_name or exported, "variable", statement, value)
+
+
+def _unwrapped(value: Node) -> Node:
+    while value.type in ("as_expression", "satisfies_expression"):
+        value = value.named_children[0]
+    return value
 
 
 def _bound_names(patterns: Iterable[Node]) -> Iterator[str]:

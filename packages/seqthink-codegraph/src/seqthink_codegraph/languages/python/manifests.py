@@ -11,6 +11,7 @@ from seqthink_codegraph.layout import Layout, joined, strings, table
 
 MANIFESTS = ("pyproject.toml", "setup.cfg", "setup.py")
 _REQUIREMENTS = ("requirements.txt", "requirements.in", "requirements-dev.txt", "dev-requirements.txt")
+_PACKAGE_DIR = re.compile(r"""package_dir\s*=\s*\{\s*(?:""|'')\s*:\s*["']([^"']+)""")
 _REQUIREMENT_NAME = re.compile(r"\s*(\w[\w.-]*)")
 
 
@@ -26,6 +27,9 @@ class Manifests:
             self._add_roots(posixpath.dirname(path), ("src", "."))
         for path in layout.named("pyproject.toml"):
             self._read_pyproject(posixpath.dirname(path), layout.read(path, tomllib.loads))
+        for path in layout.named("setup.py"):
+            folders = layout.read(path, lambda text: dict.fromkeys(_PACKAGE_DIR.findall(text)))
+            self._add_roots(posixpath.dirname(path), folders)
         for path in layout.named("setup.cfg", "pytest.ini", "tox.ini"):
             self._read_ini(posixpath.dirname(path), layout.read(path, _parse_ini))
         for path in layout.named(*_REQUIREMENTS):

@@ -33,6 +33,7 @@ class PythonResolver:
     def __init__(self, layout: Layout) -> None:
         self._layout = layout
         self._modules: dict[str, str | None] = {}
+        self._ignored: dict[str, bool] = {}
         self._roots_found: dict[tuple[str, bool, str], list[str]] = {}
 
     def link(self, path: str, outline: Outline) -> Iterator[Link]:
@@ -77,7 +78,7 @@ class PythonResolver:
             return [Link(found, "builtin", first)]
         # A module that the project has elsewhere may be put on the path by hand, so it is not external for certain.
         elsewhere = (self._module_at(f"{root}/{tail}") for root in self._holders(first) if not self._is_package(root))
-        is_in_doubt = roots or any(module not in (None, path) for module in elsewhere)
+        is_in_doubt = roots or any(module not in (None, path) for module in elsewhere) or self._is_ignored(tail)
         return links if is_in_doubt and not self._is_dependency(first) else [Link(found, "package", first)]
 
     def _links(self, found: Import, stems: list[str], packages: list[str]) -> list[Link]:
@@ -151,6 +152,14 @@ class PythonResolver:
         """A package that no manifest places, such as `backend/app`."""
         init = self._layout.file_at(f"{root}/{name}/__init__.py")
         return bool(init and not _SAMPLE_FOLDER.search(init) and not self._is_in_package(root))
+
+    def _is_ignored(self, module_path: str) -> bool:
+        """Whether a module is on the disk but left out of the project, as generated code is."""
+        if module_path not in self._ignored:
+            layout = self._layout
+            files = (layout.absolute(top + module_path + end) for top in ("", "src/") for end in _MODULE_ENDINGS[:2])
+            self._ignored[module_path] = any(not layout.file_at(file) and layout.exists(file) for file in files)
+        return self._ignored[module_path]
 
     def _is_package(self, folder: str) -> bool:
         return self._layout.has(f"{folder}/__init__.py")
