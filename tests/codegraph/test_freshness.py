@@ -11,7 +11,6 @@ from hypothesis import strategies as st
 from seqthink_codegraph import sources
 from seqthink_codegraph.index import project as project_module
 from seqthink_codegraph.index.cache import OutlineCache
-from seqthink_codegraph.index.parser import encoded
 from seqthink_codegraph.model import Outline
 from seqthink_codegraph.projects import Projects
 from seqthink_codegraph.queries.impact import impact
@@ -130,11 +129,11 @@ def test_a_damaged_cache_costs_only_time(serve, home):
 
 def test_the_cache_drops_what_was_used_longest_ago(tmp_path):
     with contextlib.closing(OutlineCache(Home.locate(tmp_path), kept_bytes=100_000)) as cache:
-        cache.save(dict.fromkeys((b"old", b"used"), encoded(Outline())))
+        cache.save(dict.fromkeys((b"old", b"used"), Outline().to_json()))
         with contextlib.closing(sqlite3.connect(cache.path)) as sql, sql:
             sql.execute("UPDATE outlines SET used_day = 0")
         assert cache.load([b"used"]) == {b"used": Outline()}
         for number in range(200):
-            cache.save({b"%d" % number: encoded(Outline(skipped="x" * 1000))})
+            cache.save({b"%d" % number: Outline(skipped="x" * 1000).to_json()})
         assert cache.count() < 100
         assert cache.load([b"old", b"199"]).keys() == {b"199"}

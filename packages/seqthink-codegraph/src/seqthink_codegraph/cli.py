@@ -5,13 +5,13 @@ from __future__ import annotations
 import argparse
 import contextlib
 import dataclasses
-import gc
 import shutil
 import sys
 from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
+from seqthink_codegraph.workers import WorkerLost, Workers, collect_garbage_rarely
 from seqthink_common.cli import build_parser, run
 from seqthink_common.errors import SettingError, StoreError
 from seqthink_common.program import Command, Finding, Program
@@ -20,13 +20,11 @@ from seqthink_common.settings import Settings
 from seqthink_common.text import compact_json, plural
 
 if TYPE_CHECKING:
-    from seqthink_codegraph.workers import Workers
     from seqthink_common.service import Service
 
 
 def _build(settings: Settings, workers: Workers | None = None) -> Service:
     from seqthink_codegraph.tools import build_service
-    from seqthink_codegraph.workers import Workers
 
     return build_service(settings, workers or Workers())
 
@@ -52,7 +50,6 @@ def _export(program: Program, settings: Settings, options: argparse.Namespace) -
 def _diagnose(settings: Settings) -> Iterator[Finding]:
     from seqthink_codegraph.index.cache import OutlineCache
     from seqthink_codegraph.languages import LANGUAGES
-    from seqthink_codegraph.workers import WorkerLost, Workers
 
     with contextlib.closing(Workers()) as workers:
         try:
@@ -90,13 +87,9 @@ def _will_serve() -> bool:
 
 
 def main() -> None:
-    # A graph is millions of small objects without cycles. At the usual pace the collector visits them over and over,
-    # which makes a large build slower than linear.
-    gc.set_threshold(100_000, 50, 100)
+    collect_garbage_rarely()
     if not _will_serve():
         run(PROGRAM)
-    from seqthink_codegraph.workers import Workers
-
     with contextlib.closing(Workers()) as workers:
         workers.start()  # On the cores that idle while this one imports the SDK.
         run(dataclasses.replace(PROGRAM, build=partial(_build, workers=workers)))

@@ -1,5 +1,6 @@
 """What is known about a source file, in any language. Tuples, because a large project holds a million of them."""
 
+import json
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
@@ -55,6 +56,20 @@ class Outline(NamedTuple):
         """The innermost one around a line. A class's fields do not count, since the class says more."""
         around = (one for one in reversed(self.symbols) if one.line <= line <= one.last_line)
         return next((one.name for one in around if one.kind != "variable" or "." not in one.name), None)
+
+    def to_json(self) -> str:
+        """The form in which it leaves a worker and lies in the cache."""
+        return json.dumps(self, separators=(",", ":"))
+
+    @classmethod
+    def from_json(cls, text: str) -> "Outline":
+        """Raises ValueError or TypeError."""
+        imports, symbols, *rest = json.loads(text)
+        return cls(
+            tuple(Import._make((*row[:3], tuple(map(Binding._make, row[3])), *row[4:])) for row in imports),
+            tuple(map(Symbol._make, symbols)),
+            *rest,
+        )
 
 
 class Link(NamedTuple):

@@ -2,6 +2,7 @@
 
 import contextlib
 import faulthandler
+import gc
 import os
 import pickle
 import signal
@@ -95,7 +96,15 @@ def _end(process: subprocess.Popen[bytes]) -> None:
     process.wait()
 
 
+def collect_garbage_rarely() -> None:
+    """A graph is millions of small objects without cycles. At the usual pace the collector visits them over and over,
+    which makes a large build slower than linear.
+    """
+    gc.set_threshold(100_000, 50, 100)
+
+
 def serve() -> None:
+    collect_garbage_rarely()
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     with open(os.devnull, "wb") as nowhere, contextlib.suppress(EOFError, BrokenPipeError):
         while True:

@@ -8,7 +8,6 @@ from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
-from seqthink_codegraph.index.parser import decoded
 from seqthink_codegraph.model import Outline
 from seqthink_common.database import Database
 from seqthink_common.errors import StoreError
@@ -65,13 +64,13 @@ class OutlineCache:
             if older := [(_today(), key) for key, day, _ in rows if day != _today()]:
                 with self._database.write() as sql:
                     sql.executemany("UPDATE outlines SET used_day = ? WHERE key = ?", older)
-            return {key: decoded(text) for key, _, text in rows}
+            return {key: Outline.from_json(text) for key, _, text in rows}
         except (StoreError, ValueError, TypeError) as error:
             self._report(error)
             return {}
 
-    def save(self, encoded_outlines: Mapping[bytes, str]) -> None:
-        rows = [(key, _today(), outline) for key, outline in encoded_outlines.items()]
+    def save(self, outlines_as_json: Mapping[bytes, str]) -> None:
+        rows = [(key, _today(), outline) for key, outline in outlines_as_json.items()]
         try:
             with self._database.write() as sql:
                 sql.executemany("INSERT OR REPLACE INTO outlines VALUES (?, ?, ?)", rows)

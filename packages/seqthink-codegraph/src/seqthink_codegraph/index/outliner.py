@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from seqthink_codegraph.index.cache import OutlineCache, key_of
-from seqthink_codegraph.index.parser import Parser, decoded
+from seqthink_codegraph.index.parser import TimedParser
 from seqthink_codegraph.model import Outline
 from seqthink_codegraph.sources import Unreadable, read_source
 from seqthink_codegraph.workers import MOST_WORKERS, Workers
@@ -23,13 +23,14 @@ _GIVEN_UP = Outline(skipped="the parser crashed or took too long")
 class Outliner:
     def __init__(self, cache: OutlineCache, workers: Workers) -> None:
         self._cache = cache
-        self._parser = Parser(workers)
+        self._parser = TimedParser(workers)
 
     def read(self, folder: Path, paths: Sequence[str]) -> Generator[tuple[dict[str, Outline], int], None, None]:
         """The outlines a batch at a time, each with how many of them had to be parsed. Closing it stops the work.
 
         The paths are dealt out like cards, so when the largest come first, no core is left with a long last batch.
         """
+        # A multiple of the cores, so that a few files are shared out too.
         count = min(math.ceil(len(paths) / _BATCH / MOST_WORKERS) * MOST_WORKERS, len(paths))
         batches = [paths[start::count] for start in range(count)]
         read_batch = partial(self._read_batch, os.path.join(folder, ""))
@@ -51,7 +52,7 @@ class Outliner:
         parsed = self._parser.parse({key: (path, sources[path]) for path, key in keys.items() if key not in known})
         if parsed:
             self._cache.save(parsed)
-        known |= {key: decoded(outline) for key, outline in parsed.items()}
+        known |= {key: Outline.from_json(outline) for key, outline in parsed.items()}
         return outlines | {path: known.get(key, _GIVEN_UP) for path, key in keys.items()}, len(parsed)
 
 

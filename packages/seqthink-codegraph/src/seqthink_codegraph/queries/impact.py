@@ -1,6 +1,6 @@
 """What depends on some files."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from seqthink_codegraph.graph import Graph
@@ -61,8 +61,8 @@ def _spread(graph: Graph, changed: Sequence[str]) -> dict[str, _Step]:
     return steps
 
 
-def _importers(graph: Graph, path: str) -> Iterator[str]:
-    return iter(graph.importers.get(path, ()))
+def _importers(graph: Graph, path: str) -> Iterable[str]:
+    return graph.importers.get(path, ())
 
 
 def _implied_dependents(graph: Graph, path: str) -> Iterator[str]:

@@ -19,6 +19,7 @@ _SCRIPT = re.compile(
 )
 _ATTRIBUTE = re.compile(rb"""([\w-]+)\s*=\s*["']?([^"'\s]*)""")
 # Valid TypeScript that tree-sitter-typescript 0.23 rejects. The group in each is overwritten with the given bytes.
+# A pattern that starts with a word is searched for several times faster.
 _GRAMMAR_GAPS = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (
@@ -26,7 +27,8 @@ _GRAMMAR_GAPS = [
         (rb"(\\`)(?<!\\\\`)", b""),  # An escape in a template literal type.
         (rb"export (default function) ?[(<]", b"function default"),  # It may have no body, as in a declaration file.
         (rb"export (type) \*", b""),
-        (rb"""["']((?: with| assert) ?\{\s*type:[^{}]*\})""", b""),  # Import attributes.
+        (rb"""(with(?<=["'] with) ?\{\s*type:[^{}]*\})""", b""),  # Import attributes.
+        (rb"""(assert(?<=["'] assert) ?\{\s*type:[^{}]*\})""", b""),
         (rb"""typeof (import\(\s*["'][^"'\n]*["']\s*\))""", b"_"),
         (rb"""(import\(\s*["'][^"'\n]*["']\s*\))(?=\.(?!then|catch|finally))""", b"_"),
     )
