@@ -28,6 +28,7 @@ jobs:
       - name: Let bubblewrap make user namespaces, which Ubuntu blocks
         run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: bash .ci/run
+      - run: make conformance
 
   tests:
     name: Tests on ${{ matrix.os }}, Python ${{ matrix.python }}
