@@ -66,5 +66,5 @@ def faults():
 def test_the_doctor_runs_the_parsers_and_opens_the_cache(home, monkeypatch):
     assert faults() == []
     write(home, {"seqthink/cache/outlines.db": "not a database" * 100})
-    monkeypatch.setattr(workers, "_COMMAND", (*workers._COMMAND[:-1], "pass"))
+    monkeypatch.setattr(workers, "_PREPARATION", "raise SystemExit")
     assert faults() == ["parsers", "parse cache"]

@@ -16,7 +16,7 @@ from seqthink_codegraph.projects import Projects
 from seqthink_codegraph.queries.impact import impact
 from seqthink_codegraph.queries.paging import Page
 from seqthink_codegraph.queries.summary import summary
-from seqthink_codegraph.workers import Workers
+from seqthink_codegraph.workers import new_workers
 from seqthink_common import trees
 from seqthink_common.home import Home
 from seqthink_common.roots import Roots
@@ -66,7 +66,7 @@ def test_any_series_of_changes_gives_the_graph_of_a_cold_build(trusts_stamps_at_
         if trusts_stamps_at_once:  # As when changes are seconds apart. Each then gets a time of its own, below.
             patch.setattr(trees, "_CLOCK_TICK_NS", -(10**18))
         roots, home = Roots((folder,)), Home.locate(Path(name))
-        with contextlib.closing(Projects(roots, home, Workers())) as warm:
+        with contextlib.closing(Projects(roots, home, new_workers())) as warm:
             answers(warm, folder)
             for number, round_of_changes in enumerate(rounds, 1):
                 for change in round_of_changes:
@@ -77,7 +77,7 @@ def test_any_series_of_changes_gives_the_graph_of_a_cold_build(trusts_stamps_at_
                     ]
                     for path in filter(Path.exists, [folder, *touched] if trusts_stamps_at_once else []):
                         os.utime(path, ns=(number, number))
-                with contextlib.closing(Projects(roots, home, Workers())) as cold:
+                with contextlib.closing(Projects(roots, home, new_workers())) as cold:
                     assert answers(warm, folder) == answers(cold, folder)
 
 

@@ -8,13 +8,14 @@ import pytest
 
 from seqthink_codegraph import cli
 from seqthink_codegraph.index import parser
-from seqthink_codegraph.workers import MOST_WORKERS, WorkerLost, Workers
+from seqthink_codegraph.workers import MOST_WORKERS, new_workers
+from seqthink_common.workers import WorkerLost, Workers
 from tests.codegraph.projects import posix_only
 
 
 @pytest.fixture
 def workers():
-    with contextlib.closing(Workers()) as workers:
+    with contextlib.closing(new_workers()) as workers:
         yield workers
 
 

@@ -6,6 +6,7 @@ import re
 from hypothesis import given
 from hypothesis import strategies as st
 
+from seqthink_common import jsonc
 from seqthink_common.mounting import json_text, toml_text
 
 words = st.text('ab ,:{}[]"\\/*#=.\n\x7fé😀', max_size=6)
@@ -30,14 +31,14 @@ def laid_out(draw, value):
 def test_json(data, servers, value):
     text = data.draw(laid_out({"before": "x", "servers": servers, "after": {}}))
     changed = json_text.assign(text, ("servers", "new", "key"), value)
-    assert json_text.load(changed) == {"before": "x", "servers": servers | {"new": {"key": value}}, "after": {}}
+    assert jsonc.load(changed) == {"before": "x", "servers": servers | {"new": {"key": value}}, "after": {}}
     restored = json_text.remove(changed, ("servers", "new"))
-    assert json_text.load(restored) == json_text.load(text)
+    assert jsonc.load(restored) == jsonc.load(text)
     assert re.findall(r"/[*/]c,", restored) == re.findall(r"/[*/]c,", text)
     for name in servers:
         rest = {key: inner for key, inner in servers.items() if key != name}
-        assert json_text.load(json_text.remove(text, ("servers", name)))["servers"] == rest
-        assert json_text.load(json_text.assign(text, ("servers", name), value))["servers"] == rest | {name: value}
+        assert jsonc.load(json_text.remove(text, ("servers", name)))["servers"] == rest
+        assert jsonc.load(json_text.assign(text, ("servers", name), value))["servers"] == rest | {name: value}
 
 
 @given(st.lists(st.tuples(words, words, values), min_size=1, max_size=4))

@@ -3,8 +3,8 @@ import socket
 
 import pytest
 
-from seqthink_web.content import workers
 from seqthink_web.content.conversion import convert
+from seqthink_web.content.converter import Converter
 from seqthink_web.net import retries
 from tests.web.mocks import Site
 
@@ -48,11 +48,8 @@ def no_workers(monkeypatch):
     async def ask(self, download):
         return await asyncio.to_thread(convert, download)
 
-    async def nothing(self):
-        pass
-
-    monkeypatch.setattr(workers.Workers, "_ask", ask)
-    monkeypatch.setattr(workers.Workers, "warm_up", nothing)
+    monkeypatch.setattr(Converter, "_ask", ask)
+    monkeypatch.setattr(Converter, "warm_up", lambda self: None)
 
 
 @pytest.fixture

@@ -1,14 +1,13 @@
 """The processes that convert pages."""
 
 import asyncio
-import sys
 import time
 
 import psutil
 import pytest
 
 from seqthink_common.errors import ToolError
-from seqthink_web.content import workers
+from seqthink_web.content import converter
 from seqthink_web.content.document import Download
 from tests.web.mocks import Reply, html
 from tests.web.pages import manual
@@ -24,7 +23,6 @@ def convert(download, convert=conversion.convert):
     return faults.get(download.body, lambda: convert(download))()
 
 conversion.convert = convert
-conversion.serve()
 """
 
 
@@ -34,14 +32,14 @@ def children():
 
 @pytest.fixture
 def with_workers(monkeypatch):
-    monkeypatch.setattr(workers, "COMMAND", (sys.executable, "-c", FRAGILE))
+    monkeypatch.setattr(converter, "PREPARATION", FRAGILE)
 
     async def run(scenario):
-        pool = workers.Workers()
+        pool = converter.Converter()
         try:
             await scenario(lambda download, seconds=60: pool.convert(download, time.monotonic() + seconds))
         finally:
-            await pool.close()
+            pool.close()
 
     yield lambda scenario: asyncio.run(run(scenario))
     assert not children()
@@ -66,7 +64,7 @@ def test_a_worker_is_reused_after_errors_and_replaced_after_a_crash(with_workers
         with pytest.raises(ToolError, match="PNG image"):
             await convert(Download("", b"\x89PNG"))
         first = children()
-        with pytest.raises(RuntimeError, match="ZeroDivisionError"):
+        with pytest.raises(ZeroDivisionError, match="Traceback"):
             await convert(Download("", b"bug"))
         assert children() == first
         with pytest.raises(ToolError, match="crashed"):

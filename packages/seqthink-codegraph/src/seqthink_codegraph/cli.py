@@ -11,13 +11,14 @@ from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
-from seqthink_codegraph.workers import WorkerLost, Workers, collect_garbage_rarely
+from seqthink_codegraph.workers import MOST_WORKERS, collect_garbage_rarely, new_workers
 from seqthink_common.cli import build_parser, run
 from seqthink_common.errors import SettingError, StoreError
 from seqthink_common.program import Command, Finding, Program
 from seqthink_common.roots import real_path
 from seqthink_common.settings import Settings
 from seqthink_common.text import compact_json, plural
+from seqthink_common.workers import WorkerLost, Workers
 
 if TYPE_CHECKING:
     from seqthink_common.service import Service
@@ -26,7 +27,7 @@ if TYPE_CHECKING:
 def _build(settings: Settings, workers: Workers | None = None) -> Service:
     from seqthink_codegraph.tools import build_service
 
-    return build_service(settings, workers or Workers())
+    return build_service(settings, workers or new_workers())
 
 
 def _configure_export(parser: argparse.ArgumentParser) -> None:
@@ -51,7 +52,7 @@ def _diagnose(settings: Settings) -> Iterator[Finding]:
     from seqthink_codegraph.index.cache import OutlineCache
     from seqthink_codegraph.languages import LANGUAGES
 
-    with contextlib.closing(Workers()) as workers:
+    with contextlib.closing(new_workers()) as workers:
         try:
             for language in LANGUAGES:
                 for suffix in language.suffixes:
@@ -90,6 +91,6 @@ def main() -> None:
     collect_garbage_rarely()
     if not _will_serve():
         run(PROGRAM)
-    with contextlib.closing(Workers()) as workers:
-        workers.start()  # On the cores that idle while this one imports the SDK.
+    with contextlib.closing(new_workers()) as workers:
+        workers.start(MOST_WORKERS)  # On the cores that idle while this one imports the SDK.
         run(dataclasses.replace(PROGRAM, build=partial(_build, workers=workers)))

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from seqthink_codegraph.graph import Graph
 from seqthink_codegraph.projects import Projects
-from seqthink_codegraph.workers import Workers
+from seqthink_codegraph.workers import new_workers
 from seqthink_common.home import Home
 from seqthink_common.roots import Roots
 
@@ -18,7 +18,7 @@ _MERMAID_SYNTAX = re.compile(r"[^\w /.@+-]|__")
 def build_graph(folder: Path, home: Home) -> Graph:
     """The user named this folder themselves, so no root limits where its configs may lie."""
     roots = Roots((Path(folder.anchor),))
-    with contextlib.closing(Workers()) as workers, contextlib.closing(Projects(roots, home, workers)) as projects:
+    with contextlib.closing(new_workers()) as workers, contextlib.closing(Projects(roots, home, workers)) as projects:
         return projects.at(folder).refresh().result().graph
 
 

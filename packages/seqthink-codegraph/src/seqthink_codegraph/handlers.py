@@ -17,7 +17,6 @@ from seqthink_codegraph.queries import impact, relationships, repo_map, search, 
 from seqthink_codegraph.queries.paging import Listing, Page
 from seqthink_codegraph.queries.paths import Locator
 from seqthink_codegraph.queries.references import ReferenceFinder
-from seqthink_codegraph.workers import Workers
 from seqthink_common.errors import ToolError
 from seqthink_common.receipts.observation import Observation, SeenTree
 from seqthink_common.replies import DataReply, TextReply
@@ -25,6 +24,7 @@ from seqthink_common.service import Call
 from seqthink_common.settings import Settings
 from seqthink_common.text import compact_json, plural, shorten
 from seqthink_common.trees import Stamp
+from seqthink_common.workers import Workers
 
 # Both leave time to reply before the call's own deadline.
 BUILD_SECONDS = 35.0

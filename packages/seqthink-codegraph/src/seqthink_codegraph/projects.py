@@ -12,12 +12,12 @@ from seqthink_codegraph.index.cache import OutlineCache
 from seqthink_codegraph.index.outliner import Outliner
 from seqthink_codegraph.index.project import Project
 from seqthink_codegraph.languages import LANGUAGES
-from seqthink_codegraph.workers import Workers
 from seqthink_common.errors import ToolError
 from seqthink_common.home import Home
 from seqthink_common.roots import Roots
 from seqthink_common.text import shorten
 from seqthink_common.trees import ALWAYS_IGNORED, Stamp, repository_of, stamp_of
+from seqthink_common.workers import Workers
 
 _KEPT_PROJECTS = 4
 _PROJECT_MARKS = (".git", *(name for language in LANGUAGES for name in language.manifests))

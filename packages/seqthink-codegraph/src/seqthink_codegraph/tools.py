@@ -4,9 +4,9 @@ from typing import Any
 
 from seqthink_codegraph import arguments
 from seqthink_codegraph.handlers import Handlers
-from seqthink_codegraph.workers import Workers
 from seqthink_common.service import READS_LOCALLY, Service, Tool
 from seqthink_common.settings import Settings
+from seqthink_common.workers import Workers
 
 _CITE = " Cite its receipt as evidence."
 

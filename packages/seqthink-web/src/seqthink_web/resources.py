@@ -9,9 +9,9 @@ from dataclasses import dataclass, replace
 from seqthink_common.errors import ToolError
 from seqthink_common.text import one_line
 from seqthink_web.cache import Cache, lifetime
+from seqthink_web.content.converter import Converter
 from seqthink_web.content.document import Document, Download
 from seqthink_web.content.media import decode, describe_binary, kind_of
-from seqthink_web.content.workers import Workers
 from seqthink_web.net.bodies import LARGEST_BODY
 from seqthink_web.net.client import Client, new_deadline
 from seqthink_web.net.messages import Head, Request, Response
@@ -66,7 +66,7 @@ class Resources:
         self._client = client
         self._cache_seconds = cache_seconds
         self._cache: Cache[Resource] = Cache()
-        self._workers = Workers()
+        self._converter = Converter()
 
     async def page(self, request: Request, paging: Paging, *, continues: bool) -> Resource:
         return await self._get(replace(request, accept=PAGE_TYPES), self._download_page, paging, continues)
@@ -75,7 +75,7 @@ class Resources:
         return await self._get(request, self._download_as_sent, paging, continues)
 
     async def close(self) -> None:
-        await self._workers.close()
+        self._converter.close()
 
     async def _get(
         self, request: Request, download: Callable[[Request], Awaitable[Resource]], paging: Paging, continues: bool
@@ -109,14 +109,14 @@ class Resources:
 
     async def _download_page(self, first: Request) -> Resource:
         deadline, request = new_deadline(), first
-        await self._workers.warm_up()
+        self._converter.warm_up()
         for _ in range(_MOST_REFRESHES + 1):
             response = await self._client.send(request, deadline)
             head = response.head
             download = Download(str(head.url), response.body, head.media_type, head.charset)
             if not head.is_success:
                 raise await self._failure(head, download, deadline)
-            document = await self._workers.convert(download, deadline)
+            document = await self._converter.convert(download, deadline)
             if not document.moved_to:
                 return Resource(origin_of(first.url), head, document)
             url = parse_url(document.moved_to, head.url)
@@ -125,7 +125,7 @@ class Resources:
 
     async def _failure(self, head: Head, download: Download, deadline: float) -> ToolError:
         try:
-            said = one_line((await self._workers.convert(download, deadline)).text, 300)
+            said = one_line((await self._converter.convert(download, deadline)).text, 300)
         except ToolError:
             said = ""
         sentences = [f"{without_credentials(head.url)} answered {head.status_line}."]

@@ -11,7 +11,8 @@ from seqthink_codegraph.index.cache import OutlineCache, key_of
 from seqthink_codegraph.index.parser import TimedParser
 from seqthink_codegraph.model import Outline
 from seqthink_codegraph.sources import Unreadable, read_source
-from seqthink_codegraph.workers import MOST_WORKERS, Workers
+from seqthink_codegraph.workers import MOST_WORKERS
+from seqthink_common.workers import Workers
 
 LARGEST_PARSED_FILE = 2 * 1024 * 1024
 _SMALLEST_MINIFIED_FILE = 50_000

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from seqthink_codegraph.languages import language_of
 from seqthink_codegraph.model import Outline
-from seqthink_codegraph.workers import WorkerLost, Workers
+from seqthink_common.workers import WorkerLost, Workers
 
 PARSE_SECONDS = 5.0
 # So little text cannot take long, whatever it holds, and is not worth a process.

@@ -18,7 +18,8 @@ from seqthink_codegraph.matching import excerpt
 from seqthink_codegraph.model import EVERY_NAME, WHOLE_MODULE, Use
 from seqthink_codegraph.names import UNKNOWN, Meaning
 from seqthink_codegraph.sources import Texts, Unreadable
-from seqthink_codegraph.workers import MOST_WORKERS, WorkerLost, Workers
+from seqthink_codegraph.workers import MOST_WORKERS
+from seqthink_common.workers import WorkerLost, Workers
 
 _SECONDS_A_FILE = 10
 _KEPT_USES = 200_000

@@ -4,11 +4,11 @@ import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
-_STRING = r'"[^"\\]*(?:\\.[^"\\]*)*"'
-_COMMENT = re.compile(rf"({_STRING})|//[^\r\n]*|/\*.*?\*/", re.DOTALL)
-_TRAILING_COMMA = re.compile(rf"({_STRING})|,(?=\s*[}}\]])")
+from seqthink_common.jsonc import as_plain_json, load, without_comments
+
+__all__ = ["assign", "load", "remove"]  # The same three as toml_text.
+
 _GAP = re.compile(r"[\s,:]*")
 _DECODER = json.JSONDecoder()
 
@@ -21,16 +21,10 @@ class _Member:
     end: int
 
 
-def load(text: str) -> Any:
-    """Raises ValueError. Text with no value in it is an empty object."""
-    plain = _plain(text)
-    return json.loads(plain) if plain.strip() else {}
-
-
 def assign(text: str, path: Sequence[str], value: object) -> str:
-    if not _plain(text).strip():
+    if not as_plain_json(text).strip():
         text += ("\n" if text and not text.endswith("\n") else "") + "{}\n"
-    plain = _plain(text)
+    plain = as_plain_json(text)
     unit = match[1] if (match := re.search(r'^([ \t]+)"', text, re.MULTILINE)) else "  "
     opening = plain.index("{")
     for depth, key in enumerate(path):
@@ -50,7 +44,7 @@ def assign(text: str, path: Sequence[str], value: object) -> str:
     # After any comments, so that each stays beside what it describes.
     place = len(text[:closing].rstrip())
     last = members[-1].end if members else place
-    had_comma = "," in _without(_COMMENT, text[last:closing])
+    had_comma = "," in without_comments(text[last:closing])
     return (
         text[:last]
         + ("," if members and not had_comma else "")
@@ -64,13 +58,13 @@ def assign(text: str, path: Sequence[str], value: object) -> str:
 
 def remove(text: str, path: Sequence[str]) -> str:
     """The path must exist."""
-    plain = _plain(text)
+    plain = as_plain_json(text)
     opening = plain.index("{")
     for key in path:
         members, closing = _members(plain, opening)
         member = next(member for member in reversed(members) if member.key == key)
         container, opening = opening, member.value_start
-    bare = _without(_COMMENT, text)
+    bare = without_comments(text)
     start, end = member.start, member.end
     if own_lines := re.search(r"\n[ \t]*\Z", text[:start]) and re.match(r"[ \t]*,?[ \t]*\n", text[end:]):
         start = text.rindex("\n", 0, start)
@@ -83,19 +77,6 @@ def remove(text: str, path: Sequence[str]) -> str:
         cuts = [(container + 1, closing)]
     for cut_start, cut_end in sorted(cuts, reverse=True):
         text = text[:cut_start] + text[cut_end:]
-    return text
-
-
-def _without(pattern: re.Pattern[str], text: str) -> str:
-    """Blank out what the pattern finds outside strings. Every position, and so every error's line, stays the same."""
-    return pattern.sub(lambda match: match[1] or re.sub(".", " ", match[0]), text)
-
-
-def _plain(text: str) -> str:
-    try:
-        json.loads(text)  # Much quicker than the search, and Claude Code's file grows to many megabytes.
-    except ValueError:
-        return _without(_TRAILING_COMMA, _without(_COMMENT, text))
     return text
 
 

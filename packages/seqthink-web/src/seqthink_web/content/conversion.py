@@ -1,12 +1,6 @@
-"""Turns a downloaded body into a document. As a program, it is the worker process that does so for the server."""
+"""Turns a downloaded body into a document."""
 
-import logging
-import os
-import pickle
 import re
-import signal
-import sys
-import traceback
 
 from seqthink_common.errors import ToolError
 from seqthink_common.text import one_line
@@ -37,26 +31,3 @@ def _read_markdown(text: str) -> Document:
     facts = dict(re.findall(r"""^(title|date): *["']?(.*[^"'\s])""", front_matter(text), re.MULTILINE))
     title = facts.get("title") or next((heading.title for heading in headings if heading.level == 1), "")
     return Document(text, one_line(title, 200) or None, one_line(facts.get("date", ""), 40) or None, headings, anchors)
-
-
-def serve() -> None:
-    """Answers each pickled Download with a length and a pickled Document or exception, until the input ends."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the whole group, and the server ends its workers.
-    logging.disable()
-    with os.fdopen(os.dup(1), "wb") as replies:
-        os.dup2(2, 1)
-        while sys.stdin.buffer.peek(1):  # type: ignore[union-attr]
-            outcome: Document | Exception
-            try:
-                outcome = convert(pickle.load(sys.stdin.buffer))
-            except ToolError as error:
-                outcome = error
-            except Exception:
-                outcome = RuntimeError(traceback.format_exc())
-            reply = pickle.dumps(outcome)
-            replies.write(len(reply).to_bytes(8) + reply)
-            replies.flush()
-
-
-if __name__ == "__main__":
-    serve()

@@ -1,7 +1,5 @@
 """The settings of `tsconfig.json` and `jsconfig.json` that decide where an import leads."""
 
-import json
-import re
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from posixpath import basename, dirname
@@ -10,19 +8,10 @@ from typing import Any
 from seqthink_codegraph.globs import matches_any
 from seqthink_codegraph.languages.javascript.packages import Packages, split_specifier
 from seqthink_codegraph.layout import Layout, joined, strings, table
-
-_STRING = r'("(?:[^"\\\n]|\\.)*+")'
-_COMMENT = re.compile(_STRING + r"|//[^\n]*|/\*[\s\S]*?(?:\*/|\Z)")
-_TRAILING_COMMA = re.compile(_STRING + r"|,(?=\s*+[\]}])")
+from seqthink_common import jsonc
 
 Settings = dict[str, tuple[Any, str]]
 """Each value, with the folder of the config that declares it."""
-
-
-def parse_jsonc(text: str) -> Any:
-    text = _COMMENT.sub(lambda match: match[1] or "\n" * match[0].count("\n"), text)
-    text = _TRAILING_COMMA.sub(lambda match: match[1] or "", text)
-    return json.loads(text) if text.strip() else {}
 
 
 class Config:
@@ -102,7 +91,7 @@ class Configs:
 
     def _load(self, path: str) -> Config:
         if path not in self._loaded:
-            listed = self._layout.read(path, parse_jsonc).get("references")
+            listed = self._layout.read(path, jsonc.load).get("references")
             places = strings([table(one).get("path") for one in listed]) if isinstance(listed, list) else []
             references = (joined(dirname(path), to if to.endswith(".json") else f"{to}/tsconfig.json") for to in places)
             self._loaded[path] = Config(dirname(path), self._settings(path, ()), references)
@@ -112,7 +101,7 @@ class Configs:
         if path in heirs:
             self._layout.report(path, "extends itself")
             return {}
-        config = self._layout.read(path, parse_jsonc)
+        config = self._layout.read(path, jsonc.load)
         settings: Settings = {}
         for name in strings(config.get("extends")):
             if base := next(filter(self._layout.exists, self._bases(name, dirname(path))), None):
