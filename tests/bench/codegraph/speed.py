@@ -148,7 +148,9 @@ def search(report):
                     our_time, their_time = alternating(9, ours, ripgrep)
                     detail = f"{count:,} lines; {our_time * 1000:.0f} ms, {their_time * 1000:.0f} ms"
                     report.figure(f"{name}: search for {word} / ripgrep", our_time / their_time, detail, at_most=2)
-        report.figure(f"{name}: a process's first search / ripgrep", first / their_time, f"{first * 1000:.0f} ms")
+        report.figure(
+            f"{name}: a process's first search / ripgrep", first / their_time, f"{first * 1000:.0f} ms", at_most=2
+        )
 
 
 def generate(folder, count):
