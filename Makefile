@@ -1,5 +1,7 @@
 UV := $(shell command -v uv || echo .tools/bin/uv)
 RUN := $(UV) run --frozen
+# Some tests use uv, as a user would.
+export PATH := $(PATH):$(CURDIR)/.tools/bin
 BENCHMARKS ?= core shell codegraph web
 
 # Only make's command line sets these: variables with such plain names may be in the environment for other reasons.
