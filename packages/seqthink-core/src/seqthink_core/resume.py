@@ -53,7 +53,7 @@ def digest_of(notebook: Notebook, session: Session, latest: int | None = None) -
         rows = sessions.rows(fresh)
         record = rows.record() if latest is None else rows.landmarks(latest)
         record.citations = [citations.get(citation.id, citation) for citation in record.citations]
-        return Digest(record, Staleness.of(rows))
+        return Digest(record, Staleness.of(rows))  # Not the cache: resources are read on other threads.
 
 
 def _named(sessions: Sessions, name: str) -> Session:

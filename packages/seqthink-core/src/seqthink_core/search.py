@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 
 from seqthink_common.text import fold_space
-from seqthink_core.reasoning.staleness import Staleness, Standing
+from seqthink_core.reasoning.staleness import StalenessCache, Standing
 from seqthink_core.records import Session, Step
 from seqthink_core.screening import Screen
 from seqthink_core.storage import search_index
@@ -25,9 +25,10 @@ class Hit:
     excerpt: str
 
 
-def search(sessions: Sessions, screen: Screen, query: str, *, everywhere: bool, limit: int) -> list[Hit]:
+def search(
+    sessions: Sessions, staleness: StalenessCache, screen: Screen, query: str, *, everywhere: bool, limit: int
+) -> list[Hit]:
     """Best first. It needs a write transaction, since the index catches up."""
-    stalenesses: dict[int, Staleness] = {}
     hits = []
     by_id = functools.cache(sessions.by_id)
     for session_id, step_id in search_index.search(
@@ -36,12 +37,10 @@ def search(sessions: Sessions, screen: Screen, query: str, *, everywhere: bool, 
         session = by_id(session_id)
         assert session, "the index query leaves cleared sessions out"
         rows = sessions.rows(session)
-        if session_id not in stalenesses:
-            stalenesses[session_id] = Staleness.of(rows)
         step = rows.steps[step_id]
         branch = rows.branches.find(step.branch)
         body = screen.outgoing(search_index.body_of(sessions.sql, session_id, step_id))
-        standing = stalenesses[session_id].standing_in(rows, step)
+        standing = staleness.of(rows).standing_in(rows, step)
         hits.append(
             Hit(session, step, standing, screen.outgoing(branch.label) if branch else None, _excerpt(body, query))
         )

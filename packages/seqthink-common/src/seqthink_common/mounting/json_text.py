@@ -22,9 +22,10 @@ class _Member:
 
 
 def assign(text: str, path: Sequence[str], value: object) -> str:
-    if not as_plain_json(text).strip():
-        text += ("\n" if text and not text.endswith("\n") else "") + "{}\n"
     plain = as_plain_json(text)
+    if not plain.strip():
+        text += ("\n" if text and not text.endswith("\n") else "") + "{}\n"
+        plain = as_plain_json(text)
     unit = match[1] if (match := re.search(r'^([ \t]+)"', text, re.MULTILINE)) else "  "
     opening = plain.index("{")
     for depth, key in enumerate(path):

@@ -58,7 +58,9 @@ def run_show(settings: Settings, options: argparse.Namespace) -> None:
 def run_search(settings: Settings, options: argparse.Namespace) -> None:
     paint, query = Paint.for_stream(sys.stdout), " ".join(options.query)
     with contextlib.closing(Notebook(settings)) as notebook, notebook.store.write() as sessions:
-        hits = search(sessions, Screen("off"), query, everywhere=options.all_projects, limit=_MOST_HITS)
+        hits = search(
+            sessions, notebook.staleness, Screen("off"), query, everywhere=options.all_projects, limit=_MOST_HITS
+        )
     for hit in hits:
         standing = paint(hit.standing.replace("_", " "), "green" if hit.standing == "stands" else "yellow")
         project = f"  {paint(project_label(hit.session), 'dim')}" if options.all_projects else ""

@@ -30,13 +30,16 @@ def record(turn: Turn, staleness: Staleness, cited: Sequence[Citation], most_liv
     """Takes the session's staleness before the step, and returns it as it is after."""
     rows, step = turn.rows, turn.step
     merged = lines.merge(turn)
-    before = None
-    if assumptions.update_assumptions(turn, cited):
-        before, staleness = staleness.numbers(), Staleness.of(rows)
+    refutations_changed = assumptions.update_assumptions(turn, cited)
     assumptions.bind_dependencies(turn)
     step.status = stops.progress_after(turn)
-    by_this_step = staleness.add(step)
-    if by_this_step if before is None else staleness.numbers() != before:
+    if refutations_changed:
+        before, staleness = staleness.numbers(), Staleness.of(rows)
+        staleness.add(step)
+        stale_changed = staleness.numbers() != before
+    else:
+        stale_changed = staleness.add(step)
+    if stale_changed:
         stale = staleness.numbers()
         listed = turn.findings["staleThoughts"] = take_within(stale, _STALE_CHARACTERS)
         if more := len(stale) - len(listed):

@@ -34,7 +34,7 @@ class Desk:
         delay: float = 0,
         is_quick: Callable[[A], bool] = lambda arguments: False,
     ) -> Callable[[A, Call], Coroutine[Any, Any, Reply]]:
-        """`work` as the `run` of a tool. A quick call skips the thread when that is idle, which saves a fifth of it."""
+        """`work` as the `run` of a tool. A quick call skips the thread when that is idle, which saves a tenth of it."""
 
         def attend(arguments: A, call: Call) -> Reply:
             if self.mirror:

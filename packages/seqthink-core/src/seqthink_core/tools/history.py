@@ -40,8 +40,7 @@ class Clear(Arguments):
     all_sessions: bool = Field(False, description="Every session of this project")
 
 
-def history_tools(desk: Desk, profile: str) -> list[Tool[Any]]:
-    listed, snake_case = profile != "minimal", profile == "tools"
+def history_tools(desk: Desk, *, snake_case: bool) -> list[Tool[Any]]:
     return [
         Tool(
             "get_thinking_history",
@@ -49,8 +48,6 @@ def history_tools(desk: Desk, profile: str) -> list[Tool[Any]]:
             GetHistory,
             desk.serve(partial(_get_history, desk.notebook)),
             READS_LOCALLY,
-            listed=listed,
-            snake_case=snake_case,
         ),
         Tool(
             "summarize_history",
@@ -59,8 +56,6 @@ def history_tools(desk: Desk, profile: str) -> list[Tool[Any]]:
             Summarize,
             desk.serve(partial(_summarize, desk.notebook), writes=True),
             Effects(read_only=False, destructive=False, idempotent=False, open_world=False),
-            listed=listed,
-            snake_case=snake_case,
         ),
         *(
             Tool(
@@ -72,8 +67,7 @@ def history_tools(desk: Desk, profile: str) -> list[Tool[Any]]:
                 Effects(read_only=False, destructive=True, idempotent=True, open_world=False),
                 # A misspelt sessionId would clear the current session in its place.
                 refuses_unknown_arguments=True,
-                listed=listed and is_listed,
-                snake_case=snake_case,
+                listed=is_listed,
             )
             for name, is_listed in (("clear_thought_history", not snake_case), ("clear_thinking_history", snake_case))
         ),

@@ -45,8 +45,7 @@ class Search(Arguments):
     all_projects: bool = False
 
 
-def recall_tools(desk: Desk, profile: str) -> list[Tool[Any]]:
-    listed, snake_case = profile != "minimal", profile == "tools"
+def recall_tools(desk: Desk) -> list[Tool[Any]]:
     return [
         Tool(
             "resume_thinking",
@@ -55,8 +54,6 @@ def recall_tools(desk: Desk, profile: str) -> list[Tool[Any]]:
             Resume,
             desk.serve(partial(_resume, desk.notebook)),
             READS_LOCALLY,
-            listed=listed,
-            snake_case=snake_case,
             app_uri=APP.uri,
         ),
         Tool(
@@ -65,8 +62,6 @@ def recall_tools(desk: Desk, profile: str) -> list[Tool[Any]]:
             Search,
             desk.serve(partial(_search, desk.notebook)),
             READS_LOCALLY,
-            listed=listed,
-            snake_case=snake_case,
         ),
     ]
 
@@ -110,7 +105,12 @@ def _resume(notebook: Notebook, arguments: Resume, call: Call) -> TextReply:
 def _search(notebook: Notebook, arguments: Search, call: Call) -> DataReply:
     with notebook.store.write() as sessions:
         hits = search(
-            sessions, notebook.screen, arguments.query, everywhere=arguments.all_projects, limit=_MOST_HITS + 1
+            sessions,
+            notebook.staleness,
+            notebook.screen,
+            arguments.query,
+            everywhere=arguments.all_projects,
+            limit=_MOST_HITS + 1,
         )
     entries = take_within((_entry(hit, notebook.store.project) for hit in hits[:_MOST_HITS]), DEFAULT_LENGTH - 200)
     more = "More thoughts match. Add words to the query to narrow it." if len(hits) > len(entries) else None

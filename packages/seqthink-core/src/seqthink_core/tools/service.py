@@ -1,5 +1,7 @@
 """Everything that core offers a client."""
 
+from dataclasses import replace
+
 from seqthink_common.service import Service
 from seqthink_common.settings import Settings
 from seqthink_core.settings import PROFILE, store_path
@@ -14,8 +16,13 @@ def build_service(settings: Settings) -> Service:
     desk, profile = Desk(settings), settings[PROFILE]
     thinking = thinking_tools(settings, desk)
     listed_name = next(tool.name for tool in thinking if tool.listed)
+    snake_case = profile == "tools"
+    others = [
+        replace(tool, listed=tool.listed and profile != "minimal", snake_case=snake_case)
+        for tool in (*history_tools(desk, snake_case=snake_case), *recall_tools(desk))
+    ]
     return Service(
-        tools=[*thinking, *history_tools(desk, profile), *recall_tools(desk, profile)],
+        tools=[*thinking, *others],
         instructions=instructions(listed_name, profile),
         prompts=prompts(listed_name, profile),
         resources=[APP],
