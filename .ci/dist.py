@@ -11,9 +11,9 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from seqthink_common.cli import settings_of
-from seqthink_common.program import Program
-from seqthink_common.settings import Setting
+from seqthink_common.cli.main import settings_of
+from seqthink_common.cli.program import Program
+from seqthink_common.cli.settings import Setting
 
 REPOSITORY = Path(__file__).resolve().parent.parent
 UV = os.environ.get("UV", "uv")

@@ -184,9 +184,9 @@ class Mounted(_Calls):
     async def _connected(self, server, flags, generation):
         import mcp
 
-        from seqthink_common.cli import parse_command_line
-        from seqthink_common.dispatch import Dispatcher
-        from seqthink_common.service import Connection
+        from seqthink_common.cli.main import parse_command_line
+        from seqthink_common.server.dispatch import Dispatcher
+        from seqthink_common.server.service import Connection
         from seqthink_common.transport.server import build_server
 
         program = import_module(f"seqthink_{server}.cli").PROGRAM

@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from seqthink_codegraph import workers
 from seqthink_codegraph.cli import PROGRAM
-from seqthink_common.cli import execute, parse_command_line
+from seqthink_codegraph.index import workers
+from seqthink_common.cli.main import execute, parse_command_line
 from tests.codegraph.projects import posix_only, write
 
 FILES = {

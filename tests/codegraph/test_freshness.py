@@ -8,18 +8,18 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from seqthink_codegraph import sources
 from seqthink_codegraph.index import project as project_module
+from seqthink_codegraph.index import sources
 from seqthink_codegraph.index.cache import OutlineCache
-from seqthink_codegraph.model import Outline
-from seqthink_codegraph.projects import Projects
+from seqthink_codegraph.index.projects import Projects
+from seqthink_codegraph.index.workers import new_workers
 from seqthink_codegraph.queries.impact import impact
 from seqthink_codegraph.queries.paging import Page
 from seqthink_codegraph.queries.summary import summary
-from seqthink_codegraph.workers import new_workers
-from seqthink_common import trees
-from seqthink_common.home import Home
-from seqthink_common.roots import Roots
+from seqthink_codegraph.symbols.model import Outline
+from seqthink_common.files import trees
+from seqthink_common.files.roots import Roots
+from seqthink_common.state.home import Home
 from tests.codegraph.projects import imports, write
 
 PYTHON = ["", "import a", "import b", "from p import a, x", "from . import b", "import p.b\nx = 1", "def ("]

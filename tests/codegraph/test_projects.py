@@ -7,14 +7,14 @@ import threading
 import psutil
 import pytest
 
-from seqthink_codegraph import handlers
 from seqthink_codegraph.cli import PROGRAM
 from seqthink_codegraph.index import parser
-from seqthink_common.cli import parse_command_line
-from seqthink_common.dispatch import Dispatcher
-from seqthink_common.home import Home
+from seqthink_codegraph.tools import handlers
+from seqthink_common.cli.main import parse_command_line
 from seqthink_common.receipts.ledger import Ledger
-from seqthink_common.service import Call, Connection
+from seqthink_common.server.dispatch import Dispatcher
+from seqthink_common.server.service import Call, Connection
+from seqthink_common.state.home import Home
 from seqthink_common.text import compact_json
 from tests.codegraph.projects import empty, imports, relationships, write
 from tests.harness import GENERATIONS

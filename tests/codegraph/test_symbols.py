@@ -1,6 +1,6 @@
 import pytest
 
-from seqthink_codegraph import handlers
+from seqthink_codegraph.tools import handlers
 from tests.codegraph.projects import pages, write
 
 

@@ -8,8 +8,8 @@ import pytest
 
 from seqthink_codegraph import cli
 from seqthink_codegraph.index import parser
-from seqthink_codegraph.workers import MOST_WORKERS, new_workers
-from seqthink_common.workers import WorkerLost, Workers
+from seqthink_codegraph.index.workers import MOST_WORKERS, new_workers
+from seqthink_common.server.workers import WorkerLost, Workers
 from tests.codegraph.projects import posix_only
 
 

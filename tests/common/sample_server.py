@@ -8,10 +8,10 @@ import threading
 import weakref
 from pathlib import Path
 
-from seqthink_common.cli import run
+from seqthink_common.cli.main import run
+from seqthink_common.cli.program import Finding, Program
+from seqthink_common.cli.settings import Setting, choice, real_path, switch, whole_number
 from seqthink_common.errors import SettingError, ToolError
-from seqthink_common.program import Finding, Program
-from seqthink_common.settings import Setting, choice, real_path, switch, whole_number
 
 COMMAND = [sys.executable, __file__]
 
@@ -33,10 +33,10 @@ class Notes(list):
 def _build(settings):
     import gc
 
-    from seqthink_common.arguments import Arguments
     from seqthink_common.errors import StoreError
-    from seqthink_common.replies import DataReply, TextReply
-    from seqthink_common.service import READS_LOCALLY, Prompt, Resource, ResourceFamily, Service, Tool
+    from seqthink_common.server.arguments import Arguments
+    from seqthink_common.server.replies import DataReply, TextReply
+    from seqthink_common.server.service import READS_LOCALLY, Prompt, Resource, ResourceFamily, Service, Tool
 
     class Text(Arguments):
         text: str = ""

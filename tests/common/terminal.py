@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import pytest
 
-from seqthink_common.cli import execute
+from seqthink_common.cli.main import execute
 from tests.common.sample_server import PROGRAM
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX")

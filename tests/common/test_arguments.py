@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pydantic import Field
 
-from seqthink_common.arguments import Arguments, read_arguments
 from seqthink_common.errors import ToolError
-from seqthink_common.schema import portable_schema
+from seqthink_common.server.arguments import Arguments, read_arguments
+from seqthink_common.server.schema import portable_schema
 
 
 class Part(Arguments):

@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
-from seqthink_common import atomic
-from seqthink_common.atomic import overwrite_file, replace_faithfully, replace_file, temporary_name
+from seqthink_common.files import atomic
+from seqthink_common.files.atomic import overwrite_file, replace_faithfully, replace_file, temporary_name
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs modes and links")
 linux = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's extended attributes")

@@ -6,8 +6,8 @@ import re
 from hypothesis import given
 from hypothesis import strategies as st
 
-from seqthink_common import jsonc
-from seqthink_common.mounting import json_text, toml_text
+from seqthink_common.files import jsonc
+from seqthink_common.install import json_text, toml_text
 
 words = st.text('ab ,:{}[]"\\/*#=.\n\x7fé😀', max_size=6)
 leaves = words | st.lists(words, max_size=2)

@@ -3,8 +3,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from seqthink_common.database import Database
 from seqthink_common.errors import StoreError
+from seqthink_common.state.database import Database
 
 FIRST = "CREATE TABLE notes (text TEXT);\nINSERT INTO notes VALUES ('a;\nb');\n"
 

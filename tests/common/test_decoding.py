@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from seqthink_common.decoding import Encoding, decode_text, detect_encoding
+from seqthink_common.files.decoding import Encoding, decode_text, detect_encoding
 
 SHORT_FILES = [
     *[

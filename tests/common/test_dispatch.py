@@ -5,15 +5,15 @@ import contextlib
 
 import pytest
 
-from seqthink_common.arguments import Arguments
-from seqthink_common.cli import parse_command_line
-from seqthink_common.dispatch import Dispatcher
+from seqthink_common.cli.main import parse_command_line
+from seqthink_common.cli.program import Program
 from seqthink_common.errors import ToolError
-from seqthink_common.program import Program
 from seqthink_common.receipts.ledger import Ledger
 from seqthink_common.receipts.observation import Observation
-from seqthink_common.replies import DataReply, TextReply
-from seqthink_common.service import READS_LOCALLY, Call, Connection, Service, Tool
+from seqthink_common.server.arguments import Arguments
+from seqthink_common.server.dispatch import Dispatcher
+from seqthink_common.server.replies import DataReply, TextReply
+from seqthink_common.server.service import READS_LOCALLY, Call, Connection, Service, Tool
 
 TOKEN = "a-long-and-private-token-value"
 
@@ -43,7 +43,7 @@ def test_a_call_that_never_ends_is_answered(monkeypatch):
     async def wait(arguments, call):
         await asyncio.Event().wait()
 
-    monkeypatch.setattr("seqthink_common.dispatch.DEADLINE_SECONDS", 0.01)
+    monkeypatch.setattr("seqthink_common.server.dispatch.CALL_SECONDS", 0.01)
     reply = dispatch(wait)
     assert reply.is_error
     assert "did not finish within" in reply.text

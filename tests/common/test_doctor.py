@@ -6,8 +6,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from seqthink_common.mounting import trial
-from seqthink_common.mounting.clients import CLIENTS
+from seqthink_common.doctor import trial
+from seqthink_common.install.clients import CLIENTS
 from seqthink_core.cli import PROGRAM as CORE
 from tests.common.sample_server import COMMAND
 from tests.common.terminal import enter, not_as_root

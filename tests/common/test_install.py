@@ -8,8 +8,8 @@ from urllib.parse import unquote
 
 import pytest
 
-from seqthink_common.mounting import clients, config_file, executable
-from seqthink_common.mounting.clients import CLIENTS
+from seqthink_common.install import clients, config_file, executable
+from seqthink_common.install.clients import CLIENTS
 from seqthink_core.cli import PROGRAM as CORE
 from tests.common.terminal import enter, not_as_root, posix_only
 from tests.harness import Wire

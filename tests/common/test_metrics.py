@@ -2,7 +2,7 @@ import contextlib
 
 import pytest
 
-from seqthink_common.metrics import Metrics
+from seqthink_common.state.metrics import Metrics
 
 
 def test_counts_add_up_across_runs(tmp_path):

@@ -10,10 +10,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from seqthink_common.home import Home
+from seqthink_common.files.trees import scan_tree
 from seqthink_common.receipts.ledger import Ledger
 from seqthink_common.receipts.observation import Observation, SeenFile, SeenTree
-from seqthink_common.trees import scan_tree
+from seqthink_common.state.home import Home
 
 PAGE = Observation("https://a.test", "HTTP 200")
 _folders = itertools.count()

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from seqthink_common.errors import ToolError
-from seqthink_common.roots import Roots, could_be_a_project, real_path
+from seqthink_common.files.roots import Roots, could_be_a_project, real_path
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs links and POSIX paths")
 

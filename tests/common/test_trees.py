@@ -4,8 +4,8 @@ import time
 
 import pytest
 
-from seqthink_common import trees
-from seqthink_common.trees import TreeScanner, is_racy, repository_of, scan_tree
+from seqthink_common.files import trees
+from seqthink_common.files.trees import TreeScanner, is_racy, repository_of, scan_tree
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs links and FIFOs")
 

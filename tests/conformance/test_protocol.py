@@ -26,7 +26,7 @@ NEED_A_SAMPLE_TOOL = ("sep-2575-server-rejects-undeclared-capability", "sep-2575
 # The suite cannot send a token, which shell always asks for.
 SERVE_WITHOUT_A_TOKEN = """
 from dataclasses import replace
-from seqthink_common.cli import run
+from seqthink_common.cli.main import run
 from seqthink_{}.cli import PROGRAM
 run(replace(PROGRAM, always_needs_token=False))
 """

@@ -17,7 +17,7 @@ def chat(start):
 @pytest.fixture
 def cli(capsys):
     """Runs a command line in this process, and returns what it printed."""
-    from seqthink_common.cli import execute
+    from seqthink_common.cli.main import execute
     from seqthink_core.cli import PROGRAM
 
     def run(*words, status=0):

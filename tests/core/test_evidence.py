@@ -5,9 +5,9 @@ import os
 
 import pytest
 
-from seqthink_common.home import Home
 from seqthink_common.receipts.ledger import Ledger
 from seqthink_common.receipts.observation import Observation, SeenFile, SeenTree
+from seqthink_common.state.home import Home
 from seqthink_core.evidence.references import find_references
 from tests.core.chat import execute_sql, section, warnings
 

@@ -5,8 +5,8 @@ from functools import partial
 
 import pytest
 
-from seqthink_core.routing import DAY, HOUR, MINUTE
-from seqthink_core.thinker import Thinker
+from seqthink_core.operations.routing import DAY, HOUR, MINUTE
+from seqthink_core.operations.think import Thinker
 from tests.core.chat import warnings
 from tests.harness import GENERATIONS
 

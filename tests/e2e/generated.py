@@ -8,10 +8,10 @@ import tempfile
 from functools import cache
 from importlib import import_module
 
-from seqthink_common.cli import settings_of
-from seqthink_common.commands import TOOL_COMMANDS
-from seqthink_common.mounting.commands import MOUNTING_COMMANDS
-from seqthink_common.settings import COMMON_SETTINGS, HOME, Settings
+from seqthink_common.cli.client_commands import MOUNTING_COMMANDS
+from seqthink_common.cli.commands import TOOL_COMMANDS
+from seqthink_common.cli.main import settings_of
+from seqthink_common.cli.settings import COMMON_SETTINGS, HOME, Settings
 from tests.e2e.jobs import REPOSITORY, SERVERS
 
 # Every way to start a server that changes what it lists: the snapshot's name, then the server and its settings.

@@ -23,7 +23,7 @@ import sysconfig
 
 import pytest
 
-from seqthink_common.cli import build_parser
+from seqthink_common.cli.main import build_parser
 from tests.e2e.generated import program_of
 from tests.e2e.jobs import REPOSITORY, SERVERS, write_project
 

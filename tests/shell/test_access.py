@@ -4,11 +4,11 @@ import unicodedata
 import pytest
 
 from seqthink_common.errors import ToolError
-from seqthink_common.home import Home
-from seqthink_common.roots import Roots
+from seqthink_common.files.roots import Roots
+from seqthink_common.state.home import Home
 from seqthink_shell.files.access import Access
+from seqthink_shell.files.protection import Protection
 from seqthink_shell.files.reading import Window, read
-from seqthink_shell.protection import Protection
 from tests.shell.support import edit, linux, posix, put
 
 CHANGES = {"write_file": {"content": "new"}, "edit_file": {"edits": [edit("old", "new")]}, "undo_edit": {}}

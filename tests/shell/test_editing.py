@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from seqthink_common.decoding import Encoding
 from seqthink_common.errors import ToolError
+from seqthink_common.files.decoding import Encoding
 from seqthink_shell.files.diffs import short_diff
 from seqthink_shell.files.document import Document
 from seqthink_shell.files.editing import apply_edits

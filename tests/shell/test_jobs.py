@@ -5,7 +5,7 @@ import sys
 import psutil
 import pytest
 
-from seqthink_shell.commands import runner
+from seqthink_shell.execution import runner
 from tests.harness import HANDSHAKE, STATELESS, Wire, command_of
 from tests.http_harness import HttpClient, HttpServer
 from tests.shell.support import PYTHON, eventually, linux, noted, output_until, posix, processes_in
@@ -70,7 +70,7 @@ def test_mistaken_job_calls(shell, monkeypatch):
     assert "not poll" in shell.refusal("shell_job", jobId=job, action="poll", input="x")
     assert "needs a jobId" in shell.refusal("shell_job", action="kill")
     assert "no job job_1" in shell.refusal("shell_job", jobId="job_1", action="poll")
-    monkeypatch.setattr("seqthink_shell.commands.job.LARGEST_INPUT", 300_000)
+    monkeypatch.setattr("seqthink_shell.execution.job.LARGEST_INPUT", 300_000)
     deaf = noted("jobId", start(shell, "sleep 99", stdin="x" * 200_000, keepStdinOpen=True))
     assert "has not read" in shell.refusal("shell_job", jobId=deaf, input="x" * 200_000)
 
@@ -141,7 +141,7 @@ def test_jobs_are_bounded(mount, monkeypatch):
 
 
 def test_a_long_wait_reports_progress():
-    quick = "from seqthink_shell.commands import runner; runner._PROGRESS_SECONDS = 0.01"
+    quick = "from seqthink_shell.execution import runner; runner._PROGRESS_SECONDS = 0.01"
     with Wire([sys.executable, "-c", f"{quick}; import seqthink_shell.__main__", "--sandbox", "off"]) as server:
         arguments = {"command": "sleep 75", "waitSeconds": 0.3}
         server.request("tools/call", name="shell_execute", arguments=arguments, _meta={"progressToken": 1})

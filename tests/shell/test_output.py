@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from seqthink_shell.commands import excerpts
-from seqthink_shell.commands.output import OutputLog
+from seqthink_shell.execution import excerpts
+from seqthink_shell.execution.output import OutputLog
 from tests.shell.support import posix
 
 

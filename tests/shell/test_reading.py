@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from seqthink_common.decoding import Encoding
+from seqthink_common.files.decoding import Encoding
 from seqthink_shell.files import paging
 from tests.shell.support import noted, posix, put
 

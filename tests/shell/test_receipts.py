@@ -3,9 +3,9 @@ from contextlib import closing
 
 import pytest
 
-from seqthink_common.home import Home
+from seqthink_common.files.trees import scan_tree
 from seqthink_common.receipts.ledger import Ledger
-from seqthink_common.trees import scan_tree
+from seqthink_common.state.home import Home
 from tests.shell.support import eventually, noted, posix, put, receipt_of
 
 
@@ -47,7 +47,7 @@ def test_only_a_command_that_succeeded_rests_on_the_tree(shell, ledger, project)
 def test_a_late_look_at_a_job_does_not_vouch_for_later_edits(shell, ledger, project, action, monkeypatch):
     scans = []
     monkeypatch.setattr(
-        "seqthink_shell.commands.reports.scan_tree", lambda *given: scans.append(scan_tree(*given)) or scans[-1]
+        "seqthink_shell.execution.reports.scan_tree", lambda *given: scans.append(scan_tree(*given)) or scans[-1]
     )
     put(project / "file", "as tested")
     put(project / "other", "untouched")

@@ -2,7 +2,7 @@ import sys
 
 import pytest
 
-from seqthink_shell.commands.shells import Shell
+from seqthink_shell.execution.shells import Shell
 from tests.shell.support import noted
 
 windows = pytest.mark.skipif(sys.platform != "win32", reason="needs Windows")

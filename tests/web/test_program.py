@@ -5,10 +5,10 @@ import re
 
 import pytest
 
-from seqthink_common.cli import execute, parse_command_line
+from seqthink_common.cli.main import execute, parse_command_line
 from seqthink_common.errors import SettingError
-from seqthink_common.home import Home
 from seqthink_common.receipts.ledger import Ledger
+from seqthink_common.state.home import Home
 from seqthink_common.text import compact_json
 from seqthink_web.cli import PROGRAM
 from tests.web.mocks import Reply, html

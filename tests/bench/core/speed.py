@@ -7,9 +7,9 @@ import subprocess
 
 import psutil
 
-from seqthink_common.home import Home
 from seqthink_common.receipts.ledger import Ledger
 from seqthink_common.receipts.observation import Observation
+from seqthink_common.state.home import Home
 from tests.bench.measure import alternating, npm_install, scratch
 from tests.harness import Wire, command_of
 

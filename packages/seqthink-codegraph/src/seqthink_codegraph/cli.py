@@ -11,21 +11,22 @@ from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
-from seqthink_codegraph.workers import MOST_WORKERS, collect_garbage_rarely, new_workers
-from seqthink_common.cli import build_parser, run
+from seqthink_codegraph.index.workers import MOST_WORKERS, collect_garbage_rarely, new_workers
+from seqthink_codegraph.settings import SETTINGS
+from seqthink_common.cli.main import build_parser, run
+from seqthink_common.cli.program import Command, Finding, Program
+from seqthink_common.cli.settings import Settings
 from seqthink_common.errors import SettingError, StoreError
-from seqthink_common.program import Command, Finding, Program
-from seqthink_common.roots import real_path
-from seqthink_common.settings import Settings
+from seqthink_common.files.roots import real_path
+from seqthink_common.server.workers import WorkerLost, Workers
 from seqthink_common.text import compact_json, plural
-from seqthink_common.workers import WorkerLost, Workers
 
 if TYPE_CHECKING:
-    from seqthink_common.service import Service
+    from seqthink_common.server.service import Service
 
 
 def _build(settings: Settings, workers: Workers | None = None) -> Service:
-    from seqthink_codegraph.tools import build_service
+    from seqthink_codegraph.service import build_service
 
     return build_service(settings, workers or new_workers())
 
@@ -36,7 +37,7 @@ def _configure_export(parser: argparse.ArgumentParser) -> None:
 
 
 def _export(program: Program, settings: Settings, options: argparse.Namespace) -> int:
-    from seqthink_codegraph.export import FORMATS, build_graph
+    from seqthink_codegraph.commands.export import FORMATS, build_graph
     from seqthink_codegraph.queries.summary import heading
 
     if not (folder := real_path(options.folder)).is_dir():
@@ -76,6 +77,7 @@ PROGRAM = Program(
     name="codegraph",
     summary="An MCP server that keeps an exact, current graph of a code base.",
     build=_build,
+    settings=SETTINGS,
     commands=[Command("export", "print a folder's import graph", _export, _configure_export)],
     diagnose=_diagnose,
 )

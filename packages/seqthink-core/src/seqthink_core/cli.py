@@ -7,17 +7,17 @@ from collections.abc import Callable, Iterable
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from seqthink_common.cli import run
-from seqthink_common.program import Command, Finding, Program
-from seqthink_common.settings import Settings
+from seqthink_common.cli.main import run
+from seqthink_common.cli.program import Command, Finding, Program
+from seqthink_common.cli.settings import Settings
 from seqthink_core.settings import SETTINGS
 
 if TYPE_CHECKING:
-    from seqthink_common.service import Service
+    from seqthink_common.server.service import Service
 
 
 def _build(settings: Settings) -> Service:
-    from seqthink_core.tools.service import build_service
+    from seqthink_core.service import build_service
 
     return build_service(settings)
 
@@ -86,23 +86,23 @@ PROGRAM = Program(
     settings=SETTINGS,
     diagnose=_diagnose,
     commands=(
-        _command("sessions", "reading", "list the project's sessions", _configure_sessions),
-        _command("show", "reading", "draw a session as a tree", _configure_show),
-        _command("search", "reading", "search the project's thoughts", _configure_search),
-        _command("export", "reading", "print a session as Markdown, JSON, Mermaid or HTML", _configure_export),
+        _command("sessions", "show", "list the project's sessions", _configure_sessions),
+        _command("show", "show", "draw a session as a tree", _configure_show),
+        _command("search", "show", "search the project's thoughts", _configure_search),
+        _command("export", "show", "print a session as Markdown, JSON, Mermaid or HTML", _configure_export),
         _command(
             "import",
-            "keeping",
+            "manage",
             "add an exported session, or a THOUGHTS_STORAGE_PATH file, to the project",
             lambda parser: parser.add_argument("file", metavar="FILE"),
         ),
         _command(
             "restore",
-            "keeping",
+            "manage",
             "bring back what was cleared",
             lambda parser: _add_session(parser, "what this project cleared last"),
         ),
-        _command("purge", "keeping", "erase what was cleared, for good", _configure_purge),
+        _command("purge", "manage", "erase what was cleared, for good", _configure_purge),
         _command("catalog", "catalogs", "list tool catalogues, or write one from an MCP server", _configure_catalog),
     ),
 )

@@ -7,7 +7,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self, cast
 
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
-from seqthink_common.arguments import Arguments
+from seqthink_common.server.arguments import Arguments
 from seqthink_common.text import compact_json
 
 LARGEST_THOUGHT = 256 * 1024

@@ -4,11 +4,11 @@ import functools
 import re
 from collections.abc import Iterable
 
-_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
-UNSPACED_SCRIPT = re.compile(f"[{_UNSPACED}]")
-"""Letters of the scripts whose words are not set apart by spaces, or carry their particles with them."""
+from seqthink_common.text import UNSPACED_LETTERS
 
-_WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]{{1,40}}")
+UNSPACED_SCRIPT = re.compile(f"[{UNSPACED_LETTERS}]")
+
+_WORD = re.compile(rf"[{UNSPACED_LETTERS}]|[^\W_{UNSPACED_LETTERS}]{{1,40}}")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _SENTENCE_BREAK = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n")
 _NEGATION = re.compile(r"\b(?:not|no|never|cannot|without|neither)\b|n['’]t\b", re.IGNORECASE)

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from seqthink_common.cli import run
-from seqthink_common.program import Finding, Program
-from seqthink_common.settings import Settings
+from seqthink_common.cli.main import run
+from seqthink_common.cli.program import Finding, Program
+from seqthink_common.cli.settings import Settings
 from seqthink_shell.settings import SETTINGS
 
 if TYPE_CHECKING:
-    from seqthink_common.service import Service
+    from seqthink_common.server.service import Service
 
 
 def _build(settings: Settings) -> Service:
@@ -21,7 +21,7 @@ def _build(settings: Settings) -> Service:
 
 
 def _diagnose(settings: Settings) -> Iterable[Finding]:
-    from seqthink_shell.doctor import diagnose
+    from seqthink_shell.commands.doctor import diagnose
 
     return diagnose(settings)
 

@@ -1,16 +1,16 @@
 """Puts the shell server together."""
 
-from seqthink_common.service import Service
-from seqthink_common.settings import RECEIPTS, Settings
-from seqthink_shell.command_tools import command_tools
-from seqthink_shell.commands.launcher import Launcher
-from seqthink_shell.commands.runner import Runner
-from seqthink_shell.file_tools import change_tools, read_tool
+from seqthink_common.cli.settings import RECEIPTS, Settings
+from seqthink_common.server.service import Service
+from seqthink_shell.execution.launcher import Launcher
+from seqthink_shell.execution.runner import Runner
 from seqthink_shell.files.access import Access
 from seqthink_shell.files.changes import Changes
 from seqthink_shell.files.journal import Journal
-from seqthink_shell.protection import Protection
+from seqthink_shell.files.protection import Protection
 from seqthink_shell.settings import NETWORK, READ_ONLY, SANDBOX
+from seqthink_shell.tools.commands import command_tools
+from seqthink_shell.tools.files import change_tools, read_tool
 
 
 def build_service(settings: Settings) -> Service:

@@ -1,10 +1,10 @@
 """Puts the server together."""
 
-from seqthink_common.service import Service
-from seqthink_common.settings import Settings
+from seqthink_common.cli.settings import Settings
+from seqthink_common.server.service import Service
 from seqthink_web.net.client import Client
 from seqthink_web.net.guard import Guard
-from seqthink_web.resources import Resources
+from seqthink_web.pages.resources import Resources
 from seqthink_web.search.searcher import Searcher
 from seqthink_web.settings import ALLOWED_HOSTS, CACHE_SECONDS, USER_AGENT
 from seqthink_web.tools.fetch import fetch

@@ -8,10 +8,10 @@ from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
-from seqthink_codegraph.model import Outline
-from seqthink_common.database import Database
+from seqthink_codegraph.symbols.model import Outline
 from seqthink_common.errors import StoreError
-from seqthink_common.home import Home
+from seqthink_common.state.database import Database
+from seqthink_common.state.home import Home
 
 KEPT_BYTES = 256 * 1024 * 1024
 PARSERS = ("tree-sitter", "tree-sitter-python", "tree-sitter-javascript", "tree-sitter-typescript")
@@ -36,7 +36,7 @@ def key_of(path: str, source: bytes) -> bytes:
 def _parser_fingerprint() -> bytes:
     """Differs whenever an outline could, so that nobody has to remember to raise a version."""
     package = Path(__file__).parents[1]
-    code = [package / "index" / "parser.py", package / "model.py", *sorted((package / "languages").rglob("*.py"))]
+    code = [package / "index/parser.py", package / "symbols/model.py", *sorted((package / "languages").rglob("*.py"))]
     return hashlib.sha256(
         b"".join([*map(Path.read_bytes, code), *(version(name).encode() for name in PARSERS)])
     ).digest()

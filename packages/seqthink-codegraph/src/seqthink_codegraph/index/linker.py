@@ -4,11 +4,11 @@ from collections.abc import Collection, Mapping
 from functools import cached_property
 from pathlib import Path
 
+from seqthink_codegraph.index.layout import Layout
 from seqthink_codegraph.languages import LANGUAGES, suffix_of
 from seqthink_codegraph.languages.base import Resolver
-from seqthink_codegraph.layout import Layout
-from seqthink_codegraph.model import Link, Outline
-from seqthink_common.roots import Roots
+from seqthink_codegraph.symbols.model import Link, Outline
+from seqthink_common.files.roots import Roots
 
 
 class Linker:

@@ -9,10 +9,10 @@ from pathlib import Path
 
 from seqthink_codegraph.index.cache import OutlineCache, key_of
 from seqthink_codegraph.index.parser import TimedParser
-from seqthink_codegraph.model import Outline
-from seqthink_codegraph.sources import Unreadable, read_source
-from seqthink_codegraph.workers import MOST_WORKERS
-from seqthink_common.workers import Workers
+from seqthink_codegraph.index.sources import Unreadable, read_source
+from seqthink_codegraph.index.workers import MOST_WORKERS
+from seqthink_codegraph.symbols.model import Outline
+from seqthink_common.server.workers import Workers
 
 LARGEST_PARSED_FILE = 2 * 1024 * 1024
 _SMALLEST_MINIFIED_FILE = 50_000

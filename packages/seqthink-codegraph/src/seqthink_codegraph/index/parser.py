@@ -4,8 +4,8 @@ import logging
 from collections.abc import Mapping
 
 from seqthink_codegraph.languages import language_of
-from seqthink_codegraph.model import Outline
-from seqthink_common.workers import WorkerLost, Workers
+from seqthink_codegraph.symbols.model import Outline
+from seqthink_common.server.workers import WorkerLost, Workers
 
 PARSE_SECONDS = 5.0
 # So little text cannot take long, whatever it holds, and is not worth a process.

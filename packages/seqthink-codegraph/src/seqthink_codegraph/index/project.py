@@ -8,15 +8,15 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from seqthink_codegraph.graph import Graph
+from seqthink_codegraph.index.graph import Graph
 from seqthink_codegraph.index.linker import Linker
 from seqthink_codegraph.index.outliner import Outliner
+from seqthink_codegraph.index.sources import Texts
 from seqthink_codegraph.languages import language_of
-from seqthink_codegraph.model import Outline
-from seqthink_codegraph.sources import Texts
+from seqthink_codegraph.symbols.model import Outline
 from seqthink_common.errors import ToolError
-from seqthink_common.roots import Roots
-from seqthink_common.trees import Stamp, TreeScanner, is_racy
+from seqthink_common.files.roots import Roots
+from seqthink_common.files.trees import Stamp, TreeScanner, is_racy
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,8 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Protocol
 
-from seqthink_codegraph.layout import Layout
-from seqthink_codegraph.model import Link, Outline, Use
+from seqthink_codegraph.index.layout import Layout
+from seqthink_codegraph.symbols.model import Link, Outline, Use
 
 
 class Resolver(Protocol):

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from tree_sitter import Language, Node, Parser, Range
 
-from seqthink_codegraph.model import Symbol, SymbolKind
+from seqthink_codegraph.symbols.model import Symbol, SymbolKind
 from seqthink_common.text import one_line
 
 _LONGEST_NAME = 500

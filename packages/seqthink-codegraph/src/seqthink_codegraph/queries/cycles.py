@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 
-from seqthink_codegraph.graph import Graph
+from seqthink_codegraph.index.graph import Graph
 
 Edges = Mapping[str, Sequence[str]]
 

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from seqthink_codegraph.graph import Graph
+from seqthink_codegraph.index.graph import Graph
 from seqthink_codegraph.languages import is_test, language_of
 from seqthink_codegraph.queries.paging import Listing, Page
 from seqthink_codegraph.queries.summary import abridged, heading
-from seqthink_common.replies import without_empty
+from seqthink_common.server.replies import without_empty
 
 
 class _Step(NamedTuple):

@@ -7,7 +7,7 @@ from collections.abc import Collection
 from pathlib import Path
 
 from seqthink_common.errors import ToolError
-from seqthink_common.roots import Roots
+from seqthink_common.files.roots import Roots
 from seqthink_common.text import shorten
 
 _MOST_SUGGESTIONS = 8

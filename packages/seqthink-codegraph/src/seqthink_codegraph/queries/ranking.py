@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from seqthink_codegraph.graph import Graph
+from seqthink_codegraph.index.graph import Graph
 from seqthink_codegraph.languages import is_test
-from seqthink_codegraph.names import Meaning
+from seqthink_codegraph.symbols.names import Meaning
 
 _ROUNDS = 12
 _FOLLOWS_AN_IMPORT = 0.6

@@ -9,17 +9,17 @@ from typing import NamedTuple
 
 from cachetools import LRUCache
 
-from seqthink_codegraph.graph import Graph
 from seqthink_codegraph.index.cache import key_of
+from seqthink_codegraph.index.graph import Graph
 from seqthink_codegraph.index.project import Snapshot
+from seqthink_codegraph.index.sources import Texts, Unreadable
+from seqthink_codegraph.index.workers import MOST_WORKERS
 from seqthink_codegraph.languages import language_of
 from seqthink_codegraph.languages.syntax import whole_words
-from seqthink_codegraph.matching import excerpt
-from seqthink_codegraph.model import EVERY_NAME, WHOLE_MODULE, Use
-from seqthink_codegraph.names import UNKNOWN, Meaning
-from seqthink_codegraph.sources import Texts, Unreadable
-from seqthink_codegraph.workers import MOST_WORKERS
-from seqthink_common.workers import WorkerLost, Workers
+from seqthink_codegraph.queries.matching import excerpt
+from seqthink_codegraph.symbols.model import EVERY_NAME, WHOLE_MODULE, Use
+from seqthink_codegraph.symbols.names import UNKNOWN, Meaning
+from seqthink_common.server.workers import WorkerLost, Workers
 
 _SECONDS_A_FILE = 10
 _KEPT_USES = 200_000

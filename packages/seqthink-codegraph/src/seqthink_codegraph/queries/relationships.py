@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from typing import Any
 
-from seqthink_codegraph.graph import Graph
+from seqthink_codegraph.index.graph import Graph
 from seqthink_codegraph.languages import has_private_names
-from seqthink_codegraph.model import WHOLE_MODULE, Link, Outline
-from seqthink_codegraph.names import Meaning
 from seqthink_codegraph.queries.paging import Listing, Page
 from seqthink_codegraph.queries.summary import describe_unresolved, external_packages, heading
-from seqthink_common.replies import without_empty
+from seqthink_codegraph.symbols.model import WHOLE_MODULE, Link, Outline
+from seqthink_codegraph.symbols.names import Meaning
+from seqthink_common.server.replies import without_empty
 from seqthink_common.text import shorten
 
 

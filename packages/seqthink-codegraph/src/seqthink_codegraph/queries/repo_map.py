@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from seqthink_codegraph.graph import Graph
-from seqthink_codegraph.model import Symbol
-from seqthink_codegraph.names import Meaning
+from seqthink_codegraph.index.graph import Graph
 from seqthink_codegraph.queries.paths import Locator
 from seqthink_codegraph.queries.ranking import Ranking, rank, weight_of
+from seqthink_codegraph.symbols.model import Symbol
+from seqthink_codegraph.symbols.names import Meaning
 
 _SHORTEST_ENTRY = 20
 _ROOM_TO_SKIP_IN = 200

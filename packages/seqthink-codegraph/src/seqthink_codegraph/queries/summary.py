@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
-from seqthink_codegraph.graph import Graph
+from seqthink_codegraph.index.graph import Graph
 from seqthink_codegraph.languages import is_test, language_of, suffix_of
-from seqthink_codegraph.model import Link
 from seqthink_codegraph.queries.cycles import runtime_cycles
 from seqthink_codegraph.queries.paging import Listing, Page
-from seqthink_common.replies import without_empty
+from seqthink_codegraph.symbols.model import Link
+from seqthink_common.server.replies import without_empty
 from seqthink_common.text import shorten
 
 _MOST_REFERENCED = 5

@@ -7,15 +7,15 @@ from functools import partial
 from posixpath import splitext
 from typing import Any
 
-from seqthink_codegraph.graph import Graph
+from seqthink_codegraph.index.graph import Graph
 from seqthink_codegraph.languages import is_test
-from seqthink_codegraph.model import WHOLE_MODULE, Outline, Symbol
-from seqthink_codegraph.names import Meaning
 from seqthink_codegraph.queries.paging import Listing, Page
 from seqthink_codegraph.queries.references import Reference, References
 from seqthink_codegraph.queries.summary import heading
+from seqthink_codegraph.symbols.model import WHOLE_MODULE, Outline, Symbol
+from seqthink_codegraph.symbols.names import Meaning
 from seqthink_common.errors import ToolError
-from seqthink_common.replies import without_empty
+from seqthink_common.server.replies import without_empty
 
 _DOTTED_NAME = re.compile(r"[\w$]+(?:\.#?[\w$]+)*")
 

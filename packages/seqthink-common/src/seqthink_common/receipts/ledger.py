@@ -11,14 +11,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from seqthink_common.database import Database
 from seqthink_common.errors import StoreError
-from seqthink_common.home import Home
+from seqthink_common.files.trees import Stamp, repository_of, scan_tree
 from seqthink_common.receipts import snapshots
 from seqthink_common.receipts.observation import Observation, SeenFile, SeenTree
 from seqthink_common.receipts.snapshots import LARGEST_TREE, Snapshot
+from seqthink_common.state.database import Database
+from seqthink_common.state.home import Home
 from seqthink_common.text import shorten, valid_unicode
-from seqthink_common.trees import Stamp, repository_of, scan_tree
 
 KEPT_DAYS = 30
 KEPT_BYTES = 128 * 1024 * 1024

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from seqthink_common.trees import Stamp, stamp_of
+from seqthink_common.files.trees import Stamp, stamp_of
 
 LARGEST_HASHED_FILE = 8 * 1024 * 1024
 """A larger file is known by its stamp alone."""

@@ -10,8 +10,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from seqthink_common.files.trees import Stamp, is_racy, stamp_at
 from seqthink_common.receipts.observation import file_digest
-from seqthink_common.trees import Stamp, is_racy, stamp_at
 
 LARGEST_TREE = 20_000
 # Hashes let a touched or reverted file count as unchanged. Only the latest edits get one, to keep a receipt cheap.

@@ -1,1 +1,1 @@
-"""The only code that imports the MCP SDK."""
+"""How a server meets its clients. Only this package imports the MCP SDK."""

@@ -11,11 +11,11 @@ from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from seqthink_common.dispatch import Dispatcher
-from seqthink_common.endpoint import PATH, Address, Endpoint, Refusal
 from seqthink_common.errors import SettingError
-from seqthink_common.logs import raw_log
-from seqthink_common.service import Connection
+from seqthink_common.server.dispatch import Dispatcher
+from seqthink_common.server.logs import raw_log
+from seqthink_common.server.service import Connection
+from seqthink_common.transport.endpoint import PATH, Address, Endpoint, Refusal
 from seqthink_common.transport.server import Context, build_server
 
 _LARGEST_BODY = 64 * 1024 * 1024

@@ -11,10 +11,10 @@ from mcp.server.apps import APP_MIME_TYPE, EXTENSION_ID, client_supports_apps
 from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 
-from seqthink_common.dispatch import Dispatcher
 from seqthink_common.errors import SeqthinkError
-from seqthink_common.replies import DataReply, Reply, TextReply, text_blocks
-from seqthink_common.service import Call, Connection, Resource
+from seqthink_common.server.dispatch import Dispatcher
+from seqthink_common.server.replies import DataReply, Reply, TextReply, text_blocks
+from seqthink_common.server.service import Call, Connection, Resource
 from seqthink_common.text import compact_json, shorten, valid_unicode
 
 Context = ServerRequestContext[Any, Any]

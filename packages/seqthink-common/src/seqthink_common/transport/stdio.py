@@ -11,9 +11,9 @@ from typing import Any
 import anyio
 from mcp.server.stdio import stdio_server
 
-from seqthink_common.dispatch import Dispatcher
-from seqthink_common.logs import raw_log
-from seqthink_common.service import Connection
+from seqthink_common.server.dispatch import Dispatcher
+from seqthink_common.server.logs import raw_log
+from seqthink_common.server.service import Connection
 from seqthink_common.transport.server import build_server
 
 

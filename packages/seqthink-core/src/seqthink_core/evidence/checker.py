@@ -7,18 +7,18 @@ from dataclasses import replace
 from pathlib import Path
 
 from seqthink_common.errors import StoreError
+from seqthink_common.files.roots import Roots
+from seqthink_common.files.trees import Stamp, scan_tree
 from seqthink_common.receipts.ledger import Ledger, Receipt
 from seqthink_common.receipts.observation import SeenFile
 from seqthink_common.receipts.snapshots import LARGEST_TREE
-from seqthink_common.roots import Roots
 from seqthink_common.text import one_line, plural, valid_unicode
-from seqthink_common.trees import Stamp, scan_tree
 from seqthink_core.evidence import files
 from seqthink_core.evidence.files import UncheckableError
 from seqthink_core.evidence.passages import Passages
 from seqthink_core.evidence.references import Reference, find_references
+from seqthink_core.injection_filter import InjectionFilter
 from seqthink_core.records import Citation, EvidenceStatus
-from seqthink_core.screening import Screen
 
 MOST_CITATIONS = 25
 _PATIENCE_SECONDS = 20
@@ -31,10 +31,10 @@ Scan = Callable[[Path], Mapping[str, Stamp]]
 
 
 class Checker:
-    def __init__(self, ledger: Ledger | None, roots: Roots, screen: Screen) -> None:
+    def __init__(self, ledger: Ledger | None, roots: Roots, injection_filter: InjectionFilter) -> None:
         self._ledger = ledger
         self._roots = roots
-        self._screen = screen
+        self._injection_filter = injection_filter
 
     def check(self, thought: str, evidence: str) -> list[Citation]:
         """What the texts cite, each with its status."""
@@ -149,7 +149,7 @@ class Checker:
         return "misquoted", f'"{self._excerpt(missing, 60)}" is not in it; the nearest passage is "{nearest}"'
 
     def _excerpt(self, text: str, limit: int = 160) -> str:
-        return one_line(self._screen.outgoing(text), limit)
+        return one_line(self._injection_filter.outgoing(text), limit)
 
 
 def facts_of(citation: Citation) -> str:

@@ -4,12 +4,12 @@ import os
 import stat
 from pathlib import Path
 
-from seqthink_common.decoding import decode_text
 from seqthink_common.errors import ToolError
+from seqthink_common.files.decoding import decode_text
+from seqthink_common.files.roots import Roots
+from seqthink_common.files.trees import scan_tree, stamp_of
 from seqthink_common.receipts.observation import SeenFile, file_digest
 from seqthink_common.receipts.snapshots import LARGEST_TREE
-from seqthink_common.roots import Roots
-from seqthink_common.trees import scan_tree, stamp_of
 
 _LARGEST_SEARCHED = 32 * 1024 * 1024
 

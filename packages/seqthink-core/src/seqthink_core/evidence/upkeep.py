@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from seqthink_common.errors import StoreError
 from seqthink_common.injection import REDACTION, redact
+from seqthink_core.context import Context
 from seqthink_core.evidence.checker import as_dropped
-from seqthink_core.notebook import Notebook
 from seqthink_core.records import Citation, Session
 from seqthink_core.storage.rows import SessionRows
 
@@ -34,26 +34,26 @@ def recall_dropped(rows: SessionRows, cited: Sequence[Citation]) -> list[Citatio
     return recalled
 
 
-def refresh(notebook: Notebook, session: Session) -> list[Citation]:
+def refresh(context: Context, session: Session) -> list[Citation]:
     """Check the session's latest citations again, and keep what was found."""
-    with notebook.store.read() as sessions:
+    with context.store.read() as sessions:
         before = sessions.rows(session).citations.recent()
-    after = notebook.checker.recheck(before)
+    after = context.checker.recheck(before)
     if after != before:
-        with contextlib.suppress(StoreError), notebook.store.write() as sessions:  # A full disk must not hide it.
+        with contextlib.suppress(StoreError), context.store.write() as sessions:  # A full disk must not hide it.
             for old, new in zip(before, after, strict=True):
                 sessions.rows(session).citations.update(old, status=new.status, summary=new.summary)
     return after
 
 
-def recheck_on_stop(notebook: Notebook, session: Session) -> list[Citation]:
+def recheck_on_stop(context: Context, session: Session) -> list[Citation]:
     """The evidence that is out of date and that no reply has mentioned yet."""
-    outdated = [citation for citation in refresh(notebook, session) if citation.status == "outdated"]
+    outdated = [citation for citation in refresh(context, session) if citation.status == "outdated"]
     latest = {(one.source, *one.quotations): one for one in outdated}
     told = {(one.source, *one.quotations) for one in outdated if one.mentioned}
     news = [citation for key, citation in latest.items() if key not in told][-_MOST_MENTIONED:]
     if news:
-        with notebook.store.write() as sessions:
+        with context.store.write() as sessions:
             for citation in news:
                 sessions.rows(session).citations.update(citation, mentioned=True)
     return news

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from seqthink_common.replies import take_within
+from seqthink_common.server.replies import take_within
 from seqthink_core.reasoning.lines import bind
 from seqthink_core.reasoning.matching import fold
 from seqthink_core.reasoning.turn import Turn

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from seqthink_common.replies import take_within
+from seqthink_common.server.replies import take_within
+from seqthink_core.injection_filter import InjectionFilter
 from seqthink_core.reasoning import assumptions, choices, lines, ruled_out, stops
 from seqthink_core.reasoning.staleness import Staleness
 from seqthink_core.reasoning.turn import Turn
 from seqthink_core.records import MAIN_LINE, Citation, Step
-from seqthink_core.screening import Screen
 from seqthink_core.storage import search_index
 from seqthink_core.storage.rows import SessionRows
 from seqthink_core.thought import Thought
@@ -17,10 +17,12 @@ from seqthink_core.thought import Thought
 _STALE_CHARACTERS = 7_000
 
 
-def begin_turn(rows: SessionRows, thought: Thought, screen: Screen, now: float) -> Turn:
+def begin_turn(rows: SessionRows, thought: Thought, injection_filter: InjectionFilter, now: float) -> Turn:
     """Places and numbers the step, without storing it."""
     step_id = rows.session.steps + 1
-    turn = Turn(rows, thought, Step(step_id, step_id, 0, 0, now, thought.thought, dict(thought.extras)), screen)
+    turn = Turn(
+        rows, thought, Step(step_id, step_id, 0, 0, now, thought.thought, dict(thought.extras)), injection_filter
+    )
     turn.step.score = thought.score
     lines.place(turn)
     return turn

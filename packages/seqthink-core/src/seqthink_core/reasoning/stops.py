@@ -2,11 +2,11 @@
 
 from itertools import islice
 
-from seqthink_common.replies import without_empty
+from seqthink_common.server.replies import without_empty
 from seqthink_core.reasoning.assumptions import list_open
+from seqthink_core.reasoning.decision_cues import decision_of
 from seqthink_core.reasoning.staleness import Staleness
 from seqthink_core.reasoning.turn import Turn
-from seqthink_core.reasoning.wording import decision_of
 from seqthink_core.records import Progress, Step
 from seqthink_core.storage.rows import RECENT, SessionRows
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from seqthink_common.text import one_line
+from seqthink_core.injection_filter import InjectionFilter
 from seqthink_core.records import Step
-from seqthink_core.screening import Screen
 from seqthink_core.storage.rows import SessionRows
 from seqthink_core.thought import Thought
 
@@ -17,7 +17,7 @@ class Turn:
     rows: SessionRows
     thought: Thought
     step: Step
-    screen: Screen
+    injection_filter: InjectionFilter
     findings: dict[str, Any] = field(default_factory=dict)
     """Keys for the reply."""
     warnings: list[dict[str, str]] = field(default_factory=list)
@@ -31,4 +31,4 @@ class Turn:
             self.warnings.append({"kind": kind, "message": message})
 
     def excerpt(self, text: str, limit: int = 160) -> str:
-        return one_line(self.screen.outgoing(text), limit)
+        return one_line(self.injection_filter.outgoing(text), limit)

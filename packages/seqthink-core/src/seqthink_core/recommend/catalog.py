@@ -7,9 +7,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from seqthink_common.decoding import decode_text
 from seqthink_common.errors import SettingError
-from seqthink_common.roots import expand_home
+from seqthink_common.files.decoding import decode_text
+from seqthink_common.files.roots import expand_home
 from seqthink_common.text import compact_json, did_you_mean, valid_unicode
 
 BUILT_IN = Path(__file__).with_name("catalogs")

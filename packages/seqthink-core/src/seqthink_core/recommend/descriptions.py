@@ -1,17 +1,18 @@
 """Scores tools by how well their names and descriptions match a thought's words (BM25)."""
 
 import functools
-import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
+from seqthink_common.ranking.bm25 import Bm25, rarity
 from seqthink_core.recommend.catalog import Entry
 from seqthink_core.recommend.features import Reading
 from seqthink_core.words import STOP_WORDS, split_names, stem, words
 
-_SATURATION = 2
-_LENGTH_EFFECT = 0.4
+_BM25 = Bm25(saturation=2, length_effect=0.4)
+_SCALE = 3
+"""Gives one mention in a description of usual length a weight of 1, as the fitted ranking expects."""
 _EARLIER_WEIGHT = 0.85
 _PREFIX = 4
 _PREFIX_WEIGHT = 0.4
@@ -34,10 +35,10 @@ class Descriptions:
         size = max(len(documents), LEAST_TOOLS)
         self._postings: dict[str, list[tuple[int, float]]] = defaultdict(list)
         for index, document in enumerate(documents):
-            damping = _SATURATION * (1 - _LENGTH_EFFECT + _LENGTH_EFFECT * document.total() / usual_length)
+            relative_length = document.total() / usual_length
             for term, count in document.items():
-                rarity = math.log(1 + (size - holders[term] + 0.5) / (holders[term] + 0.5))
-                self._postings[term].append((index, rarity * count * (_SATURATION + 1) / (count + damping)))
+                score = _SCALE * rarity(size, holders[term]) * _BM25.weight(count, relative_length)
+                self._postings[term].append((index, score))
 
     def matches(self, reading: Reading) -> Iterator[tuple[str, dict[int, float]]]:
         """Each term of the thought that some tool has, with its score by tool index."""

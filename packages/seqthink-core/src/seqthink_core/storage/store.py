@@ -5,8 +5,8 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from seqthink_common.database import Database
-from seqthink_common.roots import Roots
+from seqthink_common.files.roots import Roots
+from seqthink_common.state.database import Database
 from seqthink_common.text import valid_unicode
 from seqthink_core.storage.schema import MIGRATIONS
 from seqthink_core.storage.sessions import Sessions

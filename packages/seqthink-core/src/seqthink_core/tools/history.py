@@ -6,15 +6,15 @@ from typing import Any
 
 from pydantic import Field
 
-from seqthink_common.arguments import Arguments
 from seqthink_common.errors import ToolError
-from seqthink_common.replies import DEFAULT_LENGTH, MAX_LENGTH, DataReply, take_within, without_empty
-from seqthink_common.service import READS_LOCALLY, Call, Effects, Tool
-from seqthink_core import history
-from seqthink_core.notebook import Notebook
+from seqthink_common.server.arguments import Arguments
+from seqthink_common.server.replies import DEFAULT_LENGTH, MAX_LENGTH, DataReply, take_within, without_empty
+from seqthink_common.server.service import READS_LOCALLY, Call, Effects, Tool
+from seqthink_core.context import Context
+from seqthink_core.operations import history
 from seqthink_core.storage.sessions import RESTORABLE_DAYS
 from seqthink_core.thought import LARGEST_THOUGHT, BranchName, Count, SessionName
-from seqthink_core.tools.desk import Desk, caller_of
+from seqthink_core.tools.call_queue import CallQueue, caller_of
 
 _NO_CURRENT_SESSION = "this connection has no current session. Pass sessionId; resume_thinking finds it."
 
@@ -40,13 +40,13 @@ class Clear(Arguments):
     all_sessions: bool = Field(False, description="Every session of this project")
 
 
-def history_tools(desk: Desk, *, snake_case: bool) -> list[Tool[Any]]:
+def history_tools(queue: CallQueue, *, snake_case: bool) -> list[Tool[Any]]:
     return [
         Tool(
             "get_thinking_history",
             "Read back the last steps of a thinking session, by default the current one, oldest first.",
             GetHistory,
-            desk.serve(partial(_get_history, desk.notebook)),
+            queue.serve(partial(_get_history, queue.context)),
             READS_LOCALLY,
         ),
         Tool(
@@ -54,7 +54,7 @@ def history_tools(desk: Desk, *, snake_case: bool) -> list[Tool[Any]]:
             "Replace a run of a thinking session's live steps with your summary. The indexes are positions from 1, "
             "inclusive, not thought numbers. The originals are archived and can still be referred to.",
             Summarize,
-            desk.serve(partial(_summarize, desk.notebook), writes=True),
+            queue.serve(partial(_summarize, queue.context), writes=True),
             Effects(read_only=False, destructive=False, idempotent=False, open_world=False),
         ),
         *(
@@ -63,7 +63,7 @@ def history_tools(desk: Desk, *, snake_case: bool) -> list[Tool[Any]]:
                 "Clear a thinking session, by default the current one. A new task needs no clearing. "
                 f"The user can restore it for {RESTORABLE_DAYS} days.",
                 Clear,
-                desk.serve(partial(_clear, desk.notebook), writes=True),
+                queue.serve(partial(_clear, queue.context), writes=True),
                 Effects(read_only=False, destructive=True, idempotent=True, open_world=False),
                 # A misspelt sessionId would clear the current session in its place.
                 refuses_unknown_arguments=True,
@@ -74,15 +74,15 @@ def history_tools(desk: Desk, *, snake_case: bool) -> list[Tool[Any]]:
     ]
 
 
-def _get_history(notebook: Notebook, arguments: GetHistory, call: Call) -> DataReply:
-    with notebook.store.read() as sessions:
+def _get_history(context: Context, arguments: GetHistory, call: Call) -> DataReply:
+    with context.store.read() as sessions:
         if (session := caller_of(call).to_read(sessions, arguments.session_id)) is None:
             name = arguments.session_id or "default"
             return DataReply({"session_id": name, "branches": [], "history_length": 0, "thoughts": []})
         return DataReply(
             history.read_history(
                 sessions.rows(session),
-                notebook,
+                context,
                 branch=arguments.branch_id,
                 archived=arguments.include_archived,
                 limit=arguments.limit,
@@ -92,10 +92,10 @@ def _get_history(notebook: Notebook, arguments: GetHistory, call: Call) -> DataR
         )
 
 
-def _summarize(notebook: Notebook, arguments: Summarize, call: Call) -> DataReply:
-    screened, security_warnings = notebook.screen.incoming({"summary": arguments.summary})
+def _summarize(context: Context, arguments: Summarize, call: Call) -> DataReply:
+    screened, security_warnings = context.injection_filter.incoming({"summary": arguments.summary})
     caller, name, now = caller_of(call), arguments.session_id, time.time()
-    with notebook.store.write() as sessions:
+    with context.store.write() as sessions:
         if (session := caller.to_change(sessions, name)) is None:
             raise ToolError(f"Nothing was summarized: {_why_no_session(name)}")
         rows = sessions.rows(session)
@@ -105,8 +105,8 @@ def _summarize(notebook: Notebook, arguments: Summarize, call: Call) -> DataRepl
     return DataReply(reply | without_empty(security_warnings=security_warnings))
 
 
-def _clear(notebook: Notebook, arguments: Clear, call: Call) -> DataReply:
-    with notebook.store.write() as sessions:
+def _clear(context: Context, arguments: Clear, call: Call) -> DataReply:
+    with context.store.write() as sessions:
         one = caller_of(call).to_change(sessions, arguments.session_id)
         cleared = sessions.latest() if arguments.all_sessions else [one] if one else []
         sessions.clear(cleared)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from seqthink_common.service import Prompt
+from seqthink_common.server.service import Prompt
 
 _INSTRUCTIONS = (
     "A scratchpad for hard problems, not a reasoning engine: you do the thinking, and {tool} keeps the steps across "

@@ -7,16 +7,16 @@ from urllib.parse import quote, unquote
 
 from pydantic import Field
 
-from seqthink_common.arguments import Arguments
-from seqthink_common.replies import DEFAULT_LENGTH, MAX_LENGTH, DataReply, TextReply, take_within, without_empty
-from seqthink_common.service import READS_LOCALLY, Call, Resource, ResourceFamily, Tool
+from seqthink_common.server.arguments import Arguments
+from seqthink_common.server.replies import DEFAULT_LENGTH, MAX_LENGTH, DataReply, TextReply, take_within, without_empty
+from seqthink_common.server.service import READS_LOCALLY, Call, Resource, ResourceFamily, Tool
 from seqthink_common.text import one_line, shorten
-from seqthink_core.history import iso_time
-from seqthink_core.notebook import Notebook
-from seqthink_core.resume import digest_of, resume
-from seqthink_core.search import Hit, search
+from seqthink_core.context import Context
+from seqthink_core.operations.history import iso_time
+from seqthink_core.operations.resume import digest_of, resume
+from seqthink_core.operations.search import Hit, search
 from seqthink_core.thought import SessionName
-from seqthink_core.tools.desk import Desk, caller_of
+from seqthink_core.tools.call_queue import CallQueue, caller_of
 from seqthink_core.views.html import as_html, page_data
 from seqthink_core.views.markdown import as_markdown
 
@@ -45,14 +45,14 @@ class Search(Arguments):
     all_projects: bool = False
 
 
-def recall_tools(desk: Desk) -> list[Tool[Any]]:
+def recall_tools(queue: CallQueue) -> list[Tool[Any]]:
     return [
         Tool(
             "resume_thinking",
             "Pick up earlier reasoning after a restart or lost context. Returns a brief of the goal, decisions, dead "
             "ends, stale steps, outdated evidence and what remains, and makes that session current.",
             Resume,
-            desk.serve(partial(_resume, desk.notebook)),
+            queue.serve(partial(_resume, queue.context)),
             READS_LOCALLY,
             app_uri=APP.uri,
         ),
@@ -60,28 +60,28 @@ def recall_tools(desk: Desk) -> list[Tool[Any]]:
             "search_thoughts",
             "Search the thoughts of this project's earlier sessions. Each hit says whether it still stands.",
             Search,
-            desk.serve(partial(_search, desk.notebook)),
+            queue.serve(partial(_search, queue.context)),
             READS_LOCALLY,
         ),
     ]
 
 
-def session_resources(notebook: Notebook) -> ResourceFamily:
+def session_resources(context: Context) -> ResourceFamily:
     def recent() -> dict[str, str]:
-        with notebook.store.read() as sessions:
+        with context.store.read() as sessions:
             return {
                 quote(session.name, safe=""): one_line(
-                    notebook.screen.outgoing(sessions.rows(session).steps[1].text), 120
+                    context.injection_filter.outgoing(sessions.rows(session).steps[1].text), 120
                 )
                 for session in sessions.latest(_MOST_LISTED_SESSIONS)
             }
 
     def read(key: str) -> str | None:
-        with notebook.store.read() as sessions:
+        with context.store.read() as sessions:
             session = sessions.named(unquote(key))
         if session is None:
             return None
-        digest = digest_of(notebook, session, _RESOURCE_STEPS).screened(notebook.screen)
+        digest = digest_of(context, session, _RESOURCE_STEPS).screened(context.injection_filter)
         text = as_markdown(digest)
         if len(text) > MAX_LENGTH or len(digest.steps) < session.steps:
             text = shorten(text, MAX_LENGTH - 100) + "\n\nThis is a part. seqthink-core export gives all of it.\n"
@@ -92,9 +92,9 @@ def session_resources(notebook: Notebook) -> ResourceFamily:
     )
 
 
-def _resume(notebook: Notebook, arguments: Resume, call: Call) -> TextReply:
+def _resume(context: Context, arguments: Resume, call: Call) -> TextReply:
     query = (arguments.query or "").strip()
-    resumed = resume(notebook, caller_of(call), arguments.session_id, query, arguments.max_length, time.time())
+    resumed = resume(context, caller_of(call), arguments.session_id, query, arguments.max_length, time.time())
     reply = TextReply(resumed.text)
     if call.draws_apps and (digest := resumed.digest):
         longest = max(_APP_CHARACTERS // len(digest.steps), 120)
@@ -102,17 +102,17 @@ def _resume(notebook: Notebook, arguments: Resume, call: Call) -> TextReply:
     return reply
 
 
-def _search(notebook: Notebook, arguments: Search, call: Call) -> DataReply:
-    with notebook.store.write() as sessions:
+def _search(context: Context, arguments: Search, call: Call) -> DataReply:
+    with context.store.write() as sessions:
         hits = search(
             sessions,
-            notebook.staleness,
-            notebook.screen,
+            context.staleness,
+            context.injection_filter,
             arguments.query,
             everywhere=arguments.all_projects,
             limit=_MOST_HITS + 1,
         )
-    entries = take_within((_entry(hit, notebook.store.project) for hit in hits[:_MOST_HITS]), DEFAULT_LENGTH - 200)
+    entries = take_within((_entry(hit, context.store.project) for hit in hits[:_MOST_HITS]), DEFAULT_LENGTH - 200)
     more = "More thoughts match. Add words to the query to narrow it." if len(hits) > len(entries) else None
     return DataReply({"hits": entries} | without_empty(more=more))
 

@@ -3,16 +3,16 @@
 from functools import partial
 from typing import Any
 
-from seqthink_common.logs import raw_log
-from seqthink_common.replies import DataReply, take_within, without_empty
-from seqthink_common.service import Call, Effects, Tool
-from seqthink_common.settings import Settings
+from seqthink_common.cli.settings import Settings
+from seqthink_common.server.logs import raw_log
+from seqthink_common.server.replies import DataReply, take_within, without_empty
+from seqthink_common.server.service import Call, Effects, Tool
+from seqthink_core.operations.think import Outcome, Thinker
 from seqthink_core.recommend.recommender import Recommender
 from seqthink_core.settings import CATALOGS, DISABLE_THOUGHT_LOGGING, PROFILE, THOUGHT_DELAY_MS, catalog_folder
-from seqthink_core.thinker import Outcome, Thinker
 from seqthink_core.thought import Thought
-from seqthink_core.tools.desk import Desk, caller_of
-from seqthink_core.tools.fitting import fitted
+from seqthink_core.tools.call_queue import CallQueue, caller_of
+from seqthink_core.tools.reply_limit import fitted
 from seqthink_core.views.terminal import Paint, log_record
 
 _PLANNING_NAME = "sequentialthinking_tools"
@@ -37,9 +37,9 @@ _CHECKS = (
 _PLANS = " Give your own tool plan to have it checked against available_tools, or omit it to get recommendations."
 
 
-def thinking_tools(settings: Settings, desk: Desk) -> list[Tool[Thought]]:
+def thinking_tools(settings: Settings, queue: CallQueue) -> list[Tool[Thought]]:
     profile = settings[PROFILE]
-    thinker = Thinker(desk.notebook, Recommender(settings[CATALOGS], catalog_folder(settings)))
+    thinker = Thinker(queue.context, Recommender(settings[CATALOGS], catalog_folder(settings)))
     paint = None if settings[DISABLE_THOUGHT_LOGGING] else Paint.for_stream()
     if profile == "tools":
         description = _BASICS.format(session_id="session_id", next_thought_needed="next_thought_needed")
@@ -52,8 +52,8 @@ def thinking_tools(settings: Settings, desk: Desk) -> list[Tool[Thought]]:
             name,
             description,
             Thought,
-            desk.serve(
-                partial(_think, desk, thinker, paint, name == _PLANNING_NAME),
+            queue.serve(
+                partial(_think, queue, thinker, paint, name == _PLANNING_NAME),
                 writes=True,
                 delay=settings[THOUGHT_DELAY_MS] / 1000,
                 is_quick=_reads_no_files,
@@ -71,20 +71,22 @@ def _reads_no_files(thought: Thought) -> bool:
     return thought.next_thought_needed and not thought.evidence and "ev_" not in thought.thought
 
 
-def _think(desk: Desk, thinker: Thinker, paint: Paint | None, plans: bool, thought: Thought, call: Call) -> DataReply:
+def _think(
+    queue: CallQueue, thinker: Thinker, paint: Paint | None, plans: bool, thought: Thought, call: Call
+) -> DataReply:
     outcome = thinker.think(thought, caller_of(call), as_planner=plans)
     call.cache_hit = outcome.from_cache
     if paint and not outcome.invalid_recommendations:
         raw_log.info("%s", log_record(outcome.session, outcome.step, paint))
-    if desk.mirror and (problem := desk.mirror.take_problem()):
+    if queue.mirror and (problem := queue.mirror.take_problem()):
         outcome.warnings.append({"kind": "history_file", "message": problem})
 
     reply = _planning_shape(thought, outcome) if plans else _reference_shape(thought, outcome)
-    reply = desk.notebook.screen.outgoing(reply | outcome.findings) | without_empty(
+    reply = queue.context.injection_filter.outgoing(reply | outcome.findings) | without_empty(
         moreBranches=max(outcome.branch_count - len(reply["branches"]), 0) or None,
-        invalid_recommendations=desk.notebook.screen.outgoing(outcome.invalid_recommendations),
+        invalid_recommendations=queue.context.injection_filter.outgoing(outcome.invalid_recommendations),
         security_warnings=outcome.security_warnings,
-        warnings=desk.notebook.screen.outgoing(outcome.warnings),
+        warnings=queue.context.injection_filter.outgoing(outcome.warnings),
     )
     return DataReply(fitted(reply), structured=True, is_error=bool(outcome.invalid_recommendations))
 

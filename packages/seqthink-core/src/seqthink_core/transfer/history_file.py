@@ -6,10 +6,10 @@ from typing import Any
 
 from pydantic.alias_generators import to_camel
 
-from seqthink_common.arguments import read_arguments
 from seqthink_common.errors import ToolError
-from seqthink_core.history import as_given
-from seqthink_core.notebook import Notebook
+from seqthink_common.server.arguments import read_arguments
+from seqthink_core.context import Context
+from seqthink_core.operations.history import as_given
 from seqthink_core.reasoning.recording import begin_turn, record
 from seqthink_core.reasoning.staleness import Staleness
 from seqthink_core.records import Session, Step
@@ -26,14 +26,14 @@ class Entry:
     """Fields that are unknown or not valid, which the other server stored unchecked. They are kept as they are."""
 
 
-def read_tasks(entries: Sequence[object], notebook: Notebook) -> list[list[Entry]]:
+def read_tasks(entries: Sequence[object], context: Context) -> list[list[Entry]]:
     """The entries, split where a new task starts at thought 1. Raises ValueError."""
     tasks: list[list[Entry]] = []
     for position, given in enumerate(entries, 1):
         if not isinstance(given, dict):
             raise ValueError(f"entry {position} is not an object")
         try:
-            entry = _read_entry(notebook.screen.incoming(given)[0])
+            entry = _read_entry(context.injection_filter.incoming(given)[0])
         except ToolError as error:
             raise ValueError(f"entry {position}: {str(error).rstrip('.')}") from None
         thought = entry.thought
@@ -43,14 +43,14 @@ def read_tasks(entries: Sequence[object], notebook: Notebook) -> list[list[Entry
     return tasks
 
 
-def store_task(sessions: Sessions, notebook: Notebook, name: str, task: Sequence[Entry], now: float) -> Session:
+def store_task(sessions: Sessions, context: Context, name: str, task: Sequence[Entry], now: float) -> Session:
     rows = sessions.rows(sessions.create(name, now))
     staleness = Staleness(())
     for entry in task:
-        turn = begin_turn(rows, entry.thought, notebook.screen, now)
+        turn = begin_turn(rows, entry.thought, context.injection_filter, now)
         if entry.unread:
             turn.step.given[_UNREAD] = entry.unread
-        staleness = record(turn, staleness, (), notebook.most_live, streak=1)
+        staleness = record(turn, staleness, (), context.most_live, streak=1)
     return rows.session
 
 

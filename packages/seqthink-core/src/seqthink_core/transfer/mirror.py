@@ -9,10 +9,10 @@ import threading
 import time
 from pathlib import Path
 
-from seqthink_common.atomic import replace_file
 from seqthink_common.errors import SeqthinkError, SettingError
+from seqthink_common.files.atomic import replace_file
 from seqthink_common.text import valid_unicode
-from seqthink_core.notebook import Notebook
+from seqthink_core.context import Context
 from seqthink_core.storage.sessions import Sessions
 from seqthink_core.storage.store import Store
 from seqthink_core.transfer import history_file, importing
@@ -26,13 +26,13 @@ log = logging.getLogger(__name__)
 
 
 class Mirror:
-    def __init__(self, notebook: Notebook, path: Path) -> None:
-        self._notebook = notebook
+    def __init__(self, context: Context, path: Path) -> None:
+        self._context = context
         self._path = path
         self._key = valid_unicode(str(path))
         # A connection of its own, so that reading a long history holds up no call.
-        self._store = Store(notebook.store.database.path, notebook.store.project)
-        self._on_disk = notebook.store.database.path is not None
+        self._store = Store(context.store.database.path, context.store.project)
+        self._on_disk = context.store.database.path is not None
         self._opened = False
         self._problem: str | None = None
         self._changed = threading.Event()
@@ -73,14 +73,14 @@ class Mirror:
         log.warning("%s", self._problem)
 
     def _import_once(self) -> None:
-        with self._notebook.store.write() as sessions:  # Servers that start together must not both import.
+        with self._context.store.write() as sessions:  # Servers that start together must not both import.
             if self._known_digests(sessions):
                 return
             data = self._content()
             parsed = self._parse(data)
             if parsed.tasks and self._on_disk:
                 self._back_up(data)
-            importing.store(sessions, self._notebook, parsed)
+            importing.store(sessions, self._context, parsed)
             self._remember(sessions, data)
 
     def _keep_current(self) -> None:
@@ -126,7 +126,7 @@ class Mirror:
         return importing.read_file(self._path) if os.path.lexists(self._path) else b""
 
     def _parse(self, data: bytes) -> importing.Parsed:
-        parsed = importing.parse(self._notebook, self._path, data)
+        parsed = importing.parse(self._context, self._path, data)
         if parsed.record:
             raise SettingError(
                 f"{self._path} is an exported session, not a list of thoughts. Use seqthink-core import."

@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 
+from seqthink_core.injection_filter import InjectionFilter
+from seqthink_core.reasoning.decision_cues import dead_end_of, decision_of, takes_back
 from seqthink_core.reasoning.matching import best_match
 from seqthink_core.reasoning.ruled_out import reason_given
 from seqthink_core.reasoning.staleness import Staleness, Standing
-from seqthink_core.reasoning.wording import dead_end_of, decision_of, takes_back
 from seqthink_core.records import Assumption, Citation, Record, Step
-from seqthink_core.screening import Screen
 
 
 @dataclass(frozen=True)
@@ -45,9 +45,9 @@ class Digest:
         for citation in record.citations:
             self.citations[citation.step].append(citation)
 
-    def screened(self, screen: Screen) -> "Digest":
+    def screened(self, injection_filter: InjectionFilter) -> "Digest":
         """A copy to show to a model."""
-        record, clean = self.record, screen.outgoing
+        record, clean = self.record, injection_filter.outgoing
         screened = Record(
             replace(record.session, plan=clean(record.session.plan)),
             [

@@ -1,1 +1,1 @@
-"""Running commands, and following the ones that go on."""
+"""The subcommands. Each module is imported only when its command runs."""

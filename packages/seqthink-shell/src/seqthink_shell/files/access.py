@@ -12,9 +12,9 @@ from pathlib import Path
 from typing import BinaryIO
 
 from seqthink_common.errors import ToolError
-from seqthink_common.roots import expand_home
+from seqthink_common.files.roots import expand_home
 from seqthink_common.text import did_you_mean, shorten
-from seqthink_shell.protection import Protection, why_read_only
+from seqthink_shell.files.protection import Protection, why_read_only
 
 _READ_FLAGS = os.O_RDONLY | sum(getattr(os, name, 0) for name in ("O_NOFOLLOW", "O_NONBLOCK", "O_NOCTTY", "O_BINARY"))
 _MOST_SUGGESTED_FROM = 2000

@@ -3,10 +3,10 @@
 import contextlib
 from collections.abc import Sequence
 
-from seqthink_common.code_pages import promised_codec
-from seqthink_common.decoding import Encoding, decode_text
 from seqthink_common.errors import ToolError
-from seqthink_common.replies import TextReply
+from seqthink_common.files.code_pages import promised_codec
+from seqthink_common.files.decoding import Encoding, decode_text
+from seqthink_common.server.replies import TextReply
 from seqthink_common.text import plural
 from seqthink_shell.files.access import Access, Target
 from seqthink_shell.files.diffs import short_diff

@@ -10,9 +10,9 @@ from functools import cached_property
 from itertools import accumulate
 from typing import Self
 
-from seqthink_common.code_pages import promised_codec
-from seqthink_common.decoding import Encoding, detect_encoding
 from seqthink_common.errors import ToolError
+from seqthink_common.files.code_pages import promised_codec
+from seqthink_common.files.decoding import Encoding, detect_encoding
 from seqthink_common.text import valid_unicode
 
 _ENDING_NAMES = {"\r\n": "CRLF", "\n": "LF", "\r": "CR"}

@@ -7,8 +7,8 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from seqthink_common.database import Database
 from seqthink_common.receipts.observation import digest_of
+from seqthink_common.state.database import Database
 
 KEPT_DAYS = 30
 KEPT_BYTES = 256 * 1024 * 1024

@@ -4,8 +4,8 @@ from array import array
 from dataclasses import dataclass
 from typing import BinaryIO
 
-from seqthink_common.decoding import Encoding
-from seqthink_common.replies import DEFAULT_LENGTH
+from seqthink_common.files.decoding import Encoding
+from seqthink_common.server.replies import DEFAULT_LENGTH
 from seqthink_shell.files.document import byte_length, decode_exactly
 
 PAGE_LENGTH = DEFAULT_LENGTH - 1000

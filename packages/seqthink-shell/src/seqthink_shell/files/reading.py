@@ -8,10 +8,10 @@ import stat
 from dataclasses import dataclass
 from typing import BinaryIO
 
-from seqthink_common.decoding import Encoding, detect_encoding
 from seqthink_common.errors import ToolError
+from seqthink_common.files.decoding import Encoding, detect_encoding
 from seqthink_common.receipts.observation import LARGEST_HASHED_FILE, Observation, SeenFile
-from seqthink_common.replies import TextReply
+from seqthink_common.server.replies import TextReply
 from seqthink_common.text import plural, valid_unicode
 from seqthink_shell.files.access import Target, kind_of
 from seqthink_shell.files.document import count_endings, decode_exactly, describe_format

@@ -7,8 +7,8 @@ import stat
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from seqthink_common.atomic import overwrite_file, replace_faithfully, replace_file, temporary_name
 from seqthink_common.errors import SeqthinkError, StoreError, ToolError
+from seqthink_common.files.atomic import overwrite_file, replace_faithfully, replace_file, temporary_name
 from seqthink_shell.files.access import Access, Entry, Target, kind_of
 from seqthink_shell.files.editing import LARGEST_FILE, check_size
 from seqthink_shell.files.journal import Change, Journal, Unfinished, digest_or_none

@@ -5,8 +5,8 @@ import os
 from pathlib import Path
 from typing import Literal
 
+from seqthink_common.files.trees import Stamp, stamp_of
 from seqthink_common.receipts.observation import SeenFile, digest_of
-from seqthink_common.trees import Stamp, stamp_of
 
 _LONGEST_BOM = 4
 

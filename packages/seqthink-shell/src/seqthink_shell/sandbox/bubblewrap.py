@@ -7,8 +7,8 @@ import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from seqthink_shell.commands.process import Invocation
-from seqthink_shell.commands.shells import find_program
+from seqthink_shell.execution.process import Invocation
+from seqthink_shell.execution.shells import find_program
 from seqthink_shell.sandbox.layout import Layout, Sandbox, UnavailableError
 
 assert sys.platform == "linux"

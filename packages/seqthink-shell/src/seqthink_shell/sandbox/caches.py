@@ -15,7 +15,7 @@ import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from seqthink_common.home import make_private_folder
+from seqthink_common.state.home import make_private_folder
 
 UNUSED_DAYS = 14
 KEPT_BYTES = 10 * 1024**3

@@ -10,10 +10,10 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from seqthink_common.errors import ToolError
-from seqthink_common.home import make_private_folder
+from seqthink_common.state.home import make_private_folder
 from seqthink_common.text import one_line
-from seqthink_shell.commands.process import Invocation, Starter
-from seqthink_shell.protection import Protection
+from seqthink_shell.execution.process import Invocation, Starter
+from seqthink_shell.files.protection import Protection
 from seqthink_shell.sandbox.controls import MOST_CONTROLS, MOST_FOLDERS, ControlFinder, Controls
 from seqthink_shell.sandbox.layout import Layout, Sandbox, UnavailableError
 from seqthink_shell.sandbox.scratch import Scratch

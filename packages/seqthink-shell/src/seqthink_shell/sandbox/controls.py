@@ -9,9 +9,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from seqthink_common.files.trees import ALWAYS_IGNORED, Stamp, is_racy, stamp_at
 from seqthink_common.receipts.observation import digest_of
-from seqthink_common.trees import ALWAYS_IGNORED, Stamp, is_racy, stamp_at
-from seqthink_shell.protection import GIT_CONTROLS, PROJECT_CONFIGS
+from seqthink_shell.files.protection import GIT_CONTROLS, PROJECT_CONFIGS
 
 MOST_FOLDERS = 5000
 MOST_CONTROLS = 300

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from seqthink_shell.commands.process import Invocation
+from seqthink_shell.execution.process import Invocation
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from seqthink_common.home import make_private_folder
+from seqthink_common.state.home import make_private_folder
 from seqthink_shell.sandbox.caches import PackageCache, remove_tree
 
 _CACHES = {

@@ -5,7 +5,7 @@ import dataclasses
 from collections.abc import Iterator
 from pathlib import Path
 
-from seqthink_shell.commands.process import Invocation
+from seqthink_shell.execution.process import Invocation
 from seqthink_shell.sandbox.layout import Layout, Sandbox
 
 # Applications that a command opens or scripts would run outside the sandbox. The system's bash (for here

@@ -4,7 +4,7 @@ import asyncio
 import time
 
 from seqthink_common.errors import ToolError
-from seqthink_common.workers import WorkerLost, Workers
+from seqthink_common.server.workers import WorkerLost, Workers
 from seqthink_web.content.document import Document, Download
 
 PREPARATION = "import logging; logging.disable(); import seqthink_web.content.conversion"

@@ -4,7 +4,7 @@ import codecs
 import re
 from typing import Literal
 
-from seqthink_common.decoding import detect_encoding
+from seqthink_common.files.decoding import detect_encoding
 from seqthink_common.text import plural
 
 Kind = Literal["html", "markdown", "text", "pdf", "binary"]

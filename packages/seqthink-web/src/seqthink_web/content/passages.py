@@ -1,6 +1,5 @@
 """Finds the parts of a document that best match a query, by BM25."""
 
-import math
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -8,6 +7,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
 
+from seqthink_common.ranking.bm25 import Bm25, rarity
+from seqthink_common.text import UNSPACED_LETTERS
 from seqthink_web.content.document import Document, Heading
 from seqthink_web.content.outline import lines_outside_code, open_fence, plain_links
 
@@ -18,10 +19,9 @@ _LONGEST = 8_000
 _LONGEST_EXAMPLE = 16_000
 _SHARE_OF_BEST_SCORE = 0.55
 _TITLE_BONUS = 0.7
-_SATURATION, _LENGTH_PENALTY = 1.2, 0.5
-_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
-_WORD = re.compile(rf"[{_UNSPACED}]+|[^\W{_UNSPACED}]+")
-_IS_UNSPACED = re.compile(f"[{_UNSPACED}]")
+_BM25 = Bm25(saturation=1.2, length_effect=0.5)
+_WORD = re.compile(rf"[{UNSPACED_LETTERS}]+|[^\W{UNSPACED_LETTERS}]+")
+_IS_UNSPACED = re.compile(f"[{UNSPACED_LETTERS}]")
 _WORD_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+")
 _ENDING = re.compile(r"(?<=\w{3})(?:ies|ied|ing|ed|es|(?<!s)s|e|y)$")
 _FILLER = re.compile(
@@ -79,13 +79,12 @@ def _scored(document: Document, query: str) -> Iterator[tuple[float, Passage]]:
     passages = list(_passages(document))
     counted = [_count(document, passage, wanted) for passage in passages]
     spread = Counter(term for counts, _ in counted for term in counts)
-    rarity = {term: math.log(1 + (len(passages) - seen + 0.5) / (seen + 0.5)) for term, seen in spread.items()}
+    rarities = {term: rarity(len(passages), seen) for term, seen in spread.items()}
     mean_length = sum(length for _, length in counted) / max(len(counted), 1) or 1
     for passage, (counts, length) in zip(passages, counted, strict=True):
-        damping = _SATURATION * (1 - _LENGTH_PENALTY + _LENGTH_PENALTY * length / mean_length)
-        score = sum(rarity[term] * count / (count + damping) for term, count in counts.items())
+        score = sum(rarities[term] * _BM25.weight(count, length / mean_length) for term, count in counts.items())
         # "read_text" should find the entry for Path.read_text before a section that mentions it often.
-        score += _TITLE_BONUS * sum(rarity.get(term, 0) for term in wanted.intersection(_terms(passage.title)))
+        score += _TITLE_BONUS * sum(rarities.get(term, 0) for term in wanted.intersection(_terms(passage.title)))
         if not wanted:  # An operator has no words, and is looked for as it is.
             score = document.text.count(query, passage.start, passage.end)
         if score:

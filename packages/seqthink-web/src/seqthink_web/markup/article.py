@@ -14,6 +14,7 @@ from itertools import chain, dropwhile, pairwise
 from lxml import etree
 from lxml.html import HtmlElement
 
+from seqthink_common.text import UNSPACED_LETTERS
 from seqthink_web.markup.elements import BLOCKS, HEADINGS, blank, contains, is_inside, words_in
 
 _RUN = 4
@@ -22,8 +23,7 @@ _DISTINCTIVE = 40
 """With fewer letters than this, a line may as well be an entry of a menu."""
 _LEAST_FOUND = 0.95
 _LEAST_PROSE = 0.6
-_UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
-_WORD = re.compile(rf"[{_UNSPACED}]|[^\W{_UNSPACED}]+")
+_WORD = re.compile(rf"[{UNSPACED_LETTERS}]|[^\W{UNSPACED_LETTERS}]+")
 """In Chinese and Japanese, a character."""
 _SCRIPT_WITH_TEXT = re.compile("json|math")
 _CAPTION = {"caption", "credit", "figcaption"}

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from typing import Any, Self
 
+from seqthink_common.cli.settings import Settings
 from seqthink_common.errors import ToolError
-from seqthink_common.settings import Settings
 from seqthink_common.text import one_line
 from seqthink_web import settings as names
 from seqthink_web.net.messages import Request, Response

@@ -5,18 +5,18 @@ from typing import Any
 
 from pydantic import Field
 
-from seqthink_common.arguments import Arguments
 from seqthink_common.receipts.observation import Observation
-from seqthink_common.replies import DEFAULT_LENGTH, MAX_LENGTH, TextReply
-from seqthink_common.service import Call, Effects, Tool
+from seqthink_common.server.arguments import Arguments
+from seqthink_common.server.replies import DEFAULT_LENGTH, MAX_LENGTH, TextReply
+from seqthink_common.server.service import Call, Effects, Tool
 from seqthink_common.text import one_line, shorten
 from seqthink_web.content.document import Document
 from seqthink_web.content.outline import outline_lines
 from seqthink_web.content.passages import best_passages, excerpt
 from seqthink_web.net.messages import Request
 from seqthink_web.net.urls import parse_url, without_credentials
-from seqthink_web.notes import Piece, cache_note, warning_about
-from seqthink_web.resources import Paging, Resource, Resources
+from seqthink_web.pages.resources import Paging, Resource, Resources
+from seqthink_web.tools.notes import Piece, cache_note, warning_about
 
 DESCRIPTION = (
     "Read a web page, PDF or text file as clean Markdown, without navigation or adverts. Code blocks, signatures, "

@@ -8,7 +8,7 @@ from seqthink_codegraph.languages import syntax
 from seqthink_codegraph.languages.javascript.imports import commonjs_export, read_imports
 from seqthink_codegraph.languages.javascript.parsing import Script, without_documentation
 from seqthink_codegraph.languages.syntax import field_text, text_of
-from seqthink_codegraph.model import Outline, Symbol, SymbolKind
+from seqthink_codegraph.symbols.model import Outline, Symbol, SymbolKind
 
 DECLARATIONS: dict[str, SymbolKind] = {
     "function_declaration": "function",

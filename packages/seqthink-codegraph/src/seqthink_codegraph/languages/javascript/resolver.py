@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable, Iterator
 from posixpath import dirname, normpath, splitext
 
+from seqthink_codegraph.index.layout import Layout, joined, strings
 from seqthink_codegraph.languages.javascript.configs import Config, Configs
 from seqthink_codegraph.languages.javascript.packages import Package, Packages, best_match, split_specifier
-from seqthink_codegraph.layout import Layout, joined, strings
-from seqthink_codegraph.model import Destination, Link, Outline
+from seqthink_codegraph.symbols.model import Destination, Link, Outline
 
 _SCRIPT_ENDINGS = (".ts", ".tsx", ".d.ts", ".js", ".jsx")
 # Node and the bundlers also try these, which the compiler does not.

@@ -6,7 +6,7 @@ from seqthink_codegraph.languages.javascript.imports import FUNCTIONS, read_impo
 from seqthink_codegraph.languages.javascript.outline import DECLARATIONS
 from seqthink_codegraph.languages.javascript.parsing import Script
 from seqthink_codegraph.languages.syntax import ancestors, field_text, line_of, text_of, whole_words
-from seqthink_codegraph.model import Use
+from seqthink_codegraph.symbols.model import Use
 
 _VARIABLES = ("identifier", "type_identifier", "shorthand_property_identifier", "shorthand_property_identifier_pattern")
 _DOTTED = ("member_expression", "nested_identifier", "nested_type_identifier")

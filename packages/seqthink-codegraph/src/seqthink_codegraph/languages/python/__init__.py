@@ -4,7 +4,7 @@ from seqthink_codegraph.languages.base import Language
 from seqthink_codegraph.languages.python.manifests import MANIFESTS
 from seqthink_codegraph.languages.python.outline import outline
 from seqthink_codegraph.languages.python.resolver import PythonResolver, is_test
-from seqthink_codegraph.model import Use
+from seqthink_codegraph.symbols.model import Use
 
 
 def _uses(path: str, source: bytes, words: frozenset[str]) -> list[Use] | None:

@@ -7,7 +7,16 @@ from tree_sitter import Node
 
 from seqthink_codegraph.languages import syntax
 from seqthink_codegraph.languages.syntax import field_text, line_of, text_of
-from seqthink_codegraph.model import EVERY_NAME, WHOLE_MODULE, Binding, Import, Outline, Symbol, SymbolKind, Timing
+from seqthink_codegraph.symbols.model import (
+    EVERY_NAME,
+    WHOLE_MODULE,
+    Binding,
+    Import,
+    Outline,
+    Symbol,
+    SymbolKind,
+    Timing,
+)
 from seqthink_common.text import one_line
 
 _GRAMMAR = "tree_sitter_python"

@@ -7,7 +7,7 @@ from libcst import metadata
 from libcst.helpers import get_full_name_for_node
 
 from seqthink_codegraph.languages.python.pruning import without_unrelated_code
-from seqthink_codegraph.model import Use
+from seqthink_codegraph.symbols.model import Use
 
 
 def uses(source: bytes, words: frozenset[str]) -> list[Use] | None:

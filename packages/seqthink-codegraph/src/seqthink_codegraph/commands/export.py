@@ -1,0 +1,57 @@
+"""Prints a folder's whole graph, for other programs and for drawing."""
+
+import contextlib
+import json
+import re
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from seqthink_codegraph.index.graph import Graph
+from seqthink_codegraph.index.projects import Projects
+from seqthink_codegraph.index.workers import new_workers
+from seqthink_common.files.roots import Roots
+from seqthink_common.state.home import Home
+
+_MERMAID_SYNTAX = re.compile(r"[^\w /.@+-]|__")
+
+
+def build_graph(folder: Path, home: Home) -> Graph:
+    """The user named this folder themselves, so no root limits where its configs may lie."""
+    roots = Roots((Path(folder.anchor),))
+    with contextlib.closing(new_workers()) as workers, contextlib.closing(Projects(roots, home, workers)) as projects:
+        return projects.at(folder).refresh().result().graph
+
+
+def as_json(graph: Graph) -> Iterator[str]:
+    yield json.dumps({path: graph.imports_of(path) for path in graph.outlines}, indent=1)
+
+
+def as_mermaid(graph: Graph) -> Iterator[str]:
+    ids = {path: f"n{number}" for number, path in enumerate(sorted({*graph.outlines, *graph.importers}))}
+    yield "flowchart LR"
+    for path, node in ids.items():
+        label = _MERMAID_SYNTAX.sub(lambda match: "".join(f"#{ord(character)};" for character in match[0]), path)
+        yield f'  {node}["{label}"]'
+    for path, target, at_run_time in _edges(graph):
+        yield f"  {ids[path]} {'-->' if at_run_time else '-.->'} {ids[target]}"
+
+
+def as_dot(graph: Graph) -> Iterator[str]:
+    yield from ("digraph imports {", "  rankdir=LR;", "  node [shape=box];")
+    yield from (f"  {_quoted(path)};" for path in graph.outlines)
+    for path, target, at_run_time in _edges(graph):
+        yield f"  {_quoted(path)} -> {_quoted(target)}{'' if at_run_time else ' [style=dashed]'};"
+    yield "}"
+
+
+FORMATS: dict[str, Callable[[Graph], Iterator[str]]] = {"json": as_json, "mermaid": as_mermaid, "dot": as_dot}
+
+
+def _edges(graph: Graph) -> Iterator[tuple[str, str, bool]]:
+    for path in graph.outlines:
+        loaded = {link.target for link in graph.links_to_files(path) if graph.names.timing(path, link) == "runtime"}
+        yield from ((path, target, target in loaded) for target in graph.imports_of(path))
+
+
+def _quoted(path: str) -> str:
+    return json.dumps(path, ensure_ascii=False)

@@ -1,0 +1,128 @@
+"""Chooses the project that a call is about, and keeps the recent ones in memory for all clients."""
+
+import os
+import threading
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from cachetools import LRUCache
+
+from seqthink_codegraph.index.cache import OutlineCache
+from seqthink_codegraph.index.outliner import Outliner
+from seqthink_codegraph.index.project import Project
+from seqthink_codegraph.languages import LANGUAGES
+from seqthink_common.errors import ToolError
+from seqthink_common.files.roots import Roots
+from seqthink_common.files.trees import ALWAYS_IGNORED, Stamp, repository_of, stamp_of
+from seqthink_common.server.workers import Workers
+from seqthink_common.state.home import Home
+from seqthink_common.text import shorten
+
+_KEPT_PROJECTS = 4
+_PROJECT_MARKS = (".git", *(name for language in LANGUAGES for name in language.manifests))
+
+
+@dataclass
+class Current:
+    """What one client last built."""
+
+    folder: Path | None = None
+
+
+class Projects:
+    def __init__(self, roots: Roots, home: Home, workers: Workers) -> None:
+        self.roots = roots
+        self._cache = OutlineCache(home)
+        self._outliner = Outliner(self._cache, workers)
+        self._lock = threading.Lock()
+        self._kept: LRUCache[Path, Project] = LRUCache(_KEPT_PROJECTS)
+        self._stopping = threading.Event()
+
+    def at(self, folder: Path) -> Project:
+        with self._lock:
+            if folder not in self._kept:
+                self._kept[folder] = Project(folder, self.roots, self._outliner, self._stopping)
+            return self._kept[folder]
+
+    def choose(self, current: Current, path: str | None, file: str | None = None) -> Path:
+        """The folder given, else the current one, unless the call is about a file that lies in another project."""
+        if path is not None:
+            return self._existing_folder(self.roots.resolve(path), path)
+        folder = current.folder or self.roots.first
+        real = self._find(folder, file) if file else None
+        if real and (not real.is_relative_to(folder) or repositories_in(folder)):
+            folder = self._around(real)
+        return self._existing_folder(folder, str(folder))
+
+    def files_under(
+        self, current: Current, path: str | None
+    ) -> tuple[Project, Mapping[str, Stamp], Mapping[str, Stamp]]:
+        """The project that holds a file or folder, all its files, and those at that path."""
+        folder = self.choose(current, None)
+        real = self._find(folder, path) if path else folder
+        if real is None:
+            raise ToolError(f"{self.roots.resolve(path or '')} does not exist. Give a folder or a file as path.")
+        project = self.at(folder if real.is_relative_to(folder) else self._around(real))
+        files = project.scan()
+        if real == project.folder:
+            return project, files, files
+        prefix = real.relative_to(project.folder).as_posix() + "/"
+        if below := {file: stamp for file, stamp in files.items() if f"{file}/".startswith(prefix)}:
+            return project, files, below
+        # It is ignored, but was asked for by name.
+        if real.is_dir():
+            project = self.at(real)
+            return project, (files := project.scan()), files
+        return project, files, {prefix[:-1]: stamp_of(real.stat())}
+
+    def close(self) -> None:
+        self._stopping.set()
+        with self._lock:
+            for project in self._kept.values():
+                project.wait()
+        self._cache.close()
+
+    def _find(self, folder: Path, path: str) -> Path | None:
+        """What exists at a path that starts at `folder`, else at the first root."""
+        for spelling in (str(folder / path), path):
+            try:
+                if os.path.exists(real := self.roots.resolve(spelling)):
+                    return real
+            except ToolError:
+                continue
+        return None
+
+    def _around(self, real: Path) -> Path:
+        """The repository that holds a path, as far as the roots reach."""
+        repository = repository_of(real)
+        return repository if repository and self.roots.holding(repository) else self.roots.holding(real) or real
+
+    def _existing_folder(self, real: Path, given: str) -> Path:
+        if not os.path.isdir(real):
+            problem = "is a file" if os.path.exists(real) else "does not exist"
+            raise ToolError(
+                f"{shorten(given, 300)} {problem}. Give a project's folder as path; it starts at {self.roots.first}."
+            )
+        return real
+
+
+def repositories_in(folder: Path) -> list[Path]:
+    """The repositories up to two levels down, when there are several and the folder is no project itself."""
+    if any(os.path.exists(folder / mark) for mark in _PROJECT_MARKS):
+        return []
+    found, level = [], [folder]
+    for _ in range(2):
+        below = [child for parent in level for child in _subfolders(parent)]
+        found += [child for child in below if os.path.exists(child / ".git")]
+        level = [child for child in below if child not in found]
+    return sorted(found) if len(found) > 1 else []
+
+
+def _subfolders(folder: Path) -> list[Path]:
+    try:
+        with os.scandir(folder) as entries:
+            names = [entry.name for entry in entries if entry.is_dir(follow_symlinks=False)]
+    except OSError:
+        return []
+    return [folder / name for name in names if name not in ALWAYS_IGNORED and not name.startswith(".")]

@@ -1,0 +1,108 @@
+"""Reads files as UTF-8 with plain line feeds, whatever they were saved as."""
+
+import codecs
+import contextlib
+import os
+import re
+import stat
+import threading
+from collections.abc import Mapping
+from pathlib import Path
+
+from seqthink_common.files.decoding import decode_text
+from seqthink_common.files.trees import Stamp, is_racy
+
+LARGEST_SEARCHED_FILE = 16 * 1024 * 1024
+_KEPT_BYTES = 96 * 1024 * 1024
+_SNIFFED_BYTES = 8192
+# A file may have become a link or a FIFO since it was listed.
+_OPEN_FLAGS = os.O_RDONLY | sum(getattr(os, name, 0) for name in ("O_NOFOLLOW", "O_NONBLOCK", "O_BINARY"))
+_CODING_LINE = re.compile(rb"(?:[ \t]*(?:#.*)?\r?\n)??[ \t]*#.*?coding[:=][ \t]*([-\w.]+)")
+_WIDE_MARKS = (b"\xff\xfe", b"\xfe\xff", b"\0\0\xfe\xff")
+
+
+class Unreadable(Exception):
+    """The message is the reason, in a few words."""
+
+
+class Binary(Unreadable):
+    pass
+
+
+def read_source(path: str, limit: int) -> bytes:
+    """Raises Unreadable."""
+    try:
+        data = _read_bytes(path, limit)
+    except OSError as error:
+        raise Unreadable(error.strerror or "cannot be read") from error
+    if not data.isascii():
+        data = _as_utf8(data)
+    if b"\r" in data:
+        data = data.replace(b"\r\n", b"\n") if b"\n" in data else data.replace(b"\r", b"\n")
+    return data
+
+
+def _read_bytes(path: str, limit: int) -> bytes:
+    descriptor = os.open(path, _OPEN_FLAGS)
+    try:
+        status = os.fstat(descriptor)
+        if not stat.S_ISREG(status.st_mode):
+            raise Unreadable("not a regular file")
+        data = os.read(descriptor, _SNIFFED_BYTES)
+        if b"\0" in data and not data.startswith(_WIDE_MARKS):
+            raise Binary("binary")
+        if status.st_size > limit:
+            raise Unreadable(f"larger than {limit >> 20} MB")
+        while len(data) < status.st_size and (more := os.read(descriptor, status.st_size - len(data))):
+            data += more
+        return data
+    finally:
+        os.close(descriptor)
+
+
+def _as_utf8(data: bytes) -> bytes:
+    with contextlib.suppress(UnicodeError):
+        data.decode()
+        return data.removeprefix(codecs.BOM_UTF8)
+    if declared := _CODING_LINE.match(data[:400]):
+        with contextlib.suppress(LookupError, UnicodeError):
+            return data.decode(declared[1].decode()).encode(errors="replace")
+    return (decode_text(data) or "").encode(errors="replace")
+
+
+class Texts:
+    """The text of a project's files, kept while their stamps stand. Safe to share between threads.
+
+    When full it keeps what it has: searches visit files in the same order, so evicting would make every one a miss.
+    """
+
+    def __init__(self, folder: Path, kept_bytes: int = _KEPT_BYTES) -> None:
+        self._prefix = os.path.join(folder, "")
+        self._kept: dict[str, tuple[Stamp, bytes]] = {}
+        self._room = kept_bytes
+        self._lock = threading.Lock()
+
+    def get(self, path: str, stamp: Stamp) -> bytes:
+        """Empty for a binary file. Raises Unreadable."""
+        if (kept := self._kept.get(path)) and kept[0] == stamp:
+            return kept[1]
+        may_keep = not is_racy(stamp)
+        try:
+            text = read_source(self._prefix + path, LARGEST_SEARCHED_FILE)
+        except Binary:
+            text = b""
+        with self._lock:
+            self._forget(path)
+            if may_keep and len(text) <= self._room:
+                self._kept[path] = stamp, text
+                self._room -= len(text)
+        return text
+
+    def keep_only(self, files: Mapping[str, Stamp]) -> None:
+        with self._lock:
+            for path in self._kept.keys() - files.keys():
+                self._forget(path)
+
+    def _forget(self, path: str) -> None:
+        if kept := self._kept.pop(path, None):
+            self._room += len(kept[1])

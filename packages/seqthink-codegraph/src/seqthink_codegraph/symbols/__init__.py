@@ -1,0 +1,1 @@
+"""What files define and use, and which definition each use means. The same for every language."""

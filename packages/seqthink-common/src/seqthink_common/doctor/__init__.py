@@ -1,0 +1,1 @@
+"""Starts a server as its clients would, and reports what is wrong."""

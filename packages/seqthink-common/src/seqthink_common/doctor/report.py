@@ -1,0 +1,116 @@
+"""`doctor`: starts a server as each client that lists it would, and says what is wrong and how to mend it."""
+
+import argparse
+import json
+import os
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from seqthink_common.cli.program import Finding, Program
+from seqthink_common.cli.settings import HTTP, Settings
+from seqthink_common.doctor.checks import inspect
+from seqthink_common.doctor.trial import Trial, TrialError
+from seqthink_common.errors import SettingError
+from seqthink_common.install.clients import CLIENTS, Client
+from seqthink_common.install.config_file import ConfigFile, Entry, flattened
+from seqthink_common.install.executable import current_executable
+from seqthink_common.install.launch import plan_launch
+from seqthink_common.text import inert, plural
+
+_ALWAYS_PASSED = (
+    *("HOME", "USER", "LOGNAME", "SHELL", "TMPDIR", "APPDATA", "LOCALAPPDATA", "USERPROFILE", "USERNAME"),
+    *("HOMEDRIVE", "HOMEPATH", "SYSTEMDRIVE", "SYSTEMROOT", "PROGRAMFILES", "PATHEXT", "TEMP"),
+)
+
+
+def doctor(program: Program, settings: Settings, options: argparse.Namespace) -> int:
+    if options.inside:
+        found = inspect(program, settings, needs_root=options.inside == "files")
+        mask = settings.mask_secrets
+        print(json.dumps([[one.topic, mask(one.detail), mask(one.fix or "")] for one in found]))
+        return 0
+    has_flags = any(settings.flags.values())
+    if options.config and not options.client:
+        raise SettingError("--config needs the name of the client that the file belongs to.")
+    if options.client and has_flags:
+        raise SettingError("A client's entry has its own flags. Give doctor a client or flags, not both.")
+
+    faults = checked = 0
+    for client in [] if has_flags else [CLIENTS[options.client]] if options.client else CLIENTS.values():
+        path = options.config or client.locate()
+        if findings := _examine_client(program, client, path, expected=bool(options.client)):
+            faults += _print(f"{program.command} in {client.title} ({path})", findings)
+            checked += 1
+    if not checked:
+        faults += _print(f"{program.command} in this terminal", _examine_here(program, settings))
+        if not has_flags:
+            print(f"No client lists it yet. To add it: {program.command} install {'|'.join(CLIENTS)}")
+    print(f"{plural(faults, 'fault')} found." if faults else "No faults found.")
+    return int(faults > 0)
+
+
+def _examine_client(program: Program, client: Client, path: Path, *, expected: bool) -> list[Finding]:
+    install = f"`{program.command} install {client.name}`"
+    try:
+        entry = ConfigFile(client, path).entry(program.command)
+    except SettingError as error:
+        return [Finding("entry", "the file cannot be used", str(error))]
+    if entry is None:
+        return [Finding("entry", "there is none", f"Run {install}.")] if expected else []
+    entry = flattened(entry)
+    if "url" in entry or "${" in json.dumps(entry, default=str):
+        return [Finding("entry", f"not tried, since it has an address or variables that only {client.title} can use")]
+    findings = []
+    if entry.get("disabled") is True or entry.get("enabled") is False:
+        findings.append(Finding("entry", "it is switched off", f"Switch it on in {client.title}."))
+    if (trial := _trial_of(client, entry)) is None:
+        return [Finding("entry", "its command, args or env has the wrong form", f"Run {install} again.")]
+    return [*findings, *_examine(trial, f"Run {install} again, with the flags that you want.")]
+
+
+def _trial_of(client: Client, entry: Entry) -> Trial | None:
+    command, arguments, variables = entry.get("command"), entry.get("args", []), entry.get("env") or {}
+    if not (command and isinstance(arguments, list) and isinstance(variables, dict)):
+        return None
+    environment = dict(os.environ) if client.passes_environment else _bare_environment()
+    environment |= {name: str(value) for name, value in variables.items()}
+    folder = entry.get("cwd") or (os.getcwd() if client.starts_in_project else os.path.abspath(os.sep))
+    return Trial([str(word) for word in (command, *arguments)], environment, str(folder))
+
+
+def _bare_environment() -> dict[str, str]:
+    path = os.environ.get("PATH", "") if sys.platform == "win32" else "/usr/bin:/bin:/usr/sbin:/sbin"
+    return {name: os.environ[name] for name in _ALWAYS_PASSED if name in os.environ} | {"PATH": path}
+
+
+def _examine_here(program: Program, settings: Settings) -> list[Finding]:
+    launch = plan_launch(settings, {}).run_by(current_executable(program))
+    environment = {**os.environ, **launch.variables, HTTP.variables[0]: ""}
+    return list(_examine(Trial(launch.command, environment, os.getcwd()), f"Install {program.command} again."))
+
+
+def _examine(trial: Trial, fix: str) -> Iterator[Finding]:
+    try:
+        answer = trial.greet()
+        yield Finding(
+            "start", f"version {answer.version} listed {plural(len(answer.tools), 'tool')} in {answer.seconds:.1f} s"
+        )
+        takes_paths = any("path" in tool["inputSchema"].get("properties", ()) for tool in answer.tools)
+        # The checks run under the entry's own command, because its Python, PATH and keys may all differ from ours.
+        for topic, detail, remedy in trial.output_with("doctor", "--inside", "files" if takes_paths else "plain"):
+            yield Finding(topic, detail, remedy or None)
+    except TrialError as error:
+        yield Finding("start", f"it {error}", fix)
+
+
+def _print(heading: str, findings: list[Finding]) -> int:
+    """Returns the number of faults."""
+    print(heading)
+    width = max(len(finding.topic) for finding in findings)
+    for finding in findings:
+        print(inert(f"  {'FAULT' if finding.fix else 'ok':<5}  {finding.topic:<{width}}  {finding.detail}"))
+        if finding.fix:
+            print(inert(f"  {'':<5}  {'':<{width}}  Fix: {finding.fix}"))
+    print(flush=True)
+    return sum(finding.fix is not None for finding in findings)

@@ -1,0 +1,1 @@
+"""Puts a server into a client's configuration, and takes it out again."""

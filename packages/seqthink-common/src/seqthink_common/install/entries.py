@@ -1,0 +1,100 @@
+"""`install` and `uninstall`."""
+
+import argparse
+import os
+import re
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+from seqthink_common.cli.program import Program
+from seqthink_common.cli.settings import HTTP_SETTINGS, ROOTS, Settings
+from seqthink_common.errors import SettingError
+from seqthink_common.install.clients import CLIENTS, Client
+from seqthink_common.install.config_file import ConfigFile, Entry, as_text, flattened
+from seqthink_common.install.executable import lasting_executable
+from seqthink_common.install.launch import Launch, plan_launch
+from seqthink_common.text import compact_json
+
+# What a user may have written to reach the server some other way. Their other keys, such as autoApprove, stay.
+_OTHER_TRANSPORTS = ("type", "transport", "url", "headers", "http_headers", "env_http_headers", "bearer_token_env_var")
+
+
+def install(program: Program, settings: Settings, options: argparse.Namespace) -> int:
+    client = CLIENTS[options.client]
+    launch = plan_launch(settings, _parse_variables(options.env))
+    if options.print:
+        _show(client, program.command, launch.run_by(lasting_executable(program, may_install=False)))
+        return 0
+    launch = launch.run_by(lasting_executable(program, may_install=True))
+    file = ConfigFile(client, options.config or client.locate())
+    old = file.entry(program.command)
+    entry = _entry(client, launch, flattened(old or {}))
+    if entry == old:
+        print(f"{program.command} is already in {file.path}. Nothing was changed.")
+    else:
+        done = f"Added {program.command} to" if old is None else f"Updated {program.command} in"
+        _report(done, client, file, file.save(program.command, entry))
+    for note in _notes(client, settings, entry):
+        print(f"Note: {note}")
+    return 0
+
+
+def uninstall(program: Program, settings: Settings, options: argparse.Namespace) -> int:
+    client = CLIENTS[options.client]
+    file = ConfigFile(client, options.config or client.locate())
+    if file.entry(program.command) is None:
+        print(f"{program.command} is not in {file.path}. Nothing was changed.")
+    else:
+        _report(f"Removed {program.command} from", client, file, file.save(program.command, None))
+    return 0
+
+
+def _parse_variables(assignments: Sequence[str]) -> dict[str, str]:
+    if not all(re.match(r"[A-Za-z_][A-Za-z0-9_]*=", assignment) for assignment in assignments):
+        raise SettingError("--env takes KEY=VALUE, where KEY is the name of a variable.")  # The text may be a key.
+    return dict(assignment.split("=", 1) for assignment in assignments)
+
+
+def _entry(client: Client, launch: Launch, old: Entry) -> dict[str, Any]:
+    """Variables from earlier stay, since they are often keys that the user has nowhere else. An empty value removes."""
+    entry = {key: value for key, value in old.items() if key not in (*_OTHER_TRANSPORTS, "env")}
+    if client.names_transport or old.get("type") == "stdio":
+        entry["type"] = "stdio"
+    entry |= {"command": launch.command[0], "args": list(launch.command[1:])}
+    earlier = old["env"] if isinstance(old.get("env"), dict) else {}
+    variables = {
+        name: value for name, value in {**earlier, **launch.variables}.items() if launch.variables.get(name) != ""
+    }
+    return entry | ({"env": variables} if variables else {})
+
+
+def _show(client: Client, name: str, launch: Launch) -> None:
+    """The entry alone goes to stdout, so that it can be piped."""
+    entry = _entry(client, launch, {})
+    print(as_text(client, name, entry), end="", flush=True)
+    if client.name == "vscode":
+        link = "vscode:mcp/install?" + quote(compact_json({"name": name, **entry}), safe="", errors="replace")
+        print(f"\nOr open this link:\n{link}", file=sys.stderr)
+    if distribution := os.environ.get("WSL_DISTRO_NAME"):
+        from_windows = as_text(client, name, _entry(client, launch.through_wsl(distribution), {}))
+        print(f"\nFor {client.title} on Windows, outside WSL:\n{from_windows}", end="", file=sys.stderr)
+
+
+def _report(done: str, client: Client, file: ConfigFile, backup: Path | None) -> None:
+    print(f"{done} {file.path}{f' (backup: {backup.name})' if backup else ''}. {client.next_step}")
+
+
+def _notes(client: Client, settings: Settings, entry: Entry) -> Iterator[str]:
+    carried = entry.get("env", {})
+    for setting, given in settings.flags.items():
+        if given or setting in HTTP_SETTINGS or any(name in carried for name in setting.variables):
+            continue
+        if name := next(filter(os.environ.get, setting.variables), None):
+            yield f'{name} is set in this terminal, but not in the entry. To carry it over, add --env {name}="${name}".'
+        elif setting is ROOTS and not client.starts_in_project:
+            yield f"{client.title} may start servers outside your project. Tools that touch files need --root DIR."
+    if os.environ.get("WSL_DISTRO_NAME"):
+        yield f"If {client.title} runs on Windows, outside WSL, use the entry that --print shows for it."

@@ -1,0 +1,1 @@
+"""Ranks texts by the words of a query."""

@@ -1,0 +1,1 @@
+"""A running server without the MCP SDK: its tools, their arguments and replies, and its lifetime."""

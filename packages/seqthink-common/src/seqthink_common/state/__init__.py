@@ -1,0 +1,1 @@
+"""Our own files: the state folders and the SQLite stores in them."""

@@ -1,0 +1,120 @@
+"""The commands that show sessions."""
+
+import argparse
+import contextlib
+import shutil
+import sys
+import time
+from collections.abc import Callable
+
+from seqthink_common.cli.settings import Settings
+from seqthink_common.text import fold_space, one_line, plural
+from seqthink_core.commands.session_lookup import choose, nothing_here, project_label
+from seqthink_core.context import Context
+from seqthink_core.injection_filter import InjectionFilter
+from seqthink_core.operations.resume import digest_of
+from seqthink_core.operations.search import search
+from seqthink_core.transfer.session_json import as_json
+from seqthink_core.views import terminal
+from seqthink_core.views.brief import time_ago
+from seqthink_core.views.digest import Digest
+from seqthink_core.views.html import as_html
+from seqthink_core.views.markdown import as_markdown
+from seqthink_core.views.mermaid import as_mermaid
+from seqthink_core.views.terminal import Paint
+from seqthink_core.words import number_ranges
+
+_POLL_SECONDS = 0.25
+_MOST_HITS = 50
+_FORMATS: dict[str, Callable[[Digest], str]] = {
+    "markdown": as_markdown,
+    "json": lambda digest: as_json(digest.record),
+    "mermaid": as_mermaid,
+    "html": as_html,
+}
+
+
+def run_sessions(settings: Settings, options: argparse.Namespace) -> None:
+    paint = Paint.for_stream(sys.stdout)
+    with contextlib.closing(Context(settings)) as context, context.store.read() as sessions:
+        listed = sessions.cleared() if options.cleared else sessions.latest(everywhere=True)
+        listed = [session for session in listed if options.all_projects or session.project == sessions.project]
+        if not listed:
+            print("Nothing has been cleared." if options.cleared else nothing_here(sessions))
+        for session in listed:
+            facts = f"{session.status}, {plural(session.steps, 'step')}, {time_ago(time.time() - session.updated)}"
+            facts += f", {project_label(session)}" if options.all_projects else ""
+            print(f"{paint(fold_space(session.name), 'bold')}  {paint(facts, 'dim')}")
+            print(f"  {paint(one_line(sessions.rows(session).steps[1].text, _width() - 2))}")
+
+
+def run_show(settings: Settings, options: argparse.Namespace) -> None:
+    with contextlib.closing(Context(settings)) as context:
+        if options.follow:
+            _follow(context, options.session)
+        _print_tree(_chosen(context, options.session))
+
+
+def run_search(settings: Settings, options: argparse.Namespace) -> None:
+    paint, query = Paint.for_stream(sys.stdout), " ".join(options.query)
+    with contextlib.closing(Context(settings)) as context, context.store.write() as sessions:
+        hits = search(
+            sessions,
+            context.staleness,
+            InjectionFilter("off"),
+            query,
+            everywhere=options.all_projects,
+            limit=_MOST_HITS,
+        )
+    for hit in hits:
+        standing = paint(hit.standing.replace("_", " "), "green" if hit.standing == "stands" else "yellow")
+        project = f"  {paint(project_label(hit.session), 'dim')}" if options.all_projects else ""
+        print(f"{paint(fold_space(hit.session.name), 'bold')}  thought {hit.step.number}  {standing}{project}")
+        print(f"  {paint(hit.excerpt)}")
+    if not hits:
+        print("No thought matches.")
+
+
+def run_export(settings: Settings, options: argparse.Namespace) -> None:
+    with contextlib.closing(Context(settings)) as context:
+        sys.stdout.write(_FORMATS[options.format](_chosen(context, options.session)))
+
+
+def _width() -> int:
+    return min(shutil.get_terminal_size((100, 24)).columns, 120)
+
+
+def _chosen(context: Context, name: str | None) -> Digest:
+    with context.store.read() as sessions:
+        session = choose(sessions, name)
+    return digest_of(context, session)
+
+
+def _print_tree(digest: Digest) -> None:
+    paint = Paint.for_stream(sys.stdout)
+    print(terminal.heading(digest.session, paint), *terminal.tree_lines(digest, paint, _width()), sep="\n", flush=True)
+
+
+def _follow(context: Context, name: str | None) -> None:
+    """Until interrupted. Without a name, it follows whichever session of the project was written last."""
+    shown: Digest | None = None
+    while True:
+        with context.store.read() as sessions:
+            candidates = sessions.latest(everywhere=True) if name else sessions.latest(1)
+            session = choose(sessions, name) if any(name in (None, one.name) for one in candidates) else None
+        if session and shown and session.id == shown.session.id:
+            if session.steps > shown.session.steps:
+                shown = _print_news(shown, digest_of(context, session))
+        elif session:
+            _print_tree(shown := digest_of(context, session))
+        time.sleep(_POLL_SECONDS)
+
+
+def _print_news(before: Digest, after: Digest) -> Digest:
+    paint = Paint.for_stream(sys.stdout)
+    for step in after.record.steps[before.session.steps :]:
+        print(*terminal.step_lines(after, step, paint, _width(), with_branch=True), sep="\n")
+    if (stale := after.staleness.numbers()) != before.staleness.numbers():
+        print(paint(f"│   stale now: {number_ranges(stale) or 'nothing'}", "yellow"))
+    sys.stdout.flush()
+    return after

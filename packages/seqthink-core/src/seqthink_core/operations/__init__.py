@@ -1,0 +1,1 @@
+"""What the tools do to the record, from a checked call to its reply."""

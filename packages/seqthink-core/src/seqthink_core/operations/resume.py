@@ -1,0 +1,70 @@
+"""Picks a session up again."""
+
+from dataclasses import dataclass
+
+from seqthink_common.errors import ToolError
+from seqthink_common.text import did_you_mean, shorten
+from seqthink_core.context import Context
+from seqthink_core.evidence.upkeep import refresh
+from seqthink_core.operations.routing import DAY, Caller
+from seqthink_core.reasoning.staleness import Staleness
+from seqthink_core.records import Session
+from seqthink_core.storage import search_index
+from seqthink_core.storage.sessions import Sessions
+from seqthink_core.views.brief import brief, session_list
+from seqthink_core.views.digest import Digest
+
+_LATEST_STEPS = 1_000
+_MOST_LISTED = 20
+
+
+@dataclass(frozen=True)
+class Resumed:
+    text: str
+    digest: Digest | None = None
+    """None when no session was taken."""
+
+
+def resume(
+    context: Context, caller: Caller, name: str | None, query: str | None, max_length: int, now: float
+) -> Resumed:
+    with context.store.write() if query and not name else context.store.read() as sessions:
+        session = _named(sessions, name) if name else _best_match(sessions, query) if query else None
+        lead = f"No thought matches {shorten(query, 60)!r}. " if query and not session else ""
+        if session is None:
+            active = sessions.latest(_MOST_LISTED, since=now - DAY)
+            if not (latest := active or sessions.latest(_MOST_LISTED)):
+                return Resumed("This project has no thinking sessions yet.")
+            if len(active) > 1 or caller.shares_server:
+                goals = [(one, context.injection_filter.outgoing(sessions.rows(one).steps[1].text)) for one in latest]
+                return Resumed(session_list(lead, goals, max_length, now))
+            session, lead = latest[0], lead and lead + "This is the latest session."
+    digest = digest_of(context, session, _LATEST_STEPS).screened(context.injection_filter)
+    caller.touch(session, now)
+    return Resumed(brief(digest, lead, max_length, now), digest)
+
+
+def digest_of(context: Context, session: Session, latest: int | None = None) -> Digest:
+    """The session with its evidence checked again: whole, or its `latest` steps and its landmarks."""
+    citations = {citation.id: citation for citation in refresh(context, session)}
+    with context.store.read() as sessions:
+        if (fresh := sessions.by_id(session.id)) is None:
+            raise ToolError(f"Session {session.name} has just been cleared.")
+        rows = sessions.rows(fresh)
+        record = rows.record() if latest is None else rows.landmarks(latest)
+        record.citations = [citations.get(citation.id, citation) for citation in record.citations]
+        return Digest(record, Staleness.of(rows))  # Not the cache: resources are read on other threads.
+
+
+def _named(sessions: Sessions, name: str) -> Session:
+    if session := sessions.named(name):
+        return session
+    hint = did_you_mean(name, [one.name for one in sessions.latest(200)])
+    raise ToolError(f"This project has no session {name}.{hint} Leave sessionId out, or give a query.")
+
+
+def _best_match(sessions: Sessions, query: str) -> Session | None:
+    if session := sessions.named(query.strip()):
+        return session
+    hits = search_index.search(sessions.sql, query, sessions.project, 1)
+    return sessions.by_id(hits[0][0]) if hits else None

@@ -1,0 +1,39 @@
+"""What `doctor` says about the journal, the shell and the sandbox."""
+
+import contextlib
+from collections.abc import Iterator
+
+from seqthink_common.cli.program import Finding
+from seqthink_common.cli.settings import Settings
+from seqthink_common.errors import StoreError, ToolError
+from seqthink_shell.execution.launcher import Launcher
+from seqthink_shell.files.journal import Journal
+from seqthink_shell.files.protection import Protection
+from seqthink_shell.settings import NETWORK, READ_ONLY
+
+
+def diagnose(settings: Settings) -> Iterator[Finding]:
+    if settings[READ_ONLY]:
+        yield Finding("mode", "read-only, so no file is changed and no command runs")
+        return
+    with contextlib.closing(Journal(settings.home.data)) as journal:
+        try:
+            journal.unfinished_paths()
+        except StoreError as error:
+            yield Finding("undo journal", "it cannot be used, so no file can be changed", str(error))
+
+    with contextlib.closing(Launcher(settings, Protection(settings.roots, settings.home))) as launcher:
+        yield Finding("shell", f"{launcher.shell.name} ({launcher.shell.program})")
+        try:
+            surroundings = launcher.surroundings()
+        except ToolError as error:
+            yield Finding("sandbox", "none works", str(error))
+            return
+        if confinement := surroundings.confinement:
+            yield Finding("sandbox", f"{confinement.sandbox.name}, with the network {settings[NETWORK]}")
+            yield from (Finding("not enforced", gap) for gap in confinement.gaps())
+            yield from (Finding("restriction", one) for one in confinement.sandbox.obstacles(confinement.layout))
+        else:
+            yield Finding("sandbox", "off, so commands can do whatever you can")
+        if withheld := surroundings.environment.withheld:
+            yield Finding("withheld variables", ", ".join(withheld))

@@ -1,0 +1,88 @@
+"""The definitions of the command tools."""
+
+import sys
+from typing import Any, Literal
+
+from pydantic import Field
+
+from seqthink_common.errors import ToolError
+from seqthink_common.server.arguments import Arguments
+from seqthink_common.server.replies import Reply
+from seqthink_common.server.service import Call, Effects, Tool
+from seqthink_shell.execution.runner import POLL_SECONDS, Runner
+
+
+class ShellExecute(Arguments):
+    command: str = Field(min_length=1)
+    cwd: str = Field(".", max_length=4096, description="A folder inside the roots. Default: the first root.")
+    stdin: str = Field("", description="Text for standard input, which is then closed.")
+    keep_stdin_open: bool = Field(False, description="Leave the input open for shell_job.")
+    wait_seconds: float = Field(30, ge=0, le=40, description="Default 30. Use 1 or 2 to start a server.")
+
+
+class ShellJob(Arguments):
+    job_id: str | None = None
+    action: Literal["list", "poll", "log", "input", "kill"] | None = None
+    input: str | None = Field(None, description="For input: sent as it is, so end a line with a newline.")
+    offset: int | None = Field(None, description="For log: the byte to start at. Negative counts from the end.")
+
+    @property
+    def meant_action(self) -> str:
+        implied = "input" if self.input is not None else "log" if self.offset is not None else "poll"
+        return self.action or (implied if self.job_id or implied != "poll" else "list")
+
+
+def command_tools(runner: Runner, shell: str, *, sandboxed: bool, network: bool) -> list[Tool[Any]]:
+    async def shell_execute(given: ShellExecute, call: Call) -> Reply:
+        return await runner.execute(
+            given.command,
+            given.cwd,
+            given.stdin,
+            call,
+            keep_stdin_open=given.keep_stdin_open,
+            wait_seconds=given.wait_seconds,
+        )
+
+    async def shell_job(given: ShellJob, call: Call) -> Reply:
+        action = given.meant_action
+        if given.input is not None and action != "input":
+            raise ToolError(f"input goes with the action input, not {action}. Nothing was done.")
+        if action == "list":
+            return runner.listing(call)
+        if given.job_id is None:
+            raise ToolError(f"The action {action} needs a jobId. The action list shows yours.")
+        if action == "input":
+            return await runner.send(given.job_id, given.input)
+        if action == "log":
+            return await runner.log(given.job_id, given.offset or 0)
+        return await (runner.kill if action == "kill" else runner.poll)(given.job_id)
+
+    confinement = ""
+    if sandboxed and sys.platform != "win32":
+        confinement = (
+            " It runs in a sandbox: it can write only inside the roots and in $TMPDIR (not /tmp), and cannot read "
+            f"credentials{'' if network else ' or use the network'}."
+        )
+    effects = Effects(read_only=False, destructive=True, idempotent=False, open_world=network)
+    return [
+        Tool(
+            "shell_execute",
+            f"Run a {shell} command, and get its output and exit code. Each call is a new shell, with no terminal. "
+            "After waitSeconds you get the output so far and a jobId, and the command goes on. Long output keeps its "
+            f"head and tail.{confinement} The receipt (ev_...) can be cited as evidence.",
+            ShellExecute,
+            shell_execute,
+            effects,
+            refuses_unknown_arguments=True,
+        ),
+        Tool(
+            "shell_job",
+            f"Follow a command that shell_execute left running. poll: wait up to {POLL_SECONDS} s for new output or "
+            "the exit code. log: page through all the output. input: send text, or close the input when none is "
+            "given. kill: end it and all it started. list: your jobs. The receipt can be cited as evidence.",
+            ShellJob,
+            shell_job,
+            effects,
+            refuses_unknown_arguments=True,
+        ),
+    ]

@@ -1,0 +1,1 @@
+"""Gets what an address holds, and keeps it while it is fresh."""
