@@ -12,7 +12,8 @@ from hypothesis import strategies as st
 
 from seqthink_common.files.trees import scan_tree
 from seqthink_common.receipts.ledger import Ledger
-from seqthink_common.receipts.observation import Observation, SeenFile, SeenTree
+from seqthink_common.receipts.observation import Observation, SeenFile, SeenTree, digest_of
+from seqthink_common.receipts.patches import ProposedPatch
 from seqthink_common.state.home import Home
 
 PAGE = Observation("https://a.test", "HTTP 200")
@@ -34,6 +35,15 @@ def test_another_process_finds_what_was_shown(open_ledger):
         "HTTP 200",
         "caf\ufffd text",
     )
+
+
+def test_another_process_reads_an_attached_patch_whole(open_ledger, project):
+    assert open_ledger().patch("ev_000000000000") is None
+    patch = ProposedPatch(project, "-caf\xe9\r\n+th\xe9\r\n" * 50_000, {"src/\udcff.py": digest_of(b"old")})
+    with_patch = open_ledger().record("plan_rename", Observation("old", "1 file", patch=patch), "the first lines")
+    without = open_ledger().record("search_code", Observation("old", "1 file"), "a line")
+    assert open_ledger().patch(with_patch) == patch
+    assert open_ledger().patch(without) is None
 
 
 def test_a_file_is_kept_as_a_hash(open_ledger, project):

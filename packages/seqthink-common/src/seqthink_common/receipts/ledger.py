@@ -15,6 +15,7 @@ from seqthink_common.errors import StoreError
 from seqthink_common.files.trees import Stamp, repository_of, scan_tree
 from seqthink_common.receipts import snapshots
 from seqthink_common.receipts.observation import Observation, SeenFile, SeenTree
+from seqthink_common.receipts.patches import ProposedPatch
 from seqthink_common.receipts.snapshots import LARGEST_TREE, Snapshot
 from seqthink_common.state.database import Database
 from seqthink_common.state.home import Home
@@ -37,6 +38,10 @@ CREATE TABLE receipts (
 CREATE INDEX receipts_by_snapshot ON receipts (snapshot) WHERE snapshot IS NOT NULL;
 {snapshots.SCHEMA}
 """
+_MIGRATIONS = (
+    _SCHEMA,
+    "ALTER TABLE receipts ADD COLUMN patch BLOB;",
+)
 
 log = logging.getLogger(__name__)
 
@@ -56,7 +61,7 @@ class Receipt:
 class Ledger:
     def __init__(self, home: Home, kept_bytes: int = KEPT_BYTES) -> None:
         self._path = home.data / "receipts.db"
-        self._database = Database(self._path, [_SCHEMA], durable=False, patience=2)
+        self._database = Database(self._path, _MIGRATIONS, durable=False, patience=2)
         self._kept_bytes = kept_bytes
         self._snapshots = snapshots.SnapshotWriter()
         self._large_trees: dict[Path, float] = {}
@@ -93,6 +98,14 @@ class Ledger:
         tree = Path(os.fsdecode(row["tree"])) if row["tree"] else None
         return Receipt(row["issued"], row["tool"], row["subject"], row["outcome"], shown, file, tree, row["snapshot"])
 
+    def patch(self, receipt_id: str) -> ProposedPatch | None:
+        """The patch that was attached to a receipt, if any. Raises StoreError."""
+        if not os.path.exists(self._path):
+            return None
+        with self._database.read() as sql:
+            row = sql.execute("SELECT patch FROM receipts WHERE id = ?", (receipt_id,)).fetchone()
+        return ProposedPatch.from_bytes(row[0]) if row and row[0] else None
+
     def snapshot(self, snapshot: int) -> Snapshot:
         with self._database.read() as sql:
             return snapshots.load_snapshot(sql, snapshot)
@@ -109,6 +122,8 @@ class Ledger:
             "subject": valid_unicode(shorten(observed.subject, 1000)),
             "outcome": valid_unicode(observed.outcome),
         }
+        if observed.patch:
+            row["patch"] = observed.patch.to_bytes()
         seen = observed.rests_on
         if isinstance(seen, SeenFile):
             row |= {"file": os.fsencode(seen.path), "digest": seen.digest, "codec": seen.codec}

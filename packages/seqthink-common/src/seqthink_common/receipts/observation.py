@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Self
 
 from seqthink_common.files.trees import Stamp, stamp_of
+from seqthink_common.receipts.patches import ProposedPatch
 
 LARGEST_HASHED_FILE = 8 * 1024 * 1024
 """A larger file is known by its stamp alone."""
@@ -71,3 +72,5 @@ class Observation:
     """How it ended, in a few words: `exit code 0`, `HTTP 200`, `lines 1-40`."""
     rests_on: SeenFile | SeenTree | None = None
     """None for history that cannot go out of date, such as a page or a failed command."""
+    patch: ProposedPatch | None = None
+    """Kept whole, however little of it the reply shows. `Ledger.patch` reads it back."""
