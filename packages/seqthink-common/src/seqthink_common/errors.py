@@ -4,6 +4,7 @@ SeqthinkError
 ├── ToolError      the caller can change the call
 ├── SettingError   the user can change a flag, a variable or a file
 └── StoreError     a store cannot be read or written
+    └── StoreBusy  another writer holds it, and a later try may work
 """
 
 
@@ -20,4 +21,8 @@ class SettingError(SeqthinkError):
 
 
 class StoreError(SeqthinkError):
+    pass
+
+
+class StoreBusy(StoreError):
     pass

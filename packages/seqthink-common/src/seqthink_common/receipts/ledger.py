@@ -65,6 +65,7 @@ class Ledger:
         self._kept_bytes = kept_bytes
         self._snapshots = snapshots.SnapshotWriter()
         self._large_trees: dict[Path, float] = {}
+        self._generation = 0
         self._recorded = 0
         self._reported_fault = False
 
@@ -134,6 +135,9 @@ class Ledger:
             row["shown"] = zlib.compress(valid_unicode(shown).encode(), 1)
         tree, files = self._scan(seen) if isinstance(seen, SeenTree) else (None, None)
         with self._database.write() as sql:
+            if self._generation != self._database.generation:
+                self._generation = self._database.generation
+                self._snapshots.forget()
             if self._recorded % _PRUNE_EVERY == 0:
                 self._prune(sql)
             if tree:

@@ -69,7 +69,7 @@ class SnapshotWriter:
         self._last: tuple[int, Mapping[str, Stamp]] | None = None
 
     def forget(self) -> None:
-        """Call when a transaction that saved a snapshot did not commit."""
+        """Call when a transaction that saved a snapshot did not commit, or the store is a new one."""
         self._last = None
 
     def save(self, sql: sqlite3.Connection, folder: Path, files: Mapping[str, Stamp]) -> int:

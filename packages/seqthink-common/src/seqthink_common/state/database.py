@@ -1,17 +1,18 @@
 """SQLite stores that several processes share."""
 
 import contextlib
-import os
+import random
 import sqlite3
 import threading
 import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from seqthink_common.errors import StoreError
-from seqthink_common.state.home import make_private_folder
+from seqthink_common.errors import StoreBusy, StoreError
+from seqthink_common.state.store_files import StoreFiles, create_if_missing
 
 _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+_RETRY_SECONDS = (0.0005, 0.005)
 
 
 class Database:
@@ -19,23 +20,53 @@ class Database:
 
     `migrations[n]` is the SQL script that takes version n to n + 1. A released one is never edited.
     With `durable`, a write has reached the disk when its block ends. A path of None keeps the store in memory.
+
+    When the file is deleted, moved or replaced, the next transaction opens whatever is at the path, or a new store.
+    `generation` then rises. Compare it inside a transaction to know when rows that you remember no longer apply.
     """
 
     def __init__(self, path: Path | None, migrations: Sequence[str], *, durable: bool, patience: float = 20) -> None:
         self.path = path
+        self.generation = 0
         self._migrations = migrations
         self._durable = durable
         self._patience = patience
         self._lock = threading.RLock()
         self._connection: sqlite3.Connection | None = None
+        self._files: StoreFiles | None = None
 
-    def read(self) -> contextlib.AbstractContextManager[sqlite3.Connection]:
+    @contextlib.contextmanager
+    def read(self) -> Iterator[sqlite3.Connection]:
         """A consistent view. Raises StoreError."""
-        return self._transaction("BEGIN")
+        with self._lock, self._explained():
+            connection = self._connect()
+            connection.execute("BEGIN")
+            with _committed(connection):
+                yield connection
 
-    def write(self) -> contextlib.AbstractContextManager[sqlite3.Connection]:
-        """All or nothing, and alone among processes. Raises StoreError."""
-        return self._transaction("BEGIN IMMEDIATE")
+    @contextlib.contextmanager
+    def write(self, *, wait: bool = True) -> Iterator[sqlite3.Connection]:
+        """All or nothing, and alone among processes. Raises StoreError.
+
+        With `wait=False` it raises StoreBusy before the block runs, unless the store is open and free at this moment.
+        """
+        deadline = time.monotonic() + (self._patience if wait else 0)
+        while self._lock.acquire(blocking=wait):
+            with contextlib.ExitStack() as held, self._explained():
+                held.callback(self._lock.release)
+                if not wait and not self._is_current():
+                    break
+                connection = self._connect()
+                if self._try_to_begin_writing(connection):
+                    with _committed(connection):
+                        yield connection
+                    if not self._is_current():
+                        raise StoreError(f"The store {self.path} was deleted or moved during the write. Try again.")
+                    return
+            if time.monotonic() >= deadline:
+                break
+            time.sleep(random.uniform(*_RETRY_SECONDS))
+        raise self._busy()
 
     def erase_free_space(self) -> None:
         """Rewrite the file so that deleted rows are gone from the disk too."""
@@ -46,32 +77,51 @@ class Database:
 
     def close(self) -> None:
         with self._lock:
-            if self._connection:
-                self._connection.close()
-                self._connection = None
+            if self._connection is None:
+                return
+            if not self._is_current():
+                # The latest writes are in the log. SQLite would not copy them to a file that was moved.
+                with contextlib.suppress(sqlite3.Error):
+                    self._connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+            self._connection.close()
+            self._connection = None
+            if self._files:
+                self._files.remove_orphaned_log()
 
-    @contextlib.contextmanager
-    def _transaction(self, begin: str) -> Iterator[sqlite3.Connection]:
-        with self._lock, self._explained():
-            connection = self._connect()
-            connection.execute(begin)
-            try:
-                yield connection
-                connection.execute("COMMIT")
-            except BaseException:
-                connection.rollback()
+    def _is_current(self) -> bool:
+        return self._connection is not None and (self._files is None or self._files.are_in_place())
+
+    def _try_to_begin_writing(self, connection: sqlite3.Connection) -> bool:
+        """SQLite's own waiting asks less and less often, so a busy writer would starve the others."""
+        connection.execute("PRAGMA busy_timeout = 0")
+        try:
+            connection.execute("BEGIN IMMEDIATE")
+        except sqlite3.OperationalError as error:
+            if _primary_code(error) != sqlite3.SQLITE_BUSY:
                 raise
+        finally:
+            connection.execute(f"PRAGMA busy_timeout = {round(self._patience * 1000)}")
+        return connection.in_transaction
 
     @contextlib.contextmanager
     def _explained(self) -> Iterator[None]:
         try:
             yield
         except sqlite3.DatabaseError as error:
-            if getattr(error, "sqlite_errorcode", 0) & 0xFF in _DAMAGED:
+            if _primary_code(error) in _DAMAGED:
+                self.close()  # So that the user can move or replace the file, also on Windows.
                 raise self._damaged(str(error)) from error
+            if _primary_code(error) == sqlite3.SQLITE_BUSY:
+                raise self._busy() from error
             if isinstance(error, sqlite3.OperationalError):
                 raise self._unusable(str(error)) from error
             raise
+
+    def _busy(self) -> StoreBusy:
+        return StoreBusy(
+            f"The store {self.path} is locked by another process, so nothing was saved. "
+            "Try again. If it stays locked, close the program that has it open, such as a database browser."
+        )
 
     def _damaged(self, cause: str) -> StoreError:
         return StoreError(
@@ -86,31 +136,29 @@ class Database:
         )
 
     def _connect(self) -> sqlite3.Connection:
-        if self._connection is None:
-            self._create_privately()
-            connection = sqlite3.connect(
-                self.path or ":memory:", timeout=self._patience, isolation_level=None, check_same_thread=False
-            )
+        if self._connection and self._is_current():
+            return self._connection
+        self.close()
+        if self.path:
             try:
-                self._prepare(connection)
-            except BaseException:
-                connection.close()
-                raise
-            self._connection = connection
-        return self._connection
-
-    def _create_privately(self) -> None:
-        if self.path is None or os.path.exists(self.path):
-            return
+                create_if_missing(self.path)
+            except OSError as error:
+                raise self._unusable(error.strerror or str(error)) from error
+        connection = sqlite3.connect(
+            self.path or ":memory:", timeout=self._patience, isolation_level=None, check_same_thread=False
+        )
         try:
-            make_private_folder(self.path.parent)
-            with contextlib.suppress(FileExistsError):
-                self.path.touch(0o600, exist_ok=False)
-        except OSError as error:
-            raise self._unusable(error.strerror or str(error)) from error
+            self._prepare(connection)
+        except BaseException:
+            connection.close()
+            raise
+        self._connection = connection
+        self._files = StoreFiles(self.path) if self.path else None
+        self.generation += 1
+        return connection
 
     def _prepare(self, connection: sqlite3.Connection) -> None:
-        version = self._version(connection)  # Before anything that writes.
+        self._version(connection)  # Refuses a newer store before anything writes to it.
         self._enter_wal_mode(connection)
         connection.execute(f"PRAGMA synchronous = {'FULL' if self._durable else 'NORMAL'}")
         connection.execute(f"PRAGMA fullfsync = {int(self._durable)}")  # A plain fsync stops at the drive on macOS.
@@ -118,7 +166,8 @@ class Database:
         connection.execute("PRAGMA journal_size_limit = 8388608")
         if self.path is None:
             connection.execute("PRAGMA temp_store = MEMORY")
-        if version < len(self._migrations):
+        # Reading the version again also opens the log, which must exist before its identity is noted.
+        if self._version(connection) < len(self._migrations):
             connection.execute("BEGIN IMMEDIATE")
             for script in self._migrations[self._version(connection) :]:
                 for statement in _statements(script):
@@ -147,9 +196,23 @@ class Database:
                 connection.execute("PRAGMA journal_mode = WAL")
                 return
             except sqlite3.OperationalError as error:
-                if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                if _primary_code(error) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
                     raise
                 time.sleep(0.01)
+
+
+@contextlib.contextmanager
+def _committed(connection: sqlite3.Connection) -> Iterator[None]:
+    try:
+        yield
+        connection.execute("COMMIT")
+    except BaseException:
+        connection.rollback()
+        raise
+
+
+def _primary_code(error: sqlite3.Error) -> int:
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF
 
 
 def _statements(script: str) -> Iterator[str]:
