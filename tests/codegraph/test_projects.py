@@ -9,9 +9,9 @@ import pytest
 
 from seqthink_codegraph.cli import PROGRAM
 from seqthink_codegraph.index import parser
-from seqthink_codegraph.tools import handlers
 from seqthink_common.cli.main import parse_command_line
 from seqthink_common.receipts.ledger import Ledger
+from seqthink_common.server import service
 from seqthink_common.server.dispatch import Dispatcher
 from seqthink_common.server.service import Call, Connection
 from seqthink_common.state.home import Home
@@ -83,7 +83,7 @@ def test_a_slow_build_goes_on_and_can_be_asked_for_again(serve, monkeypatch):
     monkeypatch.setattr(parser, "_parse", held_back)
     server = serve(TWO)
     with monkeypatch.context() as patch:
-        patch.setattr(handlers, "BUILD_SECONDS", 0.05)
+        patch.setattr(service, "_REPLY_SECONDS", service.CALL_SECONDS)
         assert server.call("build_project_graph", path="one").data["building"]
         assert "still being built" in server.refusal("get_repo_map")
     assert server.call("search_code", pattern="absent").data["matchCount"] == 0

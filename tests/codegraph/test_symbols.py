@@ -1,6 +1,6 @@
 import pytest
 
-from seqthink_codegraph.tools import handlers
+from seqthink_common.server import service
 from tests.codegraph.projects import pages, write
 
 
@@ -234,7 +234,7 @@ def test_a_file_that_libcst_cannot_take_is_searched_by_name(serve, project, trou
 def test_when_time_runs_out_what_was_analysed_before_is_kept(serve, project, monkeypatch):
     server = serve({"a.py": "def f(): pass\nf()  # yes"})
     references(server, "f")
-    monkeypatch.setattr(handlers, "ANALYSIS_SECONDS", 0)
+    monkeypatch.setattr(service, "_REPLY_SECONDS", service.CALL_SECONDS)
     write(project, {"b.py": "from a import f  # maybe"})
     assert references(server, "f") == marked(project)
 

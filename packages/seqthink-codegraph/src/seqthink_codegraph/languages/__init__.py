@@ -9,7 +9,6 @@ _BY_SUFFIX = {suffix: language for language in LANGUAGES for suffix in language.
 _NOT_GRAPHED = {
     suffix: name
     for name, suffixes in {
-        "Astro": ".astro",
         "C": ".c .h",
         "C#": ".cs",
         "C++": ".cc .cpp .cxx .hh .hpp",

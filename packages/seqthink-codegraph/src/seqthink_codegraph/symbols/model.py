@@ -26,8 +26,10 @@ class Import(NamedTuple):
     timing: Timing = "runtime"
     bindings: tuple[Binding, ...] = ()
     reexport: bool = False
-    form: Literal["import", "require", "computed"] = "import"
-    """A computed import names its module only when it runs, so `module` is an expression."""
+    form: Literal["import", "require", "path", "computed"] = "import"
+    """A computed import names its module only when it runs, so `module` is an expression. A path names
+    a program to start, such as a worker.
+    """
 
 
 class Symbol(NamedTuple):

@@ -26,9 +26,6 @@ from seqthink_common.server.service import Call
 from seqthink_common.server.workers import Workers
 from seqthink_common.text import compact_json, plural, shorten
 
-# Both leave time to reply before the call's own deadline.
-BUILD_SECONDS = 35.0
-ANALYSIS_SECONDS = 39.0
 _PROGRESS_SECONDS = 0.25
 _CHOOSE_ONE = "This folder only holds repositories, so it was not indexed. Give one of them as path"
 
@@ -79,10 +76,9 @@ class Handlers:
         return self._reply(data, project, files, given.pattern, outcome)
 
     async def find_symbol(self, given: arguments.FindSymbol, call: Call) -> DataReply:
-        deadline = time.monotonic() + ANALYSIS_SECONDS
         project, snapshot, locator = await self._open(call, given.path, given.file_path)
         path = await asyncio.to_thread(locator.file, given.file_path) if given.file_path else None
-        find = partial(self._references.find, snapshot, project.texts, deadline) if given.references else None
+        find = partial(self._references.find, snapshot, project.texts, call.deadline) if given.references else None
         data = await asyncio.to_thread(symbols.find_symbol, snapshot.graph, given.name, path, find, given.page)
         counts = (plural(data[key], noun) for noun in ("definition", "reference") if (key := f"{noun}Count") in data)
         return self._reply(data, project, snapshot.files, given.name, ", ".join(counts))
@@ -136,16 +132,15 @@ class Handlers:
 
 async def _refreshed(project: Project, call: Call) -> Snapshot | None:
     """None when the time for this call is up. The work goes on."""
-    deadline = time.monotonic() + BUILD_SECONDS
     refresh = asyncio.wrap_future(project.refresh())
     reported = -1
     try:
-        while not (await asyncio.wait([refresh], timeout=min(_PROGRESS_SECONDS, BUILD_SECONDS)))[0]:
+        while not (await asyncio.wait([refresh], timeout=_PROGRESS_SECONDS))[0]:
             done, total = project.progress
             if done > reported:
                 reported = done
                 await call.progress(done, total or None, f"Read {done:,} of {plural(total, 'file')}")
-            if time.monotonic() > deadline:
+            if time.monotonic() > call.deadline:
                 return None
     finally:
         refresh.cancel()  # Drops one that is still queued; one that has started runs on.

@@ -1,4 +1,4 @@
-"""TypeScript and JavaScript, with JSX and the scripts of Vue and Svelte components."""
+"""TypeScript and JavaScript, with JSX and the scripts of Vue, Svelte and Astro components."""
 
 import re
 
@@ -25,6 +25,7 @@ LANGUAGE = Language(
         **dict.fromkeys((".js", ".jsx", ".mjs", ".cjs"), "JavaScript"),
         ".vue": "Vue",
         ".svelte": "Svelte",
+        ".astro": "Astro",
     },
     manifests=("package.json", "tsconfig.json", "jsconfig.json", "pnpm-workspace.yaml"),
     outline=outline,

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from seqthink_codegraph.languages.javascript.parsing import Script
+from seqthink_codegraph.languages.javascript.programs import started_programs
 from seqthink_codegraph.languages.syntax import ancestors, field_text, text_of, whole_words
 from seqthink_codegraph.symbols.model import EVERY_NAME, WHOLE_MODULE, Binding, Import, Timing
 from seqthink_common.text import one_line
@@ -66,6 +67,7 @@ def read_imports(script: Script, only_types: bool) -> list[Import]:
         elif folder := _FOLDER_IMPORT.match(source, offset):  # The bundler picks the files.
             call_text = "".join(folder[0].decode(errors="ignore").partition(")")[:2])
             imports.append(Import(one_line(call_text, 80), line, "lazy", form="computed"))
+    imports += started_programs(script)
     return [found._replace(timing="type") for found in imports] if only_types else imports
 
 

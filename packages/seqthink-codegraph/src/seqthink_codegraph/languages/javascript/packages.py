@@ -12,7 +12,9 @@ from seqthink_codegraph.index.globs import TooManyChoices, matches_any, spelt_ou
 from seqthink_codegraph.index.layout import Layout, joined, strings, table
 
 _DEPENDENCY_LISTS = ("dependencies", "devDependencies", "peerDependencies", "optionalDependencies")
-_LOCAL_VERSIONS = ("workspace:", "file:", "link:", "portal:")
+_LOCAL_VERSIONS = ("workspace:", "file:", "link:", "portal:", "./", "../")
+_ALIAS = re.compile(r"npm:(?P<name>@?[^@]+)(?:@[\^~=v]*(?P<major>\d+)?.*)?")
+_WORKSPACE_ALIAS = re.compile(r"workspace:(@?[^@]+)@.*")
 _PNPM_PACKAGES = re.compile(r"^packages:(.*(?:\n(?:[\s#-].*)?$)*)", re.MULTILINE)
 _PNPM_ITEM = re.compile(r"""#.*|"([^"]*)"|'([^']*)'|([^\s\[\],"'-][^\s\[\],]*)""")
 
@@ -51,6 +53,10 @@ class Package:
     def imported(self, specifier: str, conditions: frozenset[str] | None) -> list[str]:
         """The targets that `imports` offers for a `#name`, as written."""
         return _mapped(table(self.manifest, "imports"), specifier, conditions)
+
+    def has_major_version(self, major: str | None) -> bool:
+        """None stands for any."""
+        return major is None or str(self.manifest.get("version", major)).partition(".")[0] == major
 
     def places(self, *fields: str) -> list[str]:
         """The paths in these fields of the manifest, at any depth."""
@@ -104,16 +110,19 @@ class Packages:
         around = self.around(folder)
         user = next((package for package in around if name in package.dependencies), None)
         version = str(user.dependencies[name]) if user else ""
-        if (
-            user
-            and version.startswith(_LOCAL_VERSIONS)
-            and (linked := self.at(joined(user.folder, version.partition(":")[2])))
-        ):
+        is_local = version.startswith(_LOCAL_VERSIONS)
+        if user and is_local and (linked := self.at(joined(user.folder, version.split(":", 1)[-1]))):
             return linked
+        if renamed := _WORKSPACE_ALIAS.fullmatch(version):
+            name = renamed[1]
+        if alias := _ALIAS.fullmatch(version):
+            # An alias is also the way to install an older release beside the project's own.
+            candidates = self._by_name.get(alias["name"], [])
+            return next((package for package in candidates if package.has_major_version(alias["major"])), None)
         candidates = self._by_name.get(name, [])
         members = [package for package in candidates if package.folder in self._members]
         # A package outside every workspace, such as a fixture called "react", does not replace a published one.
-        if user and not version.startswith(_LOCAL_VERSIONS):
+        if user and not is_local:
             candidates = []
         own = [package for package in around if package in candidates]
         return next(iter(own or members or candidates), None)

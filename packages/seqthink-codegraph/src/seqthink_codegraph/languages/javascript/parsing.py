@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 
-from tree_sitter import Node
+from tree_sitter import Language, Node
 
 from seqthink_codegraph.languages import syntax
 
@@ -17,6 +17,7 @@ _SCRIPT = re.compile(
     rb"""(?:(?<=/)>|\Z|>(.*?)(?:</script\s*>|\Z))""",
     re.DOTALL,
 )
+_FRONT_MATTER = re.compile(rb"(?:\s|<!--.*?-->)*+---(.*?)\n[ \t]*(---)", re.DOTALL)
 _ATTRIBUTE = re.compile(rb"""([\w-]+)\s*=\s*["']?([^"'\s]*)""")
 # Valid TypeScript that tree-sitter-typescript 0.23 rejects. The group in each is overwritten with the given bytes.
 # A pattern that starts with a word is searched for several times faster.
@@ -45,8 +46,8 @@ class Script:
         suffix = path.rpartition(".")[2]
         self.external: list[tuple[str, int]] = []
         """The `src` of each script tag, with its line."""
-        if suffix in ("vue", "svelte"):
-            source, suffix = self._script_blocks(source)
+        if suffix in ("vue", "svelte", "astro"):
+            source, suffix = self._script_blocks(source, is_astro=suffix == "astro")
         self.source = source
         self.root, self.statements = _parse(source, suffix)
         self._starts = [statement.start_byte for statement in self.statements]
@@ -56,16 +57,22 @@ class Script:
         is_in_statement = index >= 0 and offset < self.statements[index].end_byte
         return syntax.node_at(self.statements[index] if is_in_statement else self.root, offset)
 
-    def _script_blocks(self, source: bytes) -> tuple[bytes, str]:
+    def _script_blocks(self, source: bytes, is_astro: bool) -> tuple[bytes, str]:
         code = bytearray(syntax.blanked(source))
-        suffix = "js"
-        for block in _SCRIPT.finditer(source):
+        suffix = "ts" if is_astro else "js"
+        front_matter = _FRONT_MATTER.match(source) if is_astro else None
+        if front_matter:
+            code[slice(*front_matter.span(1))] = front_matter[1]
+            code[front_matter.start(2)] = ord(";")
+        for block in _SCRIPT.finditer(source, front_matter.end() if front_matter else 0):
             attributes = {name: value.decode() for name, value in _ATTRIBUTE.findall(block[1] or b"")}
             if "json" in attributes.get(b"type", ""):
                 continue
             if (lang := attributes.get(b"lang", "").replace("typescript", "ts")) in ("ts", "tsx"):
                 suffix = lang
-            if address := attributes.get(b"src"):
+            address = attributes.get(b"src", "")
+            is_bundled = not is_astro or address.startswith(".")  # Astro serves the others as they are.
+            if address and is_bundled:
                 self.external.append((address, source.count(b"\n", 0, block.start()) + 1))
             if block[2]:
                 code[block.start(2) : block.end(2) + 1] = block[2] + b";"
@@ -83,6 +90,9 @@ def _parse(source: bytes, suffix: str) -> tuple[Node, list[Node]]:
     root = syntax.parse(grammar, patched)
     if root.has_error and patched != source and not (as_written := syntax.parse(grammar, source)).has_error:
         root = as_written
+    if root.has_error and has_jsx and b"&" in patched:
+        patched = _without_jsx_ampersands(patched, grammar)
+        root = syntax.parse(grammar, patched)
     return root, syntax.statements_of(root, grammar, patched, _STATEMENT_START)
 
 
@@ -95,6 +105,19 @@ def _patched(source: bytes, has_jsx: bool) -> bytes:
         for offset in _unseparated_signatures(source):
             patched[offset] = ord(";")
     return bytes(patched)
+
+
+def _without_jsx_ampersands(source: bytes, grammar: Language) -> bytes:
+    """The grammars take each `&` in JSX for the start of an entity. `|` parses in its place, so it finds them."""
+    root = syntax.parse(grammar, source.replace(b"&", b"|"))
+
+    def replacement(ampersand: re.Match[bytes]) -> bytes:
+        node = syntax.node_at(root, ampersand.start())
+        holder = node.parent and node.parent.parent
+        is_attribute = node.type == "string_fragment" and holder is not None and holder.type == "jsx_attribute"
+        return b"|" if is_attribute or node.type == "jsx_text" else b"&"
+
+    return re.sub(rb"&", replacement, source)
 
 
 def _unseparated_signatures(source: bytes) -> Iterator[int]:

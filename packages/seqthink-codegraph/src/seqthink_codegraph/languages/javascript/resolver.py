@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from posixpath import dirname, normpath, splitext
 
 from seqthink_codegraph.index.layout import Layout, joined, strings
@@ -27,6 +28,8 @@ _SCHEME = re.compile(r"([a-z]+):")
 _MAIN_FIELDS = ("typings", "types", "main", "module", "source")
 # Aliases that frameworks set up in code, or in a config that a build writes.
 _USUAL_ALIASES = {"@/*": ("src/*", "*"), "~/*": ("src/*", "app/*", "*"), "$lib/*": ("src/lib/*",), "$lib": ("src/lib",)}
+_PLATFORMS = (".ios", ".android", ".native", ".web", ".macos", ".windows")
+_PLATFORM_PACKAGES = ("react-native", "react-native-web", "expo", "@nativescript/core")
 _NODE_MODULES = re.compile(
     "assert|async_hooks|buffer|child_process|cluster|console|constants|crypto|dgram|diagnostics_channel|dns|domain"
     "|events|fs|http|http2|https|inspector|module|net|os|path|perf_hooks|process|punycode|querystring|readline|repl"
@@ -42,7 +45,7 @@ class JavaScriptResolver:
         self._layout = layout
         self._packages = Packages(layout)
         self._configs = Configs(layout, self._packages)
-        self._answers: dict[tuple[str, str, Config, str], _Answer] = {}
+        self._answers: dict[tuple[str, str, Config, str], list[_Answer]] = {}
         self._files: dict[str, str | None] = {}
 
     def link(self, path: str, outline: Outline) -> Iterator[Link]:
@@ -51,11 +54,12 @@ class JavaScriptResolver:
         # Only a relative import differs between the folders of a package, so the others share their answers.
         shared = next((package.folder for package in self._packages.around(folder)), self._layout.top)
         for found in outline.imports:
-            start = folder if found.module.startswith(".") or "!" in found.module else shared
+            is_relative = found.module.startswith(".") or "!" in found.module or found.form == "path"
+            start = folder if is_relative else shared
             key = found.module, start, config, "require" if path.endswith(".cts") else found.form
             if key not in self._answers:
-                self._answers[key] = _NOWHERE if found.form == "computed" else self._resolve(*key)
-            yield Link(found, *self._answers[key])
+                self._answers[key] = [_NOWHERE] if found.form == "computed" else self._on_each_platform(*key)
+            yield from (Link(found, *answer) for answer in self._answers[key])
 
     def implied_by(self, path: str) -> list[str]:
         """An import that the compiler reads from `a.d.ts` runs `a.js`."""
@@ -68,8 +72,38 @@ class JavaScriptResolver:
             for places in (*([place] for place in package.places("bin")), main):
                 yield from filter(None, [self._source_of(places, package)])
 
+    def _on_each_platform(self, specifier: str, folder: str, config: Config, form: str) -> list[_Answer]:
+        """`./Button` means `Button.ios.js` on one platform and `Button.js` on another, so it leads to both."""
+        answer = self._resolve(specifier, folder, config, form)
+        suffixes = [*filter(None, strings(config.value("moduleSuffixes"))), *self._platforms]
+        if not suffixes or answer[0] == "builtin":
+            return [answer]
+        if answer[0] == "file":
+            stem = splitext(self._layout.absolute(answer[1]).replace(".d.ts", ".ts"))[0]
+            variants = [_answer(self._with_ending(stem + suffix, _SCRIPT_ENDINGS)) for suffix in suffixes]
+        else:
+            spellings = (f"{specifier}{index}{suffix}" for index in ("", "/index") for suffix in suffixes)
+            variants = [self._resolve(spelling, folder, config, form) for spelling in spellings]
+        return [one for one in dict.fromkeys([answer, *variants]) if one[0] == "file"] or [answer]
+
+    @cached_property
+    def _platforms(self) -> tuple[str, ...]:
+        packages = (*self._packages.all(), *self._packages.around(self._layout.top))
+        is_native = any(name in package.dependencies for package in packages for name in _PLATFORM_PACKAGES)
+        return _PLATFORMS if is_native else ()
+
+    def _started(self, path: str, folder: str) -> str | None:
+        """A program's path starts at the file, at the working directory, or at the top of a site."""
+        package = next((package.folder for package in self._packages.around(folder)), self._layout.top)
+        starts = (folder, package, f"{package}/public", f"{package}/static")
+        return self._first(joined(start, path.lstrip("/")) for start in starts)
+
     def _resolve(self, specifier: str, folder: str, config: Config, form: str) -> _Answer:
         specifier = specifier.rpartition("!")[2].partition("?")[0]  # Loaders and queries are for the bundler.
+        if form == "path" and (file := self._started(specifier, folder)):
+            return "file", file
+        if form == "path" and "/" not in specifier:
+            return _NOWHERE
         if _RELATIVE.match(specifier):
             return _answer(self._relative(specifier, folder, config))
         alias = best_match(config.aliases, specifier)
@@ -107,7 +141,7 @@ class JavaScriptResolver:
     def _bare(self, specifier: str, folder: str, conditions: frozenset[str]) -> _Answer:
         name, subpath = split_specifier(specifier)
         if scheme := _SCHEME.match(specifier):
-            return "builtin" if scheme[1] in ("node", "bun", "data") else "package", name
+            return "builtin" if scheme[1] in ("node", "bun", "data", "astro") else "package", name
         if _NODE_MODULES.fullmatch(name) and subpath in (".", "./promises", "./strict", "./types", "./web", "./posix"):
             return "builtin", name
         if package := self._packages.named(name, folder):

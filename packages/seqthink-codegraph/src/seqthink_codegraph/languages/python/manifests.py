@@ -12,6 +12,7 @@ from seqthink_codegraph.index.layout import Layout, joined, strings, table
 MANIFESTS = ("pyproject.toml", "setup.cfg", "setup.py")
 _REQUIREMENTS = ("requirements.txt", "requirements.in", "requirements-dev.txt", "dev-requirements.txt")
 _PACKAGE_DIR = re.compile(r"""package_dir\s*=\s*\{\s*(?:""|'')\s*:\s*["']([^"']+)""")
+_PLUGIN_OPTION = re.compile(r"(?<!\S)-p\s*([\w.]+)(?!\S)")
 _REQUIREMENT_NAME = re.compile(r"\s*(\w[\w.-]*)")
 
 
@@ -23,6 +24,8 @@ class Manifests:
         """Spelt as modules, which is how most of them are imported."""
         self.programs: list[tuple[str, str]] = []
         """A manifest's folder, and a module that it names as a program."""
+        self.test_plugins: list[tuple[str, str]] = []
+        """A manifest's folder, and a module that pytest loads for every test below it."""
         for path in layout.named(*MANIFESTS):
             self._add_roots(posixpath.dirname(path), ("src", "."))
         for path in layout.named("pyproject.toml"):
@@ -51,6 +54,13 @@ class Manifests:
         self._add_dependencies(table(tools, "poetry", "dependencies"))
         for scripts in (table(project, "scripts"), table(project, "gui-scripts"), table(tools, "poetry", "scripts")):
             self.programs += [(folder, target.partition(":")[0].strip()) for target in strings([*scripts.values()])]
+        plugins = strings([*table(project, "entry-points", "pytest11").values()])
+        self.test_plugins += [(folder, target.partition(":")[0]) for target in plugins]
+        for settings in (table(tools, "pytest"), table(tools, "pytest", "ini_options")):
+            self._add_plugins(folder, " ".join(strings(settings.get("addopts"))))
+
+    def _add_plugins(self, folder: str, options: str) -> None:
+        self.test_plugins += [(folder, module) for module in _PLUGIN_OPTION.findall(options)]
 
     def _read_ini(self, folder: str, ini: dict[str, Any]) -> None:
         options = table(ini, "options")
@@ -58,6 +68,7 @@ class Manifests:
         self._add_dependencies(options.get("install_requires", "").splitlines())
         for section in ("pytest", "tool:pytest"):
             self._add_roots(folder, table(ini, section).get("pythonpath", "").split())
+            self._add_plugins(folder, table(ini, section).get("addopts", ""))
 
 
 def _declared_roots(tools: dict[str, Any]) -> Iterator[str]:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from tree_sitter import Node
 
 from seqthink_codegraph.languages import syntax
+from seqthink_codegraph.languages.python.plugins import plugin_imports
 from seqthink_codegraph.languages.syntax import field_text, line_of, text_of
 from seqthink_codegraph.symbols.model import (
     EVERY_NAME,
@@ -61,7 +62,7 @@ def outline(path: str, source: bytes) -> Outline:
             public += filter(None, passed_on)
         imports.append(found._replace(reexport=True) if passed_on and found.timing != "lazy" else found)
     return Outline(
-        imports=(*imports, *_computed_imports(root, source)),
+        imports=(*imports, *plugin_imports(root, source), *_computed_imports(root, source)),
         symbols=tuple(reader.symbols),
         exports={name: name for name in listed or public},
         error_line=syntax.first_error_line(statements),

@@ -56,11 +56,17 @@ class PythonResolver:
             yield from filter(None, (layout.file_at(f"{folder}/{name}") for name in names))
         if stub := layout.file_at(layout.absolute(path) + "i"):
             yield stub
+        for folder, module in self._manifests.test_plugins if is_test(path) else ():
+            if layout.absolute(path).startswith(folder + "/"):
+                yield from self._named_in_manifest(module, folder)
 
     def entry_points(self) -> Iterator[str]:
         for folder, module in self._manifests.programs:
-            roots = self._roots_of(module.partition(".")[0], folder, is_script=False)
-            yield from filter(None, (self._module_at(f"{root}/{module.replace('.', '/')}") for root in roots[:1]))
+            yield from self._named_in_manifest(module, folder)
+
+    def _named_in_manifest(self, module: str, folder: str) -> Iterator[str]:
+        roots = self._roots_of(module.partition(".")[0], folder, is_script=False)
+        return filter(None, (self._module_at(f"{root}/{module.replace('.', '/')}") for root in roots[:1]))
 
     def _absolute_links(self, found: Import, path: str, folder: str, is_script: bool) -> list[Link]:
         first, tail = found.module.partition(".")[0], found.module.replace(".", "/")
