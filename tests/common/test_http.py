@@ -32,6 +32,11 @@ def test_it_listens_on_loopback_by_default(url):
     assert url.startswith("http://127.0.0.1:")
 
 
+@pytest.mark.parametrize("generation", GENERATIONS)
+def test_half_an_emoji_is_accepted_anywhere_in_a_long_body(url, generation):
+    assert connect(url, generation).call("echo", text="\ud83d\U0001f600" * 20_000).text == "\ufffd\U0001f600" * 20_000
+
+
 def test_each_session_has_its_own_state_until_it_ends(url):
     observer, one, other = connect(url, STATELESS), connect(url), connect(url)
     before = observer.call("count_connections").data["count"]

@@ -7,6 +7,7 @@ import subprocess
 
 import pytest
 
+from seqthink_common.transport.stdio import LONGEST_LINE
 from tests.common.sample_server import COMMAND, PROGRAM
 from tests.common.terminal import posix_only
 from tests.harness import GENERATIONS, HANDSHAKE, ProtocolError, Wire
@@ -49,6 +50,17 @@ def test_no_line_ends_the_server(server, line):
 
 def test_a_message_larger_than_a_pipe_goes_both_ways(server):
     assert server.call("echo", text="é" * 1_000_000).text == "é" * 1_000_000
+
+
+def test_half_an_emoji_is_accepted(server):
+    assert server.call("echo", text="\ud83d \U0001f600 \\ud83d").text == "\ufffd \U0001f600 \\ud83d"
+
+
+def test_a_line_over_the_limit_is_refused_and_the_next_is_served(server):
+    server.write(b'{"params": {"text": "' + b"x" * LONGEST_LINE + b'"}, "jsonrpc": "2.0", "id": "long"}')
+    with pytest.raises(ProtocolError, match="the limit is 104,857,600"):
+        server.receive("long")
+    assert server.call("echo", text="next").text == "next"
 
 
 def test_a_waiting_call_reports_progress_and_holds_up_no_other(server):

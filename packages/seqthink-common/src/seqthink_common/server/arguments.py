@@ -92,12 +92,19 @@ def _read_object(model: type[Arguments], given: Mapping[str, Any], place: str, u
             unknown.append(f"Unknown argument {place}{shorten(key, 60)}.{suggestion}")
             continue
         name, shape, required = field
-        if raw is None or (raw == "" and not required):
+        if raw is None or (not required and _stands_for_absent(shape, raw)):
             continue
         value = _read_value(shape, raw, f"{place}{key}.", unknown)
         if values.setdefault(name, value) != value:
             raise ToolError(f"{place}{to_camel(name)} was given twice, in two spellings and with different values.")
     return values
+
+
+def _stands_for_absent(shape: Shape, value: Any) -> bool:
+    """Some clients write every value as text. Where text is wanted, "None" may be just what the caller meant."""
+    if shape.kind in (int, float, bool) and isinstance(value, str):
+        return value.strip().lower() in ("", "none", "null")
+    return bool(value == "")
 
 
 def _read_value(shape: Shape, value: Any, place: str, unknown: list[str]) -> Any:

@@ -9,13 +9,14 @@ import anyio
 import uvicorn
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from starlette.responses import JSONResponse
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from seqthink_common.errors import SettingError
 from seqthink_common.server.dispatch import Dispatcher
 from seqthink_common.server.logs import raw_log
 from seqthink_common.server.service import Connection
 from seqthink_common.transport.endpoint import PATH, Address, Endpoint, Refusal
+from seqthink_common.transport.requests import without_lone_surrogates
 from seqthink_common.transport.server import Context, build_server
 
 _LARGEST_BODY = 64 * 1024 * 1024
@@ -98,9 +99,24 @@ def _guarded(handle: ASGIApp, endpoint: Endpoint) -> ASGIApp:
         if refusal is None and scope["path"].rstrip("/") != PATH:
             refusal = Refusal(404, f"MCP is served at {PATH}.")
         if refusal is None:
-            await handle(scope, receive, send)
+            await handle(scope, _with_mended_body(receive), send)
         else:
             challenge = {"WWW-Authenticate": "Bearer"} if refusal.status == 401 else None
             await JSONResponse({"error": refusal.reason}, refusal.status, challenge)(scope, receive, send)
 
     return application
+
+
+def _with_mended_body(receive: Receive) -> Receive:
+    async def receive_whole() -> Message:
+        # An escape can lie across two chunks. Past the limit, the SDK refuses what has come so far.
+        body = bytearray()
+        while True:
+            message = await receive()
+            if message["type"] != "http.request":
+                return message
+            body += message.get("body", b"")
+            if not message.get("more_body") or len(body) > _LARGEST_BODY:
+                return {**message, "body": without_lone_surrogates(bytes(body))}
+
+    return receive_whole

@@ -1,0 +1,74 @@
+"""Prepares the bytes of a request for the SDK's parser: bounds their size, and mends what the parser would refuse."""
+
+import contextlib
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import pydantic_core
+
+_KEPT_OF_EACH_END = 4096
+_ID_AT_END = re.compile(rb'[,{]\s*"id"\s*:\s*(-?\d{1,18}|"(?:[^"\\]|\\.)*")\s*(?:,\s*"\w+"\s*:\s*"[^"\\]*"\s*)*\}\s*\Z')
+_SURROGATE_ESCAPE = re.compile(rb"\\ud[89a-f]", re.IGNORECASE)
+# An escaped backslash and a whole pair are matched only to step over them.
+_ESCAPES = re.compile(
+    rb"\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(?P<lone>\\ud[89a-f][0-9a-f]{2})", re.IGNORECASE
+)
+
+
+def without_lone_surrogates(request: bytes) -> bytes:
+    """JavaScript clients send half an emoji when they cut a string. It becomes U+FFFD, at the same length."""
+    if not _SURROGATE_ESCAPE.search(request):
+        return request
+    return _ESCAPES.sub(lambda match: rb"\ufffd" if match["lone"] else match[0], request)
+
+
+@dataclass(frozen=True)
+class OversizedRequest:
+    size: int
+    id: int | str | None
+
+
+class LineSplitter:
+    """Cuts a stream into lines. Of a line over the limit it keeps only the two ends, where clients put the id."""
+
+    def __init__(self, limit: int) -> None:
+        self._limit = limit
+        self._line = bytearray()
+        self._size = 0
+
+    def feed(self, chunk: bytes) -> Iterator[bytes | OversizedRequest]:
+        *ends_of_lines, rest = chunk.split(b"\n")
+        for piece in ends_of_lines:
+            self._add(piece)
+            yield self._take()
+        self._add(rest)
+
+    def finish(self) -> Iterator[bytes | OversizedRequest]:
+        """The last line, if the stream ended without a line break."""
+        if self._size:
+            yield self._take()
+
+    def _add(self, piece: bytes) -> None:
+        self._line += piece
+        self._size += len(piece)
+        if self._size > self._limit:
+            del self._line[_KEPT_OF_EACH_END:-_KEPT_OF_EACH_END]
+
+    def _take(self) -> bytes | OversizedRequest:
+        line, size = bytes(self._line), self._size
+        self._line, self._size = bytearray(), 0
+        if size <= self._limit:
+            return line
+        return OversizedRequest(size, _request_id(line[:_KEPT_OF_EACH_END], line[-_KEPT_OF_EACH_END:]))
+
+
+def _request_id(start: bytes, end: bytes) -> int | str | None:
+    request_id = None
+    with contextlib.suppress(ValueError):
+        if match := _ID_AT_END.search(end):
+            request_id = pydantic_core.from_json(match[1])
+        else:
+            fields = pydantic_core.from_json(without_lone_surrogates(start), allow_partial=True)
+            request_id = fields.get("id") if isinstance(fields, dict) else None
+    return request_id if type(request_id) in (int, str) else None
