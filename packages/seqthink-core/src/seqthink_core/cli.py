@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import argparse
 from collections.abc import Callable, Iterable
-from importlib import import_module
 from typing import TYPE_CHECKING
 
 from seqthink_common.cli.main import run
@@ -28,11 +27,62 @@ def _diagnose(settings: Settings) -> Iterable[Finding]:
     return diagnose(settings)
 
 
-def _command(name: str, module: str, help: str, configure: Callable[[argparse.ArgumentParser], object]) -> Command:
-    """It runs `run_NAME` of a module in `commands`."""
+def _sessions(settings: Settings, options: argparse.Namespace) -> None:
+    from seqthink_core.commands.show import run_sessions
 
+    run_sessions(settings, options)
+
+
+def _show(settings: Settings, options: argparse.Namespace) -> None:
+    from seqthink_core.commands.show import run_show
+
+    run_show(settings, options)
+
+
+def _search(settings: Settings, options: argparse.Namespace) -> None:
+    from seqthink_core.commands.show import run_search
+
+    run_search(settings, options)
+
+
+def _export(settings: Settings, options: argparse.Namespace) -> None:
+    from seqthink_core.commands.show import run_export
+
+    run_export(settings, options)
+
+
+def _import(settings: Settings, options: argparse.Namespace) -> None:
+    from seqthink_core.commands.manage import run_import
+
+    run_import(settings, options)
+
+
+def _restore(settings: Settings, options: argparse.Namespace) -> None:
+    from seqthink_core.commands.manage import run_restore
+
+    run_restore(settings, options)
+
+
+def _purge(settings: Settings, options: argparse.Namespace) -> None:
+    from seqthink_core.commands.manage import run_purge
+
+    run_purge(settings, options)
+
+
+def _catalog(settings: Settings, options: argparse.Namespace) -> None:
+    from seqthink_core.commands.catalogs import run_catalog
+
+    run_catalog(settings, options)
+
+
+def _command(
+    name: str,
+    handler: Callable[[Settings, argparse.Namespace], None],
+    help: str,
+    configure: Callable[[argparse.ArgumentParser], object],
+) -> Command:
     def run_command(program: Program, settings: Settings, options: argparse.Namespace) -> int:
-        getattr(import_module(f"seqthink_core.commands.{module}"), f"run_{name}")(settings, options)
+        handler(settings, options)
         return 0
 
     return Command(name, help, run_command, configure)
@@ -86,24 +136,24 @@ PROGRAM = Program(
     settings=SETTINGS,
     diagnose=_diagnose,
     commands=(
-        _command("sessions", "show", "list the project's sessions", _configure_sessions),
-        _command("show", "show", "draw a session as a tree", _configure_show),
-        _command("search", "show", "search the project's thoughts", _configure_search),
-        _command("export", "show", "print a session as Markdown, JSON, Mermaid or HTML", _configure_export),
+        _command("sessions", _sessions, "list the project's sessions", _configure_sessions),
+        _command("show", _show, "draw a session as a tree", _configure_show),
+        _command("search", _search, "search the project's thoughts", _configure_search),
+        _command("export", _export, "print a session as Markdown, JSON, Mermaid or HTML", _configure_export),
         _command(
             "import",
-            "manage",
+            _import,
             "add an exported session, or a THOUGHTS_STORAGE_PATH file, to the project",
             lambda parser: parser.add_argument("file", metavar="FILE"),
         ),
         _command(
             "restore",
-            "manage",
+            _restore,
             "bring back what was cleared",
             lambda parser: _add_session(parser, "what this project cleared last"),
         ),
-        _command("purge", "manage", "erase what was cleared, for good", _configure_purge),
-        _command("catalog", "catalogs", "list tool catalogues, or write one from an MCP server", _configure_catalog),
+        _command("purge", _purge, "erase what was cleared, for good", _configure_purge),
+        _command("catalog", _catalog, "list tool catalogues, or write one from an MCP server", _configure_catalog),
     ),
 )
 

@@ -15,7 +15,7 @@ from seqthink_core.records import Session
 from seqthink_core.settings import THOUGHTS_STORAGE_PATH
 from seqthink_core.storage.sessions import RESTORABLE_DAYS
 from seqthink_core.transfer import importing
-from seqthink_core.transfer.mirror import Mirror, is_our_copy
+from seqthink_core.transfer.mirror import Mirror
 
 
 def run_import(settings: Settings, options: argparse.Namespace) -> None:
@@ -23,7 +23,7 @@ def run_import(settings: Settings, options: argparse.Namespace) -> None:
     with _changing(settings) as context:
         parsed = importing.parse(context, path, data := importing.read_file(path))
         with context.store.write() as sessions:
-            is_here = is_our_copy(sessions, data) and sessions.latest(1)
+            is_here = sessions.history_files.knows(data) and sessions.latest(1)
             added = [] if is_here else importing.store(sessions, context, parsed)
     _report(
         "Imported",

@@ -11,12 +11,12 @@ from seqthink_common.cli.settings import Settings
 from seqthink_common.text import fold_space, one_line, plural
 from seqthink_core.commands.session_lookup import choose, nothing_here, project_label
 from seqthink_core.context import Context
+from seqthink_core.dates import time_ago
 from seqthink_core.injection_filter import InjectionFilter
 from seqthink_core.operations.resume import digest_of
 from seqthink_core.operations.search import search
 from seqthink_core.transfer.session_json import as_json
 from seqthink_core.views import terminal
-from seqthink_core.views.brief import time_ago
 from seqthink_core.views.digest import Digest
 from seqthink_core.views.html import as_html
 from seqthink_core.views.markdown import as_markdown

@@ -21,7 +21,6 @@ from seqthink_core.injection_filter import InjectionFilter
 from seqthink_core.records import Citation, EvidenceStatus
 
 MOST_CITATIONS = 25
-_PATIENCE_SECONDS = 20
 
 Finding = tuple[EvidenceStatus, str]
 """A status, and what there is to say about it."""
@@ -36,11 +35,11 @@ class Checker:
         self._roots = roots
         self._injection_filter = injection_filter
 
-    def check(self, thought: str, evidence: str) -> list[Citation]:
+    def check(self, thought: str, evidence: str, deadline: float) -> list[Citation]:
         """What the texts cite, each with its status."""
         if not (references := find_references(thought, evidence)):
             return []
-        scan, deadline = _scanner(), time.monotonic() + _PATIENCE_SECONDS
+        scan = _scanner()
         citations = []
         for reference in references[:MOST_CITATIONS]:
             if time.monotonic() > deadline:
@@ -52,9 +51,9 @@ class Checker:
             citations.append(_citation(skipped[0], f"this and {len(skipped) - 1} more", ("unchecked", remark)))
         return citations
 
-    def recheck(self, citations: Sequence[Citation]) -> list[Citation]:
+    def recheck(self, citations: Sequence[Citation], deadline: float) -> list[Citation]:
         """The same citations as they stand now. One that was false from the start stays as it was."""
-        scan, deadline = _scanner(), time.monotonic() + _PATIENCE_SECONDS
+        scan = _scanner()
         return [
             citation
             if citation.status in ("misquoted", "unknown") or time.monotonic() > deadline

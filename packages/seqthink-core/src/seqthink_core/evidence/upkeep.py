@@ -6,10 +6,10 @@ from dataclasses import replace
 
 from seqthink_common.errors import StoreError
 from seqthink_common.injection import REDACTION, redact
-from seqthink_core.context import Context
-from seqthink_core.evidence.checker import as_dropped
+from seqthink_core.evidence.checker import Checker, as_dropped
 from seqthink_core.records import Citation, Session
 from seqthink_core.storage.rows import SessionRows
+from seqthink_core.storage.store import Store
 
 _MOST_MENTIONED = 10
 
@@ -28,32 +28,31 @@ def recall_dropped(rows: SessionRows, cited: Sequence[Citation]) -> list[Citatio
     """A receipt that this session once saw is not unknown just because the ledger has dropped it."""
     recalled = []
     for citation in cited:
-        clause = "source = ? AND file IS NULL AND status NOT IN ('unknown', 'misquoted')"
-        earlier = rows.citations.recent(clause, citation.source, limit=1) if citation.status == "unknown" else []
-        recalled.append(replace(as_dropped(earlier[0]), quotations=citation.quotations) if earlier else citation)
+        earlier = rows.citations.last_found(citation.source) if citation.status == "unknown" else None
+        recalled.append(replace(as_dropped(earlier), quotations=citation.quotations) if earlier else citation)
     return recalled
 
 
-def refresh(context: Context, session: Session) -> list[Citation]:
+def refresh(store: Store, checker: Checker, session: Session, deadline: float) -> list[Citation]:
     """Check the session's latest citations again, and keep what was found."""
-    with context.store.read() as sessions:
+    with store.read() as sessions:
         before = sessions.rows(session).citations.recent()
-    after = context.checker.recheck(before)
+    after = checker.recheck(before, deadline)
     if after != before:
-        with contextlib.suppress(StoreError), context.store.write() as sessions:  # A full disk must not hide it.
+        with contextlib.suppress(StoreError), store.write() as sessions:  # A full disk must not hide it.
             for old, new in zip(before, after, strict=True):
                 sessions.rows(session).citations.update(old, status=new.status, summary=new.summary)
     return after
 
 
-def recheck_on_stop(context: Context, session: Session) -> list[Citation]:
+def recheck_on_stop(store: Store, checker: Checker, session: Session, deadline: float) -> list[Citation]:
     """The evidence that is out of date and that no reply has mentioned yet."""
-    outdated = [citation for citation in refresh(context, session) if citation.status == "outdated"]
+    outdated = [citation for citation in refresh(store, checker, session, deadline) if citation.status == "outdated"]
     latest = {(one.source, *one.quotations): one for one in outdated}
     told = {(one.source, *one.quotations) for one in outdated if one.mentioned}
     news = [citation for key, citation in latest.items() if key not in told][-_MOST_MENTIONED:]
     if news:
-        with context.store.write() as sessions:
+        with store.write() as sessions:
             for citation in news:
                 sessions.rows(session).citations.update(citation, mentioned=True)
     return news

@@ -1,22 +1,18 @@
 """Reads a session's steps back, and replaces a run of them with a summary."""
 
-from datetime import UTC, datetime
 from typing import Any
 
 from seqthink_common.errors import ToolError
 from seqthink_common.server.replies import take_within, without_empty
 from seqthink_common.text import compact_json, plural, shorten
 from seqthink_core.context import Context
+from seqthink_core.dates import iso_time
 from seqthink_core.injection_filter import InjectionFilter
 from seqthink_core.reasoning.staleness import Staleness
 from seqthink_core.records import MAIN_LINE, Step
-from seqthink_core.storage.rows import IN_LIST, SessionRows
+from seqthink_core.storage.rows import SessionRows
 
 _ROOM_FOR_A_NOTE = 220
-
-
-def iso_time(seconds: float) -> str:
-    return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
 def as_given(step: Step) -> dict[str, Any]:
@@ -37,10 +33,9 @@ def read_history(
 ) -> dict[str, Any]:
     """The last `limit` steps before the last `offset`, oldest first, in as much as fits."""
     session, injection_filter = rows.session, context.injection_filter
-    clause, parameters = _selection(rows, branch, archived)
-    order = "id" if archived else "position"
-    latest_first = rows.steps.where(f"{clause} ORDER BY {order} DESC LIMIT ? OFFSET ?", *parameters, limit, offset)
-    labels = take_within(injection_filter.outgoing(rows.branch_labels()), max_length // 4)
+    branches = None if branch is None else _branch_ids(rows, branch)
+    latest_first = rows.steps.history(branches, archived=archived, limit=limit, offset=offset)
+    labels = take_within(injection_filter.outgoing(rows.branches.labels()), max_length // 4)
     reply: dict[str, Any] = {"session_id": session.name, "branches": labels, "history_length": session.live}
     room = max_length - len(compact_json(reply)) - _ROOM_FOR_A_NOTE
     staleness = context.staleness.of(rows)
@@ -55,20 +50,17 @@ def read_history(
             break
         thoughts.append(entry)
         room -= size
-    if (earlier := rows.steps.count(clause, *parameters) - offset - len(thoughts)) > 0:
+    earlier = rows.steps.history_length(branches, archived=archived) - offset - len(thoughts)
+    if earlier > 0:
         notes.append(
             f"{plural(earlier, 'earlier thought')} not shown: call again with offset={offset + len(thoughts)}."
         )
     return reply | {"thoughts": thoughts[::-1]} | without_empty(more=" ".join(notes))
 
 
-def _selection(rows: SessionRows, branch: str | None, archived: bool) -> tuple[str, list[str]]:
-    clause = "1" if archived else "NOT archived"
-    if branch is None:
-        return clause, []
-    called = rows.branches_called(branch)
-    ids = [one.id for one in called if one.label == branch] or ([MAIN_LINE] if branch == "main" else [])
-    return f"{clause} AND branch {IN_LIST}", [compact_json(ids)]
+def _branch_ids(rows: SessionRows, label: str) -> list[int]:
+    ids = [branch.id for branch in rows.branches.called(label) if branch.label == label]
+    return ids or ([MAIN_LINE] if label == "main" else [])
 
 
 def _entry(rows: SessionRows, step: Step, staleness: Staleness, injection_filter: InjectionFilter) -> dict[str, Any]:
@@ -101,12 +93,12 @@ def summarize(rows: SessionRows, start: int, end: int, summary: str, now: float)
             f"Cannot summarize {start} to {end}: session {session.name} has {plural(session.live, 'live step')}. "
             "Give positions among them, counted from 1, with startIndex at most endIndex."
         )
-    covered = rows.live(start - 1, end - start + 1)
+    covered = rows.steps.live(start - 1, end - start + 1)
     first, text = covered[0], f"SUMMARY [{start}-{end}]: {summary}"
     step = Step(session.steps + 1, first.position, first.number, covered[-1].total, now, text, is_summary=True)
     rows.steps.insert(step)
     for original in covered:
-        inner = list(rows.steps.where("summarized_by = ?", original.id)) if original.is_summary else []
+        inner = rows.steps.summarized_by(original) if original.is_summary else []
         for one in (original, *inner):
             rows.steps.update(one, archived=True, summarized_by=step.id)
     rows.update_session(steps=step.id, live=session.live - len(covered) + 1, updated=now)

@@ -1,5 +1,7 @@
 """Picks a session up again."""
 
+import math
+import time
 from dataclasses import dataclass
 
 from seqthink_common.errors import ToolError
@@ -9,7 +11,6 @@ from seqthink_core.evidence.upkeep import refresh
 from seqthink_core.operations.routing import DAY, Caller
 from seqthink_core.reasoning.staleness import Staleness
 from seqthink_core.records import Session
-from seqthink_core.storage import search_index
 from seqthink_core.storage.sessions import Sessions
 from seqthink_core.views.brief import brief, session_list
 from seqthink_core.views.digest import Digest
@@ -26,8 +27,9 @@ class Resumed:
 
 
 def resume(
-    context: Context, caller: Caller, name: str | None, query: str | None, max_length: int, now: float
+    context: Context, caller: Caller, name: str | None, query: str | None, max_length: int, deadline: float
 ) -> Resumed:
+    now = time.time()
     with context.store.write() if query and not name else context.store.read() as sessions:
         session = _named(sessions, name) if name else _best_match(sessions, query) if query else None
         lead = f"No thought matches {shorten(query, 60)!r}. " if query and not session else ""
@@ -39,14 +41,14 @@ def resume(
                 goals = [(one, context.injection_filter.outgoing(sessions.rows(one).steps[1].text)) for one in latest]
                 return Resumed(session_list(lead, goals, max_length, now))
             session, lead = latest[0], lead and lead + "This is the latest session."
-    digest = digest_of(context, session, _LATEST_STEPS).screened(context.injection_filter)
+    digest = digest_of(context, session, _LATEST_STEPS, deadline).screened(context.injection_filter)
     caller.touch(session, now)
     return Resumed(brief(digest, lead, max_length, now), digest)
 
 
-def digest_of(context: Context, session: Session, latest: int | None = None) -> Digest:
+def digest_of(context: Context, session: Session, latest: int | None = None, deadline: float = math.inf) -> Digest:
     """The session with its evidence checked again: whole, or its `latest` steps and its landmarks."""
-    citations = {citation.id: citation for citation in refresh(context, session)}
+    citations = {citation.id: citation for citation in refresh(context.store, context.checker, session, deadline)}
     with context.store.read() as sessions:
         if (fresh := sessions.by_id(session.id)) is None:
             raise ToolError(f"Session {session.name} has just been cleared.")
@@ -66,5 +68,5 @@ def _named(sessions: Sessions, name: str) -> Session:
 def _best_match(sessions: Sessions, query: str) -> Session | None:
     if session := sessions.named(query.strip()):
         return session
-    hits = search_index.search(sessions.sql, query, sessions.project, 1)
+    hits = sessions.search(query, limit=1)
     return sessions.by_id(hits[0][0]) if hits else None

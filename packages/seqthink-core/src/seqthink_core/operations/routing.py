@@ -19,6 +19,8 @@ _MOST_REMEMBERED = 128
 class Use(NamedTuple):
     time: float
     last_number: int
+    created: float
+    """Tells the session from one that got the same id in a store that has replaced its own."""
 
 
 @dataclass
@@ -31,12 +33,17 @@ class Caller:
 
     def touch(self, session: Session, now: float) -> None:
         self.touched.pop(session.id, None)
-        self.touched[session.id] = Use(now, session.last_number)
+        self.touched[session.id] = Use(now, session.last_number, session.created)
         if len(self.touched) > _MOST_REMEMBERED:
             del self.touched[next(iter(self.touched))]
 
     def current(self, sessions: Sessions) -> Session | None:
-        return sessions.by_id(next(reversed(self.touched), None))
+        session = sessions.by_id(next(reversed(self.touched), None))
+        return session if session and self.has_used(session) else None
+
+    def has_used(self, session: Session) -> bool:
+        use = self.touched.get(session.id)
+        return use is not None and use.created == session.created
 
     def to_read(self, sessions: Sessions, name: str | None) -> Session | None:
         if name:
@@ -85,8 +92,8 @@ def _refers_into(sessions: Sessions, session: Session, thought: Thought) -> bool
     origin = None if starts_task and (fills_every_field or not thought.branch_id) else thought.branch_from_thought
     rows = sessions.rows(session)
     if named := [number for number in (thought.revised_number, origin) if number]:
-        return any(rows.numbered(number, {}) for number in named)
-    return bool(thought.branch_id and not starts_task and rows.branches_called(thought.branch_id))
+        return any(rows.steps.numbered(number, {}) for number in named)
+    return bool(thought.branch_id and not starts_task and rows.branches.called(thought.branch_id))
 
 
 def _continuation(sessions: Sessions, caller: Caller, current: Session | None, number: int, now: float) -> Route | None:
@@ -96,7 +103,7 @@ def _continuation(sessions: Sessions, caller: Caller, current: Session | None, n
     if current and current.last_number == number - 1 and likely == [current.id]:
         return Route(current)
     fitting = sessions.ending_at(number - 1, {*likely, *recent[-1:]}) or sessions.ending_at(number - 1, recent)
-    fitting.sort(key=lambda session: -recent.index(session.id))
+    fitting = sorted(filter(caller.has_used, fitting), key=lambda session: -recent.index(session.id))
     if not fitting:
         return None
     active = [

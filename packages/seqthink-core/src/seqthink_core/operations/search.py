@@ -37,15 +37,13 @@ def search(
     """Best first. It needs a write transaction, since the index catches up."""
     hits = []
     by_id = functools.cache(sessions.by_id)
-    for session_id, step_id in search_index.search(
-        sessions.sql, query, None if everywhere else sessions.project, limit
-    ):
+    for session_id, step_id in sessions.search(query, limit, everywhere=everywhere):
         session = by_id(session_id)
         assert session, "the index query leaves cleared sessions out"
         rows = sessions.rows(session)
         step = rows.steps[step_id]
         branch = rows.branches.find(step.branch)
-        body = injection_filter.outgoing(search_index.body_of(sessions.sql, session_id, step_id))
+        body = injection_filter.outgoing(rows.searchable_text(step))
         standing = staleness.of(rows).standing_in(rows, step)
         hits.append(
             Hit(

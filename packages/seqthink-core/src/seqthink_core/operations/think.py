@@ -18,7 +18,7 @@ from seqthink_core.reasoning.staleness import Staleness
 from seqthink_core.reasoning.turn import Turn
 from seqthink_core.recommend.recommender import Recommender
 from seqthink_core.records import Citation, Session, Step
-from seqthink_core.storage.rows import RECENT
+from seqthink_core.storage.queries import RECENT
 from seqthink_core.storage.sessions import Sessions
 from seqthink_core.thought import Thought
 
@@ -55,13 +55,13 @@ class Thinker:
         self._recommender = recommender
         self._clock = clock
 
-    def think(self, thought: Thought, caller: Caller, *, as_planner: bool) -> Outcome:
+    def think(self, thought: Thought, caller: Caller, deadline: float, *, as_planner: bool) -> Outcome:
         """The step is on the disk when this returns, unless its plan was invalid.
 
         `as_planner` is how `sequentialthinking_tools` differs: it always writes a plan, and redacts before storing.
         """
         # This reads files, so it comes before the store is locked. Quotations are compared before redaction.
-        cited = self._context.checker.check(thought.thought, thought.evidence or "")
+        cited = self._context.checker.check(thought.thought, thought.evidence or "", deadline)
         injection_filter = self._context.injection_filter
         screened, suspicions = injection_filter.incoming(
             {"thought": thought.thought, **thought.extras}, redacts=as_planner
@@ -79,7 +79,7 @@ class Thinker:
         caller.touch(outcome.session, outcome.step.created)
         if not thought.next_thought_needed:
             with contextlib.suppress(StoreError):  # The thought is stored, so the reply must say so.
-                outdated = recheck_on_stop(self._context, outcome.session)
+                outdated = recheck_on_stop(self._context.store, self._context.checker, outcome.session, deadline)
                 self._mention(outcome, outdated)
         return outcome
 
@@ -89,7 +89,7 @@ class Thinker:
         now = self._clock()
         way = route(sessions, caller, thought, now)
         rows = sessions.rows(way.session)
-        labels_before = rows.branch_labels()
+        labels_before = rows.branches.labels()
         turn = begin_turn(rows, thought, self._context.injection_filter, now)
         outcome = Outcome(way.session, turn.step, labels_before, turn.findings, turn.warnings)
         if way.rivals:
@@ -107,8 +107,8 @@ class Thinker:
         staleness = self._context.staleness.take(rows)
         staleness = record(turn, staleness, cited, self._context.most_live, streak)
         if thought.branch_id:
-            outcome.branches = rows.branch_labels()
-        outcome.branch_count = rows.branches.count("1") if len(outcome.branches) == RECENT else len(outcome.branches)
+            outcome.branches = rows.branches.labels()
+        outcome.branch_count = rows.branches.count() if len(outcome.branches) == RECENT else len(outcome.branches)
         return outcome, staleness
 
     def _plan(self, turn: Turn, outcome: Outcome, always_plans: bool) -> None:

@@ -20,12 +20,10 @@ _FAULTY = ("misquoted", "outdated", "unknown")
 _LISTED_CHARACTERS = 6_000
 
 
-def update_assumptions(turn: Turn, cited: Sequence[Citation]) -> bool:
-    """Returns whether the step changed which assumptions stand refuted."""
+def update_assumptions(turn: Turn, cited: Sequence[Citation]) -> list[Assumption]:
+    """Returns the assumptions that became refuted, or stopped being so."""
     thought = turn.thought
-    changes: list[tuple[Verdict | None, Verdict]] = [
-        (None, "open") for text in thought.assumptions if _open(turn, text)
-    ]
+    opened = [text for text in thought.assumptions if _open(turn, text)]
     confirmed, refuted = _named(turn, "confirms", thought.confirms), _named(turn, "refutes", thought.refutes)
     for assumption_id in confirmed.keys() & refuted.keys():
         del confirmed[assumption_id], refuted[assumption_id]
@@ -37,24 +35,29 @@ def update_assumptions(turn: Turn, cited: Sequence[Citation]) -> bool:
         confirmed = {}
 
     verified = bool(cited) and all(citation.status == "verified" for citation in cited)
-    changes += [_settle(turn, assumption, "confirmed", verified) for assumption in confirmed.values()]
-    changes += [_settle(turn, assumption, "refuted", verified) for assumption in refuted.values()]
+    closes_one = any(one.status == "open" for one in (*confirmed.values(), *refuted.values()))
+    flipped = [one for one in confirmed.values() if one.status == "refuted"]
+    flipped += [one for one in refuted.values() if one.status != "refuted"]
+    for assumption in confirmed.values():
+        _settle(turn, assumption, "confirmed", verified)
+    for assumption in refuted.values():
+        _settle(turn, assumption, "refuted", verified)
     if confirmed:
         status = "verified" if verified else "unchecked"
         turn.findings["confirmed"] = [{"id": one.label, "status": status} for one in confirmed.values()]
-    if any("open" in change for change in changes):
+    if opened or closes_one:
         list_open(turn)
     if thought.evidence and not (thought.confirms or thought.refutes):
         _say_how_to_settle(turn)
-    return any(before != after and "refuted" in (before, after) for before, after in changes)
+    return flipped
 
 
 def list_open(turn: Turn) -> None:
     """Put the open assumptions in the reply: the latest, when they are very many."""
-    latest_first = reversed(turn.rows.assumptions.recent("status = 'open'"))
+    latest_first = reversed(turn.rows.assumptions.with_status("open"))
     entries = ({"id": one.label, "text": turn.excerpt(one.text, 500)} for one in latest_first)
     listed = turn.findings["openAssumptions"] = take_within(entries, _LISTED_CHARACTERS)[::-1]
-    if more := turn.rows.assumptions.count("status = 'open'") - len(listed):
+    if more := turn.rows.assumptions.open_count() - len(listed):
         turn.findings["moreOpenAssumptions"] = more
 
 
@@ -68,7 +71,7 @@ def bind_dependencies(turn: Turn) -> None:
 
 
 def _with_text(turn: Turn, text: str) -> Assumption | None:
-    return next(turn.rows.assumptions.where("folded = ?", fold(text)), None)
+    return turn.rows.assumptions.with_text(fold(text))
 
 
 def _open(turn: Turn, text: str) -> bool:
@@ -93,7 +96,7 @@ def _named(turn: Turn, argument: str, references: Sequence[str]) -> dict[int, As
         if found:
             named[found.id] = found
             continue
-        count = turn.rows.assumptions.count("1")
+        count = turn.rows.assumptions.count()
         known = f"A{number_ranges(range(1, count + 1)).replace('-', ' to A')}" if count else "no assumptions"
         turn.warn(
             "unknown_assumption", f"{argument} names {turn.excerpt(reference, 60)}, but this session has {known}."
@@ -101,18 +104,16 @@ def _named(turn: Turn, argument: str, references: Sequence[str]) -> dict[int, As
     return named
 
 
-def _settle(turn: Turn, assumption: Assumption, verdict: Verdict, verified: bool) -> tuple[Verdict, Verdict]:
-    before = assumption.status
+def _settle(turn: Turn, assumption: Assumption, verdict: Verdict, verified: bool) -> None:
     # A second refutation keeps the first one's place: the steps in between already knew.
-    if before != verdict or (verdict == "confirmed" and verified):
+    if assumption.status != verdict or (verdict == "confirmed" and verified):
         turn.rows.assumptions.update(
             assumption, status=verdict, settled_by=turn.step.id, verified=verified, warned=False
         )
-    return before, verdict
 
 
 def _say_how_to_settle(turn: Turn) -> None:
-    if still_open := turn.rows.assumptions.recent("status = 'open'", limit=5):
+    if still_open := turn.rows.assumptions.with_status("open", limit=5):
         labels = ", ".join(assumption.label for assumption in still_open)
         turn.warn(
             "unsettled_evidence",

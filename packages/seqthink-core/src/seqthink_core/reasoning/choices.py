@@ -28,9 +28,9 @@ def rank(turn: Turn) -> None:
     """Call it once the step is stored."""
     if turn.thought.thought_type != "evaluation" and (turn.step.score is None or turn.step.branch == MAIN_LINE):
         return
-    labels = {one.id: one.label for one in turn.rows.branches.recent("(outcome = 'open' OR id = ?)", turn.step.branch)}
+    labels = {one.id: one.label for one in turn.rows.branches.open(or_id=turn.step.branch)}
     scores: dict[str, float] = {}
-    for step in turn.rows.steps.recent("score IS NOT NULL"):
+    for step in turn.rows.steps.scored():
         if step.score is not None and not step.superseded_by:
             if step.branch in labels:
                 scores[labels[step.branch]] = step.score

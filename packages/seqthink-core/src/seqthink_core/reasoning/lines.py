@@ -30,9 +30,9 @@ def place(turn: Turn) -> None:
 
 def bind(turn: Turn, argument: str, number: int, line: Mapping[int, int] | None = None) -> Step | None:
     """The step that a thought number means to this caller. Warns when there is none."""
-    found = turn.rows.numbered(number, turn.rows.line_of(turn.step.branch) if line is None else line)
+    found = turn.rows.steps.numbered(number, turn.rows.line_of(turn.step.branch) if line is None else line)
     if found is None:
-        existing = number_ranges(turn.rows.numbers())
+        existing = number_ranges(turn.rows.steps.numbers())
         known = f"has thoughts {existing}" if existing else "has no earlier thoughts"
         turn.warn("unknown_thought", f"{argument} names thought {number}, but this session {known}. Stored without it.")
     return found
@@ -41,7 +41,7 @@ def bind(turn: Turn, argument: str, number: int, line: Mapping[int, int] | None 
 def merge(turn: Turn) -> list[Branch]:
     merged = []
     names = turn.thought.merge_branches
-    if len(names) == 1 and not turn.rows.branches_called(names[0]):
+    if len(names) == 1 and not turn.rows.branches.called(names[0]):
         names = [name.strip() for name in names[0].split(",", 99)]
     for name in names:
         if branch := next(iter(_by_label_first(turn, name)), None):
@@ -50,7 +50,7 @@ def merge(turn: Turn) -> list[Branch]:
             turn.rows.branches.update(branch, outcome="merged", closed_by=turn.step.id)
             merged.append(branch)
         else:
-            hint = did_you_mean(name, turn.rows.branch_labels())
+            hint = did_you_mean(name, turn.rows.branches.labels())
             turn.warn("unknown_branch", f"mergeBranches names {turn.excerpt(name, 60)}, which is no branch here.{hint}")
     if merged:
         turn.findings["mergedBranches"] = [branch.label for branch in merged]
@@ -58,12 +58,12 @@ def merge(turn: Turn) -> list[Branch]:
 
 
 def _by_label_first(turn: Turn, name: str) -> list[Branch]:
-    return sorted(turn.rows.branches_called(name), key=lambda branch: branch.label != name)
+    return sorted(turn.rows.branches.called(name), key=lambda branch: branch.label != name)
 
 
 def _branch_for(turn: Turn, name: str) -> Branch:
     rows, number = turn.rows, turn.thought.branch_from_thought
-    known = rows.branches_called(name)
+    known = rows.branches.called(name)
     if number is None:
         if known:
             return known[0]
@@ -74,11 +74,11 @@ def _branch_for(turn: Turn, name: str) -> Branch:
         if branch.origin_number == number:
             return branch
     for branch in known:
-        if (own := rows.numbered(number, {branch.id: turn.step.id})) and own.branch == branch.id:
+        if (own := rows.steps.numbered(number, {branch.id: turn.step.id})) and own.branch == branch.id:
             return branch
     origin = bind(turn, "branchFromThought", number, rows.line_of(MAIN_LINE))
     label = name
-    while rows.branches_called(label):
+    while rows.branches.called(label):
         label = f"{number}-{label}"
     return _start(turn, name, label, origin or rows.steps.find(rows.session.main_tip), number)
 

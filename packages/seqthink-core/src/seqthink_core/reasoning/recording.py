@@ -10,7 +10,6 @@ from seqthink_core.reasoning import assumptions, choices, lines, ruled_out, stop
 from seqthink_core.reasoning.staleness import Staleness
 from seqthink_core.reasoning.turn import Turn
 from seqthink_core.records import MAIN_LINE, Citation, Step
-from seqthink_core.storage import search_index
 from seqthink_core.storage.rows import SessionRows
 from seqthink_core.thought import Thought
 
@@ -32,11 +31,12 @@ def record(turn: Turn, staleness: Staleness, cited: Sequence[Citation], most_liv
     """Takes the session's staleness before the step, and returns it as it is after."""
     rows, step = turn.rows, turn.step
     merged = lines.merge(turn)
-    refutations_changed = assumptions.update_assumptions(turn, cited)
+    flipped = assumptions.update_assumptions(turn, cited)
     assumptions.bind_dependencies(turn)
     step.status = stops.progress_after(turn)
-    if refutations_changed:
-        before, staleness = staleness.numbers(), Staleness.of(rows)
+    if flipped:
+        before = staleness.numbers()
+        staleness = staleness.after_verdicts(rows, flipped)
         staleness.add(step)
         stale_changed = staleness.numbers() != before
     else:
@@ -64,9 +64,8 @@ def _numbered(citation: Citation, new_id: int) -> Citation:
 
 def _store(turn: Turn, most_live: int, streak: int) -> None:
     rows, step, session = turn.rows, turn.step, turn.rows.session
-    if rows.steps.insert(step) % search_index.BATCH == 0:
-        search_index.catch_up(rows.sql)
-    surplus = rows.live(0, session.live + 1 - most_live) if session.live >= most_live else []
+    rows.append_step(step)
+    surplus = rows.steps.live(0, session.live + 1 - most_live) if session.live >= most_live else []
     for oldest in surplus:
         rows.steps.update(oldest, archived=True)
     rows.update_session(

@@ -32,7 +32,7 @@ def check_repeats(turn: Turn) -> int:
     """Warns about a repeat, and returns how many steps in a row now have this text. Raises ToolError on the tenth."""
     step = turn.step
     gist = _gist_of(step.text)
-    recent = [(number, branch, _gist_of(text)) for number, branch, text in turn.rows.latest_texts(_WINDOW)]
+    recent = [(number, branch, _gist_of(text)) for number, branch, text in turn.rows.steps.latest_texts(_WINDOW)]
     streak = turn.rows.session.streak + 1 if recent and recent[0][2].folded == gist.folded else 1
     if streak >= REFUSED_STREAK:
         raise ToolError(

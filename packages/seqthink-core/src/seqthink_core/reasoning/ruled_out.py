@@ -63,7 +63,7 @@ def _stems(text: str) -> frozenset[str]:
 
 def _check_assumptions(turn: Turn) -> None:
     rows, step = turn.rows, turn.step
-    for assumption in rows.assumptions.recent("status = 'refuted'", limit=_MOST_ITEMS):
+    for assumption in rows.assumptions.with_status("refuted", limit=_MOST_ITEMS):
         if assumption.warned or assumption.settled_by == step.id:
             continue
         if assumption.id in step.assumes or takes_up(step.text, assumption.text):
@@ -74,7 +74,7 @@ def _check_assumptions(turn: Turn) -> None:
 
 def _check_options(turn: Turn, staleness: Staleness) -> None:
     rows, thought = turn.rows, turn.thought
-    rejected = rows.options.recent("outcome = 'rejected' AND NOT warned", limit=_MOST_ITEMS)
+    rejected = rows.options.rejected_without_warning(limit=_MOST_ITEMS)
     found = find_option(rows, thought.selected_option) if rejected and thought.selected_option else None
     for option in rejected:
         decision = rows.steps[option.decided_by]

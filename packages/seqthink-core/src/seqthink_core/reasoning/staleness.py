@@ -1,7 +1,8 @@
 """Which steps rest on an assumption that stands refuted. Derived from the steps, and never stored."""
 
+import functools
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Literal, Self
 
 from cachetools import LRUCache
@@ -22,8 +23,8 @@ class Staleness:
         for assumption in refuted:
             self._made_by[assumption.id] = assumption.made_by
             self._refuted_by[assumption.id] = assumption.settled_by or 0
-        self._last_refutation = max(self._refuted_by.values(), default=0)
         self._on_line: dict[int | None, frozenset[int]] = {}
+        """What each step passes on to the next on its line: the assumptions under it that were refuted later."""
         self.causes: dict[int, frozenset[int]] = {}
         """The refuted assumptions under each step that has any, whether or not it was revised since."""
         self.stale: dict[int, int] = {}
@@ -34,9 +35,26 @@ class Staleness:
 
     @classmethod
     def of(cls, rows: SessionRows) -> Self:
-        refuted = list(rows.with_status("refuted"))
+        return cls._for(rows, rows.assumptions.with_status("refuted", limit=-1))
+
+    @classmethod
+    def _for(cls, rows: SessionRows, refuted: Sequence[Assumption]) -> Self:
         first = min((assumption.made_by for assumption in refuted), default=None)
-        return cls(refuted, rows.steps.where("id >= ? ORDER BY id", first) if first else ())
+        return cls(refuted, rows.steps.starting_at(first) if first else ())
+
+    def after_verdicts(self, rows: SessionRows, flipped: Sequence[Assumption]) -> Self:
+        """Each assumption spreads on its own, so a new refutation reads only the steps since it was assumed."""
+        if any(assumption.status != "refuted" for assumption in flipped):
+            return self.of(rows)
+        new = self._for(rows, flipped)
+        self._made_by |= new._made_by
+        self._refuted_by |= new._refuted_by
+        union = functools.cache(frozenset.union)  # Long runs share one set.
+        for step_id, causes in new.causes.items():
+            self.causes[step_id] = union(self.causes.get(step_id, _NONE), causes)
+        self._counts.update(number for step_id, number in new.stale.items() if step_id not in self.stale)
+        self.stale |= new.stale
+        return self
 
     def add(self, step: Step) -> bool:
         """Returns whether the step changed `numbers()`."""
@@ -53,13 +71,14 @@ class Staleness:
             stated |= set(step.assumes)
         causes = frozenset(
             assumption
-            for assumption in (implied | stated) & self._refuted_by.keys()
+            for assumption in filter(self._refuted_by.__contains__, implied | stated)
             if step.id < self._refuted_by[assumption]
             or step.id == self._made_by[assumption]
             or (assumption in stated and step.id > self._refuted_by[assumption])
         )
-        if step.id < self._last_refutation and (causes or inherited):
-            self._on_line[step.id] = inherited if causes <= inherited else inherited | causes
+        passed_on = frozenset(one for one in inherited | causes if step.id < self._refuted_by[one])
+        if passed_on:
+            self._on_line[step.id] = inherited if passed_on == inherited else passed_on
         settled = self.stale.pop(step.revises, None) if step.revises else None
         was_listed = {number: self._counts[number] > 0 for number in (step.number, settled) if number}
         if settled:
@@ -85,7 +104,7 @@ class Staleness:
         return "ruled_out" if branch and branch.outcome == "rejected" else "stands"
 
     def standing_in(self, rows: SessionRows, step: Step) -> Standing:
-        covered = rows.steps.where("summarized_by = ?", step.id) if step.is_summary and self.stale else ()
+        covered = rows.steps.summarized_by(step) if step.is_summary and self.stale else ()
         return self.standing(step, rows.branches.find(step.branch), covered)
 
 
@@ -93,7 +112,7 @@ class StalenessCache:
     """Saves reading a long session again for each call. It serves one call at a time."""
 
     def __init__(self) -> None:
-        self._by_state: LRUCache[tuple[int, int], Staleness] = LRUCache(32)
+        self._by_state: LRUCache[tuple[float, ...], Staleness] = LRUCache(32)
 
     def of(self, rows: SessionRows) -> Staleness:
         self.keep(rows.session, staleness := self.take(rows))
@@ -101,7 +120,12 @@ class StalenessCache:
 
     def take(self, rows: SessionRows) -> Staleness:
         """For a caller that adds a step, and calls `keep` once that is committed."""
-        return self._by_state.pop((rows.session.id, rows.session.steps), None) or Staleness.of(rows)
+        return self._by_state.pop(_state_of(rows.session), None) or Staleness.of(rows)
 
     def keep(self, session: Session, staleness: Staleness) -> None:
-        self._by_state[session.id, session.steps] = staleness
+        self._by_state[_state_of(session)] = staleness
+
+
+def _state_of(session: Session) -> tuple[float, ...]:
+    """With its times, because a store that was replaced gives the same ids to other sessions."""
+    return session.id, session.steps, session.created, session.updated

@@ -8,7 +8,8 @@ from seqthink_core.reasoning.decision_cues import decision_of
 from seqthink_core.reasoning.staleness import Staleness
 from seqthink_core.reasoning.turn import Turn
 from seqthink_core.records import Progress, Step
-from seqthink_core.storage.rows import RECENT, SessionRows
+from seqthink_core.storage.queries import RECENT
+from seqthink_core.storage.rows import SessionRows
 
 _MOST_NAMED = 20
 _MOST_SPELLED_OUT = 5
@@ -17,7 +18,7 @@ _MOST_SPELLED_OUT = 5
 def progress_after(turn: Turn) -> Progress:
     if not turn.is_stop:
         return "thinking"
-    return "paused" if next(turn.rows.with_status("open"), None) else "concluded"
+    return "paused" if turn.rows.assumptions.with_status("open", limit=1) else "concluded"
 
 
 def report_stop(turn: Turn, staleness: Staleness) -> None:
@@ -32,8 +33,8 @@ def report_stop(turn: Turn, staleness: Staleness) -> None:
             "or state it as an assumption in your answer.",
         )
     line = rows.line_of(turn.step.branch)
-    branches = [branch for branch in rows.branches.recent("outcome = 'open'") if branch.id not in line]
-    options = rows.options.recent("outcome = 'open'", limit=_MOST_NAMED)
+    branches = [branch for branch in rows.branches.open() if branch.id not in line]
+    options = rows.options.open(limit=_MOST_NAMED)
     turn.findings |= without_empty(
         unweighedOptions=[turn.excerpt(option.text) for option in options],
         openBranches=[branch.label for branch in branches[-_MOST_NAMED:]],
@@ -47,6 +48,6 @@ def report_stop(turn: Turn, staleness: Staleness) -> None:
 
 def worth_spelling_out(rows: SessionRows, staleness: Staleness) -> list[Step]:
     """The latest stale decisions and explicit dependants. Other stale steps only happened to come in between."""
-    latest_first = (rows.steps[step_id] for step_id in islice(reversed(staleness.stale), 10 * RECENT))
+    latest_first = (rows.steps[step_id] for step_id in sorted(staleness.stale, reverse=True)[: 10 * RECENT])
     telling = (step for step in latest_first if not step.superseded_by and (step.names_its_basis or decision_of(step)))
     return list(islice(telling, _MOST_SPELLED_OUT))[::-1]

@@ -2,6 +2,7 @@
 
 import re
 import sqlite3
+import unicodedata
 
 from seqthink_core.words import STOP_WORDS, UNSPACED_SCRIPT
 
@@ -62,15 +63,22 @@ def _matching(
 def _containing(
     sql: sqlite3.Connection, terms: list[str], joiner: str, project: str | None, limit: int
 ) -> list[tuple[int, int]]:
+    """Compared here, because SQLite ignores case only in ASCII."""
     if not terms:
         return []
-    conditions = f" {joiner} ".join(["instr(lower(body), lower(?))"] * len(terms))
-    return sql.execute(
-        f"SELECT session, searchable.id FROM searchable {_IN_SCOPE} AND ({conditions}) ORDER BY serial DESC LIMIT ?",
-        (project, *terms, limit),
-    ).fetchall()
+    wanted = [_without_case(term) for term in terms]
+    is_enough = all if joiner == "AND" else any
+    found = []
+    query = f"SELECT session, searchable.id, body FROM searchable {_IN_SCOPE} ORDER BY serial DESC"
+    for session, step, body in sql.execute(query, (project,)):
+        text = _without_case(body)
+        if is_enough(term in text for term in wanted):
+            found.append((session, step))
+            if len(found) == limit:
+                break
+    return found
 
 
-def body_of(sql: sqlite3.Connection, session: int, step: int) -> str:
-    """A step's text, followed by its evidence, assumptions and options."""
-    return str(sql.execute("SELECT body FROM searchable WHERE session = ? AND id = ?", (session, step)).fetchone()[0])
+def _without_case(text: str) -> str:
+    # A Turkish capital İ folds to an i and a combining dot.
+    return unicodedata.normalize("NFKC", text).casefold().replace("i\u0307", "i")

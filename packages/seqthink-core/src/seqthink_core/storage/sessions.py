@@ -8,49 +8,55 @@ from collections.abc import Collection
 from seqthink_common.text import compact_json
 from seqthink_core.records import Record, Session
 from seqthink_core.storage import search_index
-from seqthink_core.storage.rows import IN_LIST, SessionRows
-from seqthink_core.storage.tables import SESSIONS
+from seqthink_core.storage.history_files import HistoryFiles
+from seqthink_core.storage.rows import SessionRows
+from seqthink_core.storage.tables import IN_LIST, SESSIONS
 
 RESTORABLE_DAYS = 30
 
 
 class Sessions:
     def __init__(self, sql: sqlite3.Connection, project: str) -> None:
-        self.sql = sql
+        self._sql = sql
         self.project = project
+        self.history_files = HistoryFiles(sql)
 
     def rows(self, session: Session) -> SessionRows:
-        return SessionRows(self.sql, session)
+        return SessionRows(self._sql, session)
 
     def by_id(self, session_id: int | None) -> Session | None:
-        return next(SESSIONS.select(self.sql, "id = ? AND cleared IS NULL", (session_id,)), None)
+        return next(SESSIONS.select(self._sql, "id = ? AND cleared IS NULL", (session_id,)), None)
 
     def named(self, name: str) -> Session | None:
         return next(
-            SESSIONS.select(self.sql, "project = ? AND name = ? AND cleared IS NULL", (self.project, name)), None
+            SESSIONS.select(self._sql, "project = ? AND name = ? AND cleared IS NULL", (self.project, name)), None
         )
 
     def ending_at(self, number: int, among: Collection[int]) -> list[Session]:
         clause = f"id {IN_LIST} AND last_number = ? AND cleared IS NULL"
-        return list(SESSIONS.select(self.sql, clause, (compact_json(list(among)), number)))
+        return list(SESSIONS.select(self._sql, clause, (compact_json(list(among)), number)))
 
     def latest(
         self, limit: int = -1, *, since: float = 0, last_number: int | None = None, everywhere: bool = False
     ) -> list[Session]:
         clause = """(?1 OR project = ?2) AND cleared IS NULL AND updated >= ?3
                     AND last_number = coalesce(?4, last_number) ORDER BY updated DESC, id DESC LIMIT ?5"""
-        return list(SESSIONS.select(self.sql, clause, (everywhere, self.project, since, last_number, limit)))
+        return list(SESSIONS.select(self._sql, clause, (everywhere, self.project, since, last_number, limit)))
+
+    def search(self, query: str, limit: int, *, everywhere: bool = False) -> list[tuple[int, int]]:
+        """Session and step ids, best first. It needs a write transaction, since the index catches up."""
+        return search_index.search(self._sql, query, None if everywhere else self.project, limit)
 
     def create(self, name: str, now: float) -> Session:
         session = Session(0, self.project, name, now, now)
-        session.id = SESSIONS.insert(self.sql, session, id=None)
+        session.id = SESSIONS.insert(self._sql, session, id=None)
         return session
 
     def insert(self, record: Record) -> Session:
         """Add a whole session to this project, under its own name if that is free."""
         session = record.session
         session.project, session.name, session.cleared = self.project, self._free_name(session.name), None
-        session.id = SESSIONS.insert(self.sql, session, id=None)
+        session.id = SESSIONS.insert(self._sql, session, id=None)
         rows = self.rows(session)
         for step in record.steps:
             rows.steps.insert(step)
@@ -71,19 +77,19 @@ class Sessions:
 
     def cleared(self) -> list[Session]:
         """Of every project, the latest first."""
-        return list(SESSIONS.select(self.sql, "cleared IS NOT NULL ORDER BY cleared DESC, id"))
+        return list(SESSIONS.select(self._sql, "cleared IS NOT NULL ORDER BY cleared DESC, id"))
 
     def restore(self, session: Session) -> None:
-        name = Sessions(self.sql, session.project)._free_name(session.name)
+        name = Sessions(self._sql, session.project)._free_name(session.name)
         self.rows(session).update_session(cleared=None, name=name)
 
     def erase(self, sessions: Collection[Session]) -> None:
         if sessions:
-            self.sql.executemany("DELETE FROM sessions WHERE id = ?", [(session.id,) for session in sessions])
-            search_index.reset(self.sql)
+            self._sql.executemany("DELETE FROM sessions WHERE id = ?", [(session.id,) for session in sessions])
+            search_index.reset(self._sql)
 
     def erase_expired(self) -> None:
-        self.erase(list(SESSIONS.select(self.sql, "cleared < ?", (time.time() - RESTORABLE_DAYS * 86400,))))
+        self.erase(list(SESSIONS.select(self._sql, "cleared < ?", (time.time() - RESTORABLE_DAYS * 86400,))))
 
     def _free_name(self, name: str) -> str:
         candidates = itertools.chain([name], (f"{name}-{count}" for count in itertools.count(2)))

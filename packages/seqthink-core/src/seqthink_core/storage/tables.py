@@ -11,6 +11,7 @@ from seqthink_common.text import compact_json
 from seqthink_core.records import Assumption, Branch, Citation, Option, Session, Step
 
 R = TypeVar("R", Session, Step, Branch, Assumption, Option, Citation)
+IN_LIST = "IN (SELECT value FROM json_each(?))"
 
 
 class Table(Generic[R]):

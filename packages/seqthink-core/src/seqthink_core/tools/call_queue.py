@@ -1,11 +1,13 @@
 """Where every call's work is done."""
 
 import asyncio
+import time
 from collections.abc import Callable, Coroutine
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
 from seqthink_common.cli.settings import Settings
+from seqthink_common.errors import ToolError
 from seqthink_common.server.replies import Reply
 from seqthink_common.server.service import Call
 from seqthink_core.context import Context
@@ -24,19 +26,15 @@ class CallQueue:
         path = settings[THOUGHTS_STORAGE_PATH]
         self.mirror = Mirror(self.context, path) if path else None
         self._worker = ThreadPoolExecutor(1, "core")
-        self._last_job: Future[Reply] | None = None
 
     def serve(
-        self,
-        work: Callable[[A, Call], Reply],
-        *,
-        writes: bool = False,
-        delay: float = 0,
-        is_quick: Callable[[A], bool] = lambda arguments: False,
+        self, work: Callable[[A, Call], Reply], *, writes: bool = False, delay: float = 0
     ) -> Callable[[A, Call], Coroutine[Any, Any, Reply]]:
-        """`work` as the `run` of a tool. A quick call skips the thread when that is idle, which saves a tenth of it."""
+        """`work` as the `run` of a tool."""
 
         def attend(arguments: A, call: Call) -> Reply:
+            if time.monotonic() > call.deadline + delay:
+                raise ToolError("Nothing was done, because the calls before this one took all its time. Send it again.")
             if self.mirror:
                 self.mirror.open()
             reply = work(arguments, call)
@@ -47,17 +45,10 @@ class CallQueue:
         async def run(arguments: A, call: Call) -> Reply:
             if delay:
                 await asyncio.sleep(delay)
-            if self._is_idle() and is_quick(arguments):
-                return attend(arguments, call)
-            self._last_job = self._worker.submit(attend, arguments, call)
-            # A cancelled job would count as done while the one before it still runs.
-            return await asyncio.shield(asyncio.wrap_future(self._last_job))
+            # A call that was cancelled still takes its turn, since the calls after it may build on it.
+            return await asyncio.shield(asyncio.wrap_future(self._worker.submit(attend, arguments, call)))
 
         return run
-
-    def _is_idle(self) -> bool:
-        """False until the first job has run, since that one opens the store and may import a file."""
-        return self._last_job is not None and self._last_job.done()
 
     async def close(self) -> None:
         self._worker.shutdown(cancel_futures=True)

@@ -1,6 +1,5 @@
 """The tools and resources that bring earlier reasoning back."""
 
-import time
 from functools import partial
 from typing import Any
 from urllib.parse import quote, unquote
@@ -9,10 +8,10 @@ from pydantic import Field
 
 from seqthink_common.server.arguments import Arguments
 from seqthink_common.server.replies import DEFAULT_LENGTH, MAX_LENGTH, DataReply, TextReply, take_within, without_empty
-from seqthink_common.server.service import READS_LOCALLY, Call, Resource, ResourceFamily, Tool
+from seqthink_common.server.service import READS_LOCALLY, Call, Connection, Resource, ResourceFamily, Tool
 from seqthink_common.text import one_line, shorten
 from seqthink_core.context import Context
-from seqthink_core.operations.history import iso_time
+from seqthink_core.dates import iso_time
 from seqthink_core.operations.resume import digest_of, resume
 from seqthink_core.operations.search import Hit, search
 from seqthink_core.thought import SessionName
@@ -81,7 +80,8 @@ def session_resources(context: Context) -> ResourceFamily:
             session = sessions.named(unquote(key))
         if session is None:
             return None
-        digest = digest_of(context, session, _RESOURCE_STEPS).screened(context.injection_filter)
+        deadline = Call(Connection()).deadline  # A client waits no longer for a resource than for a tool.
+        digest = digest_of(context, session, _RESOURCE_STEPS, deadline).screened(context.injection_filter)
         text = as_markdown(digest)
         if len(text) > MAX_LENGTH or len(digest.steps) < session.steps:
             text = shorten(text, MAX_LENGTH - 100) + "\n\nThis is a part. seqthink-core export gives all of it.\n"
@@ -94,7 +94,7 @@ def session_resources(context: Context) -> ResourceFamily:
 
 def _resume(context: Context, arguments: Resume, call: Call) -> TextReply:
     query = (arguments.query or "").strip()
-    resumed = resume(context, caller_of(call), arguments.session_id, query, arguments.max_length, time.time())
+    resumed = resume(context, caller_of(call), arguments.session_id, query, arguments.max_length, call.deadline)
     reply = TextReply(resumed.text)
     if call.draws_apps and (digest := resumed.digest):
         longest = max(_APP_CHARACTERS // len(digest.steps), 120)

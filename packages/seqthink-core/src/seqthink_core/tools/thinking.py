@@ -56,7 +56,6 @@ def thinking_tools(settings: Settings, queue: CallQueue) -> list[Tool[Thought]]:
                 partial(_think, queue, thinker, paint, name == _PLANNING_NAME),
                 writes=True,
                 delay=settings[THOUGHT_DELAY_MS] / 1000,
-                is_quick=_reads_no_files,
             ),
             Effects(read_only=False, destructive=False, idempotent=False, open_world=False),
             listed=name == _LISTED_NAMES.get(profile, _NAMES[0]),
@@ -67,14 +66,10 @@ def thinking_tools(settings: Settings, queue: CallQueue) -> list[Tool[Thought]]:
     ]
 
 
-def _reads_no_files(thought: Thought) -> bool:
-    return thought.next_thought_needed and not thought.evidence and "ev_" not in thought.thought
-
-
 def _think(
     queue: CallQueue, thinker: Thinker, paint: Paint | None, plans: bool, thought: Thought, call: Call
 ) -> DataReply:
-    outcome = thinker.think(thought, caller_of(call), as_planner=plans)
+    outcome = thinker.think(thought, caller_of(call), call.deadline, as_planner=plans)
     call.cache_hit = outcome.from_cache
     if paint and not outcome.invalid_recommendations:
         raw_log.info("%s", log_record(outcome.session, outcome.step, paint))

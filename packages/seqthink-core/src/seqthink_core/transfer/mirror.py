@@ -1,6 +1,5 @@
 """THOUGHTS_STORAGE_PATH: imported once, and then kept as a copy of the project's live steps."""
 
-import hashlib
 import itertools
 import json
 import logging
@@ -20,7 +19,6 @@ from seqthink_core.transfer import history_file, importing
 _SETTLE_SECONDS = 0.1
 _REST_FACTOR = 9
 """A long history is rewritten less often, so that the copy takes at most a tenth of the time."""
-_DIGESTS_KEPT = 32
 
 log = logging.getLogger(__name__)
 
@@ -33,25 +31,28 @@ class Mirror:
         # A connection of its own, so that reading a long history holds up no call.
         self._store = Store(context.store.database.path, context.store.project)
         self._on_disk = context.store.database.path is not None
-        self._opened = False
+        self._is_refused = False
         self._problem: str | None = None
         self._changed = threading.Event()
         self._closing = threading.Event()
         self._writer: threading.Thread | None = None
 
     def open(self) -> None:
-        """Import the file, unless that has been done. Raises StoreError."""
-        if self._opened:
+        """Import the file, unless this store has done so before. Raises StoreError."""
+        if self._is_refused:
             return
+        with self._context.store.read() as sessions:
+            is_imported = sessions.history_files.is_imported(self._key)
         try:
-            self._import_once()
+            if not is_imported:
+                self._import_once()
         except (SettingError, OSError) as error:
+            self._is_refused = True
             self._report(error)
-        else:
-            if self._on_disk:
-                self._writer = threading.Thread(target=self._keep_current, name="history file", daemon=True)
-                self._writer.start()
-        self._opened = True
+            return
+        if self._on_disk and self._writer is None:
+            self._writer = threading.Thread(target=self._keep_current, name="history file", daemon=True)
+            self._writer.start()
 
     def take_problem(self) -> str | None:
         """What went wrong with the file, once."""
@@ -74,14 +75,14 @@ class Mirror:
 
     def _import_once(self) -> None:
         with self._context.store.write() as sessions:  # Servers that start together must not both import.
-            if self._known_digests(sessions):
+            if sessions.history_files.is_imported(self._key):
                 return
             data = self._content()
             parsed = self._parse(data)
             if parsed.tasks and self._on_disk:
                 self._back_up(data)
             importing.store(sessions, self._context, parsed)
-            self._remember(sessions, data)
+            sessions.history_files.remember(data, self._key)
 
     def _keep_current(self) -> None:
         rest, last_problem = _SETTLE_SECONDS, None
@@ -103,7 +104,9 @@ class Mirror:
     def _write(self) -> None:
         present = self._content()
         with self._store.read() as sessions:
-            is_ours = _digest(present) in self._known_digests(sessions)
+            if not sessions.history_files.is_imported(self._key):
+                return  # The store is a new one, and the next call imports the file into it.
+            is_ours = sessions.history_files.knows(present, self._key)
             state, data = _state(sessions), _render(sessions)
         if data == present:
             return
@@ -111,13 +114,14 @@ class Mirror:
             self._back_up(present)
         self._path.parent.mkdir(parents=True, exist_ok=True)
         with self._store.write() as sessions:
-            self._remember(sessions, data)
+            sessions.history_files.remember(data, self._key)
         replace_file(self._path, data)
         with self._store.read() as sessions:
             is_outrun = _state(sessions) != state  # Another server may have written a newer copy just before ours.
         if is_outrun and self._closing.is_set():
             with self._store.write() as sessions:  # Under the lock, nothing can outrun it.
-                self._remember(sessions, data := _render(sessions))
+                data = _render(sessions)
+                sessions.history_files.remember(data, self._key)
                 replace_file(self._path, data)
         elif is_outrun:
             self._changed.set()
@@ -142,29 +146,6 @@ class Mirror:
             if backup.is_file() and backup.read_bytes() == data:
                 return
 
-    def _known_digests(self, sessions: Sessions) -> set[str]:
-        return {
-            digest
-            for (digest,) in sessions.sql.execute("SELECT digest FROM history_files WHERE path = ?", (self._key,))
-        }
-
-    def _remember(self, sessions: Sessions, data: bytes) -> None:
-        sessions.sql.execute("INSERT INTO history_files (path, digest) VALUES (?, ?)", (self._key, _digest(data)))
-        sessions.sql.execute(
-            """DELETE FROM history_files WHERE path = ?1 AND serial NOT IN (
-                   SELECT serial FROM history_files WHERE path = ?1 ORDER BY serial DESC LIMIT ?2)""",
-            (self._key, _DIGESTS_KEPT),
-        )
-
-
-def is_our_copy(sessions: Sessions, data: bytes) -> bool:
-    """Whether a server has imported or written exactly this as its THOUGHTS_STORAGE_PATH."""
-    return bool(sessions.sql.execute("SELECT 1 FROM history_files WHERE digest = ?", (_digest(data),)).fetchone())
-
-
-def _digest(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()
-
 
 def _state(sessions: Sessions) -> set[tuple[int, int]]:
     return {(session.id, session.steps) for session in sessions.latest()}
@@ -172,6 +153,6 @@ def _state(sessions: Sessions) -> set[tuple[int, int]]:
 
 def _render(sessions: Sessions) -> bytes:
     in_order = sorted(sessions.latest(), key=lambda session: session.id)
-    steps = (step for session in in_order for step in sessions.rows(session).live(0, -1))
+    steps = (step for session in in_order for step in sessions.rows(session).steps.live())
     entries = ",\n".join(json.dumps(history_file.as_entry(step), ensure_ascii=False) for step in steps)
     return f"[\n{entries}\n]\n".encode()

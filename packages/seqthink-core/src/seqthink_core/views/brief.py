@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from seqthink_common.text import inert, one_line, plural, shorten
+from seqthink_core.dates import time_ago
 from seqthink_core.records import Session
 from seqthink_core.views.digest import Digest
 from seqthink_core.words import number_ranges
@@ -64,13 +65,6 @@ def session_list(lead: str, goals: Sequence[tuple[Session, str]], max_length: in
             return shorten(f"{text}\n(+{len(goals) - index} more)", max_length)
         text += line
     return text
-
-
-def time_ago(seconds: float) -> str:
-    for unit, length in (("day", 86400), ("hour", 3600), ("minute", 60)):
-        if seconds >= length:
-            return f"{plural(int(seconds // length), unit)} ago"
-    return "just now"
 
 
 def _quote(width: int, text: str) -> str:

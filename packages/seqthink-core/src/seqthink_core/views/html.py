@@ -10,8 +10,8 @@ from typing import Any
 
 from seqthink_common.server.replies import without_empty
 from seqthink_common.text import compact_json, inert, shorten
+from seqthink_core.dates import iso_time
 from seqthink_core.evidence.upkeep import citation_entry
-from seqthink_core.operations.history import iso_time
 from seqthink_core.records import Step
 from seqthink_core.views.digest import Digest
 from seqthink_core.views.labels import step_marks

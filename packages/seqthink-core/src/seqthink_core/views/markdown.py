@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from seqthink_common.text import fold_space, inert, one_line, plural
-from seqthink_core.operations.history import iso_time
+from seqthink_core.dates import iso_time
 from seqthink_core.records import Citation, Step
 from seqthink_core.views.digest import Digest
 from seqthink_core.views.labels import step_marks
