@@ -133,7 +133,7 @@ def test_markdown_is_asked_for_first_and_passed_through(web, site):
     ("text", "media_type"),
     [
         ("# a comment\nif a <b> c:\n\tpass", "text/plain"),
-        (json.dumps({"html": "<p>é</p>"}, ensure_ascii=False), "application/json"),
+        (json.dumps({"html": "<meta charset=koi8-r><p>é</p>"}, ensure_ascii=False), "application/json"),
         ('{"wrongly": "<b>labelled</b>"}', "text/html"),
         ('<?xml version="1.0"?><feed><title>News</title></feed>', "application/atom+xml"),
         ("", "text/html"),
@@ -240,8 +240,8 @@ def test_markdown_that_is_sent_as_html_passes_through(web, site):
     assert web.call("read_webpage", url=site.serve("/vec.md", html(text))).text == text
 
 
-def test_iso_2022_jp_is_detected(web, site):
-    url = site.serve("/", html("<p>日本語のページ".encode("iso2022_jp")))
+def test_iso_2022_jp_is_read(web, site):
+    url = site.serve("/", html("<meta charset=iso-2022-jp><p>日本語のページ".encode("iso2022_jp")))
     assert web.call("read_webpage", url=url).text == "日本語のページ\n"
 
 
