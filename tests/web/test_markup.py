@@ -238,4 +238,5 @@ TAGS = [
 def test_any_tag_soup_is_read(pieces):
     document = read_html("".join(pieces), URL)
     assert all(0 <= offset < len(document.text) for offset in document.anchors.values())
-    assert all(document.text[heading.offset :].lstrip().startswith("#") for heading in document.headings)
+    for heading in document.headings:
+        assert document.text[heading.offset :].lstrip(" -").startswith(f"{'#' * heading.level} ")

@@ -5,8 +5,9 @@ import re
 import pytest
 
 from seqthink_web.content.document import Document
+from seqthink_web.content.excerpt import excerpt, start_of_view
 from seqthink_web.content.outline import find_headings
-from seqthink_web.content.passages import best_passages, excerpt
+from seqthink_web.content.passages import best_passages
 from seqthink_web.markup.page import read_html
 from tests.web.pages import URL
 
@@ -25,6 +26,10 @@ def search(text, query):
         ("- ```sh\n  # in code\n  ```\n\n~~~\n# in code\n~~~\n```a``` span\n# after", ["after"]),
         ("One\n===\n\nTwo\n---\n\n- item\n---\n\na | b\n--|--", ["One", "Two"]),
         ("---\ntitle: x\n---\n# after", ["after"]),
+        ("Like so:\n\n    ```\n\n## Install", ["Install"]),
+        ("<!--\n# hidden\n-->\n\n<pre>\n\n# comment\n</pre>\n\n# after", ["after"]),
+        ("- ```\n  never closed\n\nTwo\nlines\n---", ["Two lines"]),
+        ("<Tabs>\n```sh\na\n\n# comment\n```\n</Tabs>\n\n# after", ["after"]),
     ],
 )
 def test_headings_are_found_outside_code(text, titles):
@@ -108,3 +113,39 @@ def test_one_endless_line_is_searched_in_pieces():
     found = search('{"a":1},' * 10_000 + '{"needle":2},' + '{"a":1},' * 10_000, "needle")
     assert '"needle"' in found
     assert len(found) < 8_000
+
+
+def test_a_heading_has_the_offset_of_its_line_whatever_ends_the_lines():
+    text = "a\rb\r\nc\u2028d\x0c\n\n## Here {#here}\n"
+    assert find_headings(text) == ([(text.index("##"), 2, "Here")], {"here": text.index("##")})
+
+
+ITEMS = [f"- [Resource {n}](https://example.org/{n})\n  - A warning\n" for n in range(900)]
+
+
+def test_a_long_list_gives_only_the_items_that_match_with_those_around_them():
+    index = "".join([*ITEMS[:500], "- Errors\n  - Other\n  - ResourceWarning\n    - Inner\n", *ITEMS[500:]])
+    found = search(f"# Contents\n\n{index}", "ResourceWarning")
+    assert found == "# Contents\n\n…\n- Errors\n…\n  - ResourceWarning\n    - Inner\n…\n"
+
+
+@pytest.mark.parametrize("layout", ["## Ports\n\n{}", "## A\n\nThe ports:\n\n{}", "## A\n\n```\n{}- ports\n```"])
+def test_a_list_that_is_the_answer_stays_whole(layout):
+    items = "".join(ITEMS[:30])
+    assert items in search(f"# Guide\n\n{layout.format(items)}", "ports")
+
+
+def test_rows_from_deep_in_a_table_come_under_its_header():
+    header = "| Code | Meaning |\n| --- | --- |\n"
+    table = header + "".join(f"| E{n} | Something failed |\n" for n in range(900))
+    assert search(table, "E700") == f"{header}…\n| E700 | Something failed |\n…\n"
+    assert "| E7 |" in search(table, "meaning")
+
+
+@pytest.mark.parametrize("match", ["needle", "?."])
+@pytest.mark.parametrize("filler", ["A [link](https://example.org/needle).\n\n" * 55, "words " * 500])
+@pytest.mark.parametrize("length", [100, 1500])
+def test_a_short_first_piece_holds_the_match(filler, length, match):
+    document = Document(f"{filler}The {match} is here.")
+    [passage] = best_passages(document, match)
+    assert f"The {match} " in excerpt(document, [passage])[start_of_view(document, passage, length) :][:length]

@@ -1,73 +1,79 @@
-"""The structure of Markdown text: its headings, and the blocks between which it can be cut."""
+"""The structure of Markdown text: its headings, and its code blocks."""
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import TYPE_CHECKING, NamedTuple
 
 from seqthink_common.text import one_line
 from seqthink_web.content.document import Heading
 
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+    from markdown_it.token import Token
+
 MOST_OUTLINE_ENTRIES = 40
 
-_CONTAINERS = r"[ \t>]*+(?:(?:[-*+]|\d{1,9}[.)]) [ >]*+)*+"
-_FENCE = re.compile(rf"{_CONTAINERS}(`{{3,}}+(?=[^`]*$)|~{{3,}}+)(.*)")
-_HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(.+)")
-_UNDERLINE = re.compile(r" {0,3}(?:(=+)|-{2,})[ \t]*")
-_NOT_A_PARAGRAPH = re.compile(r"    |\t| *(?:[|><#]|[-*+] |\d+[.)] |[-=]+ *$)")
+_LINE_END = re.compile(r"\r\n?|\n")
+_COMPONENT = re.compile(r"</?[A-Z][a-z]")
 _FRONT_MATTER = re.compile(r"---[ \t]*\n(?:\w[\w-]*:.*\n)(?:.*\n){0,200}?(?:---|\.\.\.)[ \t]*(?:\n|\Z)")
 _LINK = re.compile(r"!?\[((?:[^\[\]\\]|\\.){0,300})\]\([^()\s]*\)")
 _EXPLICIT_ID = re.compile(r"\{ ?(?:/\* ?)?#([\w.:-]+)[^{}]*\}$")
+
+
+class CodeBlock(NamedTuple):
+    start: int
+    end: int
+    fence: str
 
 
 def front_matter(text: str) -> str:
     return match[0] if (match := _FRONT_MATTER.match(text)) else ""
 
 
-def lines_outside_code(text: str, start: int = 0, end: int | None = None) -> Iterator[tuple[int, str]]:
-    """Each line with its offset. A fenced block is given as its opening line alone."""
-    fence = ""
-    for line in text[start:end].split("\n"):
-        if not fence:
-            yield start, line
-        if "```" in line or "~~~" in line:
-            fence = _fence_after(line, fence)
-        start += len(line) + 1
-
-
-def open_fence(text: str) -> str:
-    """The fence of the code block in which the text ends, if it does."""
-    fence = ""
-    for line in text.split("\n"):
-        if "```" in line or "~~~" in line:
-            fence = _fence_after(line, fence)
-    return fence
-
-
-def _fence_after(line: str, fence: str) -> str:
-    if not (match := _FENCE.match(line)):
-        return fence
-    if not fence:
-        return match[1]
-    return "" if match[1].startswith(fence) and not match[2].strip() else fence
-
-
 def find_headings(text: str) -> tuple[list[Heading], dict[str, int]]:
     """The headings, and the offsets of those that name their own id, as in `## Title {#id}`."""
     headings, anchors = [], {}
-    before, previous, previous_offset = "", "", 0
-    for offset, line in lines_outside_code(text, len(front_matter(text))):
-        if match := _HEADING.match(line):
-            title = match[2].strip()[:2000]
+    level = 0
+    for token, start, _ in _blocks(text, len(front_matter(text)), len(text)):
+        if level:
+            title = token.content[:2000]
             if explicit := _EXPLICIT_ID.search(title):
-                title, anchors[explicit[1]] = title[: explicit.start()], offset
-            headings.append(Heading(offset, len(match[1]), _plain(re.sub(r" #+$", "", title))))
-        elif not before.strip() and (match := _UNDERLINE.fullmatch(line)) and _is_paragraph(previous):
-            headings.append(Heading(previous_offset, 1 if match[1] else 2, _plain(previous[:2000])))
-        before, previous, previous_offset = previous, line, offset
+                title, anchors[explicit[1]] = title[: explicit.start()], start
+            headings.append(Heading(start, level, plain_title(title)))
+        level = int(token.tag[1]) if token.type == "heading_open" else 0
     return headings, anchors
 
 
-def _is_paragraph(line: str) -> bool:
-    return bool(line.strip()) and not (_NOT_A_PARAGRAPH.match(line) or _FENCE.match(line))
+def code_blocks(text: str, start: int, end: int) -> list[CodeBlock]:
+    """The fenced blocks in a part of the text that begins outside any."""
+    if text.find("```", start, end) < 0 and text.find("~~~", start, end) < 0:
+        return []
+    blocks = _blocks(text, start, end)
+    return [CodeBlock(first, last, token.markup) for token, first, last in blocks if token.type == "fence"]
+
+
+def _blocks(text: str, start: int, end: int) -> Iterator[tuple["Token", int, int]]:
+    """Each block with the offsets of its lines."""
+    lines = [start, *(match.end() for match in _LINE_END.finditer(text, start, end)), end]
+    for token in _parser().parse(text[start:end]):
+        if token.map:
+            yield token, lines[token.map[0]], lines[min(token.map[1], len(lines) - 1)]
+
+
+@cache
+def _parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+    from markdown_it.rules_block import StateBlock, html_block
+
+    def html_but_not_mdx(state: StateBlock, line: int, end: int, silent: bool) -> bool:
+        """What stands in a component such as `<Tabs>` is Markdown."""
+        is_component = _COMPONENT.match(state.src, state.bMarks[line] + state.tShift[line])
+        return not is_component and html_block(state, line, end, silent)
+
+    parser = MarkdownIt("commonmark").enable("table").disable("inline")
+    parser.block.ruler.at("html_block", html_but_not_mdx, {"alt": ["paragraph", "reference", "blockquote"]})
+    return parser
 
 
 def plain_links(text: str) -> str:
@@ -75,7 +81,7 @@ def plain_links(text: str) -> str:
     return _LINK.sub(r"\1", text)
 
 
-def _plain(title: str) -> str:
+def plain_title(title: str) -> str:
     return one_line(re.sub(r"\\(\W|_)|`|\*\*", r"\1", plain_links(title)), 200)
 
 

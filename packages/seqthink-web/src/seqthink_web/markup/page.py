@@ -11,7 +11,7 @@ from lxml.html import HtmlElement
 from seqthink_common.errors import ToolError
 from seqthink_common.text import fold_space
 from seqthink_web.content.document import Document
-from seqthink_web.content.outline import find_headings, plain_links
+from seqthink_web.content.outline import plain_links
 from seqthink_web.markup.article import article_text, isolate_article, lighten
 from seqthink_web.markup.chrome import is_comment_section, is_hidden
 from seqthink_web.markup.code import normalize_code
@@ -53,8 +53,7 @@ def read_html(html: str, url: str) -> Document:
             return Document("", moved_to=about.refresh)
         result, remark = _second_look(html, about, result)
         remarks += [remark] if remark else []
-    headings = find_headings(result.markdown)[0]
-    return Document(result.markdown, about.title, about.date, headings, result.anchors, result.entries, remarks)
+    return Document(result.markdown, about.title, about.date, result.headings, result.anchors, result.entries, remarks)
 
 
 def _is_same_page(reference: str, url: str) -> bool:

@@ -8,6 +8,7 @@ from urllib.parse import urljoin
 
 from lxml.html import HtmlElement
 
+from seqthink_web.content.document import Heading
 from seqthink_web.markup import inline
 from seqthink_web.markup.code import ids_by_line
 from seqthink_web.markup.elements import BLOCKS, HEADINGS, classes_of, contains, is_inside, text_length
@@ -31,13 +32,15 @@ class Rendering(NamedTuple):
     anchors: dict[str, int]
     """The offset of each id."""
     entries: list[int]
+    headings: list[Heading]
 
 
 def render(root: HtmlElement, base_url: str) -> Rendering:
     renderer = _Renderer(base_url)
     renderer.visit(root, Style(), 0)
     renderer.end_paragraph()
-    return Rendering(renderer.out.text, renderer.out.anchors, renderer.out.entries)
+    out = renderer.out
+    return Rendering(out.text, out.anchors, out.entries, out.headings)
 
 
 class _Renderer:
@@ -158,7 +161,7 @@ class _Renderer:
 
     def _write_heading(self, element: HtmlElement, title: str) -> None:
         if title:
-            self.out.block(f"{'#' * int(str(element.tag)[1])} " + re.sub(r"(?<= )#(?=#*$)", r"\\#", title))
+            self.out.heading(int(str(element.tag)[1]), re.sub(r"(?<= )#(?=#*$)", r"\\#", title))
 
     def _signature(self, element: HtmlElement) -> None:
         """One piece of code. The links on its types follow it, each the first time that the page has it."""

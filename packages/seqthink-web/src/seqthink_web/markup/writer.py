@@ -4,6 +4,9 @@ import contextlib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
+from seqthink_web.content.document import Heading
+from seqthink_web.content.outline import plain_title
+
 _DEEPEST_NESTING = 12
 
 
@@ -18,6 +21,7 @@ class Writer:
     def __init__(self) -> None:
         self.anchors: dict[str, int] = {}
         self.entries: list[int] = []
+        self.headings: list[Heading] = []
         self._pieces: list[str] = []
         self._length = 0
         self._containers: list[_Container] = []
@@ -52,6 +56,12 @@ class Writer:
         yield
         self._containers.pop()
         self._is_tight = False
+
+    def heading(self, level: int, title: str) -> None:
+        self.block(f"{'#' * level} {title}")
+        is_quoted = any(container.marker == "> " for container in self._containers)
+        if not is_quoted:
+            self.headings.append(Heading(self._length - len(self._pieces[-1]), level, plain_title(title[:2000])))
 
     def block(self, text: str, anchor_lines: Mapping[str, int] | None = None) -> None:
         """`anchor_lines` names lines of the text, counted from 0."""

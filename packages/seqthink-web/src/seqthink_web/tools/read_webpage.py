@@ -11,8 +11,9 @@ from seqthink_common.server.replies import DEFAULT_LENGTH, MAX_LENGTH, TextReply
 from seqthink_common.server.service import Call, Effects, Tool
 from seqthink_common.text import one_line, shorten
 from seqthink_web.content.document import Document
+from seqthink_web.content.excerpt import excerpt, start_of_view
 from seqthink_web.content.outline import outline_lines
-from seqthink_web.content.passages import best_passages, excerpt
+from seqthink_web.content.passages import best_passages
 from seqthink_web.net.messages import Request
 from seqthink_web.net.urls import parse_url, without_credentials
 from seqthink_web.pages.resources import Paging, Resource, Resources
@@ -78,7 +79,8 @@ def _matching_sections(document: Document, query: str, arguments: ReadArguments)
     length = f"length: {len(document.text)} characters"
     if not (passages := best_passages(document, query)):
         return "", [length, "Nothing matches the query. Try other words, or leave it out.", *_outline(document, 0)]
-    piece = Piece.of(excerpt(document, passages), arguments.start_index, arguments.max_length)
+    start = arguments.start_index or start_of_view(document, passages[0], arguments.max_length)
+    piece = Piece.of(excerpt(document, passages), start, arguments.max_length)
     places = ", ".join(str(passage.start) for passage in passages)
     origin = f"The matching sections, best first, are at {places}. To read on from one, use startIndex without query."
     return piece.text, [length, origin, *piece.notes("matching sections")]
