@@ -4,6 +4,8 @@ import contextlib
 import itertools
 import random
 import re
+import shutil
+import sys
 import time
 
 import pytest
@@ -98,3 +100,16 @@ def test_every_snapshot_knows_exactly_what_differs_now(open_ledger, tmp_path, st
     for state, receipt, ledger in zip(states, receipts, ledgers, strict=False):
         changes = ledger.snapshot(ledger.find(receipt).snapshot).changes(folder, scan_tree(folder))
         assert sorted(changes) == [name for name in "abc" if state.get(name) != states[-1].get(name)]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="An open file cannot be deleted there")
+def test_a_deleted_ledger_is_started_anew_with_whole_snapshots(open_ledger, home, project):
+    (project / "a.py").touch()
+    ledger, run = open_ledger(), Observation("pytest", "exit code 0", SeenTree(project, project))
+    ledger.record("shell_execute", run, "")
+    shutil.rmtree(Home.locate(home).data)
+    (project / "b.py").touch()
+    open_ledger().record("shell_execute", run, "")
+    (project / "b.py").unlink()
+    found = open_ledger().find(ledger.record("shell_execute", run, ""))
+    assert list(ledger.snapshot(found.snapshot).stamps) == ["a.py"]
