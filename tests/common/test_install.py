@@ -43,8 +43,8 @@ def backups_of(path):
 def test_install_twice_then_uninstall(client, home, project):
     assert enter("install", client, "--root", ".").out.startswith(f"Added {NAME} to {home}")
     path, entry = CLIENTS[client].locate(), servers_of(client)[NAME]
-    assert entry["args"][-2:] == ["--root", str(project)]
-    assert entry.get("type") == ("stdio" if client in ("vscode", "claude-code") else None)
+    assert entry["command" if client == "opencode" else "args"][-2:] == ["--root", str(project)]
+    assert entry.get("type") == {"vscode": "stdio", "claude-code": "stdio", "opencode": "local"}.get(client)
     installed = path.read_bytes()
     assert "Nothing was changed" in enter("install", client, "--root", ".").out
     assert (path.read_bytes(), backups_of(path)) == (installed, [])
@@ -252,7 +252,9 @@ def test_print_shows_what_would_be_written_and_writes_nothing(home):
     assert list(home.iterdir()) == []
     for client, ended in shown.items():
         enter("install", client, "--env", "A=a&b é")
-        assert CLIENTS[client].locate().read_text(encoding="utf-8") == ended.out
+        shared_line = CLIENTS[client].shared_line or ""
+        assert CLIENTS[client].locate().read_text(encoding="utf-8") == shared_line + ended.out
+        assert shared_line in ended.err
     link = shown["vscode"].err.split()[-1]
     assert json.loads(unquote(link.removeprefix("vscode:mcp/install?"))) == {"name": NAME, **servers_of("vscode")[NAME]}
 

@@ -117,6 +117,7 @@ _CALLS = {
         ("shell_execute", {"command": "cat note.txt"}, "second"),
         ("undo_edit", {"path": "note.txt"}, "note.txt"),
         ("read_file", {"path": "note.txt"}, "first\n"),
+        ("apply_patch", {"patch": "--- a/note.txt\n+++ b/note.txt\n@@ -1 +1 @@\n-first\n+third\n"}, "note.txt"),
         ("shell_execute", {"command": "sleep 30", "waitSeconds": 0}, "job"),
         ("shell_job", {"action": "list"}, "sleep 30"),
     ],

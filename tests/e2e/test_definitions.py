@@ -21,6 +21,7 @@ KEYWORDS = {
 }
 HINTS = {"readOnlyHint", "destructiveHint", "idempotentHint", "openWorldHint"}
 DESTRUCTIVE = {
+    "apply_patch",
     *("clear_thought_history", "clear_thinking_history", "fetch"),
     *("write_file", "edit_file", "undo_edit", "shell_execute", "shell_job"),
 }

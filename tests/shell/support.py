@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+import subprocess
 import sys
 import time
 
@@ -62,3 +63,26 @@ def eventually(condition):
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.02)
+
+
+def change_of(result):
+    return re.search(r"change: (ch_\w{12})", result.notes)[1]
+
+
+def tree_of(folder):
+    """Each path's mode and content, or a link's target."""
+    paths = [path for path in folder.rglob("*") if ".git" not in path.parts]
+    return {
+        path.relative_to(folder).as_posix(): (
+            os.readlink(path) if path.is_symlink() else (path.stat().st_mode, path.is_file() and path.read_bytes())
+        )
+        for path in paths
+    }
+
+
+def git(script):
+    """Run git commands outside any sandbox."""
+    identity = {f"GIT_{role}_{key}": "t@example.org" for role in ("AUTHOR", "COMMITTER") for key in ("NAME", "EMAIL")}
+    return subprocess.run(
+        script, shell=True, check=True, capture_output=True, text=True, env=os.environ | identity
+    ).stdout

@@ -1,5 +1,6 @@
 import os
 import unicodedata
+from types import SimpleNamespace
 
 import pytest
 
@@ -38,7 +39,7 @@ def test_a_folder_that_becomes_a_link_after_the_check_is_not_followed(project, h
     os.rename("folder", "moved")
     os.symlink(home, "folder")
     with pytest.raises(ToolError, match="cannot be read"):
-        read(target, Window(0, None, 0))
+        read(SimpleNamespace(to_show=lambda path: target), "", Window(0, None, 0))
 
 
 @posix

@@ -34,7 +34,7 @@ def test_input_is_closed_and_large_input_does_not_deadlock(shell):
         ({"command": "touch ran", "cwd": "nowhere"}, "folder that exists"),
         ({"command": "touch ran\0"}, "NUL"),
         ({"command": "touch ran #" + "x" * 200_000}, "120,000 bytes"),
-        ({"command": "touch ran", "waitSeconds": 41}, "40"),
+        ({"command": "touch ran", "waitSeconds": -1}, "waitSeconds"),
         ({"command": "touch ran", "stdin": "x" * (50 * 1024 * 1024 + 1)}, "50 MB"),
         ({"command": "touch ran", "wait": 1}, "Did you mean waitSeconds?"),
     ],
@@ -129,9 +129,9 @@ def test_the_shell_is_named_and_never_taken_from_a_root(mount, project, monkeypa
     put(project / "bin/bash", "#!/bin/sh\necho planted\n").chmod(0o755)
     monkeypatch.setenv("PATH", f"{project}/bin:{os.environ['PATH']}")
     shell = mount("shell", "--sandbox", "off")
-    assert "Run a bash command" in shell.tools()[4]["description"]
+    assert "Run a bash command" in shell.tools()[5]["description"]
     assert shell.call("shell_execute", command="[[ a == a ]] && echo real").text == "real\n"
     monkeypatch.setattr(shells, "find_program", lambda name, roots: None)
     plain = mount("shell", "--sandbox", "off")
-    assert "Run a sh command" in plain.tools()[4]["description"]
+    assert "Run a sh command" in plain.tools()[5]["description"]
     assert plain.call("shell_execute", command="echo $0").text == "/bin/sh\n"

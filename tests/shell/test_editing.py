@@ -2,6 +2,7 @@ import os
 import re
 import tracemalloc
 from types import SimpleNamespace
+from unittest import mock
 
 import pytest
 from hypothesis import given
@@ -9,9 +10,11 @@ from hypothesis import strategies as st
 
 from seqthink_common.errors import ToolError
 from seqthink_common.files.decoding import Encoding
+from seqthink_shell.files import document as documents
 from seqthink_shell.files.diffs import short_diff
 from seqthink_shell.files.document import Document
 from seqthink_shell.files.editing import apply_edits
+from seqthink_shell.files.passage import Splice
 from tests.shell.support import edit, put
 
 AS_PEOPLE_SAVE_THEM = {
@@ -80,7 +83,9 @@ def test_bytes_outside_an_edit_stay_identical(codec, pieces, new, data):
     head, old, tail = "".join(pieces[:start]), "<" + "".join(pieces[start:end]) + ">", "".join(pieces[end:])
     document = Document(Encoding(codec), (head + old + tail).encode(codec))
     change = SimpleNamespace(old_text=old.replace("\r\n", "\n"), new_text=f"<{new}>", replace_all=False)
-    body = apply_edits(document, [change])[0].body
+    with mock.patch.object(documents, "WINDOW_BYTES", data.draw(st.sampled_from([12, 16, 20, 4096]))):
+        apply_edits(document, [change])
+    body = bytes(document.data)
     assert body.startswith(head.encode(codec))
     assert body.endswith(tail.encode(codec))
     assert body.decode(codec).replace("\r\n", "\n") == f"{head}<{new}>{tail}".replace("\r\n", "\n")
@@ -90,7 +95,8 @@ def test_bytes_outside_an_edit_stay_identical(codec, pieces, new, data):
 def test_any_text_written_back_gives_the_same_bytes(body):
     document = Document(Encoding("utf-8"), body)
     shown = re.sub("[\udc80-\udcff]", "\ufffd", body.decode(errors="surrogateescape"))
-    assert document.replace([(0, len(document.text))], shown).body == body
+    document.replace([Splice(0, document.length(), shown)])
+    assert document.data == body
 
 
 def test_an_edit_that_would_land_off_its_place_is_refused():
@@ -166,7 +172,9 @@ def test_an_edit_that_does_not_fit_says_why_and_stops_the_others(shell, project,
     assert file.read_bytes() == text.encode()
 
 
-@pytest.mark.parametrize(("text", "codec", "unfit"), [("café two", "latin-1", "€"), ("こんにちは two", "cp932", "¢")])
+@pytest.mark.parametrize(
+    ("text", "codec", "unfit"), [("São Paulo two", "latin-1", "€"), ("こんにちは two", "cp932", "¢")]
+)
 def test_text_that_the_encoding_cannot_hold_is_refused(shell, project, text, codec, unfit):
     file = put(project / "file", text.encode(codec))
     assert f"U+{ord(unfit):04X}" in shell.refusal("edit_file", path="file", edits=[edit("two", unfit)])
@@ -202,11 +210,15 @@ def test_edits_sent_at_once_to_two_servers_all_land(spawn, project):
         ('<?xml version="1.0" encoding="ISO-8859-1"?>\r\n', "café", "latin-1"),
         ("#!/usr/bin/python\n# -*- coding: cp1251 -*-\n", "привет", "cp1251"),
         ("# encoding: Shift_JIS\n", "表示", "shift_jis"),
-        ('<!DOCTYPE html>\n<META content="text/html; charset=windows-1252">\n', "5 €", "cp1252"),
+        (
+            '<!DOCTYPE html>\n<META http-equiv="Content-Type" content="text/html; charset=windows-1252">\n',
+            "5 €",
+            "cp1252",
+        ),
         ("# coding: utf-8\n", "café", "utf-8"),
         ("# coding: hz\n~\n", "表示", "utf-8"),
         ('PAGE = "<html><meta charset=latin-1>"\n', "café", "utf-8"),
-        ("# Notes on encoding: latin-1\n", "café", "utf-8"),
+        ("Notes on encoding: latin-1\n", "café", "utf-8"),
     ],
 )
 def test_an_ascii_file_gets_new_text_in_the_encoding_that_it_declares(shell, project, head, word, codec):
@@ -228,7 +240,9 @@ def test_a_declaration_limits_new_text_unless_it_changes_too(shell, project):
 
 def test_an_edit_names_a_code_page_and_warns_when_it_no_longer_shows(shell, project):
     put(project / "file", "café\n".encode("latin-1"))
-    assert shell.call("edit_file", path="file", edits=[edit("caf", "th")]).notes.endswith("replacement, in latin-1.")
+    assert shell.call("edit_file", path="file", edits=[edit("caf", "th")]).notes.startswith(
+        "Edited file: 1 replacement, in latin-1 (guessed)."
+    )
     assert "still in latin-1" in shell.call("edit_file", path="file", edits=[edit("é", "Ã©")]).notes
     put(project / "page", '<?xml version="1.0" encoding="latin1"?><a>café</a>'.encode("latin-1"))
     assert "still in latin-1" in shell.call("edit_file", path="page", edits=[edit("latin1", "UTF-8")]).notes

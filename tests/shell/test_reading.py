@@ -1,12 +1,15 @@
 import base64
 import io
+import json
 import os
+import random
 import socket
 import tracemalloc
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from PIL import Image
 
 from seqthink_common.files.decoding import Encoding
 from seqthink_shell.files import paging
@@ -24,9 +27,9 @@ PNG = base64.b64decode("iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4
         ("a\rb\r", "utf-8", "lines 1-2 of 2; 4 bytes; utf-8, CR line endings"),
         ("né", "utf-8-sig", "utf-8 with BOM, no line endings"),
         ("né\r\n", "utf-16", "utf-16-le with BOM, CRLF"),
-        ("né\n", "utf-16-be", "utf-16-be, LF"),
-        ("café\n", "latin-1", "latin-1, LF"),
-        ("こんにちは\n", "shift_jis", "cp932, LF"),
+        ("né ici\n", "utf-16-be", "utf-16-be (guessed), LF"),
+        ("café\n", "latin-1", "latin-1 (guessed), LF"),
+        ("こんにちは\n", "shift_jis", "cp932 (guessed), LF"),
         ("", "utf-8", "an empty file"),
     ],
 )
@@ -114,12 +117,48 @@ def test_bad_bytes_in_utf8_are_pointed_out(shell, project):
     assert "not valid utf-8" in result.notes
 
 
-def test_an_image_is_an_image_whatever_its_name_unless_it_is_too_large(shell, project):
+def test_an_image_is_an_image_whatever_its_name(shell, project):
     put(project / "picture.txt", PNG)
-    put(project / "poster.png", PNG + bytes(4_000_000))
     block = shell.call("read_file", path="picture.txt").raw["content"][0]
     assert (block["type"], block["mimeType"], base64.b64decode(block["data"])) == ("image", "image/png", PNG)
-    assert "scale a copy down" in shell.call("read_file", path="poster.png").text
+
+
+def test_a_large_image_is_scaled_until_the_reply_is_under_a_megabyte(shell, project):
+    Image.frombytes("RGBA", (2400, 1200), random.Random(0).randbytes(2400 * 1200 * 4)).save(
+        "noise.png", compress_level=0
+    )
+    result = shell.call("read_file", path="noise.png")
+    image = Image.open(io.BytesIO(base64.b64decode(result.raw["content"][0]["data"])))
+    assert len(json.dumps(result.raw)) < 1_000_000
+    assert f"{image.width}x{image.height} from 2400x1200" in result.notes
+    assert image.width / image.height == pytest.approx(2, abs=0.01)
+    put(project / "broken.png", PNG[:8] + bytes(2_000_000))
+    assert "cannot be scaled down" in shell.refusal("read_file", path="broken.png")
+
+
+def test_line_numbers_follow_the_page_and_count_towards_its_length(shell, project):
+    put(project / "file", "one\r\ntwo\r\nthree")
+    assert shell.call("read_file", path="file", offset=-2, lineNumbers=True).text == "2\ttwo\r\n3\tthree"
+    put(project / "large", "x\n" * 5_000_000)
+    page = shell.call("read_file", path="large", offset=1_000_000, lineNumbers=True)
+    assert len(page.text) < 20_000
+    assert page.text.endswith(f"\n{noted('offset', page)}\tx\n")
+    assert shell.call("read_file", path="large", offset=-1, lineNumbers=True).text == "5000000\tx\n"
+
+
+def test_a_glob_lists_what_is_not_ignored_at_any_depth(shell, project):
+    for name in ("a.py", "src/deep/b.py", "src/c.txt", "build/d.py", "node_modules/e.py"):
+        put(project / name, "")
+    put(project / ".gitignore", "build/\n")
+    assert shell.call("read_file", path=".", glob="*.py").text == "a.py\nsrc/deep/b.py\n"
+    assert shell.call("read_file", path="src", glob="*.{py,txt}").text == "c.txt\ndeep/b.py\n"
+    assert "no file matches" in shell.call("read_file", path=".", glob="*.rs").notes
+    assert "not one" in shell.refusal("read_file", path="a.py", glob="*")
+
+
+def test_a_large_file_in_a_code_page_is_judged_by_whole_lines(shell, project):
+    put(project / "file", ("こんにちは\n" * 800_000).encode("cp932"))
+    assert shell.call("read_file", path="file", limit=1).text == "こんにちは\n"
 
 
 def test_a_binary_file_is_described(shell, project):

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from seqthink_common.errors import StoreError
-from seqthink_shell.files import journal, saving
+from seqthink_shell.undo import disk, journal, saving
 from tests.shell.support import posix, put
 
 pytestmark = posix
@@ -19,7 +19,7 @@ OLD, NEW = "old line\n" * 1000, "the new line\n" * 1000
 DYING_SERVER = """
 import os, signal, sys
 from seqthink_shell.cli import main
-from seqthink_shell.files import journal, saving
+from seqthink_shell.undo import disk, journal
 
 def die(*arguments, **options):
     os.kill(os.getpid(), signal.SIGKILL)
@@ -34,7 +34,7 @@ if moment == "before the rename":
 elif moment == "before the journal is told":
     journal.Journal.finish = die
 else:
-    saving.overwrite_file = write_half
+    disk.overwrite_file = write_half
 main()
 """
 
@@ -86,13 +86,13 @@ def test_work_done_on_a_torn_file_is_not_overwritten(mount, home, file):
 
 def test_a_disk_that_fills_during_a_write_in_place(shell, file, monkeypatch):
     def fill_up(path, data, folder):
-        monkeypatch.setattr(saving, "overwrite_file", overwrite)
+        monkeypatch.setattr(disk, "overwrite_file", overwrite)
         put(file, data[:100] + OLD.encode()[100:])
         raise OSError(errno.ENOSPC, "No space left on device")
 
     os.link(file, "twin")
-    overwrite = saving.overwrite_file
-    monkeypatch.setattr(saving, "overwrite_file", fill_up)
+    overwrite = disk.overwrite_file
+    monkeypatch.setattr(disk, "overwrite_file", fill_up)
     assert "No space left" in shell.refusal("write_file", path="file", content=NEW)
     assert file.read_bytes() == OLD.encode()
 

@@ -10,7 +10,7 @@ windows = pytest.mark.skipif(sys.platform != "win32", reason="needs Windows")
 
 def test_a_powershell_command_goes_in_as_it_is():
     command = """Write-Output "é {0}" '& |'"""
-    *_, flag, script = Shell("PowerShell", "pwsh").arguments(command)
+    *_, flag, script = Shell("PowerShell", "pwsh").invocation(command)[0]
     assert (flag, command in script.splitlines()) == ("-Command", True)
 
 

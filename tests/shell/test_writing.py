@@ -5,7 +5,7 @@ import stat
 import pytest
 
 from seqthink_common.files import atomic
-from seqthink_shell.files import journal
+from seqthink_shell.undo import journal
 from tests.shell.support import as_root, edit, linux, posix, put
 
 

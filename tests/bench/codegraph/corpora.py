@@ -1,10 +1,16 @@
 """Published code bases to measure on, fetched once. None of their code is run."""
 
+import io
+import os
+import re
 import shutil
 import subprocess
 import tarfile
 import tempfile
 from pathlib import Path
+from urllib.parse import urljoin
+
+import httpx
 
 from tests.bench.measure import DOWNLOADS, npm_install
 
@@ -18,6 +24,20 @@ def from_pypi(name, version):
         uv = shutil.which("uv") or DOWNLOADS.parent / ".tools" / "bin" / "uv"
         options = ["--quiet", "--no-deps", "--link-mode=copy", "--target", folder]
         subprocess.run([uv, "pip", "install", *options, f"{name}=={version}"], check=True)
+    return folder
+
+
+def from_sdist(name, version):
+    """The source tree, with its tests and docs. It is found on the index's own page, so no build script is run."""
+    folder = _CORPORA / f"{name}-{version}-source"
+    if not folder.exists():
+        _CORPORA.mkdir(parents=True, exist_ok=True)
+        page = f"{os.environ.get('PIP_INDEX_URL', 'https://pypi.org/simple').rstrip('/')}/{name}/"
+        link = re.search(rf'href="([^"#]*{name}-{re.escape(version)}\.tar\.gz)', httpx.get(page).text, re.IGNORECASE)
+        data = httpx.get(urljoin(page, link[1]), follow_redirects=True, timeout=120).content
+        with tempfile.TemporaryDirectory(dir=_CORPORA) as download, tarfile.open(fileobj=io.BytesIO(data)) as archive:
+            archive.extractall(download, filter="data")
+            next(Path(download).iterdir()).rename(folder)
     return folder
 
 
@@ -37,6 +57,10 @@ def from_npm(name, version):
 
 def django():
     return from_pypi("django", "5.2.7")
+
+
+def django_source():
+    return from_sdist("django", "5.2.7")
 
 
 def rich():

@@ -6,7 +6,13 @@ from seqthink_common.cli.settings import Settings
 from seqthink_common.server.service import Service
 from seqthink_common.server.workers import Workers
 
+_INSTRUCTIONS = (
+    "Use instead of grep and reading whole files to learn where a symbol is defined and who calls it (find_symbol), "
+    "what a change affects and which tests to run (get_impact), or where the code for a bug or feature is "
+    "(get_repo_map). It follows imports and scopes, needs no set-up, and is current after every edit."
+)
+
 
 def build_service(settings: Settings, workers: Workers) -> Service:
     handlers = Handlers(settings, workers)
-    return Service(graph_tools(handlers), close=handlers.close)
+    return Service(graph_tools(handlers), instructions=_INSTRUCTIONS, close=handlers.close)

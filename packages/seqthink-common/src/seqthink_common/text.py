@@ -3,7 +3,9 @@
 import difflib
 import json
 import re
-from collections.abc import Iterable
+import secrets
+import string
+from collections.abc import Iterable, Sequence
 
 UNSPACED_LETTERS = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
 """For a character class: the scripts whose words are not set apart by spaces, or carry their particles with them."""
@@ -15,6 +17,17 @@ _COMPACT = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_cir
 
 def compact_json(value: object) -> str:
     return _COMPACT.encode(value)
+
+
+def new_id(prefix: str) -> str:
+    """Twelve letters and digits that cannot be guessed."""
+    alphabet, number = string.ascii_lowercase + string.digits, secrets.randbits(96)
+    return prefix + "".join(alphabet[number // 36**place % 36] for place in range(12))
+
+
+def some_of(names: Sequence[str], most: int) -> str:
+    """The first few names, and how many more there are."""
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
 
 
 def valid_unicode(text: str) -> str:

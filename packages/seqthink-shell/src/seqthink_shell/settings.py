@@ -28,4 +28,5 @@ PASSED_VARIABLES: Setting[tuple[str, ...]] = Setting(
     separator=",",
 )
 READ_ONLY: Setting[bool] = Setting("read-only", "offer read_file alone", switch, False)
-SETTINGS: tuple[Setting[Any], ...] = (SANDBOX, NETWORK, PASSED_VARIABLES, READ_ONLY)
+UNDO_COMMANDS = choice("undo-commands", "whether what commands do to files can be undone", ("on", "off"), "on")
+SETTINGS: tuple[Setting[Any], ...] = (SANDBOX, NETWORK, PASSED_VARIABLES, READ_ONLY, UNDO_COMMANDS)

@@ -32,6 +32,7 @@ PROGRAM = Program(
     build=_build,
     settings=SETTINGS,
     diagnose=_diagnose,
+    uses_roots=False,
 )
 
 

@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from itertools import accumulate
 from typing import Any
 
-from seqthink_codegraph.index.globs import TooManyChoices, selector
 from seqthink_codegraph.index.project import Project
 from seqthink_codegraph.queries.matching import Pattern, search_folder, search_texts
 from seqthink_codegraph.queries.paging import Listing, Page, size_of
 from seqthink_common.errors import ToolError
+from seqthink_common.files.globs import TooManyChoices, selector
 from seqthink_common.files.trees import Stamp
 from seqthink_common.server.replies import without_empty
 from seqthink_common.server.workers import WorkerLost, Workers

@@ -43,6 +43,8 @@ class Program:
     diagnose: Callable[[Settings], Iterable[Finding]] = lambda settings: ()
     always_needs_token: bool = False
     """Whether HTTP needs a bearer token on loopback too."""
+    uses_roots: bool = True
+    """False for a server that has no use for the user's project folder."""
 
     @property
     def command(self) -> str:

@@ -3,6 +3,7 @@
 import argparse
 import json
 import os
+import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -13,11 +14,12 @@ from seqthink_common.doctor.checks import inspect
 from seqthink_common.doctor.trial import Trial, TrialError
 from seqthink_common.errors import SettingError
 from seqthink_common.install.clients import CLIENTS, Client
-from seqthink_common.install.config_file import ConfigFile, Entry, flattened
+from seqthink_common.install.config_file import ConfigFile, Entry, common_form
 from seqthink_common.install.executable import current_executable
 from seqthink_common.install.launch import plan_launch
 from seqthink_common.text import inert, plural
 
+_CLIENT_VARIABLE = re.compile(r"\$\{|\{(env|file):")
 _ALWAYS_PASSED = (
     *("HOME", "USER", "LOGNAME", "SHELL", "TMPDIR", "APPDATA", "LOCALAPPDATA", "USERPROFILE", "USERNAME"),
     *("HOMEDRIVE", "HOMEPATH", "SYSTEMDRIVE", "SYSTEMROOT", "PROGRAMFILES", "PATHEXT", "TEMP"),
@@ -58,8 +60,10 @@ def _examine_client(program: Program, client: Client, path: Path, *, expected: b
         return [Finding("entry", "the file cannot be used", str(error))]
     if entry is None:
         return [Finding("entry", "there is none", f"Run {install}.")] if expected else []
-    entry = flattened(entry)
-    if "url" in entry or "${" in json.dumps(entry, default=str):
+    entry = common_form(client, entry)
+    if client.workspace_variable and entry.get("cwd") == client.workspace_variable:
+        entry = {**entry, "cwd": os.getcwd()}
+    if "url" in entry or _CLIENT_VARIABLE.search(json.dumps(entry, default=str)):
         return [Finding("entry", f"not tried, since it has an address or variables that only {client.title} can use")]
     findings = []
     if entry.get("disabled") is True or entry.get("enabled") is False:

@@ -24,21 +24,23 @@ def replace_file(path: Path, data: bytes) -> None:
     _replace(target, data, temporary_name(), folder=None, new_mode=0o600, faithful=False)
 
 
-def replace_faithfully(path: Path, data: bytes, temporary: str, folder: int | None = None) -> bool:
+def replace_faithfully(
+    path: Path, data: bytes | bytearray, temporary: str, folder: int | None = None, mode: int | None = None
+) -> bool:
     """Replace or create a file, unless a rename cannot be done or would lose something that the file has.
 
-    Then nothing changes, and the result is False. A link is not followed. A new file gets the usual mode.
+    Then nothing changes, and the result is False. A link is not followed. A new file gets at most `mode`.
     `path` starts at the descriptor `folder`, when one is given.
     """
     try:
-        return _replace(path, data, temporary, folder=folder, new_mode=0o666, faithful=True)
+        return _replace(path, data, temporary, folder=folder, new_mode=0o666 if mode is None else mode, faithful=True)
     except OSError as error:
         if error.errno in _RENAME_IMPOSSIBLE and _status(path, folder):
             return False
         raise
 
 
-def overwrite_file(path: Path, data: bytes, folder: int | None = None) -> None:
+def overwrite_file(path: Path, data: bytes | bytearray, folder: int | None = None) -> None:
     """Write in place, which keeps all that the file is. A crash can leave a mixture, so save the old content first."""
     with open(os.open(path, os.O_WRONLY | _BINARY | _NO_FOLLOW, dir_fd=folder), "wb") as file:
         file.write(data)
@@ -58,7 +60,9 @@ def _status(path: Path, folder: int | None) -> os.stat_result | None:
         return None
 
 
-def _replace(path: Path, data: bytes, name: str, *, folder: int | None, new_mode: int, faithful: bool) -> bool:
+def _replace(
+    path: Path, data: bytes | bytearray, name: str, *, folder: int | None, new_mode: int, faithful: bool
+) -> bool:
     status = _status(path, folder)
     if faithful and status and status.st_nlink > 1:
         return False

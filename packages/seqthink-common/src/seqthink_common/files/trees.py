@@ -4,8 +4,9 @@ import os
 import stat
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import chain, islice
+from operator import attrgetter
 from pathlib import Path
 
 Stamp = tuple[int, int, int]
@@ -22,8 +23,7 @@ _CLOCK_TICK_NS = 20_000_000
 _COARSE_CLOCK_TICK_NS = 2_000_000_000
 
 
-def stamp_of(status: os.stat_result) -> Stamp:
-    return status.st_size, status.st_mtime_ns, status.st_ctime_ns
+stamp_of: Callable[[os.stat_result], Stamp] = attrgetter("st_size", "st_mtime_ns", "st_ctime_ns")
 
 
 def is_racy(stamp: Stamp, seen_ns: int | None = None) -> bool:
@@ -64,12 +64,16 @@ class TreeScanner:
     that do not stamp folders and of a global ignore file in a place of its own.
     """
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, limit: int | None = None) -> None:
+        """A scan stops one file past `limit`."""
         self._folder = folder
+        self._limit = limit
         self._prefix = os.path.join(folder, "")
         self._lock = threading.Lock()
         self._listed_ns = 0
         self._files: dict[str, Stamp] = {}
+        self._full_paths: list[bytes] = []
+        self._links: dict[str, Stamp | None] = {}
         self._folders: dict[str, Stamp | None] = {}
         self._rules: dict[str, Stamp | None] = {}
 
@@ -85,13 +89,24 @@ class TreeScanner:
                 self._list(now)
             return self._files
 
+    def links_and_folders(self) -> dict[str, Stamp | None]:
+        """As of the last scan. A folder's path ends in a slash. None stands for a stamp too fresh to rely on."""
+        with self._lock:
+            return self._folders | self._links
+
     def _list(self, now: int) -> None:
-        self._files, self._folders = {}, {"": None}
+        self._files, self._links, self._folders = {}, {}, {"": None}
         for path, status in _walk(self._folder):
             if stat.S_ISREG(status.st_mode):
                 self._files[path] = stamp_of(status)
+                if self._limit is not None and len(self._files) > self._limit:
+                    self._listed_ns = 0
+                    return
+            elif stat.S_ISLNK(status.st_mode):
+                self._links[path] = _settled(stamp_of(status), now)
             elif stat.S_ISDIR(status.st_mode):
                 self._folders[path and path + "/"] = _settled(stamp_of(status), now)
+        self._full_paths = [os.fsencode(self._prefix + path) for path in self._files]
         inside = (self._prefix + folder + name for folder in self._folders for name in _RULE_FILES)
         rules = [*(path for path in inside if os.access(path, os.F_OK)), *_outer_rule_files(self._folder)]
         self._rules = {path: stamp_at(path) for path in rules}
@@ -108,19 +123,26 @@ class TreeScanner:
                 if not (stat.S_ISDIR(status.st_mode) and self._knows_entries_of(folder)):
                     return False
                 self._folders[folder] = _settled(stamp, now)
-        files = {}
-        for path in self._files:
+        for path in self._links:
             status = os.lstat(self._prefix + path)
-            if not stat.S_ISREG(status.st_mode):
+            if not stat.S_ISLNK(status.st_mode):
                 return False
-            files[path] = stamp_of(status)
-        self._files = files
+            self._links[path] = _settled(stamp_of(status), now)
+        stamps = list(map(stamp_of, map(os.lstat, self._full_paths)))
+        if stamps != list(self._files.values()):
+            pairs = zip(self._full_paths, stamps, self._files.values(), strict=True)
+            if not all(stat.S_ISREG(os.lstat(path).st_mode) for path, stamp, before in pairs if stamp != before):
+                return False
+            self._files = dict(zip(self._files, stamps, strict=True))
         return True
 
     def _knows_entries_of(self, folder: str) -> bool:
         """True after a save that replaces a file, which changes its folder's stamp."""
         return all(
-            name in ALWAYS_IGNORED or folder + name in self._files or f"{folder}{name}/" in self._folders
+            name in ALWAYS_IGNORED
+            or folder + name in self._files
+            or folder + name in self._links
+            or f"{folder}{name}/" in self._folders
             for name in os.listdir(self._prefix + folder)
         )
 

@@ -2,8 +2,8 @@
 
 import os
 import sys
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 
 
@@ -21,6 +21,18 @@ class Client:
     """Whether servers start in the open project, which is then their default root."""
     passes_environment: bool = False
     """Whether servers can count on the variables of the user's terminal."""
+    offers_roots: bool = False
+    """Whether a server with no root can ask for the open folders."""
+    workspace_variable: str | None = None
+    """What stands for the open project in an entry's `cwd`, where servers would start elsewhere."""
+    lists_command: bool = False
+    """Whether an entry has OpenCode's form: one list for the command and its arguments, and `environment`."""
+    entry_defaults: Mapping[str, object] = field(default_factory=dict)
+    """Keys that make the client wait for the server to start. A value that the user has set stays."""
+    shared_line: str | None = None
+    """A top-level line of TOML that does the same. It is there for as long as any of our servers is."""
+    advice: str | None = None
+    """What else the user must know for the server to start."""
 
 
 def _path(variable: str, default: Path) -> Path:
@@ -57,6 +69,13 @@ def cline_file(platform: str = sys.platform) -> Path:
     return _path("CLINE_MCP_SETTINGS_PATH", older if older.parent.is_dir() and not shared.exists() else shared)
 
 
+def opencode_file() -> Path:
+    """OpenCode uses ~/.config on every system."""
+    folder = _path("XDG_CONFIG_HOME", Path.home() / ".config") / "opencode"
+    commented = folder / "opencode.jsonc"
+    return commented if commented.exists() else folder / "opencode.json"
+
+
 CLIENTS = {
     client.name: client
     for client in (
@@ -69,6 +88,8 @@ CLIENTS = {
             names_transport=True,
             starts_in_project=True,
             passes_environment=True,
+            offers_roots=True,
+            entry_defaults={"alwaysLoad": True},
         ),
         Client(
             "vscode",
@@ -77,7 +98,8 @@ CLIENTS = {
             "Reload the VS Code window.",
             section="servers",
             names_transport=True,
-            starts_in_project=True,
+            offers_roots=True,
+            workspace_variable="${workspaceFolder}",
         ),
         Client("cursor", "Cursor", lambda: Path.home() / ".cursor" / "mcp.json", "Restart Cursor."),
         Client("cline", "Cline", cline_file, "Restart Cline."),
@@ -89,6 +111,27 @@ CLIENTS = {
             section="mcp_servers",
             is_toml=True,
             starts_in_project=True,
+            # With `required = true` in the entry instead, Codex would not start at all once a server was broken.
+            shared_line="mcp_optional_startup_grace_ms = 0  # Added by seqthink: wait for MCP servers to start\n",
+        ),
+        Client(
+            "gemini",
+            "Gemini CLI",
+            lambda: _path("GEMINI_CLI_HOME", Path.home()) / ".gemini" / "settings.json",
+            "Start Gemini CLI again.",
+            starts_in_project=True,
+            offers_roots=True,
+            advice="Gemini CLI starts servers only in folders that you have told it to trust.",
+        ),
+        Client(
+            "opencode",
+            "OpenCode",
+            opencode_file,
+            "Start OpenCode again.",
+            section="mcp",
+            starts_in_project=True,
+            passes_environment=True,
+            lists_command=True,
         ),
     )
 }

@@ -10,7 +10,7 @@ from typing import Any
 
 from seqthink_common.errors import SettingError
 from seqthink_common.files.atomic import replace_file
-from seqthink_common.files.decoding import Encoding, detect_encoding
+from seqthink_common.files.decoding import Encoding, marked_encoding
 from seqthink_common.install import json_text, toml_text
 from seqthink_common.install.clients import Client
 from seqthink_common.state.home import make_private_folder
@@ -28,8 +28,7 @@ class ConfigFile:
         self._original = self._read()
         data = self._original or b""
         # Without a byte order mark, clients read UTF-8. Bytes that are not go back as they came.
-        detected = detect_encoding(data)
-        self._encoding = detected if detected and detected.bom else Encoding("utf-8")
+        self._encoding = marked_encoding(data) or Encoding("utf-8")
         try:
             self._text = data[len(self._encoding.bom) :].decode(self._encoding.codec, "surrogateescape")
             self._document = self._syntax.load(self._text)
@@ -44,6 +43,11 @@ class ConfigFile:
             return None
         return servers[name] if isinstance(servers[name], dict) else {}
 
+    def lacks_shared_line(self) -> bool:
+        """False also when the user has given that key a value of their own."""
+        line = self._client.shared_line
+        return line is not None and self._document.keys().isdisjoint(toml_text.load(line))
+
     def save(self, name: str, entry: Entry | None) -> Path | None:
         """Set an entry, or remove it. Returns the backup, if there was a file."""
         section = self._client.section
@@ -55,6 +59,7 @@ class ConfigFile:
             text = self._edited(name, entry)
             found = self._syntax.load(text)
             is_sound = _same(found.pop(section, None) or {}, servers) and _same(found, expected)
+            text = self._with_shared_line(text, is_needed=any(one.startswith("seqthink-") for one in servers))
             data = self._encoding.bom + text.encode(self._encoding.codec, "surrogateescape")
         except ValueError:
             is_sound = False
@@ -77,6 +82,14 @@ class ConfigFile:
                 if old.get(key) != value:
                     text = self._syntax.assign(text, (*path, key), value)
         return text.replace("\n", "\r\n") if uses_crlf else text
+
+    def _with_shared_line(self, text: str, *, is_needed: bool) -> str:
+        if self._client.shared_line is None:
+            return text
+        line = self._client.shared_line.replace("\n", "\r\n" if "\r\n" in text else "\n")
+        if not is_needed:
+            return toml_text.remove_line(text, line)
+        return toml_text.prepend_line(text, line) if self.lacks_shared_line() else text
 
     def _read(self) -> bytes | None:
         try:
@@ -110,10 +123,25 @@ class ConfigFile:
         )
 
 
-def flattened(entry: Entry) -> Entry:
-    """Cline also writes an entry's command, arguments and variables one level down."""
-    nested = entry.get("transport")
-    return {**entry, **nested} if isinstance(nested, dict) else entry
+def common_form(client: Client, entry: Entry) -> Entry:
+    """An entry as most clients write it, with `command`, `args` and `env`."""
+    nested = entry.get("transport")  # Cline also writes those three one level down.
+    if isinstance(nested, dict):
+        return {**entry, **nested}
+    words = entry.get("command")
+    if client.lists_command and isinstance(words, list) and words:
+        others = {key: value for key, value in entry.items() if key != "environment"}
+        return others | {"command": words[0], "args": words[1:], "env": entry.get("environment")}
+    return entry
+
+
+def client_form(client: Client, entry: Entry) -> Entry:
+    """The reverse of `common_form`."""
+    if not client.lists_command:
+        return entry
+    others = {key: value for key, value in entry.items() if key not in ("type", "command", "args", "env")}
+    variables = {"environment": entry["env"]} if "env" in entry else {}
+    return {"type": "local", "command": [entry["command"], *entry["args"]], **others, **variables}
 
 
 def as_text(client: Client, name: str, entry: Entry) -> str:

@@ -6,14 +6,13 @@ import re
 import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
 from urllib.parse import quote
 
 from seqthink_common.cli.program import Program
 from seqthink_common.cli.settings import HTTP_SETTINGS, ROOTS, Settings
 from seqthink_common.errors import SettingError
 from seqthink_common.install.clients import CLIENTS, Client
-from seqthink_common.install.config_file import ConfigFile, Entry, as_text, flattened
+from seqthink_common.install.config_file import ConfigFile, Entry, as_text, client_form, common_form
 from seqthink_common.install.executable import lasting_executable
 from seqthink_common.install.launch import Launch, plan_launch
 from seqthink_common.text import compact_json
@@ -26,18 +25,21 @@ def install(program: Program, settings: Settings, options: argparse.Namespace) -
     client = CLIENTS[options.client]
     launch = plan_launch(settings, _parse_variables(options.env))
     if options.print:
-        _show(client, program.command, launch.run_by(lasting_executable(program, may_install=False)))
+        _show(program, client, launch.run_by(lasting_executable(program, may_install=False)))
         return 0
     launch = launch.run_by(lasting_executable(program, may_install=True))
     file = ConfigFile(client, options.config or client.locate())
     old = file.entry(program.command)
-    entry = _entry(client, launch, flattened(old or {}))
-    if entry == old:
+    entry = _entry(program, client, launch, common_form(client, old or {}))
+    adds_shared_line = file.lacks_shared_line()
+    if entry == old and not adds_shared_line:
         print(f"{program.command} is already in {file.path}. Nothing was changed.")
     else:
         done = f"Added {program.command} to" if old is None else f"Updated {program.command} in"
         _report(done, client, file, file.save(program.command, entry))
-    for note in _notes(client, settings, entry):
+    if adds_shared_line:
+        print(f"Note: {client.title} now waits for all its MCP servers to start. One that fails does not stop it.")
+    for note in _notes(program, client, settings, common_form(client, entry)):
         print(f"Note: {note}")
     return 0
 
@@ -58,7 +60,7 @@ def _parse_variables(assignments: Sequence[str]) -> dict[str, str]:
     return dict(assignment.split("=", 1) for assignment in assignments)
 
 
-def _entry(client: Client, launch: Launch, old: Entry) -> dict[str, Any]:
+def _entry(program: Program, client: Client, launch: Launch, old: Entry) -> Entry:
     """Variables from earlier stay, since they are often keys that the user has nowhere else. An empty value removes."""
     entry = {key: value for key, value in old.items() if key not in (*_OTHER_TRANSPORTS, "env")}
     if client.names_transport or old.get("type") == "stdio":
@@ -68,18 +70,31 @@ def _entry(client: Client, launch: Launch, old: Entry) -> dict[str, Any]:
     variables = {
         name: value for name, value in {**earlier, **launch.variables}.items() if launch.variables.get(name) != ""
     }
-    return entry | ({"env": variables} if variables else {})
+    if variables:
+        entry["env"] = variables
+    for key, value in client.entry_defaults.items():
+        entry.setdefault(key, value)
+    if client.workspace_variable:
+        # The client refuses an entry with this variable while no folder is open, so it is there only when needed.
+        has_root = ROOTS.flag in launch.command or ROOTS.variables[0] in variables
+        if program.uses_roots and not has_root:
+            entry.setdefault("cwd", client.workspace_variable)
+        elif entry.get("cwd") == client.workspace_variable:
+            del entry["cwd"]
+    return client_form(client, entry)
 
 
-def _show(client: Client, name: str, launch: Launch) -> None:
+def _show(program: Program, client: Client, launch: Launch) -> None:
     """The entry alone goes to stdout, so that it can be piped."""
-    entry = _entry(client, launch, {})
+    name, entry = program.command, _entry(program, client, launch, {})
     print(as_text(client, name, entry), end="", flush=True)
+    if client.shared_line:
+        print(f"\nAlso put this at the top of the file, once:\n{client.shared_line}", end="", file=sys.stderr)
     if client.name == "vscode":
         link = "vscode:mcp/install?" + quote(compact_json({"name": name, **entry}), safe="", errors="replace")
         print(f"\nOr open this link:\n{link}", file=sys.stderr)
     if distribution := os.environ.get("WSL_DISTRO_NAME"):
-        from_windows = as_text(client, name, _entry(client, launch.through_wsl(distribution), {}))
+        from_windows = as_text(client, name, _entry(program, client, launch.through_wsl(distribution), {}))
         print(f"\nFor {client.title} on Windows, outside WSL:\n{from_windows}", end="", file=sys.stderr)
 
 
@@ -87,14 +102,17 @@ def _report(done: str, client: Client, file: ConfigFile, backup: Path | None) ->
     print(f"{done} {file.path}{f' (backup: {backup.name})' if backup else ''}. {client.next_step}")
 
 
-def _notes(client: Client, settings: Settings, entry: Entry) -> Iterator[str]:
-    carried = entry.get("env", {})
+def _notes(program: Program, client: Client, settings: Settings, entry: Entry) -> Iterator[str]:
+    carried = entry.get("env") or {}
+    finds_project = client.starts_in_project or client.offers_roots
     for setting, given in settings.flags.items():
         if given or setting in HTTP_SETTINGS or any(name in carried for name in setting.variables):
             continue
         if name := next(filter(os.environ.get, setting.variables), None):
             yield f'{name} is set in this terminal, but not in the entry. To carry it over, add --env {name}="${name}".'
-        elif setting is ROOTS and not client.starts_in_project:
+        elif setting is ROOTS and program.uses_roots and not finds_project:
             yield f"{client.title} may start servers outside your project. Tools that touch files need --root DIR."
+    if client.advice:
+        yield client.advice
     if os.environ.get("WSL_DISTRO_NAME"):
         yield f"If {client.title} runs on Windows, outside WSL, use the entry that --print shows for it."

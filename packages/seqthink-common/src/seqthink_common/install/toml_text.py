@@ -4,6 +4,7 @@ Round-trip libraries count a comment as part of the table above it, so removing 
 the next one with it.
 """
 
+import itertools
 import json
 import re
 import tomllib
@@ -51,6 +52,17 @@ def remove(text: str, path: Sequence[str]) -> str:
         elif statement.is_header and kept and kept[-1].isspace():
             kept.pop()
     return "".join(kept)
+
+
+def prepend_line(text: str, line: str) -> str:
+    """A top-level key must stand above the first table. Only directives such as `#:schema` stay above it."""
+    lines = text.splitlines(keepends=True)
+    directives = "".join(itertools.takewhile(lambda one: one.startswith("#:"), lines))
+    return directives + line + text[len(directives) :]
+
+
+def remove_line(text: str, line: str) -> str:
+    return "".join(statement.text for statement in _statements(text) if statement.text != line)
 
 
 def _statements(text: str) -> Iterator[_Statement]:

@@ -2,9 +2,7 @@
 
 import logging
 import os
-import secrets
 import sqlite3
-import string
 import time
 import zlib
 from collections.abc import Mapping
@@ -19,13 +17,12 @@ from seqthink_common.receipts.patches import ProposedPatch
 from seqthink_common.receipts.snapshots import LARGEST_TREE, Snapshot
 from seqthink_common.state.database import Database
 from seqthink_common.state.home import Home
-from seqthink_common.text import shorten, valid_unicode
+from seqthink_common.text import new_id, shorten, valid_unicode
 
 KEPT_DAYS = 30
 KEPT_BYTES = 128 * 1024 * 1024
 _PRUNE_EVERY = 200
 _LARGE_TREE_RETRY_SECONDS = 600
-_ID_ALPHABET = string.ascii_lowercase + string.digits
 _SCHEMA = f"""
 CREATE TABLE receipts (
     serial INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, issued REAL NOT NULL,
@@ -115,7 +112,7 @@ class Ledger:
         self._database.close()
 
     def _record(self, tool: str, observed: Observation, shown: str) -> str:
-        receipt_id = _new_id()
+        receipt_id = new_id("ev_")
         row: dict[str, object] = {
             "id": receipt_id,
             "issued": time.time(),
@@ -174,11 +171,6 @@ class Ledger:
             snapshots.drop_unused_snapshots(sql)
             if not dropped:
                 break
-
-
-def _new_id() -> str:
-    number = secrets.randbits(96)
-    return "ev_" + "".join(_ID_ALPHABET[number // 36**place % 36] for place in range(12))
 
 
 def _used_bytes(sql: sqlite3.Connection) -> int:

@@ -1,6 +1,7 @@
 """What a tool says about its result, so that the result can be checked later."""
 
 import hashlib
+import io
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -14,8 +15,13 @@ LARGEST_HASHED_FILE = 8 * 1024 * 1024
 """A larger file is known by its stamp alone."""
 
 
-def digest_of(data: bytes) -> bytes:
+def digest_of(data: bytes | bytearray) -> bytes:
     return hashlib.sha256(data).digest()[:16]
+
+
+def stream_digest(file: io.BufferedReader) -> bytes:
+    """`digest_of` a file's content, in flat memory."""
+    return hashlib.file_digest(file, "sha256").digest()[:16]
 
 
 def file_digest(path: Path, size: int) -> bytes | None:

@@ -14,6 +14,8 @@ from seqthink_common.errors import ToolError
 from seqthink_common.text import did_you_mean, shorten, valid_unicode
 
 _MOST_PROBLEMS = 5
+_CLIENT_ARGUMENTS = ("wait_for_previous",)
+"""Gemini CLI adds this to every tool for its own scheduling, and then passes it on."""
 
 
 class Arguments(BaseModel):
@@ -52,6 +54,7 @@ def shape_of(annotation: Any) -> Shape:
 def read_arguments(model: type[A], given: Mapping[str, Any]) -> tuple[A, list[str]]:
     """The validated arguments, and a sentence about each one that is unknown. Raises ToolError."""
     unknown: list[str] = []
+    given = {key: value for key, value in given.items() if key not in _CLIENT_ARGUMENTS}
     try:
         return model.model_validate(_read_object(model, given, "", unknown)), unknown[:_MOST_PROBLEMS]
     except ValidationError as error:

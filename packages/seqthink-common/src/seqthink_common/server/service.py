@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar, cast
 
 from seqthink_common.server.arguments import A
-from seqthink_common.server.replies import Reply
+from seqthink_common.server.replies import MAX_LENGTH, Reply
 from seqthink_common.server.schema import portable_schema
 
 T = TypeVar("T")
@@ -15,6 +15,9 @@ CALL_SECONDS = 45
 """A call that is still running after this long gets an error, because clients drop it at 60 seconds."""
 _REPLY_SECONDS = 5
 """The part of that which is kept for writing the reply and its receipt."""
+_LONGEST_REPLY = MAX_LENGTH + 20_000
+"""With room for the notes. Unless told, Claude Code shows its model only 2 KB of a reply of 60,000 characters."""
+ALWAYS_LOAD = "anthropic/alwaysLoad"
 
 
 class Connection:
@@ -74,6 +77,8 @@ class Tool(Generic[A]):
     snake_case: bool = False
     app_uri: str | None = None
     """The resource that draws this tool's result as an MCP App."""
+    always_loaded: bool = False
+    """Asks Claude Code to give its model this definition up front, where it would give only the name."""
 
     def definition(self) -> dict[str, Any]:
         """The entry in `tools/list`."""
@@ -85,7 +90,14 @@ class Tool(Generic[A]):
             "inputSchema": portable_schema(self.arguments, self.listed_fields, snake_case=self.snake_case),
             "annotations": annotations,
         }
-        return definition | ({"_meta": {"ui": {"resourceUri": self.app_uri}}} if self.app_uri else {})
+        meta: dict[str, Any] = {}
+        if self.app_uri:
+            meta["ui"] = {"resourceUri": self.app_uri}
+        if self.always_loaded:
+            meta[ALWAYS_LOAD] = True
+        if "max_length" in self.arguments.model_fields:
+            meta["anthropic/maxResultSizeChars"] = _LONGEST_REPLY
+        return definition | ({"_meta": meta} if meta else {})
 
 
 @dataclass(frozen=True)

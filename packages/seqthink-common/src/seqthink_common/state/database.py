@@ -5,7 +5,7 @@ import random
 import sqlite3
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from seqthink_common.errors import StoreBusy, StoreError
@@ -14,18 +14,22 @@ from seqthink_common.state.store_files import StoreFiles, create_if_missing
 _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 _RETRY_SECONDS = (0.0005, 0.005)
 
+Migration = str | Callable[[sqlite3.Connection], None]
+
 
 class Database:
     """Opens on first use, so that a server starts whatever state its store is in. Safe to share between threads.
 
-    `migrations[n]` is the SQL script that takes version n to n + 1. A released one is never edited.
+    `migrations[n]` is the SQL script or the function that takes version n to n + 1. A released one is never edited.
     With `durable`, a write has reached the disk when its block ends. A path of None keeps the store in memory.
 
     When the file is deleted, moved or replaced, the next transaction opens whatever is at the path, or a new store.
     `generation` then rises. Compare it inside a transaction to know when rows that you remember no longer apply.
     """
 
-    def __init__(self, path: Path | None, migrations: Sequence[str], *, durable: bool, patience: float = 20) -> None:
+    def __init__(
+        self, path: Path | None, migrations: Sequence[Migration], *, durable: bool, patience: float = 20
+    ) -> None:
         self.path = path
         self.generation = 0
         self._migrations = migrations
@@ -169,9 +173,11 @@ class Database:
         # Reading the version again also opens the log, which must exist before its identity is noted.
         if self._version(connection) < len(self._migrations):
             connection.execute("BEGIN IMMEDIATE")
-            for script in self._migrations[self._version(connection) :]:
-                for statement in _statements(script):
-                    connection.execute(statement)
+            for migration in self._migrations[self._version(connection) :]:
+                if callable(migration):
+                    migration(connection)
+                else:
+                    run_script(connection, migration)
             connection.execute(f"PRAGMA user_version = {len(self._migrations)}")
             connection.execute("COMMIT")
 
@@ -215,12 +221,12 @@ def _primary_code(error: sqlite3.Error) -> int:
     return getattr(error, "sqlite_errorcode", 0) & 0xFF
 
 
-def _statements(script: str) -> Iterator[str]:
-    """Split a script, because `executescript` would commit the transaction around it."""
+def run_script(connection: sqlite3.Connection, script: str) -> None:
+    """One statement at a time, because `executescript` would commit the transaction around it."""
     statement = ""
     for line in script.splitlines(keepends=True):
         statement += line
         if sqlite3.complete_statement(statement):
-            yield statement
+            connection.execute(statement)
             statement = ""
-    yield statement
+    connection.execute(statement)

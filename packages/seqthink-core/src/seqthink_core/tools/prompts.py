@@ -4,13 +4,15 @@ from collections.abc import Mapping
 
 from seqthink_common.server.service import Prompt
 
-_INSTRUCTIONS = (
-    "A scratchpad for hard problems, not a reasoning engine: you do the thinking, and {tool} keeps the steps across "
-    "restarts. Skip it for simple questions. Pass the session id from each reply back on the next step."
+_MINIMAL_INSTRUCTIONS = (
+    "Notes that outlast your context, unlike your own plan or to-do list. On a task of many steps, record findings and "
+    "decisions with {tool}, passing back the session id. Skip it for simple questions."
 )
-_FULL_INSTRUCTIONS = (
-    " Record what you assume and the evidence that settles it, and you will be told which steps no longer stand. "
-    "When you return to a task or have lost context, call resume_thinking first."
+_INSTRUCTIONS = (
+    "Memory that outlasts your context, unlike your own plan or to-do list. When returning to a task, or after a "
+    "compaction, call resume_thinking first. On long tasks, record findings and decisions with {tool}. "
+    "Skip it for simple questions. Pass back the session id from each reply. Quote your evidence and say what you "
+    "assume, and you will be told when a step no longer stands. search_thoughts finds what earlier chats decided."
 )
 _PROMPTS = (
     (
@@ -57,7 +59,7 @@ The tool only keeps and checks the record. If the problem turns out to be simple
 
 
 def instructions(tool: str, profile: str) -> str:
-    return _INSTRUCTIONS.format(tool=tool) + ("" if profile == "minimal" else _FULL_INSTRUCTIONS)
+    return (_MINIMAL_INSTRUCTIONS if profile == "minimal" else _INSTRUCTIONS).format(tool=tool)
 
 
 def prompts(tool: str, profile: str) -> list[Prompt]:

@@ -61,6 +61,7 @@ def thinking_tools(settings: Settings, queue: CallQueue) -> list[Tool[Thought]]:
             listed=name == _LISTED_NAMES.get(profile, _NAMES[0]),
             listed_fields={"minimal": _MINIMAL_FIELDS, "tools": _FIELDS}.get(profile, _DEFAULT_FIELDS),
             snake_case=profile == "tools",
+            always_loaded=True,
         )
         for name in _NAMES
     ]

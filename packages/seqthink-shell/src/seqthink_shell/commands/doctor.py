@@ -7,9 +7,10 @@ from seqthink_common.cli.program import Finding
 from seqthink_common.cli.settings import Settings
 from seqthink_common.errors import StoreError, ToolError
 from seqthink_shell.execution.launcher import Launcher
-from seqthink_shell.files.journal import Journal
+from seqthink_shell.files.access import Access
 from seqthink_shell.files.protection import Protection
 from seqthink_shell.settings import NETWORK, READ_ONLY
+from seqthink_shell.undo.journal import Journal
 
 
 def diagnose(settings: Settings) -> Iterator[Finding]:
@@ -18,11 +19,12 @@ def diagnose(settings: Settings) -> Iterator[Finding]:
         return
     with contextlib.closing(Journal(settings.home.data)) as journal:
         try:
-            journal.unfinished_paths()
+            journal.unfinished()
         except StoreError as error:
             yield Finding("undo journal", "it cannot be used, so no file can be changed", str(error))
 
-    with contextlib.closing(Launcher(settings, Protection(settings.roots, settings.home))) as launcher:
+    protection = Protection(settings.roots, settings.home)
+    with contextlib.closing(Launcher(settings, protection, Access(protection))) as launcher:
         yield Finding("shell", f"{launcher.shell.name} ({launcher.shell.program})")
         try:
             surroundings = launcher.surroundings()

@@ -51,6 +51,8 @@ def prepare_environment(passed: Collection[str]) -> Environment:
     withheld = sorted(name for name, value in os.environ.items() if looks_secret(name, value) and name not in passed)
     variables = {name: value for name, value in os.environ.items() if name not in withheld}
     variables.pop("BASH_ENV", None)  # bash would run the file that it names, which may export secrets.
+    if sys.platform == "win32":  # Claude Desktop leaves it out, and PowerShell then finds no git or python.
+        variables.setdefault("PATHEXT", ".COM;.EXE;.BAT;.CMD;.VBS;.VBE;.JS;.JSE;.WSF;.WSH;.MSC")
     variables["PATH"] = merged_path(os.get_exec_path(), _login_path(variables))
     return Environment(variables | _UNATTENDED, tuple(withheld))
 

@@ -32,6 +32,8 @@ class Invocation:
     """Otherwise it reads the null device: given a pipe, ripgrep and others would search that instead of the folder."""
     ruleset: int | None = None
     """The descriptor of a Landlock ruleset."""
+    descriptor_3: bytes | None = None
+    """What the program can read from that descriptor. Linux only."""
 
 
 if sys.platform == "win32":
@@ -120,7 +122,7 @@ else:
             """Raises OSError."""
             arguments = list(map(os.fsencode, invocation.arguments))
             variables = {os.fsencode(name): os.fsencode(value) for name, value in invocation.variables.items()}
-            request = marshal.dumps((arguments, os.fsencode(invocation.folder), variables))
+            request = marshal.dumps((arguments, os.fsencode(invocation.folder), variables, invocation.descriptor_3))
             with contextlib.ExitStack() as ours, contextlib.ExitStack() as theirs:
                 channel, their_channel = socket.socketpair()
                 ours.enter_context(channel)

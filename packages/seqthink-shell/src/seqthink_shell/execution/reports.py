@@ -8,14 +8,17 @@ from seqthink_common.receipts.observation import Observation, SeenTree
 from seqthink_common.receipts.snapshots import LARGEST_TREE
 from seqthink_common.server.replies import TextReply, without_empty
 from seqthink_common.text import one_line, shorten
+from seqthink_shell.execution.aftermath import Aftermath
 from seqthink_shell.execution.excerpts import Excerpt
-from seqthink_shell.execution.hints import hints
+from seqthink_shell.execution.hints import Run, hints
 from seqthink_shell.execution.job import Job
 from seqthink_shell.execution.launcher import Launched
 
 
 class Reporter:
-    def __init__(self, launched: Launched) -> None:
+    def __init__(self, launched: Launched, aftermath: Aftermath, *, others_run: bool) -> None:
+        self._aftermath = aftermath
+        self._others_run = others_run
         self.job = launched.job
         self._launched = launched
         self._tree_at_exit: asyncio.Task[SeenTree | None] | None = None
@@ -33,17 +36,20 @@ class Reporter:
         if job.output.fault:
             notes.append(f"Later output was lost, because the log could not be written: {job.output.fault}.")
         environment, confinement = launched.surroundings.environment, launched.surroundings.confinement
-        notes += hints(job.command, excerpt.text, environment, confinement, failed=bool(job.exit_code))
+        run = Run(job.command, launched.folder, excerpt.text, bool(job.exit_code), self._others_run)
+        notes += hints(run, environment, confinement)
         if launched.watch and (changed := launched.watch.changed()):
             notes.append(
                 f"Warning: {shorten(', '.join(changed), 300)} changed while this ran. Such files decide which programs "
                 "git or an MCP client runs, and the sandbox could not keep them read-only. Tell the user."
             )
+        notes += await self._aftermath.notes(has_ended=job.over.is_set())
         tree = None
         if succeeded and self._tree_at_exit:
             tree = await asyncio.shield(self._tree_at_exit)
         elif succeeded:
-            tree = SeenTree(launched.folder, launched.root)
+            folder = repository_of(launched.folder) or launched.root
+            tree = SeenTree(folder, launched.root, self._aftermath.files_of(folder))
         return TextReply(excerpt.text, notes, observed=Observation(job.command, state, tree))
 
     def summary(self) -> dict[str, Any]:

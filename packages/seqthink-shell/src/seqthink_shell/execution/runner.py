@@ -9,13 +9,16 @@ from seqthink_common.server.replies import DataReply, TextReply
 from seqthink_common.server.service import Call
 from seqthink_common.text import plural, shorten
 from seqthink_shell.execution import excerpts
+from seqthink_shell.execution.aftermath import Aftermath
 from seqthink_shell.execution.job import LARGEST_INPUT, Job
 from seqthink_shell.execution.launcher import Launcher
 from seqthink_shell.execution.reports import Reporter
+from seqthink_shell.undo.tracker import Tracker
 
 MOST_RUNNING = 32
 MOST_ENDED = 16
 POLL_SECONDS = 10
+LONGEST_WAIT = 40
 _ANSWER_SECONDS = 2
 _ROOM_SECONDS = 2
 _QUIET_SECONDS = 0.2
@@ -23,8 +26,6 @@ _BACKGROUND_SECONDS = 0.5
 """What has not ended this long after the shell counts as running in the background."""
 _KILL_SECONDS = 7
 _PROGRESS_SECONDS = 5
-_LATEST_REPLY_SECONDS = 41
-"""From the start of a call, which may first have to choose a sandbox."""
 
 
 class OwnJobs:
@@ -37,26 +38,44 @@ class OwnJobs:
 class Runner:
     """Every method raises ToolError."""
 
-    def __init__(self, launcher: Launcher, *, issues_receipts: bool) -> None:
+    def __init__(self, launcher: Launcher, tracker: Tracker | None, *, issues_receipts: bool) -> None:
         self._launcher = launcher
+        self._tracker = tracker
         self._issues_receipts = issues_receipts
         self._room = asyncio.Semaphore(MOST_RUNNING)
         self._running: dict[Job, asyncio.Task[object]] = {}
         self._kept: dict[str, Reporter] = {}
 
-    async def execute(
-        self, command: str, cwd: str, stdin: str, call: Call, *, keep_stdin_open: bool, wait_seconds: float
-    ) -> TextReply:
-        latest = time.monotonic() + _LATEST_REPLY_SECONDS
+    async def start(self, command: str, cwd: str, stdin: str, *, keep_stdin_open: bool) -> Reporter:
         if len(data := stdin.encode(errors="replace")) > LARGEST_INPUT:
             raise ToolError("stdin is over 50 MB. Have the command read a file instead.")
-        reporter = await self._start(command, cwd, takes_input=bool(data) or keep_stdin_open)
+        try:
+            async with asyncio.timeout(_ROOM_SECONDS):
+                await self._room.acquire()
+        except TimeoutError:
+            raise ToolError(
+                f"{MOST_RUNNING} jobs are running, which is the limit. Wait for one, or kill one with shell_job."
+            ) from None
+        aftermath = Aftermath(command, self._launcher, self._tracker)
+        try:
+            survey = await aftermath.prepare()
+            launched = self._launcher.launch(command, cwd, survey, takes_input=bool(data) or keep_stdin_open)
+        except BaseException:
+            self._room.release()
+            aftermath.abandon()
+            raise
+        job = launched.job
+        reporter = Reporter(launched, aftermath, others_run=any(not one.over.is_set() for one in self._running))
+        self._running[job] = asyncio.create_task(self._see_out(job, aftermath))
+        job.send(data)
+        if not keep_stdin_open:
+            job.close_input()
+        return reporter
+
+    async def first_reply(self, reporter: Reporter, call: Call, wait_seconds: float) -> TextReply:
         job = reporter.job
         try:
-            job.send(data)
-            if not keep_stdin_open:
-                job.close_input()
-            await _await_exit(job, min(time.monotonic() + wait_seconds, latest), call)
+            await _await_exit(job, wait_seconds, call)
             excerpt = _news(job)
             if excerpt.gap or not job.over.is_set():
                 self._keep(reporter, call)
@@ -73,8 +92,13 @@ class Runner:
         jobs = [reporter.summary() for job_id, reporter in self._kept.items() if job_id in own]
         return DataReply({"jobs": jobs}, observed=Observation("the list of jobs", plural(len(jobs), "job")))
 
-    async def poll(self, job_id: str) -> TextReply:
-        return await _await_news(self._find(job_id), POLL_SECONDS)
+    async def poll(self, job_id: str, call: Call, wait_seconds: float | None) -> TextReply:
+        """With no time given, new output ends the wait too."""
+        reporter = self._find(job_id)
+        if wait_seconds is None:
+            return await _await_news(reporter, POLL_SECONDS)
+        await _await_exit(reporter.job, wait_seconds, call)
+        return await _await_news(reporter, 0)
 
     async def log(self, job_id: str, offset: int) -> TextReply:
         reporter = self._find(job_id)
@@ -117,26 +141,14 @@ class Runner:
             reporter.job.output.close()
         await asyncio.to_thread(self._launcher.close)
 
-    async def _start(self, command: str, cwd: str, *, takes_input: bool) -> Reporter:
-        try:
-            async with asyncio.timeout(_ROOM_SECONDS):
-                await self._room.acquire()
-        except TimeoutError:
-            raise ToolError(
-                f"{MOST_RUNNING} jobs are running, which is the limit. Wait for one, or kill one with shell_job."
-            ) from None
-        try:
-            launched = await self._launcher.launch(command, cwd, takes_input=takes_input)
-        except BaseException:
-            self._room.release()
-            raise
-        self._running[launched.job] = asyncio.create_task(self._make_room_after(launched.job))
-        return Reporter(launched)
-
-    async def _make_room_after(self, job: Job) -> None:
+    async def _see_out(self, job: Job, aftermath: Aftermath) -> None:
+        """What a command did is recorded even if nobody asks, as when its call was cancelled."""
         await job.over.wait()
-        del self._running[job]
         self._room.release()
+        try:
+            await aftermath.finish()
+        finally:
+            del self._running[job]
 
     def _keep(self, reporter: Reporter, call: Call) -> None:
         self._kept[reporter.job.id] = reporter
@@ -158,7 +170,8 @@ class Runner:
         return reporter
 
 
-async def _await_exit(job: Job, deadline: float, call: Call) -> None:
+async def _await_exit(job: Job, seconds: float, call: Call) -> None:
+    deadline = min(time.monotonic() + min(seconds, LONGEST_WAIT), call.deadline)
     while not await job.until(job.exited.is_set, min(deadline - time.monotonic(), _PROGRESS_SECONDS)):
         if time.monotonic() >= deadline:
             return

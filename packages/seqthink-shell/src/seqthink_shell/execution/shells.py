@@ -27,18 +27,20 @@ class Shell:
     name: str
     program: str
 
-    def arguments(self, command: str) -> list[str]:
-        """Raises ToolError."""
+    def invocation(self, command: str) -> tuple[list[str], dict[str, str]]:
+        """The arguments, and the variables to add. Raises ToolError."""
         if "\0" in command:
             raise ToolError("A command cannot hold a NUL character. Write it as an escape, or send it through stdin.")
         if len(command.encode(errors="replace")) > _LONGEST_COMMAND:
             raise ToolError(f"A command can be {_LONGEST_COMMAND:,} bytes long. Use stdin or write_file for the rest.")
-        if self.name == "bash":  # Under sshd it would read ~/.bashrc, which may export secrets.
-            return [self.program, "--norc", "-c", "--", command]
-        if self.name == "sh":
-            return [self.program, "-c", "--", command]
+        if self.name != "PowerShell":
+            options = ["--norc"] * (
+                self.name == "bash"
+            )  # Under sshd it would read ~/.bashrc, which may export secrets.
+            # In a variable, since on the command line it would let `pgrep -f` match the shell that runs it.
+            return [self.program, *options, "-c", 'eval "unset __c; $__c"'], {"__c": command}
         # Not -EncodedCommand, with which Windows PowerShell writes its errors as XML.
-        return [self.program, "-NoProfile", "-NonInteractive", "-Command", _POWERSHELL_SCRIPT.format(command)]
+        return [self.program, "-NoProfile", "-NonInteractive", "-Command", _POWERSHELL_SCRIPT.format(command)], {}
 
 
 def find_shell(roots: Sequence[Path]) -> Shell:

@@ -4,7 +4,7 @@ This script runs beside the server and forks one supervisor for each command, wh
 Its standard input is a socket, over which each command arrives as descriptors: a channel, the command's input, its
 output, and perhaps a Landlock ruleset. On the channel:
 
-- the server sends the arguments, folder and variables, marshalled after their length;
+- the server sends the arguments, folder, variables and data for descriptor 3, marshalled after their length;
 - the supervisor answers with three lines: the program's process id, its exit code, and `over` when all its descendants
   have ended too;
 - when the server closes its side, or dies, the supervisor ends them all.
@@ -55,7 +55,11 @@ def _become(request: bytes, source: int, sink: int, ruleset: int | None) -> None
     try:
         for ours, theirs in ((source, 0), (sink, 1), (sink, 2)):
             os.dup2(ours, theirs)
-        arguments, folder, variables = marshal.loads(request)
+        arguments, folder, variables, descriptor_3 = marshal.loads(request)
+        if sys.platform == "linux" and descriptor_3 is not None:
+            memory = os.memfd_create("arguments")
+            os.pwrite(memory, descriptor_3, 0)
+            os.set_inheritable(os.dup2(memory, 3), True)
         os.setsid()
         os.chdir(folder)
         for number in (signal.SIGPIPE, signal.SIGXFSZ):  # Python ignores these, and a program would inherit that.

@@ -2,21 +2,22 @@
 
 import contextlib
 import errno
+import io
 import os
+import re
 import stat
 import sys
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import BinaryIO
 
 from seqthink_common.errors import ToolError
 from seqthink_common.files.roots import expand_home
-from seqthink_common.text import did_you_mean, shorten
+from seqthink_common.text import did_you_mean, shorten, valid_unicode
 from seqthink_shell.files.protection import Protection, why_read_only
 
-_READ_FLAGS = os.O_RDONLY | sum(getattr(os, name, 0) for name in ("O_NOFOLLOW", "O_NONBLOCK", "O_NOCTTY", "O_BINARY"))
+READ_FLAGS = os.O_RDONLY | sum(getattr(os, name, 0) for name in ("O_NOFOLLOW", "O_NONBLOCK", "O_NOCTTY", "O_BINARY"))
 _MOST_SUGGESTED_FROM = 2000
 
 
@@ -34,9 +35,9 @@ class Entry:
         except FileNotFoundError:
             return None
 
-    def open(self) -> BinaryIO:
+    def open(self) -> io.BufferedReader:
         """Never waits, should the file have become a pipe."""
-        return open(os.open(self.path, _READ_FLAGS, dir_fd=self.folder), "rb")
+        return open(os.open(self.path, READ_FLAGS, dir_fd=self.folder), "rb")
 
     def remove(self) -> None:
         with contextlib.suppress(FileNotFoundError):
@@ -98,22 +99,46 @@ class Target:
 class Access:
     def __init__(self, protection: Protection) -> None:
         self._protection = protection
-        self._roots = protection.roots
+        self.roots = protection.roots
+        self.temporary: Path | None = None
+        """The $TMPDIR of this server's commands, once there is one."""
+
+    def is_hidden(self, real: Path | str) -> bool:
+        return self._protection.hides_anything and self._protection.why_hidden(Path(real)) is not None
+
+    def name_of(self, real: Path) -> str:
+        return shorten(valid_unicode(self.roots.display(real)), 300)
+
+    def to_show(self, path: str) -> Target:
+        """As `to_read`, but it may also lie in $TMPDIR. Raises ToolError."""
+        if self.temporary and "\0" not in path:
+            spelt_out = re.sub(r"^\$(?:TMPDIR|\{TMPDIR\})(?=/|$)", lambda _: str(self.temporary), path)
+            real = Path(os.path.realpath(spelt_out))
+            if os.path.isabs(spelt_out) and real.is_relative_to(self.temporary):
+                return Target(real, self.temporary, shorten(str(real), 300))
+        return self.to_read(path)
+
+    def to_restore(self, real: Path) -> Target:
+        """For a path from the journal. It may be a link, which is not followed. Raises ToolError."""
+        root = next((root for root in self._protection.outer_roots if root in real.parents), None)
+        if root is None or self.is_hidden(real):
+            raise ToolError(f"{shorten(str(real), 300)} is outside the roots, so nothing was done. Add it with --root.")
+        return Target(real, root, self.name_of(real))
 
     def to_read(self, path: str) -> Target:
         """Raises ToolError."""
-        real = self._roots.resolve(path)
+        real = self.roots.resolve(path)
         if not os.path.lexists(real) and (lookalike := _lookalike(real)) != real:
-            real = self._roots.resolve(str(lookalike))
+            real = self.roots.resolve(str(lookalike))
         if reason := self._protection.why_hidden(real):
             raise ToolError(f"{shorten(path, 300)} {reason}, so no tool can read or change it.")
         root = next(root for root in self._protection.outer_roots if real.is_relative_to(root))
-        return Target(real, root, shorten(self._roots.display(real), 300))
+        return Target(real, root, self.name_of(real))
 
     def to_change(self, path: str) -> Target:
         """Raises ToolError."""
         target = self.to_read(path)
-        as_given = Path(os.path.abspath(self._roots.first / expand_home(path)))
+        as_given = Path(os.path.abspath(self.roots.first / expand_home(path)))
         if reason := why_read_only(target.path) or why_read_only(as_given):
             raise ToolError(f"{shorten(path, 300)} {reason}, so tools can only read it. Ask the user to change it.")
         if path.endswith(("/", os.sep, "/.", os.sep + ".")):

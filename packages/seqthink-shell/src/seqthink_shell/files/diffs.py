@@ -3,14 +3,19 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from seqthink_shell.files.document import Document
+from seqthink_shell.files.passage import Passage
+
 _CONTEXT = 2
 _LONGEST_DIFF = 4000
 _LONGEST_LINE = 300
 _MOST_LINES = 30
 """Of each side of one change."""
 
-_COMPARED_LENGTH = 1_000_000
+_COMPARED_LENGTH = 200_000
 """Characters, from the first difference on. Split into lines, a large file would take many times its size."""
+_COMPARED_BYTES = 1024 * 1024
+_MARGIN_BYTES = 64 * 1024
 _CUT = "[The diff is cut here. read_file shows the file as it is.]\n"
 
 
@@ -21,11 +26,34 @@ class _Change(NamedTuple):
     new_end: int
 
 
-def short_diff(before: str, after: str) -> str:
+def document_diff(before: Document, after: Document) -> str:
+    """Only the stretch from the first difference on is decoded, since the files may be large."""
+    same_start = shared_start(before.data, after.data)
+    same_end = shared_end(before.data, after.data, same_start)
+    codec = before.encoding.codec
+    feed = "\n".encode(codec)
+    start, skipped = len(before.encoding.bom), 0
+    if same_start > _MARGIN_BYTES and before.encoding == after.encoding:
+        found = before.data.find(feed, same_start - _MARGIN_BYTES, same_start - _MARGIN_BYTES // 2)
+        start = found + len(feed) if found >= 0 else same_start - _MARGIN_BYTES
+        start -= start % len(feed)
+        skipped = before.data.count(feed, 0, start)
+    left_out = max(same_end - _MARGIN_BYTES, 0) // 4 * 4
+    texts, is_cut = [], False
+    for document in (before, after):
+        end = len(document.data) - left_out
+        is_cut = is_cut or end - start > _COMPARED_BYTES
+        body = bytes(document.data[start : min(end, start + _COMPARED_BYTES)])
+        texts.append(Passage(document.encoding.codec, body, document.endings).text)
+    return short_diff(texts[0], texts[1], skipped=skipped, is_cut=is_cut)
+
+
+def short_diff(before: str, after: str, *, skipped: int = 0, is_cut: bool = False) -> str:
+    """`skipped` lines come before both texts. With `is_cut`, their ends are missing."""
     start, same_end = _same_lines_around(before, after)
-    skipped = before.count("\n", 0, start)
+    skipped += before.count("\n", 0, start)
     (old, old_is_cut), (new, new_is_cut) = (_lines(text, start, len(text) - same_end) for text in (before, after))
-    is_cut = old_is_cut or new_is_cut
+    is_cut = is_cut or old_is_cut or new_is_cut
     changes = _changes(old, new)
     if is_cut:  # The two sides stop at different lines, which is no change.
         changes = (
@@ -44,12 +72,12 @@ def short_diff(before: str, after: str) -> str:
     return "".join(shown) + _CUT * is_cut
 
 
-def shared_start(one: str, other: str) -> int:
+def shared_start(one: Sequence[object], other: Sequence[object]) -> int:
     """How many leading characters are the same."""
     return _shared_length(min(len(one), len(other)), lambda start, end: one[start:end] == other[start:end])
 
 
-def shared_end(one: str, other: str, start: int) -> int:
+def shared_end(one: Sequence[object], other: Sequence[object], start: int) -> int:
     """How many trailing characters are the same, of those from `start` on."""
     return _shared_length(
         min(len(one), len(other)) - start, lambda near, far: one[-far : -near or None] == other[-far : -near or None]

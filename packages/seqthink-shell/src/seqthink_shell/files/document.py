@@ -1,182 +1,171 @@
-"""A text file's content, changed by splicing its bytes, so that what is not replaced is never encoded anew."""
+"""A text file's content while it is being changed. It is decoded a window at a time, so memory stays near its size."""
 
-import re
-from array import array
-from bisect import bisect_left
-from collections import Counter, defaultdict, deque
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+import codecs
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from functools import cached_property
-from itertools import accumulate
 from typing import Self
 
 from seqthink_common.errors import ToolError
-from seqthink_common.files.code_pages import promised_codec
-from seqthink_common.files.decoding import Encoding, detect_encoding
-from seqthink_common.text import valid_unicode
+from seqthink_common.files.decoding import Bytes, Encoding, declared_codec, decoded_blocks, detect_encoding
+from seqthink_shell.files.named_encoding import encoding_of
+from seqthink_shell.files.passage import (
+    Passage,
+    Splice,
+    count_endings,
+    decode_exactly,
+    describe_format,
+    encode_exactly,
+    with_line_feeds,
+)
 
-_ENDING_NAMES = {"\r\n": "CRLF", "\n": "LF", "\r": "CR"}
-
-
-def count_endings(text: str) -> Counter[str]:
-    """A lone carriage return ends a line only in a file that has no line feeds."""
-    both, feeds = text.count("\r\n"), text.count("\n")
-    return +Counter({"\n": feeds - both, "\r\n": both, "\r": 0 if feeds else text.count("\r")})
-
-
-def describe_format(encoding: Encoding, endings: Counter[str]) -> str:
-    names = [_ENDING_NAMES[ending] for ending, _ in endings.most_common()]
-    style = f"mixed ({' and '.join(names)})" if len(names) > 1 else names[0] if names else "no"
-    return f"{encoding.codec}{' with BOM' if encoding.bom else ''}, {style} line endings"
+WINDOW_BYTES = 256 * 1024
 
 
-def decode_exactly(data: bytes, codec: str) -> str:
-    """Each byte that is not valid becomes one character, which `byte_length` measures rightly."""
-    return data.decode(codec, "replace" if codec.startswith(("utf-16", "utf-32")) else "surrogateescape")
-
-
-def byte_length(text: str, codec: str) -> int:
-    return len(text.encode(codec, "surrogateescape"))
-
-
-@dataclass(frozen=True)
 class Document:
-    encoding: Encoding
-    body: bytes
-    """Without the byte order mark."""
+    """Offsets count the characters of the text, in which every line ending is one line feed."""
+
+    def __init__(self, encoding: Encoding, data: Bytes, *, may_declare: bool = False) -> None:
+        """`data` includes the byte order mark. With `may_declare`, the file is ASCII so far: see `finish`."""
+        self.encoding = encoding
+        self.data = data
+        self._may_declare = may_declare
 
     @classmethod
-    def of(cls, data: bytes) -> Self | None:
-        """None when the data is not text."""
-        encoding = detect_encoding(data)
-        return cls(encoding, data[len(encoding.bom) :]) if encoding else None
-
-    @property
-    def data(self) -> bytes:
-        return self.encoding.bom + self.body
+    def of(cls, data: Bytes, encoding_name: str | None = None) -> Self | None:
+        """None when the data is not text. Raises ToolError."""
+        encoding = encoding_of(data, encoding_name)
+        if encoding is None:
+            return None
+        if encoding_name and not _is_valid(data, encoding.codec) and encoding != detect_encoding(data):
+            raise ToolError(
+                f"Nothing was changed: the file is not valid {encoding.codec}. Check the argument encoding."
+            )
+        return cls(encoding, data, may_declare=not encoding_name and encoding.codec == "utf-8" and data.isascii())
 
     @property
     def format(self) -> str:
-        return describe_format(self.encoding, self._endings)
+        return describe_format(self.encoding, self.endings)
 
     @cached_property
-    def text(self) -> str:
-        """As a reader is shown it, but with every line ending as a line feed. Spans count its characters."""
-        return self.with_line_feeds(valid_unicode(self._exact))
+    def endings(self) -> Counter[str]:
+        codec = self.encoding.codec
+        endings = sum((count_endings(decode_exactly(body, codec)) for body in self._windows()), Counter[str]())
+        if len(endings) > 1:  # A window without line feeds has counted its lone carriage returns.
+            del endings["\r"]
+        return endings
+
+    def pieces(self) -> Iterator[str]:
+        """The text, a window at a time."""
+        return (Passage(self.encoding.codec, body, self.endings).text for body in self._windows())
+
+    def length(self) -> int:
+        return sum(map(len, self.pieces()))
+
+    def text(self, start: int, end: int) -> str:
+        wanted, offset = [], 0
+        for piece in self.pieces():
+            wanted.append(piece[max(start - offset, 0) : end - offset])
+            offset += len(piece)
+            if offset >= end:
+                break
+        return "".join(wanted)
+
+    def line_at(self, offset: int) -> int:
+        """Counting from 1."""
+        line = 1
+        for piece in self.pieces():
+            line += piece.count("\n", 0, offset)
+            offset -= len(piece)
+            if offset <= 0:
+                break
+        return line
 
     def with_line_feeds(self, text: str) -> str:
-        text = text.replace("\r\n", "\n")
-        return text.replace("\r", "\n") if "\r" in self._endings else text
+        return with_line_feeds(text, self.endings)
 
-    def replace(self, spans: Iterable[tuple[int, int]], text: str) -> Self:
-        """Put `text` in the place of each span, in this file's encoding and line endings. Raises ToolError."""
-        codec = self.encoding.codec
-        new_lines = list(self._lines(text))
-        # A few legacy characters have two spellings of different lengths, which would throw the offsets out.
-        is_checked = codec != "utf-8"
-        body, expected = bytearray(), bytearray()
-        done = done_bytes = 0
-        for span in spans:
-            start, end = map(self._exact_offset, span)
-            start_byte = done_bytes + byte_length(self._exact[done:start], codec)
-            end_byte = start_byte + byte_length(self._exact[start:end], codec)
-            body += self.body[done_bytes:start_byte] + self._rewrite(start, end, start_byte, new_lines)
-            if is_checked:
-                expected += _bare(self._exact[done:start] + text)
-            done, done_bytes = end, end_byte
-        result = type(self)(self.encoding, b"".join([body, memoryview(self.body)[done_bytes:]]))
-        if is_checked and _bare(result.text) != expected + _bare(self._exact[done:]):
-            raise ToolError(f"This change cannot be made safely in {codec}. Convert the file to UTF-8 first.")
-        return result
+    def find(self, wanted: str, *, overlapping: bool) -> Iterator[int]:
+        """Where each occurrence starts."""
+        text, offset, position = "", 0, 0
+        for piece in self.pieces():
+            passed = max(position, len(text) - len(wanted) + 1)
+            text, offset, position = text[passed:] + piece, offset + passed, 0
+            while (found := text.find(wanted, position)) >= 0:
+                yield offset + found
+                position = found + (1 if overlapping else len(wanted))
 
-    def as_successor_of(self, old: Self) -> Self:
-        """The first text beyond ASCII in a file goes in the code page that it declares, if any. Raises ToolError."""
-        was_ascii = old.encoding == Encoding("utf-8") and old.body.isascii()
-        if not was_ascii or self.body.isascii() or (codec := promised_codec(self.body)) is None:
-            return self
-        return type(self)(Encoding(codec), _encode(self._exact, codec))
-
-    @cached_property
-    def _exact(self) -> str:
-        return decode_exactly(self.body, self.encoding.codec)
-
-    @cached_property
-    def _endings(self) -> Counter[str]:
-        return count_endings(self._exact)
-
-    @cached_property
-    def _shortened_at(self) -> Sequence[int]:
-        """The places in `text` of the line feeds that stand for two characters."""
-        return array("I", (match.start() - count for count, match in enumerate(re.finditer("\r\n", self._exact))))
-
-    def _exact_offset(self, offset: int) -> int:
-        return offset + bisect_left(self._shortened_at, offset) if offset and "\r\n" in self._endings else offset
-
-    def _lines(self, text: str) -> Iterator[tuple[str, str]]:
-        """Each line and its ending. The last has none, and may be empty."""
-        parts = re.split("(\r\n?|\n)" if "\r" in self._endings else "(\r?\n)", text)
-        return zip(parts[::2], [*parts[1::2], ""], strict=True)
-
-    def _rewrite(self, start: int, end: int, start_byte: int, new_lines: list[tuple[str, str]]) -> bytes:
-        """The bytes that replace `_exact[start:end]`."""
-        codec = self.encoding.codec
-        old = self._exact[start:end]
-        old_bytes = self.body[start_byte : start_byte + byte_length(old, codec)]
-        if len(self._endings) < 2 and old.encode(codec, "replace") == old_bytes:
-            style = next(iter(self._endings), None)
-            return _encode("".join(line + (ending and (style or ending)) for line, ending in new_lines), codec)
-
-        # Endings are mixed, or the text does not tell all about its bytes. So lines that stay are copied.
-        old_lines = list(self._lines(old))
-        offsets = list(accumulate((byte_length(line + ending, codec) for line, ending in old_lines), initial=0))
-        sources = _sources([valid_unicode(line) for line, _ in old_lines], [line for line, _ in new_lines])
-        style = self._ending_near(start)
-        pieces = []
-        following = 0
-        for (line, ending), source in zip(new_lines, sources, strict=True):
-            following = following if source is None else source
-            if following < len(old_lines):
-                style = old_lines[following][1] or style
-            following += 1
-            if source is None:
-                pieces.append(_encode(line, codec))
+    def replace(self, splices: Iterable[Splice]) -> None:
+        """The splices come in order, and take this file's encoding and line endings. Raises ToolError."""
+        data = self.data = self.data if isinstance(self.data, bytearray) else bytearray(self.data)
+        pending = map(self._checked, splices)
+        splice = next(pending, None)
+        position, offset, size = len(self.encoding.bom), 0, WINDOW_BYTES
+        while splice:
+            passage = Passage(self.encoding.codec, self._window(position, size), self.endings)
+            end = offset + len(passage.text)
+            is_last = position + size >= len(self.data)
+            if splice.start >= end and not is_last:
+                position, offset = position + len(passage.body), end
+            elif splice.end > end and not is_last:
+                size *= 2
             else:
-                pieces.append(old_bytes[offsets[source] : offsets[source] + byte_length(old_lines[source][0], codec)])
-            pieces.append((ending and (style or ending)).encode(codec))
-        return b"".join(pieces)
+                inside = []
+                while splice and (splice.end <= end or is_last):
+                    inside.append(Splice(splice.start - offset, splice.end - offset, splice.text))
+                    splice = next(pending, None)
+                old_size, new = passage.spliced(inside)
+                data[position : position + old_size] = new
+                position, offset, size = position + len(new), offset + inside[-1].end, WINDOW_BYTES
+        vars(self).pop("endings", None)
 
-    def _ending_near(self, offset: int) -> str | None:
-        """That of the line which holds the offset, else of the one before."""
-        feed = self._exact.find("\n", offset)
-        feed = self._exact.rfind("\n") if feed < 0 else feed
-        if feed < 0:
-            return next(iter(self._endings), None)
-        return "\r\n" if self._exact[feed - 1 : feed] == "\r" else "\n"
+    def finish(self) -> None:
+        """The first text beyond ASCII in a file goes in the code page that it declares, if any. Raises ToolError."""
+        if self._may_declare and not self.data.isascii() and (codec := declared_codec(self.data)):
+            converted = bytearray()
+            for text in decoded_blocks(self.data, "utf-8", "replace"):
+                converted += encode_exactly(text, codec)
+            self.encoding, self.data, self._may_declare = Encoding(codec), converted, False
+
+    def _windows(self) -> Iterator[bytes]:
+        position = len(self.encoding.bom)
+        while body := self._window(position, WINDOW_BYTES):
+            yield body
+            position += len(body)
+
+    def _window(self, start: int, size: int) -> bytes:
+        """Up to so many bytes, which end neither inside a character nor inside a line ending."""
+        body = bytes(self.data[start : start + size])
+        if start + size >= len(self.data):
+            return body
+        decoder = codecs.getincrementaldecoder(self.encoding.codec)("replace")
+        ends_in_return = decoder.decode(body).endswith("\r")
+        return body[: size - len(decoder.getstate()[0]) - ends_in_return * len("\r".encode(self.encoding.codec))]
+
+    @cached_property
+    def _characters(self) -> set[str]:
+        return set().union(*map(set, self.pieces()))
+
+    def _checked(self, splice: Splice) -> Splice:
+        """A character that the file has already is written as the file writes it, whatever it is really called."""
+        if splice.text.isascii() or not self.encoding.rivals:
+            return splice
+        new = "".join(sorted(one for one in set(splice.text) - self._characters if not one.isascii()))
+        ours = encode_exactly(new, self.encoding.codec)
+        for rival in self.encoding.rivals:
+            theirs = new.encode(rival, "replace")
+            if theirs != ours and theirs.decode(rival, "replace") == new:
+                raise ToolError(
+                    f"Nothing was changed: the file may be in {self.encoding.codec} or in {rival}, which write "
+                    f"{new[:8]!r} as different bytes. Find the right one by passing encoding to read_file, "
+                    "and pass it as encoding to edit_file or write_file."
+                )
+        return splice
 
 
-def _encode(text: str, codec: str) -> bytes:
-    data = text.encode(codec, "replace")
-    # Some codecs put a similar character in silence, so an error alone is no test.
-    if data.decode(codec, "replace") == text:
-        return data
-    unfit = next((one for one in text if one.encode(codec, "replace").decode(codec, "replace") != one), text[0])
-    raise ToolError(
-        f"The file is in {codec}, which cannot hold {unfit!r} (U+{ord(unfit):04X}). Nothing was changed. "
-        "Use another character or an escape, or convert the file to UTF-8 with a command first."
-    )
-
-
-def _bare(text: str) -> bytes:
-    return valid_unicode(text).encode().translate(None, b"\r\n")
-
-
-def _sources(old: Sequence[str], new: Sequence[str]) -> list[int | None]:
-    """For each new line, the index of an old one that is the same. Repeats pair off from both ends inwards."""
-    shortest = min(len(old), len(new))
-    head = next((index for index in range(shortest) if old[index] != new[index]), shortest)
-    tail = next((index for index in range(shortest - head) if old[-1 - index] != new[-1 - index]), shortest - head)
-    unused: defaultdict[str, deque[int]] = defaultdict(deque)
-    for index in range(head, len(old) - tail):
-        unused[old[index]].append(index)
-    middle = [unused[line].popleft() if unused.get(line) else None for line in new[head : len(new) - tail]]
-    return [*range(head), *middle, *range(len(old) - tail, len(old))]
+def _is_valid(data: Bytes, codec: str) -> bool:
+    try:
+        for _ in decoded_blocks(data, codec, "strict"):
+            pass
+    except UnicodeError:
+        return False
+    return True

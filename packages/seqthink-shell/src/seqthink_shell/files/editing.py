@@ -4,7 +4,7 @@ import difflib
 import heapq
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import islice
 from typing import Protocol
 
@@ -12,11 +12,13 @@ from seqthink_common.errors import ToolError
 from seqthink_common.text import fold_space, shorten
 from seqthink_shell.files.diffs import shared_end, shared_start
 from seqthink_shell.files.document import Document
+from seqthink_shell.files.passage import Splice
 
 LARGEST_FILE = 50 * 1024 * 1024
 _MOST_REPLACEMENTS = 1_000_000
 _MOST_PLACES = 10
 _MOST_COMPARED_LINES = 50_000
+_MOST_COMPARED_CHARACTERS = 4_000_000
 _LONGEST_QUOTATION = 1500
 
 
@@ -29,21 +31,22 @@ class Replacement(Protocol):
     def replace_all(self) -> bool: ...
 
 
-def apply_edits(document: Document, edits: Sequence[Replacement]) -> tuple[Document, int]:
-    """The result of each edit in turn, and how many places changed. Raises ToolError."""
+def apply_edits(document: Document, edits: Sequence[Replacement]) -> int:
+    """Make each edit in turn, and return how many places changed. Raises ToolError."""
     places = 0
     for number, edit in enumerate(edits, 1):
         label = "oldText" if len(edits) == 1 else f"oldText of edit {number} of {len(edits)}"
         old, new = _as_in_the_text(document, edit)
-        starts = _starts(document.text, old, edit.replace_all, f"Nothing was changed: {label}")
-        check_size(len(document.body) + len(starts) * (len(edit.new_text) - len(edit.old_text)))
+        starts = _starts(document, old, edit.replace_all, f"Nothing was changed: {label}")
+        check_size(len(document.data) + len(starts) * (len(edit.new_text) - len(edit.old_text)))
         # Context that the edit only repeats keeps its bytes, even those that were shown as U+FFFD.
         head = shared_start(old, new)
         tail = shared_end(old, new, head)
-        spans = ((start + head, start + len(old) - tail) for start in starts)
-        document = document.replace(spans, new[head : len(new) - tail])
+        text = new[head : len(new) - tail]
+        document.replace(Splice(start + head, start + len(old) - tail, text) for start in starts)
         places += len(starts)
-    return document, places
+    document.finish()
+    return places
 
 
 def check_size(size: int) -> None:
@@ -52,44 +55,39 @@ def check_size(size: int) -> None:
 
 
 def _as_in_the_text(document: Document, edit: Replacement) -> tuple[str, str]:
-    """Both sides of an edit, with the line endings of `document.text`."""
+    """Both sides of an edit, with the line endings of the document's text."""
     old = document.with_line_feeds(edit.old_text)
-    new = document.with_line_feeds(edit.new_text) if "\n" in document.text else edit.new_text
-    if old.endswith("\r") and new.endswith("\r") and old not in document.text:  # A line copied up to its line feed.
-        return old[:-1] + "\n", new[:-1] + "\n"
+    new = document.with_line_feeds(edit.new_text) if document.endings else edit.new_text
+    ends_in_return = old.endswith("\r") and new.endswith("\r")
+    if ends_in_return and next(document.find(old, overlapping=False), None) is None:
+        return old[:-1] + "\n", new[:-1] + "\n"  # A line copied up to its line feed.
     return old, new
 
 
-def _starts(text: str, old: str, replace_all: bool, subject: str) -> Sequence[int]:
+def _starts(document: Document, old: str, replace_all: bool, subject: str) -> Sequence[int]:
     if not old:
         raise ToolError(f"{subject} is empty. Quote the text beside the place, or use write_file with append.")
-    if replace_all:
-        if text.count(old) > _MOST_REPLACEMENTS:
-            raise ToolError(f"{subject} occurs over {_MOST_REPLACEMENTS:,} times. Use a command, such as sed.")
-        starts = array("I", _occurrences(text, old, step=len(old)))
-    else:
-        starts = array("I", islice(_occurrences(text, old, step=1), _MOST_PLACES + 1))
+    starts = array("I", islice(document.find(old, overlapping=not replace_all), _MOST_REPLACEMENTS + 1))
     if not starts:
-        raise ToolError(f"{subject} is not in the file. {_nearest(text, old)}")
+        raise ToolError(f"{subject} is not in the file. {nearest_match(document, old)}")
+    if len(starts) > _MOST_REPLACEMENTS:
+        raise ToolError(f"{subject} occurs over {_MOST_REPLACEMENTS:,} times. Use a command, such as sed.")
     if len(starts) > 1 and not replace_all:
-        lines = ", ".join(str(text.count("\n", 0, start) + 1) for start in starts[:_MOST_PLACES])
         raise ToolError(
-            f"{subject} occurs {max(text.count(old), len(starts)):,} times, at lines {lines}"
-            f"{' and further on' if len(starts) > _MOST_PLACES else ''}. "
+            f"{subject} occurs {len(starts):,} times, at {lines_of(document, starts)}. "
             "Add the text around the one you mean, or set replaceAll."
         )
     return starts
 
 
-def _occurrences(text: str, old: str, step: int) -> Iterator[int]:
-    start = text.find(old)
-    while start >= 0:
-        yield start
-        start = text.find(old, start + step)
+def lines_of(document: Document, starts: Sequence[int]) -> str:
+    lines = ", ".join(str(document.line_at(start)) for start in starts[:_MOST_PLACES])
+    return f"lines {lines}{' and further on' if len(starts) > _MOST_PLACES else ''}"
 
 
-def _nearest(text: str, old: str) -> str:
-    lines = text.split("\n", _MOST_COMPARED_LINES)[:_MOST_COMPARED_LINES]
+def nearest_match(document: Document, old: str) -> str:
+    """A sentence about the passage that is most like a text which is not in the file."""
+    lines = document.text(0, _MOST_COMPARED_CHARACTERS).split("\n", _MOST_COMPARED_LINES)[:_MOST_COMPARED_LINES]
     wanted = [fold_space(line) for line in old.strip("\n").split("\n")]
     start = _aligned_start([fold_space(line[:1000]) for line in lines], wanted)
     if start is None:
@@ -108,7 +106,7 @@ def _subtle_difference(passage: str, old: str) -> str:
         if kind == "replace":
             typed, found = old[in_old], passage[in_passage]
             is_plain = (typed + found).isascii()
-            return "" if is_plain else f" (where oldText has U+{ord(typed):04X}, the file has U+{ord(found):04X})"
+            return "" if is_plain else f" (where yours has U+{ord(typed):04X}, the file has U+{ord(found):04X})"
     return ""
 
 

@@ -2,11 +2,12 @@
 
 from array import array
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import BinaryIO
 
 from seqthink_common.files.decoding import Encoding
 from seqthink_common.server.replies import DEFAULT_LENGTH
-from seqthink_shell.files.document import byte_length, decode_exactly
+from seqthink_shell.files.passage import byte_length, decode_exactly
 
 PAGE_LENGTH = DEFAULT_LENGTH - 1000
 """Characters, leaving room for the notes."""
@@ -27,7 +28,9 @@ class Page:
 
 
 class Pager:
-    def __init__(self, file: BinaryIO, size: int, encoding: Encoding, line_end: str = "\n") -> None:
+    def __init__(self, file: BinaryIO, size: int, encoding: Encoding, line_end: str = "\n", margin: int = 0) -> None:
+        """`margin` characters are set aside for each line, for its number."""
+        self._margin = margin
         self._file = file
         self._size = size
         self._codec = encoding.codec
@@ -43,6 +46,10 @@ class Pager:
         data = self._read(start, 4 * PAGE_LENGTH + 4)  # No character is longer than four bytes.
         text = decode_exactly(data, self._codec)
         *lines, last = text[:PAGE_LENGTH].split(self._line_end)
+        if self._margin:
+            lengths = accumulate(len(line) + 1 + self._margin for line in lines)
+            fitting = max(sum(length <= PAGE_LENGTH for length in lengths), 1)
+            limit = min(limit or fitting, fitting) if fitting < len(lines) else limit
         if limit is not None and limit <= len(lines):
             lines = lines[:limit]
         elif len(text) <= PAGE_LENGTH:
@@ -52,6 +59,11 @@ class Pager:
             return Page(last, start, end, first_line, 0, self._forward(end, 1)[0] - end)
         text = self._line_end.join([*lines, ""])
         return Page(text, start, self._forward(start, len(lines))[0], first_line, len(lines))
+
+    def lines_before(self, position: int) -> int:
+        mark = self._units(self._mark)[0]
+        chunks = (self._read(start, min(_CHUNK, position - start)) for start in range(self._begin, position, _CHUNK))
+        return sum(self._units(chunk).count(mark) for chunk in chunks)
 
     def _read(self, start: int, length: int) -> bytes:
         self._file.seek(start)

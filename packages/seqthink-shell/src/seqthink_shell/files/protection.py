@@ -32,18 +32,32 @@ _MOVED_BY = {
 }
 # Beyond the files that `install` knows.
 _CLIENT_SETTINGS = (
-    *(".claude", ".codex", ".cline", ".gemini", ".codeium", ".copilot", ".config/Claude", ".config/Code/User"),
+    *(
+        ".claude",
+        ".codex",
+        ".cline",
+        ".gemini",
+        ".codeium",
+        ".copilot",
+        ".config/Claude",
+        ".config/opencode",
+        ".cursor/hooks.json",
+        ".config/Code/User",
+    ),
     *("Library/Application Support/Claude", "Library/Application Support/Code/User", "AppData/Roaming/Claude"),
 )
 PROJECT_CONFIGS = (
     *(".mcp.json", ".vscode/mcp.json", ".cursor/mcp.json", ".roo/mcp.json", ".codex/config.toml"),
     *(".gemini/settings.json", ".claude/settings.json", ".claude/settings.local.json"),
+    *(".github/hooks", ".cursor/hooks.json", ".codex/hooks.json", ".windsurf/hooks.json", ".clinerules/hooks"),
+    *(".claude/hooks", ".cursor/hooks", ".codex/hooks", ".gemini/hooks", ".kiro/hooks", ".kiro/settings/mcp.json"),
+    *("opencode.json", "opencode.jsonc", ".opencode/plugin", ".opencode/plugins"),
 )
-"""Files in a project that tell an MCP client which programs to start."""
+"""Files and folders in a project that tell a client which servers and hooks to run."""
 GIT_CONTROLS = ("config", "hooks", "config.worktree", "commondir")
 """Entries of a git folder that decide which programs git starts."""
 
-_PROJECT_CONFIG = re.compile(f"/(?:{'|'.join(map(re.escape, PROJECT_CONFIGS))})/$")
+_PROJECT_CONFIG = re.compile(f"/(?:{'|'.join(map(re.escape, PROJECT_CONFIGS))})/")
 _GIT_CONTROL = re.compile(
     rf"/\.git/(?:$|(?:(?:modules|worktrees)/.+/)?(?:{'|'.join(map(re.escape, GIT_CONTROLS))})/)", re.DOTALL
 )
@@ -77,6 +91,11 @@ class Protection:
     def _hidden_in_roots(self) -> list[tuple[str, Path]]:
         roots = tuple(map(_comparable, self.roots.folders))
         return [(key, path) for path in self.hidden if (key := _comparable(path)).startswith(roots)]
+
+    @property
+    def hides_anything(self) -> bool:
+        """Whether anything inside the roots is hidden."""
+        return bool(self._hidden_in_roots)
 
     def why_hidden(self, path: Path) -> str | None:
         """For a real path inside a root."""

@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Literal
 
 from seqthink_common.files.trees import Stamp, stamp_of
-from seqthink_common.receipts.observation import SeenFile, digest_of
+from seqthink_common.receipts.observation import SeenFile
+from seqthink_shell.undo.records import FileChange
 
 _LONGEST_BOM = 4
 
@@ -25,8 +26,15 @@ class KnownVersions:
             reached = max(reached, end)
         self._known[seen.path], self._read_up_to[seen.path] = version, reached
 
-    def note_written(self, path: Path, data: bytes) -> None:
-        self._known[path] = digest_of(data)
+    def note_written(self, path: Path, digest: bytes) -> None:
+        self._known[path] = digest
+
+    def note_replaced(self, change: FileChange) -> None:
+        """A client that knew the old version knows the new one too, having asked for it."""
+        if change.after is None:
+            self.forget(change.path)
+        elif change.before and self._known.get(change.path) == change.before.digest:
+            self._known[change.path] = change.after.digest
 
     def note_authored(self, path: Path) -> None:
         """The client gave all of the content."""
@@ -41,5 +49,5 @@ class KnownVersions:
         self._known.pop(path, None)
         self._read_up_to.pop(path, None)
 
-    def is_stale(self, path: Path, data: bytes, status: os.stat_result) -> bool:
-        return path in self._known and self._known[path] not in (stamp_of(status), digest_of(data))
+    def is_stale(self, path: Path, digest: bytes, status: os.stat_result) -> bool:
+        return path in self._known and self._known[path] not in (stamp_of(status), digest)

@@ -19,6 +19,7 @@ _ROOTS_CAPABILITIES = ("CAP_CHOWN", "CAP_DAC_OVERRIDE", "CAP_FOWNER")
 
 class Bubblewrap(Sandbox):
     name = "bubblewrap"
+    hides_processes = True
 
     def __init__(self, roots: Sequence[Path]) -> None:
         self._program = find_program("bwrap", roots)
@@ -30,8 +31,11 @@ class Bubblewrap(Sandbox):
         options = ["--unshare-pid", "--unshare-ipc", "--new-session", *["--unshare-net"] * (not layout.network)]
         if os.geteuid() == 0:
             options += ["--cap-drop", "ALL", *(word for name in _ROOTS_CAPABILITIES for word in ("--cap-add", name))]
-        arguments = [self._program, *options, *_mounts(layout), "--chdir", str(invocation.folder)]
-        yield dataclasses.replace(invocation, arguments=[*arguments, "--", *invocation.arguments])
+        options += [*_mounts(layout), "--chdir", str(invocation.folder)]
+        # On the command line, the paths would let `pgrep -f` match bubblewrap itself.
+        arguments = [self._program, "--args", "3", "--", *invocation.arguments]
+        descriptor_3 = b"".join(os.fsencode(option) + b"\0" for option in options)
+        yield dataclasses.replace(invocation, arguments=arguments, descriptor_3=descriptor_3)
 
     def gaps(self, layout: Layout) -> list[str]:
         return ["Only the git and MCP config files that exist when a command starts are read-only to it."]

@@ -27,6 +27,8 @@ _SERVICE_SOCKETS = (
     *("/run/user/*", "/private/tmp/com.apple.launchd.*"),
 )
 
+Survey = tuple[Layout, Controls]
+
 
 class Confinement:
     def __init__(self, protection: Protection, starter: Starter, caches: Path, choice: str, *, network: bool) -> None:
@@ -44,6 +46,9 @@ class Confinement:
                 f"Commands cannot run, since {error.filename} cannot be made ({error.strerror}). "
                 "Check its folder's permissions, or set SEQTHINK_HOME or TMPDIR to another."
             ) from error
+        self.temporary = self._scratch.temporary
+        self.index_entries: dict[Path, tuple[object, dict[str, str]]] = {}
+        """For GitWatch: each repository's protected files in its index, with the stamp at which they were read."""
         # An inner root needs an entry only to be exempt from something hidden, where no command can replace it.
         exempt = [root for root in protection.roots.folders if not set(hidden).isdisjoint(root.parents)]
         writable = dict.fromkeys([*protection.outer_roots, *exempt, self._scratch.temporary, self._scratch.cache])
@@ -59,14 +64,29 @@ class Confinement:
         # fnm puts a link on PATH that lies among the hidden sockets.
         hidden = tuple(f"{path}/" for path in self.layout.hidden)
         folders = [os.path.realpath(one) if one.startswith(hidden) else one for one in os.get_exec_path(variables)]
-        return self._scratch.added_to(variables) | {"PATH": os.pathsep.join(folders)}
+        added = self._scratch.added_to(variables) | {"PATH": os.pathsep.join(folders)}
+        if sys.platform == "darwin" and not self.layout.network:  # Seatbelt's "localhost" misses Java's mapped IPv6.
+            added["JAVA_TOOL_OPTIONS"] += " -Djava.net.preferIPv4Stack=true"
+        return added
 
-    def survey(self) -> tuple[Layout, Controls]:
+    def survey(self) -> Survey:
         """Afresh for each command, since repositories come and go. Raises OSError."""
         self._scratch.renew()
         controls = self._finder.find()
         read_only = tuple(filter(self.layout.is_writable, controls.paths))
         return dataclasses.replace(self.layout, read_only=read_only), controls
+
+    def run(self, invocation: Invocation, layout: Layout, sandbox: Sandbox | None = None) -> tuple[int, bytes]:
+        """The exit code and output of a short program. Blocks, and raises OSError."""
+        with (sandbox or self.sandbox).confine(invocation, layout) as confined:
+            tree = self._starter.start(confined)
+        (deadline := threading.Timer(_PROBE_SECONDS, tree.end)).start()
+        with tree.output:
+            output = tree.output.read()
+            code = tree.wait_for_program()
+            tree.wait_for_all()
+            deadline.cancel()
+        return code, output
 
     def gaps(self) -> list[str]:
         layout, controls = self.survey()
@@ -99,14 +119,8 @@ class Confinement:
         scratch, name = self._scratch, f"probe-{secrets.token_hex(4)}"
         inside, outside = scratch.temporary / name, scratch.private / name
         probe = Invocation(["/bin/sh", "-c", _PROBE, "probe", str(inside), str(outside)], scratch.temporary, {})
-        with sandbox.confine(probe, dataclasses.replace(self.layout, writable=(scratch.temporary,))) as confined:
-            tree = self._starter.start(confined)
-        (deadline := threading.Timer(_PROBE_SECONDS, tree.end)).start()
-        with tree.output:
-            code = tree.wait_for_program()
-            tree.wait_for_all()
-            deadline.cancel()
-            said = one_line(tree.output.read(2000).decode(errors="replace"), 200)
+        code, output = self.run(probe, dataclasses.replace(self.layout, writable=(scratch.temporary,)), sandbox)
+        said = one_line(output.decode(errors="replace"), 200)
         if code or not inside.exists():
             raise UnavailableError(said or f"a trial ended with exit code {code}")
         inside.unlink()

@@ -37,6 +37,8 @@ class UnavailableError(Exception):
 
 class Sandbox(abc.ABC):
     name: str
+    hides_processes = False
+    """Whether a command sees only its own processes."""
 
     @abc.abstractmethod
     def confine(self, invocation: Invocation, layout: Layout) -> contextlib.AbstractContextManager[Invocation]:

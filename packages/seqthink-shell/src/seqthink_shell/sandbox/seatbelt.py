@@ -18,6 +18,8 @@ _PREAMBLE = """\
 (allow signal (target same-sandbox))
 (allow file-write* (regex #"^/dev/(null|zero|tty|ptmx|dtracehelper|fd/[0-9]+|ttys[0-9]+)$"))
 (allow file-write* (regex #"^/private/(var/)?tmp/sh-thd") (regex #"^/private/var/folders/.*/T/xcrun_db"))"""
+# So does a bare mktemp, whose names end in a dot and eight or ten random characters.
+_MKTEMP = '(allow file-write* (regex #"^/private/var/folders/[^/]+/[^/]+/T/[^/]*[.]' + "[A-Za-z0-9]" * 8 + '+(/|$)"))'
 _NO_NETWORK = """\
 (deny network-outbound (remote ip "*:*") (remote unix-socket (path-literal "/private/var/run/mDNSResponder")))
 (allow network-outbound (remote ip "localhost:*"))"""
@@ -55,4 +57,4 @@ def _profile(layout: Layout) -> tuple[str, list[Path]]:
         (folder, "(deny file-write-unlink (literal {0}))") for folder in sorted(filter(layout.is_writable, folders))
     ]
     lines = [rule.format(f'(param "P{number}")') for number, (_, rule) in enumerate(rules)]
-    return "\n".join([_PREAMBLE, *lines, *[_NO_NETWORK] * (not layout.network)]), [path for path, _ in rules]
+    return "\n".join([_PREAMBLE, _MKTEMP, *lines, *[_NO_NETWORK] * (not layout.network)]), [path for path, _ in rules]

@@ -9,7 +9,8 @@ from seqthink_common.errors import ToolError
 from seqthink_common.server.arguments import Arguments
 from seqthink_common.server.replies import Reply
 from seqthink_common.server.service import Call, Effects, Tool
-from seqthink_shell.execution.runner import POLL_SECONDS, Runner
+from seqthink_shell.execution.runner import LONGEST_WAIT, POLL_SECONDS, Runner
+from seqthink_shell.tools.call_order import turn_of
 
 
 class ShellExecute(Arguments):
@@ -17,7 +18,7 @@ class ShellExecute(Arguments):
     cwd: str = Field(".", max_length=4096, description="A folder inside the roots. Default: the first root.")
     stdin: str = Field("", description="Text for standard input, which is then closed.")
     keep_stdin_open: bool = Field(False, description="Leave the input open for shell_job.")
-    wait_seconds: float = Field(30, ge=0, le=40, description="Default 30. Use 1 or 2 to start a server.")
+    wait_seconds: float = Field(30, ge=0, description=f"Default 30, cut to {LONGEST_WAIT}. Use 1 to start a server.")
 
 
 class ShellJob(Arguments):
@@ -25,6 +26,7 @@ class ShellJob(Arguments):
     action: Literal["list", "poll", "log", "input", "kill"] | None = None
     input: str | None = Field(None, description="For input: sent as it is, so end a line with a newline.")
     offset: int | None = Field(None, description="For log: the byte to start at. Negative counts from the end.")
+    wait_seconds: float | None = Field(None, ge=0, description="For poll: wait this long for the end.")
 
     @property
     def meant_action(self) -> str:
@@ -32,21 +34,18 @@ class ShellJob(Arguments):
         return self.action or (implied if self.job_id or implied != "poll" else "list")
 
 
-def command_tools(runner: Runner, shell: str, *, sandboxed: bool, network: bool) -> list[Tool[Any]]:
+def command_tools(runner: Runner, shell: str, *, sandboxed: bool, network: bool, undoable: bool) -> list[Tool[Any]]:
     async def shell_execute(given: ShellExecute, call: Call) -> Reply:
-        return await runner.execute(
-            given.command,
-            given.cwd,
-            given.stdin,
-            call,
-            keep_stdin_open=given.keep_stdin_open,
-            wait_seconds=given.wait_seconds,
-        )
+        async with turn_of(call):
+            started = await runner.start(given.command, given.cwd, given.stdin, keep_stdin_open=given.keep_stdin_open)
+        return await runner.first_reply(started, call, given.wait_seconds)
 
     async def shell_job(given: ShellJob, call: Call) -> Reply:
         action = given.meant_action
         if given.input is not None and action != "input":
             raise ToolError(f"input goes with the action input, not {action}. Nothing was done.")
+        async with turn_of(call):  # Input and a kill come after the writes that were sent before them.
+            pass
         if action == "list":
             return runner.listing(call)
         if given.job_id is None:
@@ -55,7 +54,9 @@ def command_tools(runner: Runner, shell: str, *, sandboxed: bool, network: bool)
             return await runner.send(given.job_id, given.input)
         if action == "log":
             return await runner.log(given.job_id, given.offset or 0)
-        return await (runner.kill if action == "kill" else runner.poll)(given.job_id)
+        if action == "kill":
+            return await runner.kill(given.job_id)
+        return await runner.poll(given.job_id, call, given.wait_seconds)
 
     confinement = ""
     if sandboxed and sys.platform != "win32":
@@ -69,7 +70,7 @@ def command_tools(runner: Runner, shell: str, *, sandboxed: bool, network: bool)
             "shell_execute",
             f"Run a {shell} command, and get its output and exit code. Each call is a new shell, with no terminal. "
             "After waitSeconds you get the output so far and a jobId, and the command goes on. Long output keeps its "
-            f"head and tail.{confinement} The receipt (ev_...) can be cited as evidence.",
+            f"head and tail.{confinement}{' undo_edit takes back what it did to files.' * undoable}",
             ShellExecute,
             shell_execute,
             effects,
@@ -79,7 +80,7 @@ def command_tools(runner: Runner, shell: str, *, sandboxed: bool, network: bool)
             "shell_job",
             f"Follow a command that shell_execute left running. poll: wait up to {POLL_SECONDS} s for new output or "
             "the exit code. log: page through all the output. input: send text, or close the input when none is "
-            "given. kill: end it and all it started. list: your jobs. The receipt can be cited as evidence.",
+            "given. kill: end it and all it started. list: your jobs.",
             ShellJob,
             shell_job,
             effects,

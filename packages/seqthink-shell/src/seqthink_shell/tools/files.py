@@ -4,31 +4,40 @@ from typing import Any
 
 from pydantic import Field
 
+from seqthink_common.errors import ToolError
+from seqthink_common.receipts.ledger import Ledger
 from seqthink_common.receipts.observation import SeenFile
 from seqthink_common.server.arguments import Arguments
 from seqthink_common.server.replies import TextReply
 from seqthink_common.server.service import READS_LOCALLY, Call, Effects, Tool
+from seqthink_shell.files import changes
 from seqthink_shell.files.access import Access
-from seqthink_shell.files.changes import Changes
 from seqthink_shell.files.reading import Window, read
 from seqthink_shell.files.versions import KnownVersions
+from seqthink_shell.patches import applying
+from seqthink_shell.tools.call_order import in_order
+from seqthink_shell.undo.saving import Saver
+from seqthink_shell.undo.undoing import undo_change, undo_last_edit
 
 _CHANGES_FILES = Effects(read_only=False, destructive=True, idempotent=False, open_world=False)
 
 
-class OnePath(Arguments):
+class OneFile(Arguments):
     path: str = Field(max_length=4096, description="Absolute, or relative to the first root.")
+    encoding: str | None = Field(None, description="Only if it was guessed wrongly.")
 
 
-class ReadFile(OnePath):
-    offset: int = Field(0, description="Lines to skip, so 0 starts at line 1. Negative: -20 reads the last 20.")
+class ReadFile(OneFile):
+    offset: int = Field(0, description="Lines to skip. Negative: -20 reads the last 20.")
     limit: int | None = Field(None, ge=1, description="The most lines to return.")
-    column: int = Field(0, ge=0, description="Only to go on inside a cut line, as the notes say.")
+    column: int = Field(0, ge=0, description="To go on inside a cut line.")
+    line_numbers: bool = False
+    glob: str | None = Field(None, max_length=1000, description="For a folder: list its files at any depth, as *.py")
 
 
-class WriteFile(OnePath):
+class WriteFile(OneFile):
     content: str
-    append: bool = Field(False, description="Add to the end instead of replacing.")
+    append: bool = False
 
 
 class Edit(Arguments):
@@ -37,66 +46,95 @@ class Edit(Arguments):
     replace_all: bool = False
 
 
-class EditFile(OnePath):
+class EditFile(OneFile):
     edits: list[Edit] = Field(min_length=1, max_length=1000)
-    dry_run: bool = Field(False, description="Show the diff and change nothing.")
+    dry_run: bool = False
+
+
+class ApplyPatch(Arguments):
+    patch: str | None = None
+    receipt: str | None = Field(None, description="From plan_rename, instead of patch.")
+    dry_run: bool = False
+
+
+class UndoEdit(Arguments):
+    change: str | None = Field(None, description="ch_..., from a reply's notes.")
+    path: str | None = Field(None, max_length=4096)
 
 
 def read_tool(access: Access) -> Tool[ReadFile]:
     def read_file(given: ReadFile, call: Call) -> TextReply:
-        reply = read(access.to_read(given.path), Window(given.offset, given.limit, given.column))
+        window = Window(given.offset, given.limit, given.column, given.encoding, given.line_numbers, given.glob)
+        reply = read(access, given.path, window)
         if reply.observed and isinstance(seen := reply.observed.rests_on, SeenFile):
             _known(call).note_read(seen)
         return reply
 
     return Tool(
         "read_file",
-        "Read a text file of any size or encoding as it is, list a folder, or see an image. Long text comes in pages; "
-        "the notes give the next offset, and a receipt (ev_...) that can be cited as evidence.",
+        "Read a text file of any size or encoding, list a folder, or see an image. Long text comes in pages; "
+        "the notes give the next offset, and a receipt (ev_...) to cite as evidence.",
         ReadFile,
-        read_file,
+        in_order(read_file),
         READS_LOCALLY,
     )
 
 
-def change_tools(changes: Changes) -> list[Tool[Any]]:
+def change_tools(saver: Saver, ledger: Ledger) -> list[Tool[Any]]:
     def write_file(given: WriteFile, call: Call) -> TextReply:
-        return changes.write(given.path, given.content, _known(call), append=given.append)
+        return changes.write_file(
+            saver, _known(call), given.path, given.content, append=given.append, encoding=given.encoding
+        )
 
     def edit_file(given: EditFile, call: Call) -> TextReply:
-        return changes.edit(given.path, given.edits, _known(call), dry_run=given.dry_run)
+        return changes.edit_file(
+            saver, _known(call), given.path, given.edits, dry_run=given.dry_run, encoding=given.encoding
+        )
 
-    def undo_edit(given: OnePath, call: Call) -> TextReply:
-        return changes.undo(given.path, _known(call))
+    def apply_patch(given: ApplyPatch, call: Call) -> TextReply:
+        if bool(given.patch) == bool(given.receipt):
+            raise ToolError("Give either patch or receipt. Nothing was done.")
+        patch = given.patch or applying.proposed_patch(ledger, given.receipt or "")
+        return applying.apply_patch(saver, _known(call), patch, dry_run=given.dry_run)
+
+    def undo_edit(given: UndoEdit, call: Call) -> TextReply:
+        if given.change and not given.path:
+            return undo_change(saver, given.change, _known(call))
+        if given.path and not given.change:
+            return undo_last_edit(saver, given.path, _known(call))
+        raise ToolError("Either change or path is required, but not both. Nothing was done.")
+
+    def tool(name: str, description: str, arguments: type[Arguments], run: Any) -> Tool[Any]:
+        return Tool(name, description, arguments, in_order(run), _CHANGES_FILES, refuses_unknown_arguments=True)
 
     return [
-        Tool(
+        tool(
             "write_file",
-            "Create a file, with any missing folders, or replace all of one. An existing file keeps its encoding, line "
-            "endings and permissions. Refused when the file has changed since you last read or wrote it. "
-            "To change part of a file, use edit_file.",
+            "Create a file, with any missing folders, or replace all of one. It keeps its encoding, line endings and "
+            "permissions. Refused when it has changed since you last read or wrote it.",
             WriteFile,
             write_file,
-            _CHANGES_FILES,
-            refuses_unknown_arguments=True,
         ),
-        Tool(
+        tool(
             "edit_file",
-            "Replace literal text in a file, and get a diff. Edits apply in order, all or none. Only the style of "
-            "line endings may differ from the file's; every other byte stays as it is. No earlier read is needed.",
+            "Replace literal text in a file, and get a diff. Edits apply in order, all or none. Every other byte "
+            "stays as it is. No earlier read is needed.",
             EditFile,
             edit_file,
-            _CHANGES_FILES,
-            refuses_unknown_arguments=True,
         ),
-        Tool(
+        tool(
+            "apply_patch",
+            "Edit, create, delete and move several files, all or none. Takes a unified diff or the *** Begin Patch "
+            "form. Line numbers are only hints: each hunk's context must fit exactly one place.",
+            ApplyPatch,
+            apply_patch,
+        ),
+        tool(
             "undo_edit",
-            "Restore what the last write_file or edit_file replaced in a file; repeat to go further back. Refused "
-            "when the file has changed since. It does not undo what commands did.",
-            OnePath,
+            "With change: take back all that one edit, patch, command or undo did to files. With path: take back that "
+            "file's last write or edit; repeat to go further. Refused when a file has changed since.",
+            UndoEdit,
             undo_edit,
-            _CHANGES_FILES,
-            refuses_unknown_arguments=True,
         ),
     ]
 

@@ -5,10 +5,10 @@ from functools import cached_property
 from posixpath import basename, dirname
 from typing import Any
 
-from seqthink_codegraph.index.globs import matches_any
 from seqthink_codegraph.index.layout import Layout, joined, strings, table
 from seqthink_codegraph.languages.javascript.packages import Packages, split_specifier
 from seqthink_common.files import jsonc
+from seqthink_common.files.globs import matches_any
 
 Settings = dict[str, tuple[Any, str]]
 """Each value, with the folder of the config that declares it."""

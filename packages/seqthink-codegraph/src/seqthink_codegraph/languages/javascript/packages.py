@@ -8,8 +8,8 @@ from functools import cached_property
 from posixpath import dirname, relpath
 from typing import Any
 
-from seqthink_codegraph.index.globs import TooManyChoices, matches_any, spelt_out
 from seqthink_codegraph.index.layout import Layout, joined, strings, table
+from seqthink_common.files.globs import TooManyChoices, matches_any, spelt_out
 
 _DEPENDENCY_LISTS = ("dependencies", "devDependencies", "peerDependencies", "optionalDependencies")
 _LOCAL_VERSIONS = ("workspace:", "file:", "link:", "portal:", "./", "../")

@@ -1,0 +1,1 @@
+"""The journal of changes, and all that writes to it or takes a change back."""

@@ -1,0 +1,164 @@
+import contextlib
+import difflib
+import subprocess
+import sys
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from seqthink_common.files.decoding import Encoding
+from seqthink_common.receipts.ledger import Ledger
+from seqthink_common.receipts.observation import Observation, digest_of
+from seqthink_common.receipts.patches import ProposedPatch
+from seqthink_common.state.home import Home
+from seqthink_shell.files.document import Document
+from seqthink_shell.patches.hunks import apply_hunks
+from seqthink_shell.patches.parsing import parse_patch
+from tests.shell.support import change_of, edit, git, posix, put, tree_of
+
+TWINS = "class A:\n    def get(self):\n        return 1\n\nclass B:\n    def get(self):\n        return 1\n"
+ENVELOPE = """*** Begin Patch
+*** Add File: new/c.txt
++made
+*** Update File: twins.py
+*** Move to: lib/twins.py
+@@ class B:
+     def get(self):
+-        return 1
++        return 2
+
+*** Delete File: old.txt
+*** Update File: wide.txt
+ né
++ici
+*** End Patch
+"""
+
+
+@pytest.fixture
+def files(project):
+    put(project / "twins.py", TWINS).chmod(0o755)
+    put(project / "old.txt", "old\n")
+    put(project / "wide.txt", "né\r\nend".encode("utf-16"))
+    return tree_of(project)
+
+
+def test_one_patch_edits_creates_moves_and_deletes_and_is_undone_whole(shell, project, files):
+    assert "Dry run" in shell.call("apply_patch", patch=ENVELOPE, dryRun=True).notes
+    assert tree_of(project) == files
+    result = shell.call("apply_patch", patch=ENVELOPE)
+    assert result.text.splitlines()[1:3] == ["moved twins.py to lib/twins.py (+1 -1)", "deleted old.txt"]
+    after = tree_of(project)
+    assert after["lib/twins.py"] == (files["twins.py"][0], TWINS[:-2].encode() + b"2\n")
+    assert (after["new/c.txt"][1], after["wide.txt"][1]) == (b"made\n", "né\r\nici\r\nend".encode("utf-16"))
+    shell.call("undo_edit", change=change_of(result))
+    assert tree_of(project) == files
+
+
+@posix
+def test_what_git_diff_prints_gives_the_same_tree(shell, project):
+    put(project / "same lines", "x\n" * 20)
+    put(project / "née.sql", "-- one\n++ two\nlast")
+    put(project / "bom.txt", "\ufefffirst\r\nsecond\r\n")
+    for name in ("moved", "gone", "script"):
+        put(project / name, f"{name}\n" * 9)
+    git("git init -q && git add . && git commit -qm one")
+    put(project / "same lines", "x\n" * 10 + "y\n" + "x\n" * 10)
+    put(project / "née.sql", "++ two\nlast\n")
+    put(project / "bom.txt", "\ufeffFirst\r\nsecond\r\n")
+    git("git mv moved here && echo more >> here && rm gone && chmod +x script && touch empty && git add -A")
+    wanted, patch = tree_of(project), git("git diff --cached")
+    git("git reset -q --hard")
+    shell.call("apply_patch", patch=patch)
+    assert tree_of(project) == wanted
+
+
+@pytest.mark.parametrize(
+    ("before", "hunks", "after"),
+    [
+        ("a\nb\nc\n", "@@ -70,9 +70,1 @@\n a\n-b\n+B\n", "a\nB\nc\n"),
+        ("a\n\nb\n", "@@\n a\n\n-b\n+B\n", "a\n\nB\n"),
+        ("a\nb", "@@\n-b\n+B\n", "a\nB"),
+        ("a\nb", "@@\n b\n+c\n", "a\nb\nc"),
+        ("ab\nb\n", "@@\n-b\n+c\n", "ab\nc\n"),
+        ("a\nb\nc\n", "@@\n-c\n+C\n@@\n-a\n+A\n", "A\nb\nC\n"),
+        ("a\n", "@@ -1 +1 @@\n-a\n+b\n\nThat is all.\n", "b\n"),
+    ],
+)
+def test_patches_written_by_hand(shell, project, before, hunks, after):
+    file = put(project / "f", before)
+    shell.call("apply_patch", patch=f"```diff\n--- f\n+++ f\n{hunks}```\n")
+    assert file.read_bytes() == after.encode()
+
+
+@pytest.mark.parametrize(
+    ("rest", "message"),
+    [
+        ("--- a/twins.py\n+++ b/twins.py\n@@ -3 +3 @@\n-        return 1\n+        return 2\n", "fits at lines 3, 7"),
+        ("--- a/twins.py\n+++ b/twins.py\n@@\n-class  A:\n+class C:\n", "nearest match starts at line 1"),
+        ("--- a/twins.py\n+++ b/twins.py\n@@ -3,0 +4 @@\n+x\n", "no context"),
+        ("--- a/twins.py\n+++ b/twins.py\n@@\n-class A:\n+1\n@@\n-class A:\n+2\n", "the same lines"),
+        ("--- a/twins.py\n+++ b/twins.py\n@@\nclass A:\n+1\n", "neither a space"),
+        ("--- a/twins.py\n+++ /dev/null\n@@\n-class A:\n", "more lines than"),
+        ("--- /dev/null\n+++ b/twins.py\n@@\n+x\n", "exists already"),
+        ("--- a/twin.py\n+++ b/twin.py\n@@\n-x\n", "Did you mean twins.py?"),
+        ("--- /dev/null\n+++ b/../out\n@@\n+x\n", "outside the roots"),
+        ("--- /dev/null\n+++ b/.github/hooks/a.json\n@@\n+x\n", "only read it"),
+        ("diff --git a/x b/x\nGIT binary patch\n", "binary"),
+    ],
+)
+def test_one_fault_stops_the_whole_patch(shell, project, files, rest, message):
+    assert message in shell.refusal("apply_patch", patch=f"--- a/old.txt\n+++ b/old.txt\n@@\n-old\n+new\n{rest}")
+    assert tree_of(project) == files
+
+
+LINES = st.lists(st.sampled_from(["a\n", "b\n", "\n", "-- c\n", "++ d\n", "@@ e\n"]), max_size=12)
+
+
+@given(LINES, LINES, st.integers(0, 3))
+def test_any_exact_diff_gives_its_new_side(old, new, context):
+    document = Document(Encoding("utf-8"), "".join(old).encode())
+    if patch := "".join(difflib.unified_diff(old, new, "a/f", "b/f", n=context)):
+        (file,) = parse_patch(patch)
+        apply_hunks(document, file.hunks, "f", trusts_numbers=True)
+    assert document.data.decode() == "".join(new)
+
+
+def test_a_receipt_applies_its_patch_unless_a_file_has_changed(shell, project, home, files):
+    text = "--- a/twins.py\n+++ b/twins.py\n@@ -7 +7 @@\n-        return 1\n+        return 2\n"
+    patch = ProposedPatch(project, text, {"twins.py": digest_of(TWINS.encode())})
+    with contextlib.closing(Ledger(Home.locate(home / "seqthink"))) as ledger:
+        receipt = ledger.record("plan_rename", Observation("get", "1 file", patch=patch), "")
+    shell.call("apply_patch", receipt=receipt)
+    assert (project / "twins.py").read_bytes() == TWINS[:-2].encode() + b"2\n"
+    assert "twins.py changed after" in shell.refusal("apply_patch", receipt=receipt)
+    assert "not the receipt of a patch" in shell.refusal("apply_patch", receipt="ev_0")
+    assert "either patch or receipt" in shell.refusal("apply_patch")
+    assert "names no file" in shell.refusal("apply_patch", patch="@@\n-a\n")
+
+
+@posix
+@pytest.mark.parametrize("renames", [0, 2])
+def test_a_kill_half_way_is_taken_back_by_the_next_server(mount, project, files, renames):
+    script = f"""
+import itertools, os
+from seqthink_shell.cli import main
+replace, count = os.replace, itertools.count()
+os.replace = lambda *a, **k: replace(*a, **k) if next(count) < {renames} else os.kill(os.getpid(), 9)
+main()"""
+    assert subprocess.run([sys.executable, "-c", script, "call", "apply_patch", f"patch={ENVELOPE}"]).returncode == -9
+    assert tree_of(project) != files
+    mount("shell")
+    assert tree_of(project) == files
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "warning"),
+    [("a.py", "x = (1)\n", "Python"), ("a.json", "[1]", "JSON"), ("a.toml", "x = [1]\n", "TOML"), ("a.py", "1 {%", "")],
+)
+def test_an_edit_that_breaks_the_syntax_stands_with_a_warning(shell, project, name, text, warning):
+    file = put(project / name, text)
+    notes = shell.call("edit_file", path=name, edits=[edit("1", "'1")]).notes
+    assert (f"{warning} syntax error" in notes) == bool(warning)
+    assert file.read_bytes() == text.replace("1", "'1").encode()
