@@ -5,7 +5,7 @@ import pytest
 
 from seqthink_web.content.conversion import convert
 from seqthink_web.content.converter import Converter
-from seqthink_web.net import retries
+from seqthink_web.net import retries, session
 from tests.web.mocks import Site
 
 
@@ -39,6 +39,7 @@ def loopback_only(monkeypatch):
 @pytest.fixture(autouse=True)
 def brief_backoff(monkeypatch):
     monkeypatch.setattr(retries, "FIRST_WAIT_SECONDS", 0.002)
+    monkeypatch.setattr(session, "_SLOWED_SECONDS", 0.002)
 
 
 @pytest.fixture

@@ -9,7 +9,8 @@ import zlib
 import pytest
 import trustme
 
-from seqthink_web.net import client, retries
+from seqthink_common.server import service
+from seqthink_web.net import retries
 from seqthink_web.net.bodies import LARGEST_BODY
 from tests.web.mocks import HANG_UP, Reply, SocksProxy, html, redirect
 
@@ -138,7 +139,7 @@ def test_a_reply_that_drips_for_ever_ends_at_the_deadline(web, site, monkeypatch
         while not site.closing.wait(0.02):
             yield b"."
 
-    monkeypatch.setattr(client, "CALL_SECONDS", 0.3)
+    monkeypatch.setattr(service, "_REPLY_SECONDS", service.CALL_SECONDS - 0.3)
     assert "did not finish answering" in web.refusal("fetch", url=site.serve("/", Reply(drip())))
 
 

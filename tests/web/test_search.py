@@ -1,3 +1,4 @@
+import threading
 import time
 from datetime import UTC, datetime, timedelta
 
@@ -64,7 +65,10 @@ def test_no_hits_is_an_answer(mount, provide, name):
         ("brave", {"q": "a&b site:example.org", "freshness": "pw"}),
         ("exa", {"query": "a&b", "includeDomains": ["example.org"]}),
         ("google", {"q": "a&b", "siteSearch": "example.org", "siteSearchFilter": "i", "dateRestrict": "w1"}),
-        ("tavily", {"query": "a&b", "include_domains": ["example.org"], "time_range": "week"}),
+        (
+            "tavily",
+            {"query": "a&b", "include_domains": ["example.org"], "time_range": "week"},
+        ),
         ("searxng", {"q": "a&b site:example.org", "time_range": "week"}),
     ],
 )
@@ -130,6 +134,31 @@ def test_lasting_failures_are_explained_and_not_retried(mount, provide, name, re
 def test_a_burst_limit_is_waited_out(mount, provide, name, reply):
     provide(name, reply)
     assert mount("web").call("web_search", query="otters").data["results"]
+
+
+def test_providers_are_asked_for_the_fields_that_we_read(mount, provide):
+    tavily, brave = provide("tavily"), provide("brave")
+    web = mount("web")
+    web.call("web_search", query="otters", provider="tavily")
+    web.call("web_search", query="otters", provider="brave")
+    assert sent(tavily)["include_published_date"] is True
+    assert sent(brave)["result_filter"] == "web,query"
+
+
+def test_searches_sent_together_wait_their_turn(spawn, provide):
+    answered, lock = [], threading.Lock()
+
+    def limited(seen):
+        with lock:
+            if answered and time.monotonic() - answered[-1] < 1:
+                return brave_error(429, "RATE_LIMITED", **{"X-RateLimit-Reset": "1, 860000"})
+            answered.append(time.monotonic())
+        return PROVIDERS["brave"][1](seen)
+
+    provide("brave").serve(PROVIDERS["brave"][0], limited)
+    web = spawn("web")
+    calls = [web.start("web_search", query=f"otter {number}") for number in range(5)]
+    assert [web.finish(call).is_error for call in calls] == [False] * 5
 
 
 def test_two_brave_searches_within_a_second_wait_and_retry(mount, provide):

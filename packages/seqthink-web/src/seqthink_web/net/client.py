@@ -22,19 +22,13 @@ from seqthink_web.net.hosts import IPAddress
 from seqthink_web.net.messages import Head, Request, Response
 from seqthink_web.net.proxies import Proxies
 from seqthink_web.net.retries import RetryAdvice, usual_advice, with_retries
+from seqthink_web.net.session import Session
 from seqthink_web.net.urls import origin_of, parse_url
 
-CALL_SECONDS = 40
-"""For all that one tool call does. It ends before the library's limit, so that the error can say what was slow."""
 MOST_REDIRECTS = 10
 
 _CONNECT_SECONDS = 12
 _CONNECT_SECONDS_WITH_AN_ALTERNATIVE = 4
-_REDIRECTS = (301, 302, 303, 307, 308)
-
-
-def new_deadline() -> float:
-    return time.monotonic() + CALL_SECONDS
 
 
 class Client:
@@ -43,52 +37,71 @@ class Client:
         self._user_agent = user_agent
         self._proxies = Proxies()
 
-    async def send(self, request: Request, deadline: float, advice: RetryAdvice = usual_advice) -> Response:
+    async def send(
+        self, request: Request, deadline: float, advice: RetryAdvice = usual_advice, session: Session | None = None
+    ) -> Response:
         """The final response, whatever its status. Raises SeqthinkError."""
         allowance = deadline - time.monotonic()
         caution = " The request may have taken effect: check before you repeat it."
         caution = caution if request.changes_things and not request.to_provider else ""
         try:
             async with asyncio.timeout(allowance):
-                return await self._follow(request, deadline, advice)
+                return await self._follow(request, deadline, advice, session)
         except TimeoutError:
             message = f"{request.url.host} did not finish answering within {max(allowance, 0):.0f} seconds."
             raise ToolError(message + caution) from None
         except NetworkError as error:
             raise ToolError(f"{error}{caution if error.sent else ''}") from error
 
-    async def _follow(self, first: Request, deadline: float, advice: RetryAdvice) -> Response:
+    async def _follow(self, first: Request, deadline: float, advice: RetryAdvice, session: Session | None) -> Response:
         request = _with_basic_authorization(first)
         withheld = False
         cookies = httpx.Cookies()  # Some sites redirect until they get theirs back. They last for this call.
-        response = await with_retries(partial(self._attempt, request, cookies), request, advice, deadline)
+        attempt = partial(self._attempt_in_turn, session, cookies)
+        response = await with_retries(partial(attempt, request), request, advice, deadline)
+        if not request.follows_redirects:
+            return response
         for _ in range(MOST_REDIRECTS):
-            if not _is_redirect(response.head):
+            if not response.head.is_redirect:
                 break
             status = response.head.status
             try:
                 previous, request = request, _redirected(request, response.head)
                 withheld |= bool(previous.headers) and origin_of(previous.url) != origin_of(request.url)
-                response = await with_retries(partial(self._attempt, request, cookies), request, advice, deadline)
+                response = await with_retries(partial(attempt, request), request, advice, deadline)
             except ToolError as error:
                 raise ToolError(f"{first.url.host} answered with a redirect (HTTP {status}). {error}") from error
-        if _is_redirect(response.head):
+        if response.head.is_redirect:
             raise ToolError(f"{first.url.host} redirected more than {MOST_REDIRECTS} times.")
         return replace(response, head=replace(response.head, withheld_headers=withheld))
 
-    async def _attempt(self, request: Request, cookies: httpx.Cookies) -> Response:
+    async def _attempt_in_turn(self, session: Session | None, cookies: httpx.Cookies, request: Request) -> Response:
+        if session is None:
+            return await self._attempt(request, cookies, None)
+        started = await session.pace.wait_turn()
+        response = await self._attempt(request, cookies, session)
+        if response.head.status == 429:
+            session.pace.slow_down(started)
+        return response
+
+    async def _attempt(self, request: Request, cookies: httpx.Cookies, session: Session | None) -> Response:
         proxy = self._proxies.for_url(request.url)
         addresses = await self._guard.addresses_for(request.url, proxied=bool(proxy), trusted=request.to_provider)
         for address in addresses[:-1]:
             try:
-                return await self._exchange(request, cookies, address, _CONNECT_SECONDS_WITH_AN_ALTERNATIVE)
+                return await self._exchange(request, cookies, session, address, _CONNECT_SECONDS_WITH_AN_ALTERNATIVE)
             except NetworkError as error:
                 if error.sent or not error.transient:
                     raise
-        return await self._exchange(request, cookies, proxy or addresses[-1], _CONNECT_SECONDS)
+        return await self._exchange(request, cookies, session, proxy or addresses[-1], _CONNECT_SECONDS)
 
     async def _exchange(
-        self, request: Request, cookies: httpx.Cookies, through: IPAddress | httpx.Proxy, connect_seconds: float
+        self,
+        request: Request,
+        cookies: httpx.Cookies,
+        session: Session | None,
+        through: IPAddress | httpx.Proxy,
+        connect_seconds: float,
     ) -> Response:
         named = httpx.Request(request.method, request.url, headers=self._headers(request), content=request.body)
         cookies.set_cookie_header(named)
@@ -101,17 +114,27 @@ class Client:
             url, extensions["sni_hostname"] = url.copy_with(host=str(through)), url.raw_host.decode().rstrip(".")
         outgoing = httpx.Request(request.method, url, headers=named.headers, stream=named.stream, extensions=extensions)
         try:
-            # No connection is kept: a pool would know it by its address, and lend it to another name.
             async with (
-                httpx.AsyncHTTPTransport(verify=self._certificates, proxy=proxy) as transport,
+                self._transport(request, proxy, session) as transport,
                 contextlib.aclosing(await transport.handle_async_request(outgoing)) as incoming,
             ):
                 incoming.request = named
                 cookies.extract_cookies(incoming)
                 head = Head(request.url, incoming.status_code, incoming.headers)
-                return Response(head, b"" if _is_redirect(head) else await read_body(incoming))
+                return Response(head, b"" if head.is_redirect else await read_body(incoming))
         except (httpx.TransportError, OSError, socksio.SOCKSError) as error:
             raise network_error(error, place) from error
+
+    def _transport(
+        self, request: Request, proxy: httpx.Proxy | None, session: Session | None
+    ) -> contextlib.AbstractAsyncContextManager[httpx.AsyncHTTPTransport]:
+        new_pool = partial(httpx.AsyncHTTPTransport, verify=self._certificates, proxy=proxy)
+        if session is None or not session.keeps_connections:
+            return new_pool()
+        origin = origin_of(request.url)
+        if origin not in session.pools:
+            session.pools[origin] = new_pool()
+        return contextlib.nullcontext(session.pools[origin])
 
     def _headers(self, request: Request) -> httpx.Headers:
         headers = httpx.Headers(encoding="utf-8")
@@ -139,10 +162,6 @@ def trusted_certificates() -> ssl.SSLContext:
         except OSError as error:
             raise SettingError(f"SSL_CERT_FILE names {bundle}, which cannot be loaded: {error}") from error
     return context
-
-
-def _is_redirect(head: Head) -> bool:
-    return head.status in _REDIRECTS and "location" in head.headers
 
 
 def _redirected(request: Request, head: Head) -> Request:

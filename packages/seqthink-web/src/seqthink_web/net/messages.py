@@ -18,6 +18,7 @@ class Request:
     body: bytes | None = None
     to_provider: bool = False
     """The user chose this address, so it may be private, and no redirect leads away from it."""
+    follows_redirects: bool = True
 
     @property
     def changes_things(self) -> bool:
@@ -42,6 +43,10 @@ class Head:
     @property
     def is_success(self) -> bool:
         return 200 <= self.status < 300
+
+    @property
+    def is_redirect(self) -> bool:
+        return self.status in (301, 302, 303, 307, 308) and "location" in self.headers
 
     @property
     def status_line(self) -> str:

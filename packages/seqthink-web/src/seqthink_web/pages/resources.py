@@ -7,12 +7,13 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 
 from seqthink_common.errors import ToolError
+from seqthink_common.server.service import Call
 from seqthink_common.text import one_line
 from seqthink_web.content.converter import Converter
 from seqthink_web.content.document import Document, Download
 from seqthink_web.content.media import decode, describe_binary, kind_of
 from seqthink_web.net.bodies import LARGEST_BODY
-from seqthink_web.net.client import Client, new_deadline
+from seqthink_web.net.client import Client
 from seqthink_web.net.messages import Head, Request, Response
 from seqthink_web.net.urls import origin_of, parse_url, without_credentials
 from seqthink_web.pages.cache import Cache, lifetime
@@ -68,20 +69,20 @@ class Resources:
         self._cache: Cache[Resource] = Cache()
         self._converter = Converter()
 
-    async def page(self, request: Request, paging: Paging, *, continues: bool) -> Resource:
-        return await self._get(replace(request, accept=PAGE_TYPES), self._download_page, paging, continues)
+    async def page(self, request: Request, call: Call, *, continues: bool) -> Resource:
+        return await self._get(replace(request, accept=PAGE_TYPES), self._download_page, call, continues)
 
-    async def as_sent(self, request: Request, paging: Paging, *, continues: bool) -> Resource:
-        return await self._get(request, self._download_as_sent, paging, continues)
+    async def as_sent(self, request: Request, call: Call, *, continues: bool) -> Resource:
+        return await self._get(request, self._download_as_sent, call, continues)
 
     async def close(self) -> None:
         self._converter.close()
 
     async def _get(
-        self, request: Request, download: Callable[[Request], Awaitable[Resource]], paging: Paging, continues: bool
+        self, request: Request, download: Callable[[Request, float], Awaitable[Resource]], call: Call, continues: bool
     ) -> Resource:
         request = replace(request, url=request.url.copy_with(fragment=None))
-        key = _key_of(request)
+        key, paging = _key_of(request), call.connection.state(Paging)
         is_shared = request.method == "GET" and not (request.headers or request.url.userinfo)
         if continues and (held := paging.get(key)):
             return replace(held[0], age=(held[0].age or 0) + held[1])
@@ -96,7 +97,7 @@ class Resources:
             )
         paging.remove(key)
         try:
-            resource = await download(request)
+            resource = await download(request, call.deadline)
         finally:
             if request.changes_things:
                 origin = origin_of(request.url)
@@ -107,8 +108,8 @@ class Resources:
             self._cache.put(key, resource, resource.size, seconds)
         return resource
 
-    async def _download_page(self, first: Request) -> Resource:
-        deadline, request = new_deadline(), first
+    async def _download_page(self, first: Request, deadline: float) -> Resource:
+        request = first
         self._converter.warm_up()
         for _ in range(_MOST_REFRESHES + 1):
             response = await self._client.send(request, deadline)
@@ -137,8 +138,8 @@ class Resources:
             sentences += [*warning_about(said, "Its page"), f"Its page says: {said}"]
         return ToolError(" ".join(sentences))
 
-    async def _download_as_sent(self, request: Request) -> Resource:
-        response = await self._client.send(request, new_deadline())
+    async def _download_as_sent(self, request: Request, deadline: float) -> Resource:
+        response = await self._client.send(request, deadline)
         return Resource(origin_of(request.url), response.head, await asyncio.to_thread(_as_sent, response))
 
 

@@ -37,7 +37,7 @@ class Brave(Provider):
             raise ToolError("A query may have at most 400 characters and 50 words. Shorten it.")
         freshness = query.freshness and f"p{query.freshness[0]}"
         parameters = {"q": text, "count": query.count, "freshness": freshness}
-        plain_web_results = {"text_decorations": "false", "result_filter": "web"}
+        plain_web_results = {"text_decorations": "false", "result_filter": "web,query"}
         return self._get({**parameters, **plain_web_results}, {"X-Subscription-Token": self.key})  # type: ignore[dict-item]
 
     def results(self, reply: Mapping[str, Any], query: Query) -> Results:
@@ -165,6 +165,7 @@ class Tavily(Provider):
             "max_results": query.count,
             "time_range": query.freshness,
             "include_domains": query.site and [query.site],
+            "include_published_date": True,
         }
         headers = {"Authorization": f"Bearer {self.key}"} if self.key else {"X-Tavily-Access-Mode": "keyless"}
         return self._post(fields, headers)

@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 from seqthink_common.cli.settings import Settings
 from seqthink_common.errors import ToolError
 from seqthink_common.text import one_line, shorten
-from seqthink_web.net.client import Client, new_deadline
+from seqthink_web.net.client import Client
 from seqthink_web.net.messages import Response
+from seqthink_web.net.session import Session
 from seqthink_web.pages.cache import Cache, lifetime
 from seqthink_web.search.provider import Provider, complaint_in, json_of
 from seqthink_web.search.providers import PROVIDERS
@@ -43,17 +44,17 @@ class Searcher:
     def __init__(self, client: Client, settings: Settings) -> None:
         self._client = client
         self._providers = configured_providers(settings)
+        self._sessions = {provider.name: Session() for provider in self._providers}
         self._mask = settings.mask_secrets
         self._cache_seconds = settings[CACHE_SECONDS]
         self._cache: Cache[Answer] = Cache(_CACHED_BYTES)
 
-    async def search(self, query: Query, name: str | None) -> Answer:
+    async def search(self, query: Query, name: str | None, deadline: float) -> Answer:
         """Raises SeqthinkError."""
         providers = self._chosen(name)
         for provider in providers:
             if cached := self._cache.get((provider.name, query)):
                 return replace(cached[0], is_cached=True)
-        deadline = new_deadline()
         failures: list[str] = []
         for provider in providers:
             share = _share_of(deadline, providers_left=len(providers) - len(failures))
@@ -78,10 +79,12 @@ class Searcher:
     async def _ask(self, provider: Provider, query: Query, deadline: float) -> Answer:
         hits: dict[str, Hit] = {}
         warnings: dict[str, str] = {}
-        seconds = self._cache_seconds
+        seconds, session = self._cache_seconds, self._sessions[provider.name]
         for page in range(_MOST_PAGES):
             try:
-                response = await self._client.send(provider.request(query, page), deadline, provider.retry_advice)
+                response = await self._client.send(
+                    provider.request(query, page), deadline, provider.retry_advice, session
+                )
                 results = provider.results(self._reply_in(response, provider), query)
             except ToolError as error:
                 if not hits:

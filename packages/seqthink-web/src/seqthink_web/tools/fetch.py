@@ -16,7 +16,7 @@ from seqthink_common.text import compact_json, one_line, shorten, valid_unicode
 from seqthink_web.net.bodies import LARGEST_BODY
 from seqthink_web.net.messages import Request
 from seqthink_web.net.urls import parse_url, without_credentials
-from seqthink_web.pages.resources import Paging, Resource, Resources
+from seqthink_web.pages.resources import Resource, Resources
 from seqthink_web.tools.notes import Piece, cache_note, warning_about
 
 DESCRIPTION = (
@@ -56,8 +56,7 @@ class FetchArguments(Arguments):
 def fetch(resources: Resources) -> Tool[Any]:
     async def run(arguments: FetchArguments, call: Call) -> TextReply:
         request = _request(arguments)
-        paging = call.connection.state(Paging)
-        resource = await resources.as_sent(request, paging, continues=arguments.start_index > 0)
+        resource = await resources.as_sent(request, call, continues=arguments.start_index > 0)
         call.cache_hit = resource.age is not None
         reply = await asyncio.to_thread(_reply, request, resource, arguments)
         subject = without_credentials(request.url)

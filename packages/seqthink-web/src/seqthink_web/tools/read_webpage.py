@@ -16,7 +16,7 @@ from seqthink_web.content.outline import outline_lines
 from seqthink_web.content.passages import best_passages
 from seqthink_web.net.messages import Request
 from seqthink_web.net.urls import parse_url, without_credentials
-from seqthink_web.pages.resources import Paging, Resource, Resources
+from seqthink_web.pages.resources import Resource, Resources
 from seqthink_web.tools.notes import Piece, cache_note, warning_about
 
 DESCRIPTION = (
@@ -37,8 +37,7 @@ class ReadArguments(Arguments):
 def read_webpage(resources: Resources) -> Tool[Any]:
     async def run(arguments: ReadArguments, call: Call) -> TextReply:
         url = parse_url(arguments.url)
-        paging = call.connection.state(Paging)
-        page = await resources.page(Request(url), paging, continues=arguments.start_index > 0)
+        page = await resources.page(Request(url), call, continues=arguments.start_index > 0)
         call.cache_hit = page.age is not None
         reply = await asyncio.to_thread(_reply, page, url.fragment or page.fragment, arguments)
         reply.observed = Observation(without_credentials(url), f"HTTP {page.head.status}")

@@ -38,7 +38,7 @@ class SearchArguments(Arguments):
 def web_search(searcher: Searcher) -> Tool[Any]:
     async def run(arguments: SearchArguments, call: Call) -> DataReply:
         query = Query.of(arguments.query, arguments.count, arguments.freshness, arguments.site)
-        answer = await searcher.search(query, arguments.provider)
+        answer = await searcher.search(query, arguments.provider, call.deadline)
         call.cache_hit = answer.is_cached
         data = _data(answer)
         outcome = f"{plural(len(data['results']), 'result')} from {answer.provider}"
