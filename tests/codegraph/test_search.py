@@ -120,3 +120,23 @@ def test_matches_are_those_of_a_look_at_each_line(text, needle, is_regex, ignore
     found = search_texts(OneText(text), {"f": None}, Pattern(needle, is_regex, ignore_case, 0), range(99))
     lines = (text.lower() if ignore_case else text).split("\n")
     assert [match["line"] for match in found.matches] == [n for n, line in enumerate(lines, 1) if needle in line]
+
+
+def test_text_with_nul_bytes_is_searched_and_binary_files_are_counted_apart(serve):
+    files = {
+        "little.sql": "select NEEDLE from t\r\n".encode("utf-16-le"),
+        "big.sql": "select 'é', NEEDLE from t\n".encode("utf-16-be"),
+        "separator.ts": b"const SEP = '\0' // NEEDLE\n",
+        "logo.png": b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR NEEDLE",
+    }
+    server = serve(files)
+    for is_regex in (False, True):
+        reply = server.call("search_code", pattern="NEEDLE", regex=is_regex).data
+        assert [match["file"] for match in reply["matches"]] == ["big.sql", "little.sql", "separator.ts"]
+        assert (reply["searchedCount"], reply["binaryCount"]) == (3, 1)
+
+
+def test_a_negated_class_stays_within_its_line(serve):
+    server = serve({"a.py": "# print(0)\nx\nprint(1)\n", "long.json": '"version": "1.0.0",\n' * 200_000})
+    reply = server.call("search_code", pattern=r"^[^#]*print\(", regex=True).data
+    assert [(match["file"], match["line"]) for match in reply["matches"]] == [("a.py", 3)]

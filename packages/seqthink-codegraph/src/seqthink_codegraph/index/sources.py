@@ -9,7 +9,7 @@ import threading
 from collections.abc import Mapping
 from pathlib import Path
 
-from seqthink_common.files.decoding import decode_text
+from seqthink_common.files.decoding import decode_text, detect_encoding
 from seqthink_common.files.trees import Stamp, is_racy
 
 LARGEST_SEARCHED_FILE = 16 * 1024 * 1024
@@ -18,6 +18,7 @@ _SNIFFED_BYTES = 8192
 # A file may have become a link or a FIFO since it was listed.
 _OPEN_FLAGS = os.O_RDONLY | sum(getattr(os, name, 0) for name in ("O_NOFOLLOW", "O_NONBLOCK", "O_BINARY"))
 _CODING_LINE = re.compile(rb"(?:[ \t]*(?:#.*)?\r?\n)??[ \t]*#.*?coding[:=][ \t]*([-\w.]+)")
+_NOT_IN_SOURCE = re.compile(r"[\x01-\x08\x0e-\x1a\ufffd]|\0.?\0", re.DOTALL)
 _WIDE_MARKS = (b"\xff\xfe", b"\xfe\xff", b"\0\0\xfe\xff")
 
 
@@ -35,7 +36,7 @@ def read_source(path: str, limit: int) -> bytes:
         data = _read_bytes(path, limit)
     except OSError as error:
         raise Unreadable(error.strerror or "cannot be read") from error
-    if not data.isascii():
+    if not data.isascii() or b"\0" in data[:_SNIFFED_BYTES]:
         data = _as_utf8(data)
     if b"\r" in data:
         data = data.replace(b"\r\n", b"\n") if b"\n" in data else data.replace(b"\r", b"\n")
@@ -49,7 +50,7 @@ def _read_bytes(path: str, limit: int) -> bytes:
         if not stat.S_ISREG(status.st_mode):
             raise Unreadable("not a regular file")
         data = os.read(descriptor, _SNIFFED_BYTES)
-        if b"\0" in data and not data.startswith(_WIDE_MARKS):
+        if b"\0" in data and not _is_text_with_nuls(data):
             raise Binary("binary")
         if status.st_size > limit:
             raise Unreadable(f"larger than {limit >> 20} MB")
@@ -60,7 +61,18 @@ def _read_bytes(path: str, limit: int) -> bytes:
         os.close(descriptor)
 
 
+def _is_text_with_nuls(head: bytes) -> bool:
+    """UTF-16 or UTF-32, or source code with a NUL in a string."""
+    if head.startswith(_WIDE_MARKS):
+        return True
+    if b"\0\0\0" in head or b"\n" not in head:  # This spares most binary formats a guess.
+        return False
+    return not _NOT_IN_SOURCE.search(head.decode(errors="replace")[:-1]) or detect_encoding(head) is not None
+
+
 def _as_utf8(data: bytes) -> bytes:
+    if b"\0" in data[:_SNIFFED_BYTES] and (wide := decode_text(data)):
+        return wide.encode(errors="replace")
     with contextlib.suppress(UnicodeError):
         data.decode()
         return data.removeprefix(codecs.BOM_UTF8)
@@ -78,24 +90,30 @@ class Texts:
 
     def __init__(self, folder: Path, kept_bytes: int = _KEPT_BYTES) -> None:
         self._prefix = os.path.join(folder, "")
-        self._kept: dict[str, tuple[Stamp, bytes]] = {}
+        self._kept: dict[str, tuple[Stamp, bytes | None]] = {}
         self._room = kept_bytes
         self._lock = threading.Lock()
 
     def get(self, path: str, stamp: Stamp) -> bytes:
-        """Empty for a binary file. Raises Unreadable."""
-        if (kept := self._kept.get(path)) and kept[0] == stamp:
-            return kept[1]
+        """Raises Unreadable."""
+        kept = self._kept.get(path)
+        text = kept[1] if kept and kept[0] == stamp else self._read(path, stamp)
+        if text is None:
+            raise Binary("binary")
+        return text
+
+    def _read(self, path: str, stamp: Stamp) -> bytes | None:
         may_keep = not is_racy(stamp)
         try:
             text = read_source(self._prefix + path, LARGEST_SEARCHED_FILE)
         except Binary:
-            text = b""
+            text = None
+        size = len(text or b"")
         with self._lock:
             self._forget(path)
-            if may_keep and len(text) <= self._room:
+            if may_keep and size <= self._room:
                 self._kept[path] = stamp, text
-                self._room -= len(text)
+                self._room -= size
         return text
 
     def keep_only(self, files: Mapping[str, Stamp]) -> None:
@@ -105,4 +123,4 @@ class Texts:
 
     def _forget(self, path: str) -> None:
         if kept := self._kept.pop(path, None):
-            self._room += len(kept[1])
+            self._room += len(kept[1] or b"")

@@ -8,11 +8,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from seqthink_codegraph.index.sources import Texts, Unreadable
+from seqthink_codegraph.index.sources import Binary, Texts, Unreadable
 from seqthink_common.errors import ToolError
 from seqthink_common.files.trees import Stamp
 
 _LONGEST_LINE = 240
+_MAY_CROSS_LINES = re.compile(r"\[\^|\\[sWDx0]|\(\?[a-zA-Z]*s")
 
 _Matcher = Callable[[bytes], Iterator[tuple[int, int]]]
 """Gives the index of each matching line of a text, and about where in it the first match is."""
@@ -32,6 +33,7 @@ class Found:
     matches: list[dict[str, Any]] = field(default_factory=list)
     match_count: int = 0
     file_count: int = 0
+    binary_count: int = 0
     skipped: list[dict[str, str]] = field(default_factory=list)
 
 
@@ -42,6 +44,9 @@ def search_texts(texts: Texts, files: Mapping[str, Stamp], pattern: Pattern, wan
     for path in sorted(files):
         try:
             text = texts.get(path, files[path])
+        except Binary:
+            found.binary_count += 1
+            continue
         except Unreadable as reason:
             found.skipped.append({"file": path, "reason": str(reason)})
             continue
@@ -89,7 +94,10 @@ def _matcher(search: Pattern) -> _Matcher:
             f"pattern is not a valid Python regular expression: {error}. "
             "Escape it, or leave out regex to find it as text."
         ) from None
-    return partial(_regex_lines, compiled, "\n" in pattern or "\\n" in pattern.replace("^\\n", ""))
+    spans_lines = "\n" in pattern or "\\n" in pattern.replace("^\\n", "")
+    if _MAY_CROSS_LINES.search(pattern) and not spans_lines:
+        return partial(_regex_line_by_line, compiled)
+    return partial(_regex_lines, compiled, spans_lines)
 
 
 def _fold_case(text: bytes) -> bytes:
@@ -102,6 +110,14 @@ def _literal_lines(needle: bytes, text: bytes) -> Iterator[tuple[int, int]]:
         index += text.count(b"\n", start, offset)
         yield index, offset - text.rfind(b"\n", 0, offset) - 1
         index, start = index + 1, text.find(b"\n", offset) + 1 or len(text)
+
+
+def _regex_line_by_line(pattern: re.Pattern[str], data: bytes) -> Iterator[tuple[int, int]]:
+    """Given the whole text, `^[^#]*x` would run on to the end of the file from every line."""
+    lines = data.decode().removesuffix("\n").split("\n") if data else []
+    for index, match in enumerate(map(pattern.search, lines)):
+        if match:
+            yield index, len(lines[index][: match.start()].encode())
 
 
 def _regex_lines(pattern: re.Pattern[str], spans_lines: bool, data: bytes) -> Iterator[tuple[int, int]]:
