@@ -67,11 +67,15 @@ def python(code):
     return {"command": sys.executable, "args": ["-c", code]}
 
 
-ANSWERS = """import sys, time
+ANSWERS = """import json, sys, time
 if "doctor" in sys.argv:
     {}
-input(), print('{{"result": {{"serverInfo": {{"version": "9"}}}}}}', flush=True)
-input(), input(), print('{{"result": {{"tools": []}}}}')"""
+greeting = dict(protocolVersion="2025-11-25", capabilities=dict(), serverInfo=dict(name="other", version="9"))
+answers = dict([("initialize", dict(result=greeting)), ("tools/list", dict(result=dict(tools=[])))])
+for request in map(json.loads, sys.stdin):
+    answer = answers.get(request["method"], dict(error=dict(code=-32601, message="no such method")))
+    if "id" in request:
+        print(json.dumps(dict(jsonrpc="2.0", id=request["id"], **answer)), flush=True)"""
 
 
 @pytest.mark.parametrize(

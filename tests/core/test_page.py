@@ -112,7 +112,7 @@ def test_a_thousand_thoughts(chat, page, show):
 
 def test_the_app_draws_what_resume_returns(spawn, page, chat):
     server = spawn("core", capabilities=DRAWS_APPS)
-    (tool,) = (tool for tool in server.tools() if "_meta" in tool)
+    (tool,) = (tool for tool in server.tools() if "ui" in tool.get("_meta", {}))
     (resource,) = server.request("resources/read", uri=tool["_meta"]["ui"]["resourceUri"])["contents"]
     assert (tool["name"], resource["mimeType"]) == ("resume_thinking", "text/html;profile=mcp-app")
     page.evaluate(HOST, [resource["text"], server.call("resume_thinking").raw])

@@ -1,40 +1,82 @@
 """Asks any stdio MCP server for its tools."""
 
 import asyncio
+import logging
 import os
-from collections.abc import Sequence
+import sys
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, TextIO
 
 from mcp import Client, StdioServerParameters
+from mcp.client.stdio import stdio_client
+from pydantic import ValidationError
 
-from seqthink_common.errors import SettingError
+from seqthink_common.errors import SeqthinkError, SettingError
 from seqthink_common.text import one_line
 
 _PATIENCE_SECONDS = 120
 """Long enough for npx or uvx to download the server first."""
 
 
+class NoAnswer(SeqthinkError):
+    """Completes the sentence "The server ..."."""
+
+
+@dataclass(frozen=True)
+class Answer:
+    version: str
+    tools: Sequence[Mapping[str, Any]]
+    seconds: float
+
+
 def list_tools(command: Sequence[str]) -> dict[str, str]:
     """Each tool's name and description. Raises SettingError."""
     try:
-        return asyncio.run(asyncio.wait_for(_list_tools(command), _PATIENCE_SECONDS))
+        answer = greet(command, os.environ, os.curdir, sys.stderr, _PATIENCE_SECONDS)
+    except NoAnswer as error:
+        raise SettingError(
+            f"{command[0]} did not list its tools (it {error}). Check that it starts an MCP server."
+        ) from error
+    return {tool["name"]: tool.get("description") or "" for tool in answer.tools}
+
+
+def greet(command: Sequence[str], environment: Mapping[str, str], folder: str, log: TextIO, seconds: float) -> Answer:
+    """Starts a server, lists its tools and ends it. Raises NoAnswer."""
+    server = StdioServerParameters(command=command[0], args=list(command[1:]), env=dict(environment), cwd=folder)
+    stray_lines: list[str] = []
+    logging.getLogger("mcp.client.stdio").setLevel(logging.CRITICAL)  # It logs a traceback for each stray line.
+    try:
+        return asyncio.run(asyncio.wait_for(_greet(server, log, stray_lines), seconds))
     except Exception as error:  # Whatever the other program does wrong comes out here.
         cause: BaseException = error
         while isinstance(cause, BaseExceptionGroup):
             cause = cause.exceptions[0]
-        reason = one_line(str(cause), 300) or f"no answer within {_PATIENCE_SECONDS} seconds"
-        raise SettingError(
-            f"{command[0]} did not list its tools ({reason}). Check that it starts an MCP server."
-        ) from error
+        if stray_lines:
+            problem = f"answered with something else: {one_line(stray_lines[0], 200)}"
+        elif isinstance(cause, TimeoutError):
+            problem = f"did not answer within {seconds} seconds"
+        elif isinstance(cause, OSError):
+            problem = f"cannot be started ({cause.strerror}: {cause.filename or command[0]})"
+        else:
+            problem = f"ended without answering ({one_line(str(cause), 200)})"
+        raise NoAnswer(problem) from error
 
 
-async def _list_tools(command: Sequence[str]) -> dict[str, str]:
-    tools: dict[str, str] = {}
+async def _greet(server: StdioServerParameters, log: TextIO, stray_lines: list[str]) -> Answer:
+    async def note(message: object) -> None:
+        if isinstance(message, ValidationError):
+            stray_lines.append(str(message.errors()[0]["input"]))
+
+    started = time.perf_counter()
+    tools: list[Mapping[str, Any]] = []
     cursor = None
-    async with Client(
-        StdioServerParameters(command=command[0], args=list(command[1:]), env=dict(os.environ))
-    ) as client:
+    async with Client(stdio_client(server, errlog=log), message_handler=note) as client:
         while True:
             page = await client.list_tools(cursor=cursor)
-            tools |= {tool.name: tool.description or "" for tool in page.tools}
-            if not (cursor := page.next_cursor):
-                return tools
+            tools += [tool.model_dump(by_alias=True) for tool in page.tools]
+            cursor = page.next_cursor
+            if not cursor:
+                version = client.server_info.version if client.server_info else "unknown"
+                return Answer(version, tools, time.perf_counter() - started)
