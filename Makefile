@@ -15,7 +15,7 @@ comma := ,
 NODE = $(shell node -e 'if (parseInt(process.versions.node) < 22) process.exit(1); console.log(process.execPath)' \
 	2>/dev/null || echo $(CURDIR)/.tools/node/bin/node)
 
-.PHONY: help setup demo install uninstall test lint format generate dist test-installs conformance bench
+.PHONY: help setup demo install uninstall test lint format generate dist test-installs test-clients conformance bench
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  make %-14s %s\n", $$1, $$2}' Makefile
@@ -69,6 +69,11 @@ dist: setup ## Build wheels, sdists and Claude Desktop bundles into dist/
 
 test-installs: setup ## Install each server alone in clean environments, and use it; needs the package index
 	$(RUN) pytest -q -n auto tests/e2e/installs
+
+test-clients: setup ## Run the real Claude Code, Codex and Gemini CLI against a scripted model; needs Linux and npm
+	test -d tests/clients/node_modules || npm ci --prefix tests/clients --silent --ignore-scripts
+	UV_CACHE_DIR="$$($(UV) cache dir)" unshare --map-root-user --net \
+		sh -c 'ip link set lo up && $(RUN) --no-sync pytest -q tests/clients $(PYTEST_FLAGS)'
 
 conformance: setup ## Run the official MCP conformance scenarios, TypeScript client and bundle validator; needs npm
 	@test -x "$(NODE)" || if command -v micromamba >/dev/null; \

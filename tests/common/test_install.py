@@ -349,3 +349,43 @@ def test_the_source_of_a_cached_copy_is_a_commit_or_a_folder_but_never_an_index(
     assert executable.source_of(json.dumps(git)) == "git+https://git.test/r@abc#subdirectory=packages/x"
     assert executable.source_of(json.dumps({"url": "file:///x.whl", "archive_info": {}})) is None
     assert executable.source_of(None) is None
+
+
+def test_claude_code_is_made_to_wait_unless_the_user_said_otherwise():
+    enter("install", "claude-code")
+    assert servers_of("claude-code")[NAME]["alwaysLoad"] is True
+    written("claude-code", json.dumps({"mcpServers": {NAME: {"command": "old", "alwaysLoad": False}}}))
+    enter("install", "claude-code")
+    assert servers_of("claude-code")[NAME]["alwaysLoad"] is False
+
+
+def test_codex_waits_for_as_long_as_one_of_our_servers_is_listed():
+    original = 'model = "m"\n\n[features]\napps = false\n'
+    path = written("codex", original)
+    assert "One that fails does not stop it" in enter("install", "codex").out
+    enter("install", "codex", program=CORE)
+    enter("uninstall", "codex")
+    assert tomllib.loads(path.read_text(encoding="utf-8"))["mcp_optional_startup_grace_ms"] == 0
+    assert "required" not in servers_of("codex")["seqthink-core"]
+    enter("uninstall", "codex", program=CORE)
+    assert path.read_text(encoding="utf-8") == original
+
+
+def test_the_users_own_grace_in_codex_stays():
+    path = written("codex", "mcp_optional_startup_grace_ms = 5000\n")
+    enter("install", "codex")
+    enter("uninstall", "codex")
+    assert tomllib.loads(path.read_text(encoding="utf-8")) == {"mcp_optional_startup_grace_ms": 5000}
+
+
+def test_a_vscode_entry_follows_the_workspace_unless_it_has_a_root():
+    enter("install", "vscode")
+    assert servers_of("vscode")[NAME]["cwd"] == "${workspaceFolder}"
+    enter("install", "vscode", "--root", ".")
+    assert "cwd" not in servers_of("vscode")[NAME]
+
+
+def test_opencode_keeps_its_variables_under_its_own_key():
+    enter("install", "opencode", "--env", "A=1")
+    enter("install", "opencode", "--env", "B=2")
+    assert servers_of("opencode")[NAME]["environment"] == {"A": "1", "B": "2"}

@@ -57,6 +57,8 @@ def check(chat):
         ('"x" (ev_a1), "y" (a.py:2), the ev_loop variable', [("ev_a1", ["x"]), ("a.py", ["y"])]),
         ('ev_loop.py:1 "x" and "y"; Makefile "z"', [("ev_loop.py", ["x", "y"])]),
         ('C:\\p\\a.py:1 "x"', [("C:\\p\\a.py", ["x"])]),
+        ('`C:\\my proj\\b.py`:1 "x"', [("C:\\my proj\\b.py", ["x"])]),
+        ('`C:\\my proj\\b.py:1` "x"', [("C:\\my proj\\b.py", ["x"])]),
         ('The docs say "x", https://a.test/b "y", a.py:1 alone, a.py ""', []),
     ],
 )

@@ -10,10 +10,11 @@ from typing import Any, cast
 from seqthink_common.cli.program import Program
 from seqthink_common.cli.settings import RECEIPTS, Settings
 from seqthink_common.errors import SeqthinkError, ToolError
+from seqthink_common.files.roots import Roots
 from seqthink_common.receipts.ledger import Ledger
 from seqthink_common.server.arguments import read_arguments
 from seqthink_common.server.replies import DataReply, Reply, TextReply, text_blocks
-from seqthink_common.server.service import CALL_SECONDS, Call, Tool
+from seqthink_common.server.service import CALL_SECONDS, Call, Service, Tool
 from seqthink_common.state.metrics import Metrics
 from seqthink_common.text import compact_json, did_you_mean, shorten
 
@@ -27,6 +28,7 @@ class Dispatcher:
         self.program = program
         self.settings = settings
         self.service = program.build(settings)
+        self._replaced_service: Service | None = None
         self.metrics = Metrics(settings.home.metrics(program.name) if self.service.uses_disk else None)
         self._ledger = Ledger(settings.home) if settings[RECEIPTS] == "on" else None
         self._tools = {tool.name: tool for tool in self.service.tools}
@@ -64,9 +66,18 @@ class Dispatcher:
         )
         return reply
 
+    async def use_roots(self, roots: Roots) -> None:
+        """Builds the service again. The old one may share workers with it, so it is closed only at the end."""
+        self.settings.roots = roots
+        self._replaced_service = self.service
+        self.service = await asyncio.to_thread(self.program.build, self.settings)
+        self._tools = {tool.name: tool for tool in self.service.tools}
+
     async def close(self) -> None:
         try:
             await self.service.close()
+            if self._replaced_service:
+                await self._replaced_service.close()
         finally:
             self.metrics.close()
             if self._ledger:

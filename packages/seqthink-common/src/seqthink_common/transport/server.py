@@ -14,8 +14,9 @@ from mcp.server.lowlevel import Server
 from seqthink_common.errors import SeqthinkError
 from seqthink_common.server.dispatch import Dispatcher
 from seqthink_common.server.replies import DataReply, Reply, TextReply, text_blocks
-from seqthink_common.server.service import ALWAYS_LOAD, Call, Connection, Resource
+from seqthink_common.server.service import ALWAYS_LOAD, Call, Connection, Resource, Service
 from seqthink_common.text import compact_json, shorten, valid_unicode
+from seqthink_common.transport.client_roots import ClientRoots
 
 Context = ServerRequestContext[Any, Any]
 T = TypeVar("T")
@@ -45,8 +46,8 @@ def build_server(dispatcher: Dispatcher, connection_of: Callable[[Context], Conn
 class _Handlers:
     def __init__(self, dispatcher: Dispatcher, connection_of: Callable[[Context], Connection]) -> None:
         self._dispatcher = dispatcher
-        self._service = dispatcher.service
         self._connection_of = connection_of
+        self._client_roots = ClientRoots(dispatcher)
         metrics = Resource(
             "seqthink://metrics",
             "metrics",
@@ -55,6 +56,10 @@ class _Handlers:
             lambda: compact_json(dispatcher.metrics.report()),
         )
         self._resources = {resource.uri: resource for resource in (metrics, *self._service.resources)}
+
+    @property
+    def _service(self) -> Service:
+        return self._dispatcher.service
 
     async def list_tools(self, context: Context, params: object) -> types.ListToolsResult:
         tools = _valid(self._service.definitions())
@@ -65,8 +70,15 @@ class _Handlers:
                 tool.setdefault("_meta", {}).setdefault(ALWAYS_LOAD, False)
         return types.ListToolsResult.model_validate({"tools": tools})
 
-    async def call_tool(self, context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
-        call = Call(self._connection_of(context), _progress_of(context), client_supports_apps(context))
+    async def call_tool(
+        self, context: Context, params: types.CallToolRequestParams
+    ) -> types.CallToolResult | types.InputRequiredResult:
+        connection = self._connection_of(context)
+        if not connection.shares_server:  # One client must not choose the roots of the others.
+            question = await self._client_roots.adopt(context, params)
+            if question:
+                return question
+        call = Call(connection, _progress_of(context), client_supports_apps(context))
         return _result(await self._dispatcher.call(params.name, params.arguments or {}, call))
 
     async def list_prompts(self, context: Context, params: object) -> types.ListPromptsResult:

@@ -1,0 +1,77 @@
+"""After `install`, a real client tells its model of the servers at once, and their tools work."""
+
+import json
+import os
+import shutil
+
+import pytest
+
+from tests.clients.clients import ClaudeCode
+from tests.clients.model import Use
+from tests.e2e.jobs import REPOSITORY, SERVERS
+
+claude_code_only = pytest.mark.parametrize("client", [ClaudeCode], indirect=True)
+OPENINGS = ("resume_thinking", "read_webpage", "Use instead of grep", "Use instead of your own edit")
+
+
+def test_the_first_request_tells_of_every_server_and_a_call_to_each_works(client):
+    for server in SERVERS:
+        client.seqthink(server, "install", client.name, *["--allow-host", "127.0.0.1"] * (server == "web"))
+    requests = client.chat(
+        "Raise the limit",
+        client.ours("core", "sequentialthinking", thought="It gives up too early."),
+        client.ours("web", "read_webpage", url=client.model.url + "/page"),
+        client.ours("codegraph", "search_code", pattern="MAX_"),
+        client.ours("shell", "edit_file", path="limits.py", edits=[{"oldText": "3", "newText": "5"}]),
+        client.ours("shell", "shell_execute", command="echo $((6 * 7))nd"),
+        "Done.",
+    )
+    assert [opening for opening in OPENINGS if opening not in requests[0]] == []
+    replies = ["thoughtHistoryLength", "allows three attempts", "matchCount", "change: ch_", "42nd"]
+    for turn, reply in enumerate(replies):
+        assert (reply in requests[turn], reply in requests[turn + 1]) == (False, True), reply
+
+
+def test_a_broken_server_does_not_lock_the_user_out(client):
+    (client.project / "gone").mkdir()
+    client.seqthink("codegraph", "install", client.name, "--root", "gone")
+    (client.project / "gone").rmdir()
+    assert client.chat("Hello", "Hello.")
+
+
+@claude_code_only
+def test_a_long_reply_arrives_whole(client):
+    lines = "".join(f"def function_{number:04}(): return 'needle {'x' * 60}'\n" for number in range(900))
+    (client.project / "long.py").write_text(lines, encoding="utf-8")
+    client.seqthink("codegraph", "install", client.name)
+    search = client.ours("codegraph", "search_code", pattern="needle", maxLength=90_000)
+    first, second = client.chat("Search", search, "Done.")
+    assert len(second) - len(first) > 60_000
+    assert "nextOffset" in json.dumps(json.loads(second)["messages"])
+
+
+@claude_code_only
+def test_only_the_thinking_tool_is_loaded_up_front(client):
+    client.seqthink("core", "install", client.name)
+    (first,) = client.chat("Hello", "Hello.")
+    loaded = [tool["name"] for tool in json.loads(first)["tools"] if not tool.get("defer_loading")]
+    assert [name for name in loaded if "seqthink" in name] == ["mcp__seqthink-core__sequentialthinking"]
+
+
+@claude_code_only
+def test_the_marketplace_is_valid_and_each_plugin_runs_from_a_clone(client, tmp_path):
+    clone = tmp_path / "clone"
+    client.run("git", "clone", "--quiet", REPOSITORY, clone)
+    shutil.copytree(REPOSITORY / ".claude-plugin", clone / ".claude-plugin", dirs_exist_ok=True)
+    client.environment["PATH"] += os.pathsep + os.path.dirname(shutil.which("uv"))
+    client.environment |= {"UV_CACHE_DIR": os.environ["UV_CACHE_DIR"], "UV_OFFLINE": "1"}
+    client.environment["UV_PYTHON"] = os.path.realpath(shutil.which("python"))
+    client.run(client.program, "plugin", "validate", clone)
+    client.run(client.program, "plugin", "marketplace", "add", clone)
+    for server in SERVERS:
+        client.run(client.program, "plugin", "install", f"seqthink-{server}@seqthink")
+    read = Use("mcp__plugin_seqthink-shell_shell__read_file", {"path": "limits.py"})
+    for _ in range(2):  # The first start installs the servers, and may take longer than the client waits.
+        requests = client.chat("Read it", read, "Done.")
+    assert [opening for opening in OPENINGS if opening not in requests[0]] == []
+    assert "MAX_ATTEMPTS = 3" in requests[1]
