@@ -8,6 +8,7 @@ BENCHMARKS ?= core shell codegraph web
 ROOT =
 SERVERS = core web codegraph shell
 CLIENT = claude-desktop
+HOOKS =
 COVERAGE =
 
 comma := ,
@@ -30,14 +31,15 @@ setup: $(UV) ## Install the workspace into .venv, getting uv from PyPI if it is 
 demo: setup ## Watch the four servers work through a bug together
 	@$(RUN) python -m tests.e2e.demo
 
-install: $(UV) ## Mount the servers in a client: ROOT=DIR, and optionally SERVERS="core shell" and CLIENT=vscode
+install: $(UV) ## Mount the servers in a client: ROOT=DIR, and optionally SERVERS="core shell", CLIENT=codex and HOOKS=1
 uninstall: $(UV) ## Take them out again; SERVERS and CLIENT as above
 install uninstall:
 	$(if $(filter-out core web codegraph shell,$(subst $(comma), ,$(SERVERS))),\
 		$(error SERVERS may name core, web, codegraph and shell))
 	@$(UV) sync --frozen --quiet --inexact --no-dev
 	@for name in $(subst $(comma), ,$(SERVERS)); do \
-		$(RUN) --no-sync seqthink-$$name $@ "$(CLIENT)" $(if $(ROOT),--root "$$ROOT") || exit; done
+		$(RUN) --no-sync seqthink-$$name $@ "$(CLIENT)" $(if $(ROOT),--root "$$ROOT") \
+		$(if $(and $(HOOKS),$(filter install,$@)),$$([ $$name != core ] || echo --hooks)) || exit; done
 
 test: setup ## Run every test that needs no network; COVERAGE=1 also holds branch coverage at 95%
 ifdef COVERAGE

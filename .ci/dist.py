@@ -44,7 +44,7 @@ def main(output: Path) -> None:
     for name in ("common", *FORMS):
         build_package(name, output)
     for name in FORMS:
-        build_bundle(import_module(f"seqthink_{name}.cli").PROGRAM, output)
+        build_bundle(import_module(f"seqthink_{name}.program").PROGRAM, output)
     print(*sorted(output.glob("seqthink[-_]*")), sep="\n")
 
 

@@ -189,7 +189,7 @@ class Mounted(_Calls):
         from seqthink_common.server.service import Connection
         from seqthink_common.transport.server import build_server
 
-        program = import_module(f"seqthink_{server}.cli").PROGRAM
+        program = import_module(f"seqthink_{server}.program").PROGRAM
         dispatcher = Dispatcher(program, parse_command_line(program, flags)[0])
         connection = Connection()
         options = {"mode": "legacy"} if generation == HANDSHAKE else {}

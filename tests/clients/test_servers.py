@@ -62,7 +62,6 @@ def test_only_the_thinking_tool_is_loaded_up_front(client):
 def test_the_marketplace_is_valid_and_each_plugin_runs_from_a_clone(client, tmp_path):
     clone = tmp_path / "clone"
     client.run("git", "clone", "--quiet", REPOSITORY, clone)
-    shutil.copytree(REPOSITORY / ".claude-plugin", clone / ".claude-plugin", dirs_exist_ok=True)
     client.environment["PATH"] += os.pathsep + os.path.dirname(shutil.which("uv"))
     client.environment |= {"UV_CACHE_DIR": os.environ["UV_CACHE_DIR"], "UV_OFFLINE": "1"}
     client.environment["UV_PYTHON"] = os.path.realpath(shutil.which("python"))
@@ -75,3 +74,5 @@ def test_the_marketplace_is_valid_and_each_plugin_runs_from_a_clone(client, tmp_
         requests = client.chat("Read it", read, "Done.")
     assert [opening for opening in OPENINGS if opening not in requests[0]] == []
     assert "MAX_ATTEMPTS = 3" in requests[1]
+    requests = client.chat("Add one", client.create("new.py", "X = 1"), "All tests pass.", "I did not run them.")
+    assert "No test run is on record" in requests[-1]

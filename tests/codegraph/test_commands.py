@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from seqthink_codegraph.cli import PROGRAM
 from seqthink_codegraph.index import workers
+from seqthink_codegraph.program import PROGRAM
 from seqthink_common.cli.main import execute, parse_command_line
 from tests.codegraph.projects import posix_only, write
 

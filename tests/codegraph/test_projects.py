@@ -7,8 +7,8 @@ import threading
 import psutil
 import pytest
 
-from seqthink_codegraph.cli import PROGRAM
 from seqthink_codegraph.index import parser
+from seqthink_codegraph.program import PROGRAM
 from seqthink_common.cli.main import parse_command_line
 from seqthink_common.receipts.ledger import Ledger
 from seqthink_common.server import service

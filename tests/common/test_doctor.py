@@ -8,7 +8,7 @@ import pytest
 
 from seqthink_common.doctor import trial
 from seqthink_common.install.clients import CLIENTS
-from seqthink_core.cli import PROGRAM as CORE
+from seqthink_core.program import PROGRAM as CORE
 from tests.common.sample_server import COMMAND
 from tests.common.terminal import enter, not_as_root
 

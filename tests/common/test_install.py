@@ -10,7 +10,7 @@ import pytest
 
 from seqthink_common.install import clients, config_file, executable
 from seqthink_common.install.clients import CLIENTS
-from seqthink_core.cli import PROGRAM as CORE
+from seqthink_core.program import PROGRAM as CORE
 from tests.common.terminal import enter, not_as_root, posix_only
 from tests.harness import Wire
 

@@ -18,7 +18,7 @@ def chat(start):
 def cli(capsys):
     """Runs a command line in this process, and returns what it printed."""
     from seqthink_common.cli.main import execute
-    from seqthink_core.cli import PROGRAM
+    from seqthink_core.program import PROGRAM
 
     def run(*words, status=0):
         capsys.readouterr()

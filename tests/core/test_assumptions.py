@@ -115,3 +115,19 @@ def test_a_conclusion_that_lists_a_refuted_assumption_is_stale(chat):
     reply = chat.stop("So install chrony", assumptions=["The clock drifts"])
     assert (reply["staleThoughts"], "chrony" in warnings(reply)["stale"]) == ([1, 4], True)
     assert section(chat.resume(), "Decisions") == ""
+
+
+def test_indented_text_stays_one_assumption(chat):
+    reply = chat.think(assumptions=["the config is:\n  retries: 3\n  depth: 1"])
+    assert len(reply["openAssumptions"]) == 1
+    assert len(chat.think(assumptions=["I assume:\n  - it is cold\n  - it is late"])["openAssumptions"]) == 3
+
+
+def test_evidence_for_new_assumptions_is_not_unsettled(chat):
+    assert "warnings" not in chat.think(assumptions=["One place adds"], evidence="I saw a single sum")
+
+
+def test_restating_the_choice_is_not_going_back(chat):
+    chat.think(options=["guard in find_route", "guard in Mux.find"], selectedOption="guard in find_route")
+    assert "warnings" not in chat.think("The guard in find_route covers Mux.find and Mux.match.")
+    assert "warnings" in chat.think("I will put the guard in Mux.find.")

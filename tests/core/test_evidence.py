@@ -152,8 +152,9 @@ def test_a_successful_command_holds_until_its_repository_changes(check, issue, p
 
 
 def test_a_huge_tree_is_unchecked(check, issue, project):
-    files = {f"f{n}": (0, 0, 0) for n in range(20_001)}
-    status, summary = check(issue("search_code", "x", "1 match", on=SeenTree(project, project, files)))
+    for number in range(20_001):
+        os.close(os.open(project / str(number), os.O_CREAT))
+    status, summary = check(issue("search_code", "x", "1 match", on=SeenTree(project, project)))
     assert (status, "20,000 files" in summary) == ("unchecked", True)
 
 
@@ -167,12 +168,39 @@ def test_core_alone_checks_files_inside_its_roots(chat, check, project, source):
     assert check('a.py:1 "MAX = 3"') == ("unchecked", "a.py — it could be lib/a.py or src/a.py")
 
 
-@pytest.mark.parametrize("evidence", ['a.py:1 "MAX = 4"', "ev_000000000000", 'a.py:1 "MAX = 3" ev_nope'])
+@pytest.mark.parametrize("evidence", ['a.py:1 "MAX = 4"', "ev_000000000000", 'a.py:1 "MAX = 4" ev_nope'])
 def test_faulty_evidence_does_not_confirm(chat, source, evidence):
     chat.think(assumptions=["Three tries"])
     reply = chat.stop(confirms=["A1"], evidence=evidence)
     assert reply["status"] == "paused"
     assert "A1 stays open, because" in warnings(reply)["not_confirmed"]
+
+
+def test_one_bad_citation_beside_a_good_one_is_reported_and_blocks_nothing(chat, source):
+    chat.think(assumptions=["Three tries"])
+    reply = chat.stop(confirms=["A1"], evidence='a.py:1 "MAX = 3" ev_nope')
+    assert (reply["status"], reply["confirmed"]) == ("concluded", [{"id": "A1", "status": "unchecked"}])
+    assert warnings(reply) == {"faulty_citation": "Confirmed on the other evidence, but ev_nope is unknown."}
+
+
+@pytest.mark.parametrize(
+    ("quotation", "status"),
+    [
+        ("Enabling tracing shows the line that opened it", "verified"),
+        ('Use max_size & "wait"'.replace('"', "'"), "verified"),
+        ("Leaks Enabling `tracing`", "verified"),
+        ("limit 3", "verified"),
+        ("Enabling tracing hides the line", "misquoted"),
+    ],
+)
+def test_a_page_is_quoted_as_a_reader_sees_it(check, issue, quotation, status):
+    page = "# Leaks\n\nEnabling [`tracing`](https://a.test/t_(x)) shows the *line* that\n> opened it.\n\n"
+    page += "- **Use** max\\_size &amp; ‘wait’\n\n| limit | 3 |\n| --- | --- |\n"
+    assert check(f'{issue("read_webpage", "https://a.test", "HTTP 200", page)} "{quotation}"')[0] == status
+
+
+def test_code_is_quoted_with_its_signs(check, issue):
+    assert check(f'{issue("shell_execute", "cat a", "exit code 0", "a * b")} "a b"')[0] == "misquoted"
 
 
 def test_fixing_the_bug_outdates_its_evidence_and_reopens_nothing(chat, start, source):
@@ -187,7 +215,7 @@ def test_fixing_the_bug_outdates_its_evidence_and_reopens_nothing(chat, start, s
 
     reply = chat.stop()
     assert (reply["status"], reply["evidence"][0]["status"]) == ("concluded", "outdated")
-    assert "a.py:1" in warnings(reply)["outdated_evidence"]
+    assert not warnings(reply)
     assert not chat.stop(sessionId="s").keys() & {"evidence", "warnings"}
     assert "evidence outdated" in section(chat.resume(), "Confirmed")
     source.write_text("MAX = 3\n", encoding="utf-8")

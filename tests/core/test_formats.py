@@ -33,6 +33,7 @@ def test_a_store_opens(start, cli, home, version):
     store_of(home).parent.mkdir(parents=True)
     store_of(home).write_bytes(gzip.decompress((FORMATS / f"thoughts-{version}.db.gz").read_bytes()))
     assert_holds_the_story(start(), cli)
+    assert ("test_limit" in cli("show", "story")) == (version > 1)
 
 
 @pytest.mark.parametrize("version", range(1, VERSION + 1))

@@ -41,6 +41,7 @@ def test_the_brief_keeps_its_budget_and_every_section(chat, budget):
             text, assumptions=[f"a{n} {text}", f"b{n} {text}"], options=[f"x{n}", f"y{n}"], selectedOption=f"x{n}"
         )
     chat.think(refutes=["A79"], options=["p", "q"], branchId="b")
+    chat.think("One more thing", branchId="b")
     brief = chat.resume(maxLength=budget)
     assert len(brief) <= (budget or 4000)
     if budget != 300:
@@ -163,3 +164,20 @@ def test_a_decision_taken_back_in_words_no_longer_stands(chat):
 def test_a_very_long_term_is_matched_by_its_start(chat):
     chat.think("a." * 20_000)
     assert len(chat.search("a." * 4_000 + "b")) == 1
+
+
+def test_the_brief_uses_its_room_and_says_nothing_twice(chat):
+    long_thought = (
+        "I traced every caller of the reader, and each passes its buffer on untouched. " * 9 + "So far so good."
+    )
+    chat.think("Empty input crashes the reader.", remainingSteps=["raise the limit"])
+    chat.think("The root cause is not the cache. It is cold on the first call.")
+    chat.think(long_thought)
+    chat.think("It is the least work.", options=["guard", "trim", "pad"], selectedOption="guard")
+    brief = chat.resume()
+    assert long_thought in brief and "maxLength" not in brief
+    for text in ("Empty input", "not the cache", "It is cold", "least work"):
+        assert brief.count(text) == 1, text
+    assert "not the cache" in section(brief, "Ruled out")
+    chat.stop("The guard is in.")
+    assert "remains" not in chat.resume()

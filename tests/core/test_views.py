@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from seqthink_common.cli.main import parse_command_line
-from seqthink_core.cli import PROGRAM
+from seqthink_core.program import PROGRAM
 from tests.core.chat import section, store_of, tell_a_story
 from tests.harness import ProtocolError, command_of
 

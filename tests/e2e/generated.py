@@ -24,7 +24,7 @@ FILES = (*(f"tests/e2e/snapshots/{variant}.json" for variant in VARIANTS), "docs
 
 
 def program_of(server):
-    return import_module(f"seqthink_{server}.cli").PROGRAM
+    return import_module(f"seqthink_{server}.program").PROGRAM
 
 
 @cache

@@ -6,8 +6,8 @@ import pytest
 
 from seqthink_common.cli.main import parse_command_line
 from seqthink_common.errors import SettingError
-from seqthink_shell.cli import PROGRAM
 from seqthink_shell.execution.process import Invocation
+from seqthink_shell.program import PROGRAM
 from seqthink_shell.sandbox import confinement
 from seqthink_shell.sandbox.layout import Layout
 from seqthink_shell.sandbox.seatbelt import Seatbelt

@@ -10,7 +10,7 @@ from seqthink_common.errors import SettingError
 from seqthink_common.receipts.ledger import Ledger
 from seqthink_common.state.home import Home
 from seqthink_common.text import compact_json
-from seqthink_web.cli import PROGRAM
+from seqthink_web.program import PROGRAM
 from tests.web.mocks import Reply, html
 from tests.web.providers import searxng
 

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from seqthink_common.cli.main import parse_command_line
-from seqthink_web.cli import PROGRAM
+from seqthink_web.program import PROGRAM
 from seqthink_web.search import searcher
 from seqthink_web.search.queries import Query
 from tests.web.mocks import Reply, html, redirect

@@ -1,4 +1,4 @@
-from tests.bench.core import accuracy, speed
+from tests.bench.core import accuracy, claims, speed
 from tests.bench.measure import run
 
 run(
@@ -10,4 +10,6 @@ run(
     accuracy.recommendations,
     accuracy.recommendations_from_descriptions,
     accuracy.repeats,
+    claims.claims,
+    claims.hook_cost,
 )

@@ -32,6 +32,8 @@ class Session:
     """How many steps in a row have had the same text."""
     plan: dict[str, Any] = field(default_factory=dict)
     cleared: float | None = None
+    is_provisional: bool = False
+    """A chat that has neither thought nor changed a file yet. It is not listed, and is erased after a week."""
 
 
 @dataclass(slots=True)
@@ -127,6 +129,46 @@ class Citation:
 
 
 @dataclass(slots=True)
+class RunResult:
+    """What a test run's output says."""
+
+    verdict: Literal["passed", "failed", "empty", "unknown"]
+    passed: int = 0
+    failed: int = 0
+    skipped: int = 0
+    failing: list[str] = field(default_factory=list)
+
+    @property
+    def description(self) -> str:
+        counts = {"failed": self.failed, "passed": self.passed, "skipped": self.skipped}
+        phrases = [f"{count} {word}" for word, count in counts.items() if count]
+        if self.verdict == "failed" and not self.failed:
+            phrases.insert(0, "it ended in an error")
+        without_counts = {"passed": "passed", "empty": "no test ran"}.get(self.verdict, "its result was not recognised")
+        return ", ".join(phrases) or without_counts
+
+
+@dataclass(slots=True)
+class Activity:
+    """Something that happened, as opposed to something that the model said."""
+
+    id: int
+    time: float
+    kind: Literal["request", "command", "file", "objection"]
+    text: str
+    """The user's words, the command, the file's path, or the facts with which a claim was sent back."""
+    outcome: str = ""
+    """How the command ended, or whether the file was `changed`, `created` or `deleted`."""
+    receipt: str | None = None
+    """The command or edit that did it, where that is known."""
+    is_own: bool = True
+    """False for a change that the user or another chat made."""
+    digest: str | None = None
+    earlier_digest: str | None = None
+    tests: RunResult | None = None
+
+
+@dataclass(slots=True)
 class Record:
     """A session with everything in it."""
 
@@ -136,3 +178,4 @@ class Record:
     assumptions: list[Assumption]
     options: list[Option]
     citations: list[Citation]
+    activity: list[Activity] = field(default_factory=list)

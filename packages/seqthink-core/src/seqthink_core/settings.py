@@ -23,6 +23,7 @@ INJECTION = choice(
     ("auto", "redact", "warn", "off"),
     "auto",
 )
+CLAIM_CHECK = choice("claim-check", 'check "the tests pass" against the record', ("on", "off"), "on")
 CATALOGS: Setting[tuple[str, ...]] = Setting(
     "catalog",
     "a catalogue of the client's tools to recommend from, by name or TOML file; repeatable",
@@ -63,7 +64,7 @@ THOUGHTS_STORAGE_PATH: Setting[Path | None] = Setting(
     aliases=("THOUGHTS_STORAGE_PATH",),
 )
 SETTINGS: tuple[Setting[Any], ...] = (
-    *(PROFILE, STORE, INJECTION, CATALOGS),
+    *(PROFILE, STORE, INJECTION, CLAIM_CHECK, CATALOGS),
     *(MAX_HISTORY_SIZE, THOUGHT_DELAY_MS, DISABLE_THOUGHT_LOGGING, THOUGHTS_STORAGE_PATH),
 )
 

@@ -16,6 +16,7 @@ _LARGEST_NUMBER = 1_000_000_000
 _MOST_ITEMS = 100
 _LINE_BREAK = re.compile(r"[\n•‣◦]")
 _LIST_MARKER = re.compile(r"(?:[-*+–]|\d{1,3}[.)])\s+")
+_INDENTED_TEXT = re.compile(r"\n[ \t]+(?![-*+–•‣◦]\s|\d{1,3}[.)]\s)\S")
 _ID_LIST = re.compile(r"[Aa\d\s,;.]+")
 
 
@@ -147,7 +148,8 @@ class Thought(Arguments):
     @field_validator("assumptions")
     @classmethod
     def _one_a_line(cls, items: list[str]) -> list[str]:
-        if len(items) == 1:
+        is_indented = len(items) == 1 and _INDENTED_TEXT.search(items[0].strip())
+        if len(items) == 1 and not is_indented:
             lines = [line.strip() for line in _without_blanks(_LINE_BREAK.split(items[0]))]
             lines = lines[1:] if len(lines) > 1 and lines[0].endswith(":") else lines  # A heading.
             items = [line[marker.end() :] if (marker := _LIST_MARKER.match(line)) else line for line in lines]

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import posixpath
 import time
 from collections.abc import Mapping
 from functools import partial
@@ -10,7 +11,7 @@ from typing import Any
 
 from seqthink_codegraph.index.project import Project, Snapshot
 from seqthink_codegraph.index.projects import Current, Projects, repositories_in
-from seqthink_codegraph.queries import impact, relationships, repo_map, search, summary, symbols
+from seqthink_codegraph.queries import evidence, impact, relationships, repo_map, search, summary, symbols
 from seqthink_codegraph.queries.git_changes import uncommitted_changes
 from seqthink_codegraph.queries.matching import Pattern
 from seqthink_codegraph.queries.paging import Listing, Page
@@ -20,7 +21,7 @@ from seqthink_codegraph.tools import arguments
 from seqthink_common.cli.settings import Settings
 from seqthink_common.errors import ToolError
 from seqthink_common.files.trees import Stamp
-from seqthink_common.receipts.observation import Observation, SeenTree
+from seqthink_common.receipts.observation import Matches, Observation, SeenTree
 from seqthink_common.server.replies import DataReply, TextReply
 from seqthink_common.server.service import Call
 from seqthink_common.server.workers import Workers
@@ -66,14 +67,19 @@ class Handlers:
         outcome = (
             f"{plural(len(graph.imports_of(path)), 'import')}, {plural(len(graph.importers.get(path, ())), 'importer')}"
         )
-        return self._reply(data, project, snapshot.files, path, outcome)
+        matches = evidence.of_relationships(data, snapshot.files, path)
+        return self._reply(data, project, snapshot.files, path, outcome, matches)
 
     def search(self, given: arguments.SearchCode, call: Call) -> DataReply:
         project, files, searched = self._projects.files_under(call.connection.state(Current), given.path)
         pattern = Pattern(given.pattern, given.regex, given.ignore_case, given.context)
         data = search.search(project, searched, pattern, given.glob, given.page, self._workers)
         outcome = f"{plural(data['matchCount'], 'line')} in {plural(data['fileCount'], 'file')}"
-        return self._reply(data, project, files, given.pattern, outcome)
+        globs = [given.glob] if given.glob else []
+        if len(searched) < len(files):
+            globs.append(posixpath.commonpath(list(searched) or [""]))
+        matches = evidence.of_search(data, files, pattern, globs)
+        return self._reply(data, project, files, given.pattern, outcome, matches)
 
     async def find_symbol(self, given: arguments.FindSymbol, call: Call) -> DataReply:
         project, snapshot, locator = await self._open(call, given.path, given.file_path)
@@ -81,7 +87,8 @@ class Handlers:
         find = partial(self._references.find, snapshot, project.texts, call.deadline) if given.references else None
         data = await asyncio.to_thread(symbols.find_symbol, snapshot.graph, given.name, path, find, given.page)
         counts = (plural(data[key], noun) for noun in ("definition", "reference") if (key := f"{noun}Count") in data)
-        return self._reply(data, project, snapshot.files, given.name, ", ".join(counts))
+        matches = evidence.of_symbol(data, snapshot.files, given.name)
+        return self._reply(data, project, snapshot.files, given.name, ", ".join(counts), matches)
 
     async def impact(self, given: arguments.Impact, call: Call) -> DataReply:
         project, snapshot, locator = await self._open(call, given.path, next(iter(given.files), None))
@@ -108,7 +115,9 @@ class Handlers:
         )
         if drawn.unmatched:
             notes.append(f"Nothing matches the focus {shorten(', '.join(drawn.unmatched), 200)}.")
-        observed = self._observation(project, snapshot.files, ", ".join(given.focus) or project.folder.name, outcome)
+        matches = evidence.of_listing([line.rstrip(":") for line in drawn.text.splitlines()], snapshot.files)
+        subject = ", ".join(given.focus) or project.folder.name
+        observed = self._observation(project, snapshot.files, subject, outcome, matches)
         return TextReply(drawn.text or "(no files)", notes, observed=observed)
 
     async def _open(self, call: Call, path: str | None, file: str | None = None) -> tuple[Project, Snapshot, Locator]:
@@ -121,12 +130,21 @@ class Handlers:
         return project, snapshot, Locator(folder, snapshot.files, self._roots)
 
     def _reply(
-        self, data: dict[str, Any], project: Project, files: Mapping[str, Stamp], subject: str, outcome: str
+        self,
+        data: dict[str, Any],
+        project: Project,
+        files: Mapping[str, Stamp],
+        subject: str,
+        outcome: str,
+        matches: Matches | None = None,
     ) -> DataReply:
-        return DataReply(data, observed=self._observation(project, files, subject, outcome))
+        matches = matches or evidence.of_listing(data, files)
+        return DataReply(data, observed=self._observation(project, files, subject, outcome, matches))
 
-    def _observation(self, project: Project, files: Mapping[str, Stamp], subject: str, outcome: str) -> Observation:
-        seen = SeenTree(project.folder, self._roots.holding(project.folder) or project.folder, files)
+    def _observation(
+        self, project: Project, files: Mapping[str, Stamp], subject: str, outcome: str, matches: Matches
+    ) -> Observation:
+        seen = SeenTree(project.folder, self._roots.holding(project.folder) or project.folder, files, matches)
         return Observation(subject, outcome, seen)
 
 

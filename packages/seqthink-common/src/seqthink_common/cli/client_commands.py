@@ -20,6 +20,7 @@ def _configure_install(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--env", action="append", default=[], metavar="KEY=VALUE", help="a variable for the server; repeatable"
     )
+    parser.add_argument("--hooks", action="store_true", help="for core: also record what the client's own tools do")
     parser.add_argument("--print", action="store_true", help="show the entry, and change nothing")
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import argparse
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -33,6 +33,16 @@ class Finding:
 
 
 @dataclass(frozen=True)
+class Hooks:
+    """What `install --hooks` sets up: each event runs the program's `hook CLIENT` command."""
+
+    events: Mapping[str, Mapping[str, str | None]]
+    """For each client, its events, each with a pattern for the tools that it is wanted for."""
+    settings: Sequence[Setting[Any]]
+    """Those that the hooks must share with the server."""
+
+
+@dataclass(frozen=True)
 class Program:
     name: str
     """The part after `seqthink-`."""
@@ -45,6 +55,7 @@ class Program:
     """Whether HTTP needs a bearer token on loopback too."""
     uses_roots: bool = True
     """False for a server that has no use for the user's project folder."""
+    hooks: Hooks | None = None
 
     @property
     def command(self) -> str:

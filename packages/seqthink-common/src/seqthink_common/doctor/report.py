@@ -16,6 +16,7 @@ from seqthink_common.errors import SettingError
 from seqthink_common.install.clients import CLIENTS, Client
 from seqthink_common.install.config_file import ConfigFile, Entry, common_form
 from seqthink_common.install.executable import current_executable
+from seqthink_common.install.hooks import hook_file
 from seqthink_common.install.launch import plan_launch
 from seqthink_common.text import inert, plural
 
@@ -70,7 +71,12 @@ def _examine_client(program: Program, client: Client, path: Path, *, expected: b
         findings.append(Finding("entry", "it is switched off", f"Switch it on in {client.title}."))
     if (trial := _trial_of(client, entry)) is None:
         return [Finding("entry", "its command, args or env has the wrong form", f"Run {install} again.")]
-    return [*findings, *_examine(trial, f"Run {install} again, with the flags that you want.")]
+    findings += _examine(trial, f"Run {install} again, with the flags that you want.")
+    try:
+        hooks = hook_file(program, client, path)
+    except SettingError as error:
+        return [*findings, Finding("hooks", "their file cannot be used", str(error))]
+    return [*findings, *(hooks.examine(entry) if hooks else ())]
 
 
 def _trial_of(client: Client, entry: Entry) -> Trial | None:

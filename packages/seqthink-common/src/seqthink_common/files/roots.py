@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Self
 
 from seqthink_common.errors import ToolError
-from seqthink_common.text import shorten
+from seqthink_common.text import shorten, valid_unicode
 
 HOW_TO_SET_A_ROOT = "Start the server with --root DIR, or set SEQTHINK_ROOTS."
 
@@ -68,6 +68,11 @@ class Roots:
         if not self.folders:
             raise ToolError(f"This server has no root folder, so it cannot touch files. {HOW_TO_SET_A_ROOT}")
         return self.folders[0]
+
+    @property
+    def project(self) -> str:
+        """The name under which sessions and receipts are filed. Empty without a root."""
+        return valid_unicode(os.path.normcase(self.folders[0])) if self.folders else ""
 
     def holding(self, real: Path) -> Path | None:
         """The root that a real path lies in."""

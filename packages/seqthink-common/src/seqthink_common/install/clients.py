@@ -31,6 +31,8 @@ class Client:
     """Keys that make the client wait for the server to start. A value that the user has set stays."""
     shared_line: str | None = None
     """A top-level line of TOML that does the same. It is there for as long as any of our servers is."""
+    hooks_file: Callable[[Path], Path] | None = None
+    """Where it keeps the hooks that go with a list of servers."""
     advice: str | None = None
     """What else the user must know for the server to start."""
 
@@ -76,6 +78,12 @@ def opencode_file() -> Path:
     return commented if commented.exists() else folder / "opencode.json"
 
 
+def _claude_settings(servers: Path) -> Path:
+    """`~/.claude.json` and a project's `.mcp.json` both have a `.claude` folder beside them."""
+    is_moved = servers.parent == _path("CLAUDE_CONFIG_DIR", Path())
+    return (servers.parent if is_moved else servers.parent / ".claude") / "settings.json"
+
+
 CLIENTS = {
     client.name: client
     for client in (
@@ -90,6 +98,7 @@ CLIENTS = {
             passes_environment=True,
             offers_roots=True,
             entry_defaults={"alwaysLoad": True},
+            hooks_file=_claude_settings,
         ),
         Client(
             "vscode",
@@ -110,6 +119,7 @@ CLIENTS = {
             "Start Codex again.",
             section="mcp_servers",
             is_toml=True,
+            hooks_file=lambda servers: servers.with_name("hooks.json"),
             starts_in_project=True,
             # With `required = true` in the entry instead, Codex would not start at all once a server was broken.
             shared_line="mcp_optional_startup_grace_ms = 0  # Added by seqthink: wait for MCP servers to start\n",
@@ -121,6 +131,7 @@ CLIENTS = {
             "Start Gemini CLI again.",
             starts_in_project=True,
             offers_roots=True,
+            hooks_file=lambda servers: servers,
             advice="Gemini CLI starts servers only in folders that you have told it to trust.",
         ),
         Client(

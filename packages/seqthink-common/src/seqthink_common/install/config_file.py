@@ -48,15 +48,21 @@ class ConfigFile:
         line = self._client.shared_line
         return line is not None and self._document.keys().isdisjoint(toml_text.load(line))
 
+    def members(self) -> Mapping[str, Any]:
+        """All that is in the section."""
+        return self._document.get(self._client.section) or {}
+
     def save(self, name: str, entry: Entry | None) -> Path | None:
         """Set an entry, or remove it. Returns the backup, if there was a file."""
+        return self.save_all({name: entry})
+
+    def save_all(self, changes: Mapping[str, object]) -> Path | None:
         section = self._client.section
         expected = copy.deepcopy(self._document)
-        servers = (expected.pop(section, None) or {}) | {name: entry}
-        if entry is None:
-            del servers[name]
+        servers = (expected.pop(section, None) or {}) | dict(changes)
+        servers = {name: value for name, value in servers.items() if name not in changes or value is not None}
         try:
-            text = self._edited(name, entry)
+            text = self._edited(changes)
             found = self._syntax.load(text)
             is_sound = _same(found.pop(section, None) or {}, servers) and _same(found, expected)
             text = self._with_shared_line(text, is_needed=any(one.startswith("seqthink-") for one in servers))
@@ -67,20 +73,22 @@ class ConfigFile:
             raise self._untouched(f"writes {section} in a form that cannot be changed safely")
         return self._write(data)
 
-    def _edited(self, name: str, entry: Entry | None) -> str:
+    def _edited(self, changes: Mapping[str, object]) -> str:
         """Only the keys that differ are written again, so comments beside the others stay."""
-        path = (self._client.section, name)
         uses_crlf = self._text.count("\r\n") == self._text.count("\n") > 0
         text = self._text.replace("\r\n", "\n") if uses_crlf else self._text
-        old = self.entry(name) or {}
-        if entry is None:
-            text = self._syntax.remove(text, path)
-        else:
-            for key in old.keys() - entry.keys():
-                text = self._syntax.remove(text, (*path, key))
-            for key, value in entry.items():
-                if old.get(key) != value:
-                    text = self._syntax.assign(text, (*path, key), value)
+        for name, entry in changes.items():
+            path, old = (self._client.section, name), self.entry(name) or {}
+            if entry is None:
+                text = self._syntax.remove(text, path)
+            elif not isinstance(entry, Mapping):
+                text = self._syntax.assign(text, path, entry)
+            else:
+                for key in old.keys() - entry.keys():
+                    text = self._syntax.remove(text, (*path, key))
+                for key, value in entry.items():
+                    if old.get(key) != value:
+                        text = self._syntax.assign(text, (*path, key), value)
         return text.replace("\n", "\r\n") if uses_crlf else text
 
     def _with_shared_line(self, text: str, *, is_needed: bool) -> str:

@@ -1,6 +1,7 @@
 """`install` and `uninstall`."""
 
 import argparse
+import json
 import os
 import re
 import sys
@@ -14,6 +15,7 @@ from seqthink_common.errors import SettingError
 from seqthink_common.install.clients import CLIENTS, Client
 from seqthink_common.install.config_file import ConfigFile, Entry, as_text, client_form, common_form
 from seqthink_common.install.executable import lasting_executable
+from seqthink_common.install.hooks import hook_file
 from seqthink_common.install.launch import Launch, plan_launch
 from seqthink_common.text import compact_json
 
@@ -24,11 +26,19 @@ _OTHER_TRANSPORTS = ("type", "transport", "url", "headers", "http_headers", "env
 def install(program: Program, settings: Settings, options: argparse.Namespace) -> int:
     client = CLIENTS[options.client]
     launch = plan_launch(settings, _parse_variables(options.env))
+    path = options.config or client.locate()
+    hooks = hook_file(program, client, path) if options.hooks else None
+    if options.hooks and hooks is None:
+        raise SettingError("--hooks works with seqthink-core, for claude-code, codex and gemini. Nothing was changed.")
     if options.print:
-        _show(program, client, launch.run_by(lasting_executable(program, may_install=False)))
+        launch = launch.run_by(lasting_executable(program, may_install=False))
+        _show(program, client, launch)
+        if hooks:
+            wanted = hooks.wanted(hooks.command_for(_entry(program, client, launch, {})))
+            print(f"\nAnd in {hooks.path}:\n{json.dumps({'hooks': wanted}, indent=2)}", file=sys.stderr)
         return 0
     launch = launch.run_by(lasting_executable(program, may_install=True))
-    file = ConfigFile(client, options.config or client.locate())
+    file = ConfigFile(client, path)
     old = file.entry(program.command)
     entry = _entry(program, client, launch, common_form(client, old or {}))
     adds_shared_line = file.lacks_shared_line()
@@ -39,6 +49,7 @@ def install(program: Program, settings: Settings, options: argparse.Namespace) -
         _report(done, client, file, file.save(program.command, entry))
     if adds_shared_line:
         print(f"Note: {client.title} now waits for all its MCP servers to start. One that fails does not stop it.")
+    _update_hooks(program, client, path, entry, adds=options.hooks)
     for note in _notes(program, client, settings, common_form(client, entry)):
         print(f"Note: {note}")
     return 0
@@ -51,7 +62,31 @@ def uninstall(program: Program, settings: Settings, options: argparse.Namespace)
         print(f"{program.command} is not in {file.path}. Nothing was changed.")
     else:
         _report(f"Removed {program.command} from", client, file, file.save(program.command, None))
+    _update_hooks(program, client, file.path, None, adds=False)
     return 0
+
+
+def _update_hooks(program: Program, client: Client, servers: Path, entry: Entry | None, *, adds: bool) -> None:
+    """Hooks that are there follow the entry, so that a flag such as --receipts off holds for them too."""
+    try:
+        hooks = hook_file(program, client, servers)
+    except SettingError as error:
+        if adds:
+            raise
+        print(f"Note: the hooks were not looked at. {error}")
+        return
+    if hooks is None:
+        return
+    if entry is None:
+        if hooks.save(None):
+            print(f"Removed its hooks from {hooks.path}.")
+    elif not (adds or hooks.commands()):
+        print(
+            f"Note: add --hooks (HOOKS=1 with make) to record what {client.title}'s own tools do, and to check claims."
+        )
+    elif hooks.save(hooks.command_for(entry)):
+        trust = " Codex runs them once you have trusted them in /hooks." * (client.name == "codex")
+        print(f"Set up its hooks in {hooks.path}.{trust}")
 
 
 def _parse_variables(assignments: Sequence[str]) -> dict[str, str]:

@@ -1,5 +1,6 @@
 """The store of receipts, which every server on this machine shares."""
 
+import json
 import logging
 import os
 import sqlite3
@@ -12,7 +13,7 @@ from pathlib import Path
 from seqthink_common.errors import StoreError
 from seqthink_common.files.trees import Stamp, repository_of, scan_tree
 from seqthink_common.receipts import snapshots
-from seqthink_common.receipts.observation import Observation, SeenFile, SeenTree
+from seqthink_common.receipts.observation import Matches, Observation, Origin, SeenFile, SeenTree
 from seqthink_common.receipts.patches import ProposedPatch
 from seqthink_common.receipts.snapshots import LARGEST_TREE, Snapshot
 from seqthink_common.state.database import Database
@@ -37,7 +38,15 @@ CREATE INDEX receipts_by_snapshot ON receipts (snapshot) WHERE snapshot IS NOT N
 """
 _MIGRATIONS = (
     _SCHEMA,
-    "ALTER TABLE receipts ADD COLUMN patch BLOB;",
+    """
+ALTER TABLE receipts ADD COLUMN patch BLOB;
+ALTER TABLE receipts ADD COLUMN project TEXT;
+ALTER TABLE receipts ADD COLUMN chat TEXT;
+ALTER TABLE receipts ADD COLUMN is_command INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE receipts ADD COLUMN edited TEXT;
+ALTER TABLE receipts ADD COLUMN matches TEXT;
+CREATE INDEX receipts_by_project ON receipts (project, issued);
+""",
 )
 
 log = logging.getLogger(__name__)
@@ -45,14 +54,24 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Receipt:
+    id: str
     issued: float
     tool: str
     subject: str
     outcome: str
-    shown: str
     file: SeenFile | None
     tree: Path | None
     snapshot: int | None
+    chat: str | None
+    is_command: bool
+    edited: Mapping[str, str | None]
+    matches: Matches | None
+    """With paths relative to `tree`."""
+    _shown: bytes | None
+
+    @property
+    def shown(self) -> str:
+        return zlib.decompress(self._shown).decode() if self._shown else ""
 
 
 class Ledger:
@@ -66,10 +85,10 @@ class Ledger:
         self._recorded = 0
         self._reported_fault = False
 
-    def record(self, tool: str, observed: Observation, shown: str) -> str | None:
+    def record(self, tool: str, observed: Observation, shown: str, origin: Origin | None = None) -> str | None:
         """The new receipt's id. A fault here must not fail the tool, so it is logged and gives None."""
         try:
-            return self._record(tool, observed, shown)
+            return self.add(tool, observed, shown, origin or Origin())
         except Exception as error:
             self._snapshots.forget()
             if not self._reported_fault:
@@ -78,23 +97,23 @@ class Ledger:
             return None
 
     def find(self, receipt_id: str) -> Receipt | None:
-        """Raises StoreError."""
-        if not os.path.exists(self._path):
-            return None
-        with self._database.read() as sql:
-            cursor = sql.cursor()
-            cursor.row_factory = sqlite3.Row
-            row = cursor.execute("SELECT * FROM receipts WHERE id = ?", (receipt_id,)).fetchone()
-        if row is None:
-            return None
-        file = None
-        if row["file"]:
-            stamp = row["size"], row["modified"], row["changed"]
-            span = None if row["span_start"] is None else (row["span_start"], row["span_end"])
-            file = SeenFile(Path(os.fsdecode(row["file"])), stamp, row["digest"], row["codec"], span)
-        shown = zlib.decompress(row["shown"]).decode() if row["shown"] else ""
-        tree = Path(os.fsdecode(row["tree"])) if row["tree"] else None
-        return Receipt(row["issued"], row["tool"], row["subject"], row["outcome"], shown, file, tree, row["snapshot"])
+        """Raises StoreError, as the other queries do."""
+        return next(iter(self._select("id = ?", receipt_id)), None)
+
+    def recent(self, project: str, chat: str | None, limit: int) -> list[Receipt]:
+        """The latest first: those of a chat, or of the whole project."""
+        clause = "project = ?1 AND (?2 IS NULL OR chat = ?2) ORDER BY issued DESC LIMIT ?3"
+        return self._select(clause, project, chat, limit)
+
+    def work_since(self, project: str, since: float) -> list[Receipt]:
+        """The project's commands and edits, oldest first."""
+        clause = "project = ? AND issued >= ? AND (is_command OR edited IS NOT NULL) ORDER BY issued"
+        return self._select(clause, project, since)
+
+    def assign(self, receipt_id: str, chat: str) -> None:
+        """A server may not know which chat called it. That chat's hook does."""
+        with self._database.write() as sql:
+            sql.execute("UPDATE receipts SET chat = ? WHERE id = ?", (chat, receipt_id))
 
     def patch(self, receipt_id: str) -> ProposedPatch | None:
         """The patch that was attached to a receipt, if any. Raises StoreError."""
@@ -111,11 +130,24 @@ class Ledger:
     def close(self) -> None:
         self._database.close()
 
-    def _record(self, tool: str, observed: Observation, shown: str) -> str:
-        receipt_id = new_id("ev_")
+    def _select(self, clause: str, *parameters: object) -> list[Receipt]:
+        if not os.path.exists(self._path):
+            return []
+        with self._database.read() as sql:
+            cursor = sql.cursor()
+            cursor.row_factory = sqlite3.Row
+            return [_receipt(row) for row in cursor.execute(f"SELECT * FROM receipts WHERE {clause}", parameters)]
+
+    def add(self, tool: str, observed: Observation, shown: str, origin: Origin) -> str:
+        """As `record`, but it raises StoreError."""
+        receipt_id, issued = origin.earlier or (new_id("ev_"), time.time())
         row: dict[str, object] = {
             "id": receipt_id,
-            "issued": time.time(),
+            "issued": issued,
+            "project": origin.project,
+            "chat": origin.chat,
+            "is_command": observed.is_command,
+            "edited": json.dumps(observed.edited) if observed.edited else None,
             "tool": tool,
             "subject": valid_unicode(shorten(observed.subject, 1000)),
             "outcome": valid_unicode(observed.outcome),
@@ -130,7 +162,12 @@ class Ledger:
             )
         else:
             row["shown"] = zlib.compress(valid_unicode(shown).encode(), 1)
-        tree, files = self._scan(seen) if isinstance(seen, SeenTree) else (None, None)
+        tree = files = None
+        if isinstance(seen, SeenTree):
+            # Matches name the files that matter, so the rest of the repository need not be watched.
+            tree = seen.folder if seen.matches else repository_of(seen.folder) or seen.root
+            files = None if origin.earlier else self._scan(tree, seen)
+            row["matches"] = seen.matches and json.dumps(vars(seen.matches))
         with self._database.write() as sql:
             if self._generation != self._database.generation:
                 self._generation = self._database.generation
@@ -140,20 +177,20 @@ class Ledger:
             if tree:
                 row["tree"] = os.fsencode(tree)
                 row["snapshot"] = None if files is None else self._snapshots.save(sql, tree, files)
-            sql.execute(f"INSERT INTO receipts ({','.join(row)}) VALUES ({','.join('?' * len(row))})", [*row.values()])
+            values = f"({','.join(row)}) VALUES ({','.join('?' * len(row))})"
+            sql.execute(f"INSERT OR IGNORE INTO receipts {values}", [*row.values()])  # Two may import one event.
             self._recorded += 1
         return receipt_id
 
-    def _scan(self, seen: SeenTree) -> tuple[Path, Mapping[str, Stamp] | None]:
-        """The tree to watch, and its files unless they are too many."""
-        tree = repository_of(seen.folder) or seen.root
+    def _scan(self, tree: Path, seen: SeenTree) -> Mapping[str, Stamp] | None:
+        """The tree's files, unless they are too many."""
         if self._large_trees.get(tree, 0) > time.monotonic():
-            return tree, None
+            return None
         files = seen.files if seen.files is not None and tree == seen.folder else scan_tree(tree, LARGEST_TREE)
         if len(files) > LARGEST_TREE:
             self._large_trees[tree] = time.monotonic() + _LARGE_TREE_RETRY_SECONDS
-            return tree, None
-        return tree, files
+            return None
+        return files
 
     def _prune(self, sql: sqlite3.Connection) -> None:
         """Drop the oldest receipts. Serial numbers follow time, so no index on the date is needed."""
@@ -171,6 +208,29 @@ class Ledger:
             snapshots.drop_unused_snapshots(sql)
             if not dropped:
                 break
+
+
+def _receipt(row: sqlite3.Row) -> Receipt:
+    file = None
+    if row["file"]:
+        stamp = row["size"], row["modified"], row["changed"]
+        span = None if row["span_start"] is None else (row["span_start"], row["span_end"])
+        file = SeenFile(Path(os.fsdecode(row["file"])), stamp, row["digest"], row["codec"], span)
+    return Receipt(
+        row["id"],
+        row["issued"],
+        row["tool"],
+        row["subject"],
+        row["outcome"],
+        file,
+        Path(os.fsdecode(row["tree"])) if row["tree"] else None,
+        row["snapshot"],
+        row["chat"],
+        bool(row["is_command"]),
+        json.loads(row["edited"] or "{}"),
+        Matches(**json.loads(row["matches"])) if row["matches"] else None,
+        row["shown"],
+    )
 
 
 def _used_bytes(sql: sqlite3.Connection) -> int:

@@ -3,8 +3,8 @@
 import hashlib
 import io
 import os
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
 
@@ -60,6 +60,18 @@ class SeenFile:
 
 
 @dataclass(frozen=True)
+class Matches:
+    """What a query found in a tree. Its result holds while this does, whatever else changes."""
+
+    files: Mapping[str, Sequence[str]]
+    """Each file that it named, with the pieces of text that it saw there."""
+    pattern: str | None = None
+    """A regular expression for a line that would be a new match. None when the result was not complete."""
+    globs: Sequence[str] = ()
+    """A new match counts only in a file that fits all of these."""
+
+
+@dataclass(frozen=True)
 class SeenTree:
     """A result that holds only while the files around it stay as they are."""
 
@@ -68,6 +80,8 @@ class SeenTree:
     root: Path
     files: Mapping[str, Stamp] | None = None
     """A fresh `scan_tree(folder)`, when the tool has one, to save a second walk. It must not change afterwards."""
+    matches: Matches | None = None
+    """With paths relative to `folder`. Without it, any change outdates the result."""
 
 
 @dataclass(frozen=True)
@@ -80,3 +94,17 @@ class Observation:
     """None for history that cannot go out of date, such as a page or a failed command."""
     patch: ProposedPatch | None = None
     """Kept whole, however little of it the reply shows. `Ledger.patch` reads it back."""
+    is_command: bool = False
+    """Whether `subject` is a command that has ended."""
+    edited: Mapping[str, str | None] = field(default_factory=dict)
+    """The real paths that an edit changed, each with the hex digest of its new content where that is known."""
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Whose work a receipt is."""
+
+    project: str = ""
+    chat: str | None = None
+    earlier: tuple[str, float] | None = None
+    """The id and time of something that a hook saw a while ago. The tree as it was then is not known."""

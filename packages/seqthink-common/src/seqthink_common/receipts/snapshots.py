@@ -36,6 +36,17 @@ class Snapshot:
     stamps: Mapping[str, Stamp]
     digests: Mapping[str, bytes | None]
 
+    @classmethod
+    def take(cls, folder: Path, files: Mapping[str, Stamp], earlier: "Snapshot | None" = None) -> "Snapshot":
+        """Files that are as they were in `earlier` are not hashed again."""
+        known = earlier or cls({}, {})
+        fresh = {path: stamp for path, stamp in files.items() if known.stamps.get(path) != stamp}
+        digests = _hash_latest(folder, fresh)
+        # A stamp that a second write could repeat is not kept, so that the hash decides.
+        stamps = {**files, **{path: _NO_STAMP for path, digest in digests.items() if digest and is_racy(files[path])}}
+        kept = {path: digest for path, digest in known.digests.items() if path in files and path not in fresh}
+        return cls(stamps, kept | digests)
+
     def changes(self, folder: Path, files: Mapping[str, Stamp]) -> list[str]:
         """The paths that were added, removed or altered since, the latest first."""
         changed = [path for path, stamp in files.items() if not self._holds(folder, path, stamp)]
@@ -90,14 +101,12 @@ class SnapshotWriter:
             "UPDATE tree_files SET ended = ? WHERE tree = ? AND path = ? AND ended IS NULL",
             [(snapshot, tree, os.fsencode(path)) for path in gone],
         )
-        digests = _hash_latest(folder, {path: files[path] for path in fresh})
-        # A stamp that a second write could repeat is not kept, so that the hash decides.
-        stamps = {**files, **{path: _NO_STAMP for path, digest in digests.items() if digest and is_racy(files[path])}}
+        taken = Snapshot.take(folder, files, Snapshot(before, {}))
         sql.executemany(
             "INSERT INTO tree_files VALUES (?, ?, ?, NULL, ?, ?, ?, ?)",
-            [(tree, os.fsencode(path), snapshot, *stamps[path], digests.get(path)) for path in fresh],
+            [(tree, os.fsencode(path), snapshot, *taken.stamps[path], taken.digests.get(path)) for path in fresh],
         )
-        self._last = snapshot, stamps
+        self._last = snapshot, taken.stamps
         return int(snapshot)
 
 

@@ -12,6 +12,7 @@ from seqthink_common.cli.settings import RECEIPTS, Settings
 from seqthink_common.errors import SeqthinkError, ToolError
 from seqthink_common.files.roots import Roots
 from seqthink_common.receipts.ledger import Ledger
+from seqthink_common.receipts.observation import Origin
 from seqthink_common.server.arguments import read_arguments
 from seqthink_common.server.replies import DataReply, Reply, TextReply, text_blocks
 from seqthink_common.server.service import CALL_SECONDS, Call, Service, Tool
@@ -91,7 +92,7 @@ class Dispatcher:
         if inspect.iscoroutinefunction(tool.run):
             reply = await tool.run(arguments, call)
             if reply.observed:
-                await asyncio.to_thread(self._add_receipt, tool, reply)
+                await asyncio.to_thread(self._add_receipt, tool, reply, call)
         else:
             reply = await asyncio.to_thread(self._run_blocking, tool, arguments, call)
         for sentence in unknown:
@@ -104,14 +105,15 @@ class Dispatcher:
 
     def _run_blocking(self, tool: Tool[Any], arguments: object, call: Call) -> Reply:
         reply = cast(Reply, tool.run(arguments, call))
-        self._add_receipt(tool, reply)
+        self._add_receipt(tool, reply, call)
         return reply
 
-    def _add_receipt(self, tool: Tool[Any], reply: Reply) -> None:
+    def _add_receipt(self, tool: Tool[Any], reply: Reply, call: Call) -> None:
         if not (reply.observed and self._ledger):
             return
         shown = _quotable(reply.data) if isinstance(reply, DataReply) else "\n".join(text_blocks(reply))
-        if receipt := self._ledger.record(tool.name, reply.observed, shown):
+        receipt = self._ledger.record(tool.name, reply.observed, shown, Origin(self.settings.roots.project, call.chat))
+        if receipt and not reply.observed.edited:  # An edit is kept for the record, and is not worth citing.
             if isinstance(reply, DataReply):
                 reply.data["receipt"] = receipt
             else:

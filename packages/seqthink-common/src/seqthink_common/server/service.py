@@ -43,6 +43,10 @@ class Call:
     progress: Callable[[float, float | None, str], Awaitable[None]] = _no_progress
     draws_apps: bool = False
     """Whether the client can draw an MCP App."""
+    chat: str | None = None
+    """The client's id for the conversation, where it tells us."""
+    client_call_id: str | None = None
+    """The id by which the client's hooks know this call."""
     cache_hit: bool = False
     """A tool sets this, for the metrics, when a cache answered."""
     deadline: float = field(default_factory=lambda: time.monotonic() + CALL_SECONDS - _REPLY_SECONDS)

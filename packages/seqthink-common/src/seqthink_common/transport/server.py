@@ -3,7 +3,8 @@
 import asyncio
 import base64
 import json
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
 from mcp import MCPError, types
@@ -79,6 +80,11 @@ class _Handlers:
             if question:
                 return question
         call = Call(connection, _progress_of(context), client_supports_apps(context))
+        meta: Mapping[str, Any] = params.meta or {}
+        # Claude Code's variable goes stale after /clear. Its hooks put that right, through the call's id.
+        started_for = None if connection.shares_server else os.environ.get("CLAUDE_CODE_SESSION_ID")
+        call.chat = _an_id(meta.get("sessionId") or meta.get("threadId") or started_for)
+        call.client_call_id = _an_id(meta.get("claudecode/toolUseId") or meta.get("callId"))
         return _result(await self._dispatcher.call(params.name, params.arguments or {}, call))
 
     async def list_prompts(self, context: Context, params: object) -> types.ListPromptsResult:
@@ -151,6 +157,10 @@ async def _off_the_loop(work: Callable[[], T]) -> T:
 
 def _progress_of(context: Context) -> Callable[[float, float | None, str], Any]:
     return lambda done, total, message: context.session.report_progress(done, total, valid_unicode(message))
+
+
+def _an_id(value: object) -> str | None:
+    return valid_unicode(value[:200]) if isinstance(value, str) and value else None
 
 
 def _text(text: str) -> types.TextContent:

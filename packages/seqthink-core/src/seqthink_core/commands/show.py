@@ -15,6 +15,7 @@ from seqthink_core.dates import time_ago
 from seqthink_core.injection_filter import InjectionFilter
 from seqthink_core.operations.resume import digest_of
 from seqthink_core.operations.search import search
+from seqthink_core.records import Step
 from seqthink_core.transfer.session_json import as_json
 from seqthink_core.views import terminal
 from seqthink_core.views.digest import Digest
@@ -45,7 +46,7 @@ def run_sessions(settings: Settings, options: argparse.Namespace) -> None:
             facts = f"{session.status}, {plural(session.steps, 'step')}, {time_ago(time.time() - session.updated)}"
             facts += f", {project_label(session)}" if options.all_projects else ""
             print(f"{paint(fold_space(session.name), 'bold')}  {paint(facts, 'dim')}")
-            print(f"  {paint(one_line(sessions.rows(session).steps[1].text, _width() - 2))}")
+            print(f"  {paint(one_line(sessions.rows(session).goal(), _width() - 2))}")
 
 
 def run_show(settings: Settings, options: argparse.Namespace) -> None:
@@ -68,8 +69,9 @@ def run_search(settings: Settings, options: argparse.Namespace) -> None:
         )
     for hit in hits:
         standing = paint(hit.standing.replace("_", " "), "green" if hit.standing == "stands" else "yellow")
+        place = f"thought {hit.found.number}  {standing}" if isinstance(hit.found, Step) else hit.found.kind
         project = f"  {paint(project_label(hit.session), 'dim')}" if options.all_projects else ""
-        print(f"{paint(fold_space(hit.session.name), 'bold')}  thought {hit.step.number}  {standing}{project}")
+        print(f"{paint(fold_space(hit.session.name), 'bold')}  {place}{project}")
         print(f"  {paint(hit.excerpt)}")
     if not hits:
         print("No thought matches.")
@@ -92,7 +94,10 @@ def _chosen(context: Context, name: str | None) -> Digest:
 
 def _print_tree(digest: Digest) -> None:
     paint = Paint.for_stream(sys.stdout)
-    print(terminal.heading(digest.session, paint), *terminal.tree_lines(digest, paint, _width()), sep="\n", flush=True)
+    print(terminal.heading(digest.session, paint), *terminal.request_lines(digest, paint, _width()), sep="\n")
+    for line in (*terminal.tree_lines(digest, paint, _width()), *terminal.activity_lines(digest, paint, _width())):
+        print(line)
+    sys.stdout.flush()
 
 
 def _follow(context: Context, name: str | None) -> None:

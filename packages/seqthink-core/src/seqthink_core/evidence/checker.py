@@ -1,8 +1,9 @@
 """Decides whether cited evidence was really seen, and whether it still holds."""
 
+import contextlib
 import functools
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,11 +17,14 @@ from seqthink_common.text import one_line, plural, valid_unicode
 from seqthink_core.evidence import files
 from seqthink_core.evidence.files import UncheckableError
 from seqthink_core.evidence.passages import Passages
-from seqthink_core.evidence.references import Reference, find_references
+from seqthink_core.evidence.references import Reference, find_references, loose_quotations
+from seqthink_core.evidence.trees import changes_since
 from seqthink_core.injection_filter import InjectionFilter
 from seqthink_core.records import Citation, EvidenceStatus
 
 MOST_CITATIONS = 25
+_MOST_LOOKED_UP = 5
+_RECENT_RECEIPTS = 100
 
 Finding = tuple[EvidenceStatus, str]
 """A status, and what there is to say about it."""
@@ -35,10 +39,37 @@ class Checker:
         self._roots = roots
         self._injection_filter = injection_filter
 
-    def check(self, thought: str, evidence: str, deadline: float) -> list[Citation]:
+    def check(self, thought: str, evidence: str, chat: str | None, deadline: float) -> list[Citation]:
         """What the texts cite, each with its status."""
-        if not (references := find_references(thought, evidence)):
-            return []
+        references = find_references(thought, evidence)
+        citations = self._cited(references, deadline) if references else []
+        loose = loose_quotations(evidence, references)
+        # In a thought, quotation marks have many uses, so only a passage that still holds is worth a word.
+        in_thought = [one for one in loose_quotations(thought, references) if " " in one and one not in loose]
+        for citation in self._looked_up([*loose, *in_thought][:_MOST_LOOKED_UP], chat, deadline):
+            if citation.status == "verified" or citation.quotations[0] in loose:
+                citations.append(citation)
+        return citations
+
+    def _looked_up(self, quotations: list[str], chat: str | None, deadline: float) -> Iterator[Citation]:
+        """A quotation that no recent receipt has is passed over in silence."""
+        ledger, scan = self._ledger, _scanner()
+        if ledger is None or not quotations:
+            return
+        with contextlib.suppress(StoreError):
+            project = self._roots.project
+            recent = ledger.recent(project, chat, _RECENT_RECEIPTS) if chat else []
+            for receipt in recent or ledger.recent(project, None, _RECENT_RECEIPTS):
+                if not quotations or time.monotonic() > deadline:
+                    return
+                passages = _shown_in(receipt)
+                if found := [quotation for quotation in quotations if passages.holds(quotation)]:
+                    quotations = [quotation for quotation in quotations if quotation not in found]
+                    citation = self._receipt(Reference(receipt.id, is_receipt=True, quotations=found), scan)
+                    if citation.status in ("verified", "outdated"):
+                        yield citation
+
+    def _cited(self, references: list[Reference], deadline: float) -> list[Citation]:
         scan = _scanner()
         citations = []
         for reference in references[:MOST_CITATIONS]:
@@ -89,13 +120,11 @@ class Checker:
     def _examine(self, ledger: Ledger, receipt: Receipt, reference: Reference, scan: Scan) -> Finding:
         if receipt.file:
             return self._examine_file(receipt.file, reference)
-        if misquoted := self._misquotation(Passages(receipt.shown), reference):
+        if misquoted := self._misquotation(_shown_in(receipt), reference):
             return misquoted
         if receipt.tree is None:
             return _HOLDS
-        if receipt.snapshot is None or len(now := scan(receipt.tree)) > LARGEST_TREE:
-            raise UncheckableError(f"its tree has over {LARGEST_TREE:,} files, too many to watch")
-        if changed := ledger.snapshot(receipt.snapshot).changes(receipt.tree, now):
+        if changed := changes_since(ledger, receipt, receipt.tree, scan(receipt.tree)):
             more = f" and {plural(len(changed) - 3, 'other file')}" if len(changed) > 3 else ""
             return "outdated", f"{', '.join(changed[:3])}{more} changed since"
         return _HOLDS
@@ -106,7 +135,7 @@ class Checker:
             return self._still_in(seen.path, reference, seen)
         if not reference.quotations:
             return _HOLDS
-        shown = Passages(files.read_text(seen.path, seen.codec, seen.span) if seen.codec else "")
+        shown = _passages(seen.path, seen.codec, seen.span) if seen.codec else Passages("")
         return self._misquotation(shown, reference) or _HOLDS
 
     def _still_in(self, path: Path, reference: Reference, seen: SeenFile | None = None) -> Finding:
@@ -117,10 +146,8 @@ class Checker:
         if not reference.quotations:
             return "outdated", f"{name} changed since"
         # Where it was is tried first, which is all that a large log needs after it grows.
-        in_place = (
-            seen and seen.span and not _missing(Passages(files.read_text(path, seen.codec, seen.span)), reference)
-        )
-        if in_place or not _missing(Passages(files.read_text(path)), reference):
+        in_place = seen and seen.span and not _missing(_passages(path, seen.codec, seen.span), reference)
+        if in_place or not _missing(_passages(path), reference):
             return _HOLDS
         return "outdated", f"{name} changed since, and no longer has the quotation"
 
@@ -131,7 +158,7 @@ class Checker:
                 finding: Finding = ("unknown", "no such file inside the roots")
                 return _citation(reference, reference.source, finding) if reference.is_surely_a_file else None
             files.status_of(path)
-            finding = self._misquotation(Passages(files.read_text(path)), reference) or _HOLDS
+            finding = self._misquotation(_passages(path), reference) or _HOLDS
         except UncheckableError as error:
             return (
                 _citation(reference, reference.source, ("unchecked", str(error)))
@@ -162,6 +189,21 @@ def as_dropped(citation: Citation) -> Citation:
         return citation
     finding: Finding = ("unchecked", "its receipt has expired")
     return replace(citation, status="unchecked", summary=_summary(facts_of(citation), finding))
+
+
+def _passages(path: Path, codec: str | None = None, span: tuple[int, int] | None = None) -> Passages:
+    return Passages(files.read_text(path, codec, span), is_markdown=path.suffix.lower() in (".md", ".mdx", ".markdown"))
+
+
+def _shown_in(receipt: Receipt) -> Passages:
+    """The ledger keeps no text of a file, so that is read as it is now."""
+    seen = receipt.file
+    if seen is None:
+        return Passages(receipt.shown, is_markdown=receipt.outcome.startswith("HTTP"))
+    with contextlib.suppress(UncheckableError):
+        if seen.codec and seen.digest and files.status_of(seen.path):
+            return _passages(seen.path, seen.codec, seen.span)
+    return Passages("")
 
 
 def _missing(passages: Passages, reference: Reference) -> str | None:

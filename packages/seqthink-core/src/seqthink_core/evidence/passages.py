@@ -1,12 +1,20 @@
 """Compares quotations with a text, white space folded."""
 
 import difflib
+import html
 import re
 from collections import Counter
+from functools import cached_property
 
 from seqthink_common.text import fold_space
 
 _ESCAPE = re.compile(r"\\([\"\\nt])")
+_LINK = re.compile(
+    r"!?\[((?:[^\[\]\\]|\\.|\[[^\[\]]{0,200}\]){0,1000})\](?:\((?:[^()\n]|\([^()\n]*\)){0,2000}\)|\[[^\[\]]{0,99}\])"
+)
+_LINE_MARKUP = re.compile(r"^[ \t>]*(?:#{1,6} |[-+*] |\d{1,9}[.)] |[-|: ]{3,}$|```.*)?", re.MULTILINE)
+_TAG = re.compile(r"</?(?:sub|sup|kbd|code|em|strong|b|i)>")
+_SIGNS = str.maketrans("|‘’“”", " ''\"\"", "*_`~\\")
 _COMPARED_CHARACTERS = 300
 _SHINGLE = 4
 _MOST_PLACES = 50
@@ -14,13 +22,21 @@ _MOST_CANDIDATES = 8
 
 
 class Passages:
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, *, is_markdown: bool = False) -> None:
         self._text = fold_space(text)
+        self._markdown = text if is_markdown else None
 
     def holds(self, quotation: str) -> bool:
         """Models often escape a quotation as they would in code, so both readings count."""
         unescaped = _ESCAPE.sub(lambda escape: " " if escape[1] in "nt" else escape[1], quotation)
-        return fold_space(quotation) in self._text or fold_space(unescaped) in self._text
+        if fold_space(quotation) in self._text or fold_space(unescaped) in self._text:
+            return True
+        wanted = _as_read(unescaped) if self._markdown else ""
+        return bool(wanted) and wanted in self._read_text
+
+    @cached_property
+    def _read_text(self) -> str:
+        return _as_read(self._markdown or "")
 
     def nearest(self, quotation: str) -> str:
         """The passage most like the quotation, in whole words; the text's start when nothing is like it."""
@@ -45,3 +61,9 @@ class Passages:
         left = self._text.rfind(" ", max(start - 20, 0), start + 1) + 1 or (start if start > 20 else 0)
         right = self._text.find(" ", start + length, start + length + 30)
         return self._text[left : right if right >= 0 else start + length + 30]
+
+
+def _as_read(markdown: str) -> str:
+    """Both sides of a comparison go through this, so it may drop a sign that was no markup."""
+    text = _LINK.sub(r"\1", _LINE_MARKUP.sub("", markdown))
+    return fold_space(html.unescape(_TAG.sub("", text)).translate(_SIGNS))

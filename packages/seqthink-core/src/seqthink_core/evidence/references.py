@@ -17,6 +17,9 @@ _LEADS_IN = re.compile(rf"[`)\]]{{0,2}}[\s:,=>–—-]{{0,8}}(?:(?:{_VERBS})[\s:
 _JOINS = re.compile(r"[\s,.…]{0,8}(?:and\s{1,8})?")
 _CLAUSE_BREAK = re.compile(r"[.;!]\s|\n")
 _EXTENSION = re.compile(r"\.([A-Za-z]\w*)$")
+_QUOTATION = re.compile(r'(?<!\\)"(?:[^"\\]|\\.)*+"|“[^“”]*+”')
+_READ_CHARACTERS = 20_000
+_SHORTEST_LOOSE = 8
 _MOST_PIECES = 50
 _DOMAIN_ENDINGS = ("com", "org", "net", "io", "dev", "app", "ai", "co", "edu", "gov", "test", "lan")
 
@@ -45,6 +48,13 @@ def find_references(thought: str, evidence: str) -> list[Reference]:
     named = {reference.source for reference in references}
     in_prose = dict.fromkeys(_RECEIPT_IN_PROSE.findall(thought) if "ev_" in thought else ())
     return references + [Reference(receipt, is_receipt=True) for receipt in in_prose if receipt not in named]
+
+
+def loose_quotations(text: str, references: list[Reference]) -> list[str]:
+    """Those that name no source, and are long enough to be told from a chance match."""
+    claimed = {quotation for reference in references for quotation in reference.quotations}
+    quoted = (found[0][1:-1] for found in _QUOTATION.finditer(text[:_READ_CHARACTERS]))
+    return [one for one in dict.fromkeys(quoted) if one not in claimed and len(one.strip()) >= _SHORTEST_LOOSE]
 
 
 class _Reader:

@@ -1,14 +1,16 @@
 """Picks a session up again."""
 
+import contextlib
 import math
 import time
 from dataclasses import dataclass
 
-from seqthink_common.errors import ToolError
+from seqthink_common.errors import StoreError, ToolError
 from seqthink_common.text import did_you_mean, shorten
+from seqthink_core.activity.summary import Summary
 from seqthink_core.context import Context
 from seqthink_core.evidence.upkeep import refresh
-from seqthink_core.operations.routing import DAY, Caller
+from seqthink_core.operations.routing import DAY, Caller, move_chat
 from seqthink_core.reasoning.staleness import Staleness
 from seqthink_core.records import Session
 from seqthink_core.storage.sessions import Sessions
@@ -30,24 +32,42 @@ def resume(
     context: Context, caller: Caller, name: str | None, query: str | None, max_length: int, deadline: float
 ) -> Resumed:
     now = time.time()
+    with context.store.read() as sessions:
+        own = sessions.of_chat(caller.chat) if caller.chat else None
+    if own:
+        with contextlib.suppress(StoreError):
+            context.tracker.update(own)  # It may have changed files since its last turn, and so have a session.
     with context.store.write() if query and not name else context.store.read() as sessions:
         session = _named(sessions, name) if name else _best_match(sessions, query) if query else None
         lead = f"No thought matches {shorten(query, 60)!r}. " if query and not session else ""
+        if session is None and caller.chat and not query:
+            session = caller.current(sessions)
         if session is None:
             active = sessions.latest(_MOST_LISTED, since=now - DAY)
             if not (latest := active or sessions.latest(_MOST_LISTED)):
                 return Resumed("This project has no thinking sessions yet.")
             if len(active) > 1 or caller.shares_server:
-                goals = [(one, context.injection_filter.outgoing(sessions.rows(one).steps[1].text)) for one in latest]
+                goals = [(one, context.injection_filter.outgoing(sessions.rows(one).goal())) for one in latest]
                 return Resumed(session_list(lead, goals, max_length, now))
             session, lead = latest[0], lead and lead + "This is the latest session."
-    digest = digest_of(context, session, _LATEST_STEPS, deadline).screened(context.injection_filter)
+    resumed = brief_of(context, session, lead, max_length, deadline)
     caller.touch(session, now)
-    return Resumed(brief(digest, lead, max_length, now), digest)
+    if caller.chat:
+        with contextlib.suppress(StoreError), context.store.write() as sessions:
+            move_chat(sessions, caller.chat, session)
+    return resumed
+
+
+def brief_of(context: Context, session: Session, lead: str, max_length: int, deadline: float) -> Resumed:
+    digest = digest_of(context, session, _LATEST_STEPS, deadline).screened(context.injection_filter)
+    return Resumed(brief(digest, lead, max_length, time.time()), digest)
 
 
 def digest_of(context: Context, session: Session, latest: int | None = None, deadline: float = math.inf) -> Digest:
     """The session with its evidence checked again: whole, or its `latest` steps and its landmarks."""
+    changed_since_run = None
+    with contextlib.suppress(StoreError):  # A full disk must not keep the record from being read.
+        changed_since_run = context.tracker.update(session).changed_since_run
     citations = {citation.id: citation for citation in refresh(context.store, context.checker, session, deadline)}
     with context.store.read() as sessions:
         if (fresh := sessions.by_id(session.id)) is None:
@@ -55,7 +75,8 @@ def digest_of(context: Context, session: Session, latest: int | None = None, dea
         rows = sessions.rows(fresh)
         record = rows.record() if latest is None else rows.landmarks(latest)
         record.citations = [citations.get(citation.id, citation) for citation in record.citations]
-        return Digest(record, Staleness.of(rows))  # Not the cache: resources are read on other threads.
+        activity = Summary(record.activity, changed_since_run, sees_disk=not rows.has_too_many_files())
+        return Digest(record, Staleness.of(rows), activity)  # Not the cache: resources are read on other threads.
 
 
 def _named(sessions: Sessions, name: str) -> Session:
@@ -68,5 +89,5 @@ def _named(sessions: Sessions, name: str) -> Session:
 def _best_match(sessions: Sessions, query: str) -> Session | None:
     if session := sessions.named(query.strip()):
         return session
-    hits = sessions.search(query, limit=1)
+    hits = sessions.search(query, limit=1) or sessions.search_activity(query, limit=1)
     return sessions.by_id(hits[0][0]) if hits else None

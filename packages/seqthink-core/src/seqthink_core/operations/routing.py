@@ -28,6 +28,8 @@ class Caller:
     """What one connection has written or resumed."""
 
     shares_server: bool = False
+    chat: str | None = None
+    """The chat that the present call comes from, where the client tells us."""
     touched: dict[int, Use] = field(default_factory=dict)
     """Session ids with their last use, the latest last."""
 
@@ -38,6 +40,9 @@ class Caller:
             del self.touched[next(iter(self.touched))]
 
     def current(self, sessions: Sessions) -> Session | None:
+        if self.chat:
+            session = sessions.of_chat(self.chat)
+            return None if session is None or session.is_provisional else session
         session = sessions.by_id(next(reversed(self.touched), None))
         return session if session and self.has_used(session) else None
 
@@ -65,9 +70,53 @@ class Route:
 
 def route(sessions: Sessions, caller: Caller, thought: Thought, now: float) -> Route:
     """The session for a thought, which is created if need be."""
+    if caller.chat:
+        return Route(_in_chat(sessions, caller.chat, thought, now))
     if thought.session_id:
         return Route(sessions.named(thought.session_id) or sessions.create(thought.session_id, now))
-    return _infer(sessions, caller, thought, now) or Route(sessions.create(f"s_{secrets.token_hex(5)}", now))
+    return _infer(sessions, caller, thought, now) or Route(new_session(sessions, now))
+
+
+def new_session(sessions: Sessions, now: float, *, is_provisional: bool = False) -> Session:
+    return sessions.create(f"s_{secrets.token_hex(5)}", now, is_provisional=is_provisional)
+
+
+def move_chat(sessions: Sessions, chat: str, session: Session) -> None:
+    """From its latest request on, the chat's work goes to this session."""
+    own = sessions.of_chat(chat)
+    since = None
+    if own and own.id != session.id:
+        for request in sessions.rows(own).activity.requests()[-1:]:
+            sessions.rows(session).activity.append(request)
+            since = request.time
+        if own.is_provisional:
+            sessions.chats.bind(chat, session, since=0)
+            sessions.erase([own])
+    sessions.chats.bind(chat, session, since=since)
+
+
+def _in_chat(sessions: Sessions, chat: str, thought: Thought, now: float) -> Session:
+    own = sessions.of_chat(chat)
+    session = sessions.named(thought.session_id) if thought.session_id else None
+    if session is None and own and not own.steps:
+        session = own
+        if thought.session_id:
+            sessions.rows(own).update_session(name=thought.session_id)
+    elif session is None and thought.session_id:
+        session = sessions.create(thought.session_id, now)
+    elif session is None and own and not _starts_task(sessions, own, thought):
+        session = own
+    session = session or new_session(sessions, now)
+    move_chat(sessions, chat, session)
+    return session
+
+
+def _starts_task(sessions: Sessions, own: Session, thought: Thought) -> bool:
+    if _refers_into(sessions, own, thought):
+        return False
+    if thought.thought_number:
+        return thought.thought_number == 1
+    return own.status == "concluded" and not sessions.chats.of(own)[1]
 
 
 def _infer(sessions: Sessions, caller: Caller, thought: Thought, now: float) -> Route | None:

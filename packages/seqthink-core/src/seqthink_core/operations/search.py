@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from seqthink_common.text import fold_space
 from seqthink_core.injection_filter import InjectionFilter
 from seqthink_core.reasoning.staleness import StalenessCache, Standing
-from seqthink_core.records import Session, Step
+from seqthink_core.records import Activity, Session, Step
 from seqthink_core.storage import search_index
 from seqthink_core.storage.sessions import Sessions
 from seqthink_core.words import stem, words
@@ -19,7 +19,7 @@ _LEAD = 80
 @dataclass(frozen=True)
 class Hit:
     session: Session
-    step: Step
+    found: Step | Activity
     standing: Standing
     branch: str | None
     excerpt: str
@@ -54,6 +54,14 @@ def search(
                 _excerpt(body, query),
             )
         )
+    listed = {hit.session.id for hit in hits}
+    for session_id, activity_id in sessions.search_activity(query, limit - len(hits), everywhere=everywhere):
+        session = by_id(session_id)
+        if session and session_id not in listed:
+            activity = sessions.rows(session).activity[activity_id]
+            hits.append(
+                Hit(session, activity, "stands", None, _excerpt(injection_filter.outgoing(activity.text), query))
+            )
     return hits
 
 

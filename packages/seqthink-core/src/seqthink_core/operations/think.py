@@ -8,7 +8,9 @@ from typing import Any
 
 from seqthink_common.errors import StoreError
 from seqthink_common.server.arguments import read_arguments
+from seqthink_core.activity.claims import objection
 from seqthink_core.context import Context
+from seqthink_core.evidence.relevance import weight_of
 from seqthink_core.evidence.upkeep import citation_entry, recall_dropped, recheck_on_stop, without_injections
 from seqthink_core.operations.routing import Caller, route
 from seqthink_core.reasoning import plans
@@ -38,6 +40,8 @@ class Outcome:
     branch_count: int = 0
     """`branches` has only the latest."""
     from_cache: bool = False
+    reopens: bool = False
+    """Whether the session had been concluded."""
 
 
 class _PlanRefusedError(Exception):
@@ -61,7 +65,8 @@ class Thinker:
         `as_planner` is how `sequentialthinking_tools` differs: it always writes a plan, and redacts before storing.
         """
         # This reads files, so it comes before the store is locked. Quotations are compared before redaction.
-        cited = self._context.checker.check(thought.thought, thought.evidence or "", deadline)
+        self._context.tracker.import_events()
+        cited = self._context.checker.check(thought.thought, thought.evidence or "", caller.chat, deadline)
         injection_filter = self._context.injection_filter
         screened, suspicions = injection_filter.incoming(
             {"thought": thought.thought, **thought.extras}, redacts=as_planner
@@ -77,10 +82,11 @@ class Thinker:
         outcome.security_warnings = suspicions
         self._context.staleness.keep(outcome.session, staleness)
         caller.touch(outcome.session, outcome.step.created)
-        if not thought.next_thought_needed:
-            with contextlib.suppress(StoreError):  # The thought is stored, so the reply must say so.
-                outdated = recheck_on_stop(self._context.store, self._context.checker, outcome.session, deadline)
-                self._mention(outcome, outdated)
+        with contextlib.suppress(StoreError):  # The thought is stored, so the reply must say so.
+            if not thought.next_thought_needed:
+                self._review(outcome, thought, deadline)
+            elif outcome.step.id == 1 or outcome.reopens:
+                self._context.tracker.update(outcome.session)  # Later changes are measured from here.
         return outcome
 
     def _record(
@@ -92,6 +98,7 @@ class Thinker:
         labels_before = rows.branches.labels()
         turn = begin_turn(rows, thought, self._context.injection_filter, now)
         outcome = Outcome(way.session, turn.step, labels_before, turn.findings, turn.warnings)
+        outcome.reopens = way.session.status == "concluded"
         if way.rivals:
             names = ", ".join(session.name for session in (way.session, *way.rivals[:4]))
             turn.warn(
@@ -124,10 +131,23 @@ class Thinker:
                 written = plans.written_step(turn, recommendations)
         plans.track_plan(turn, written)
 
-    @staticmethod
-    def _mention(outcome: Outcome, outdated: list[Citation]) -> None:
-        if outdated:
-            outcome.findings.setdefault("evidence", []).extend(map(citation_entry, outdated))
-            sources = ", ".join(citation.source for citation in outdated)
-            message = f"Out of date since it was cited: {sources}. That is to be expected if you changed those files."
+    def _review(self, outcome: Outcome, thought: Thought, deadline: float) -> None:
+        """Compares a stop with what really happened."""
+        context = self._context
+        summary = context.tracker.update(outcome.session, is_ending=True)
+        with context.store.read() as sessions:
+            is_hooked = sessions.chats.of(outcome.session)[1]
+        # Without hooks or our shell, the model's tests ran where we cannot see them.
+        sees_work = is_hooked or any(one.receipt for one in summary.activity)
+        checks_claim = context.checks_claims and sees_work and not is_hooked
+        facts = objection(thought.thought, summary) if checks_claim else None
+        if facts:
+            outcome.warnings.append({"kind": "unsupported_claim", "message": f"This says that the tests pass. {facts}"})
+        outdated = recheck_on_stop(context.store, context.checker, outcome.session, deadline)
+        matters = {citation.id: weight_of(citation, summary, sees_work=sees_work) for citation in outdated}
+        if listed := [citation for citation in outdated if matters[citation.id] != "expected"]:
+            outcome.findings.setdefault("evidence", []).extend(map(citation_entry, listed))
+        sources = [citation.source for citation in outdated if matters[citation.id] == "alarming"]
+        if sources:
+            message = f"Out of date since it was cited: {', '.join(sources)}. Check again before you rely on it."
             outcome.warnings.append({"kind": "outdated_evidence", "message": message})

@@ -30,9 +30,12 @@ def update_assumptions(turn: Turn, cited: Sequence[Citation]) -> list[Assumption
         turn.warn("conflicting_verdict", f"A{assumption_id} is in both confirms and refutes, so it stays as it was.")
     if confirmed and (faulty := [citation for citation in cited if citation.status in _FAULTY]):
         reasons = ", ".join(f"{citation.source} is {citation.status}" for citation in faulty[:5])
-        states = ", ".join(f"{one.label} stays {one.status}" for one in confirmed.values())
-        turn.warn("not_confirmed", f"{states}, because {reasons}. Look again, and confirm with what you then see.")
-        confirmed = {}
+        if any(citation.status == "verified" for citation in cited):
+            turn.warn("faulty_citation", f"Confirmed on the other evidence, but {reasons}.")
+        else:
+            states = ", ".join(f"{one.label} stays {one.status}" for one in confirmed.values())
+            turn.warn("not_confirmed", f"{states}, because {reasons}. Look again, and confirm with what you then see.")
+            confirmed = {}
 
     verified = bool(cited) and all(citation.status == "verified" for citation in cited)
     closes_one = any(one.status == "open" for one in (*confirmed.values(), *refuted.values()))
@@ -47,7 +50,7 @@ def update_assumptions(turn: Turn, cited: Sequence[Citation]) -> list[Assumption
         turn.findings["confirmed"] = [{"id": one.label, "status": status} for one in confirmed.values()]
     if opened or closes_one:
         list_open(turn)
-    if thought.evidence and not (thought.confirms or thought.refutes):
+    if thought.evidence and not (thought.confirms or thought.refutes or turn.step.assumes):
         _say_how_to_settle(turn)
     return flipped
 

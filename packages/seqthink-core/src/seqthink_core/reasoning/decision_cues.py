@@ -13,9 +13,14 @@ _DECIDES = re.compile(
     r"|(?:decision|conclusion|root cause|the answer)(?::| is\b))|^(?:decided|going with)\b",
     re.IGNORECASE,
 )
+_DENIAL = r"\b(?:cause|problem|culprit|bug|issue|answer) (?:is|was|lies)(?:n['’]t| not| neither)\b(?!.*\bbut\b)"
+_DENIES = re.compile(
+    rf"{_DENIAL}|(?:\bnot|n['’]t) the (?:root )?cause\b|\b(?:conclusion|cause): (?:\w+ ){{0,2}}not\b", re.IGNORECASE
+)
 _RULES_OUT = re.compile(
+    rf"{_DENIAL}|^rejected:|"
     r"\b(?:rul(?:ed|es) (?:\w+ )?out|can rule (?:\w+ )?out|dead end|(?:I|we)(?:['’]ve| have)? (?:reject|abandon)(?:ed)?"
-    r"|(?:is|was|are|were)(?:n['’]t| not) the (?:cause|problem|culprit|issue)|(?:won['’]t|will not) work"
+    r"|(?:is|was|are|were)(?:n['’]t| not) the (?:root cause|cause|problem|culprit|issue)|(?:won['’]t|will not) work"
     r"|(?:that|this|it|but) (?:did not|didn['’]t) (?:work|help|fix))\b"
     r"|^\w+ing\b.{0,80}? (?:did not|didn['’]t) (?:work|help|fix)\b",
     re.IGNORECASE,
@@ -35,7 +40,9 @@ def decision_of(step: Step) -> str | None:
     """What the step decided: its selection, its words of decision, or the conclusion that it drew."""
     if step.is_summary:
         return None
-    return step.decision or _sentence_with(_DECIDES, step.text) or (step.text if step.status == "concluded" else None)
+    decided = step.decision or _sentence_with(_DECIDES, step.text, unless=_DENIES)
+    is_conclusion = step.status == "concluded" and dead_end_of(step) != step.text.strip()
+    return decided or (step.text if is_conclusion else None)
 
 
 def takes_back(step: Step) -> bool:
@@ -47,6 +54,8 @@ def dead_end_of(step: Step) -> str | None:
     return None if step.is_summary else _sentence_with(_RULES_OUT, step.text)
 
 
-def _sentence_with(cue: re.Pattern[str], text: str) -> str | None:
-    candidates = reversed(sentences(text[-_READ_CHARACTERS:]))
-    return next((sentence for sentence in candidates if cue.search(sentence) and not _UNSURE.search(sentence)), None)
+def _sentence_with(cue: re.Pattern[str], text: str, unless: re.Pattern[str] | None = None) -> str | None:
+    for sentence in reversed(sentences(text[-_READ_CHARACTERS:])):
+        if cue.search(sentence) and not _UNSURE.search(sentence) and not (unless and unless.search(sentence)):
+            return sentence
+    return None

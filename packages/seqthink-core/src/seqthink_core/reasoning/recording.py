@@ -78,5 +78,6 @@ def _store(turn: Turn, most_live: int, streak: int) -> None:
         main_tip=step.id if step.branch == MAIN_LINE else session.main_tip,
         tools_step=session.tools_step,
         streak=streak,
+        is_provisional=False,
         plan=session.plan,
     )

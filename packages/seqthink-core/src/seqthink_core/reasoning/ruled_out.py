@@ -43,6 +43,7 @@ def takes_up(text: str, item: str, besides: str = "") -> bool:
     item, besides = item[:_READ_CHARACTERS], besides[:_READ_CHARACTERS]
     stems = _stems(item) - _LIGHT_VERBS
     telling = stems - _stems(besides)
+    chosen = _stems(besides) - stems - _LIGHT_VERBS
     names = telling & _stems(" ".join(_NAME.findall(item))) if besides else frozenset()
     for sentence in sentences(text[:_READ_CHARACTERS]) if telling else ():
         for clause in map(without_rivals, _CLAUSE_BREAK.split(sentence)):
@@ -51,7 +52,9 @@ def takes_up(text: str, item: str, besides: str = "") -> bool:
             is_asserted = is_negated(clause) == is_negated(item) and (
                 _DISMISSAL.search(item) or not _DISMISSAL.search(clause)
             )
-            if (covers or (names and names <= said)) and is_asserted:
+            # A clause that also says all that is special to the chosen option only mentions the other.
+            restates_choice = bool(chosen) and chosen <= said
+            if (covers or (names and names <= said)) and is_asserted and not restates_choice:
                 return True
     return False
 

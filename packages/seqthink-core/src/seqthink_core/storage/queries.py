@@ -2,10 +2,11 @@
 
 import sqlite3
 from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import replace
 from typing import Any, Generic
 
 from seqthink_common.text import compact_json
-from seqthink_core.records import Assumption, Branch, Citation, Option, Step, Verdict
+from seqthink_core.records import Activity, Assumption, Branch, Citation, Option, Step, Verdict
 from seqthink_core.storage.tables import IN_LIST, R, Table
 
 RECENT = 200
@@ -151,3 +152,11 @@ class CitationRows(Rows[Citation]):
         """The latest citation of this receipt that was not false from the start."""
         clause = "source = ? AND file IS NULL AND status NOT IN ('unknown', 'misquoted') ORDER BY id DESC"
         return next(self._where(clause, receipt_id), None)
+
+
+class ActivityRows(Rows[Activity]):
+    def append(self, activity: Activity) -> None:
+        self.add(lambda new_id: replace(activity, id=new_id))
+
+    def requests(self) -> list[Activity]:
+        return list(self._where("kind = 'request' ORDER BY id"))

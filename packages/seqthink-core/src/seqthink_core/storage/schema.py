@@ -66,4 +66,26 @@ INSERT INTO search_progress VALUES (0);
 -- The contents that each THOUGHTS_STORAGE_PATH file is known to have had, so that another writer's are noticed.
 CREATE TABLE history_files (serial INTEGER PRIMARY KEY, path TEXT NOT NULL, digest TEXT NOT NULL);
 """,
+    """
+ALTER TABLE sessions ADD COLUMN is_provisional INTEGER NOT NULL DEFAULT 0;
+
+CREATE TABLE activity (
+    session INTEGER NOT NULL REFERENCES sessions ON DELETE CASCADE, id INTEGER NOT NULL,
+    time REAL NOT NULL, kind TEXT NOT NULL, outcome TEXT NOT NULL, receipt TEXT, is_own INTEGER NOT NULL,
+    digest TEXT, earlier_digest TEXT, tests TEXT, text TEXT NOT NULL,
+    PRIMARY KEY (session, id)
+) WITHOUT ROWID;
+CREATE INDEX activity_by_receipt ON activity (receipt) WHERE receipt IS NOT NULL;
+
+-- The session that each of a client's chats writes to.
+CREATE TABLE chats (
+    chat TEXT NOT NULL, project TEXT NOT NULL, session INTEGER NOT NULL REFERENCES sessions ON DELETE CASCADE,
+    since REAL NOT NULL, is_hooked INTEGER NOT NULL,
+    PRIMARY KEY (chat, project)
+) WITHOUT ROWID;
+CREATE INDEX chats_by_session ON chats (session);
+
+-- The project's files when a session last looked at them. NULL when they were too many.
+CREATE TABLE looks (session INTEGER PRIMARY KEY REFERENCES sessions ON DELETE CASCADE, time REAL NOT NULL, files BLOB);
+""",
 )

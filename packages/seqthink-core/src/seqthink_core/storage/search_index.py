@@ -47,6 +47,20 @@ def search(sql: sqlite3.Connection, query: str, project: str | None, limit: int)
     )
 
 
+def search_activity(sql: sqlite3.Connection, query: str, project: str | None, limit: int) -> list[tuple[int, int]]:
+    """Requests, commands and changed files that have all the terms."""
+    wanted = [_without_case(term) for term in terms_of(query)]
+    found: dict[int, int] = {}
+    rows = f"SELECT session, activity.id, text FROM activity {_IN_SCOPE} AND is_own AND NOT is_provisional"
+    for session, activity, text in sql.execute(f"{rows} ORDER BY session DESC, activity.id", (project,)):
+        if len(found) == limit or not wanted:
+            break
+        folded = "" if session in found else _without_case(text)
+        if all(term in folded for term in wanted):
+            found[session] = activity
+    return list(found.items())
+
+
 def _matching(
     sql: sqlite3.Connection, terms: list[str], joiner: str, project: str | None, limit: int
 ) -> list[tuple[int, int]]:

@@ -1,21 +1,12 @@
 """The store, as one project sees it."""
 
 import contextlib
-import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from seqthink_common.files.roots import Roots
 from seqthink_common.state.database import Database
-from seqthink_common.text import valid_unicode
 from seqthink_core.storage.schema import MIGRATIONS
 from seqthink_core.storage.sessions import Sessions
-
-NO_PROJECT = ""
-
-
-def project_of(roots: Roots) -> str:
-    return valid_unicode(os.path.normcase(roots.first)) if roots.folders else NO_PROJECT
 
 
 class Store:

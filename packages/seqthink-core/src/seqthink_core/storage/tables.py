@@ -8,9 +8,9 @@ from operator import attrgetter
 from typing import Any, Generic, TypeVar, get_origin
 
 from seqthink_common.text import compact_json
-from seqthink_core.records import Assumption, Branch, Citation, Option, Session, Step
+from seqthink_core.records import Activity, Assumption, Branch, Citation, Option, RunResult, Session, Step
 
-R = TypeVar("R", Session, Step, Branch, Assumption, Option, Citation)
+R = TypeVar("R", Session, Step, Branch, Assumption, Option, Citation, Activity)
 IN_LIST = "IN (SELECT value FROM json_each(?))"
 
 
@@ -22,7 +22,7 @@ class Table(Generic[R]):
         self.columns: list[str] = [field.name for field in fields]
         self._select = f"SELECT {', '.join(self.columns)} FROM {name} WHERE "
         self._values = attrgetter(*self.columns)
-        self._json_columns = [field.name for field in fields if get_origin(field.type) in (list, dict)]
+        self._json_columns = [field.name for field in fields if _reader(field.type) not in (None, bool)]
         self._readers = [(index, reader) for index, field in enumerate(fields) if (reader := _reader(field.type))]
 
     def select(self, sql: sqlite3.Connection, clause: str, parameters: Sequence[object] = ()) -> Iterator[R]:
@@ -52,6 +52,8 @@ class Table(Generic[R]):
 
 
 def _stored(value: object) -> object:
+    if isinstance(value, RunResult):
+        return compact_json(dataclasses.asdict(value))
     if isinstance(value, list | dict):
         return compact_json(value) if value else None
     return value
@@ -60,6 +62,8 @@ def _stored(value: object) -> object:
 def _reader(annotation: object) -> Callable[[Any], object] | None:
     if (container := get_origin(annotation)) in (list, dict):
         return lambda text: json.loads(text) if text else container()
+    if annotation == RunResult | None:
+        return lambda text: text and RunResult(**json.loads(text))
     return bool if annotation is bool else None
 
 
@@ -69,3 +73,4 @@ BRANCHES = Table("branches", Branch)
 ASSUMPTIONS = Table("assumptions", Assumption)
 OPTIONS = Table("options", Option)
 CITATIONS = Table("citations", Citation)
+ACTIVITY = Table("activity", Activity)

@@ -37,6 +37,9 @@ class CallQueue:
                 raise ToolError("Nothing was done, because the calls before this one took all its time. Send it again.")
             if self.mirror:
                 self.mirror.open()
+            # A hook knows the chat best. Gemini CLI gives its calls no id, so there the thought stands for one.
+            key = call.client_call_id or getattr(arguments, "thought", "")
+            call.chat = self.context.inbox.chat_of_call(key) or call.chat
             reply = work(arguments, call)
             if self.mirror and writes:
                 self.mirror.changed()
@@ -60,4 +63,5 @@ class CallQueue:
 def caller_of(call: Call) -> Caller:
     caller = call.connection.state(Caller)
     caller.shares_server = call.connection.shares_server
+    caller.chat = call.chat
     return caller

@@ -14,6 +14,7 @@ from seqthink_core.context import Context
 from seqthink_core.dates import iso_time
 from seqthink_core.operations.resume import digest_of, resume
 from seqthink_core.operations.search import Hit, search
+from seqthink_core.records import Activity
 from seqthink_core.thought import SessionName
 from seqthink_core.tools.call_queue import CallQueue, caller_of
 from seqthink_core.views.html import as_html, page_data
@@ -70,7 +71,7 @@ def session_resources(context: Context) -> ResourceFamily:
         with context.store.read() as sessions:
             return {
                 quote(session.name, safe=""): one_line(
-                    context.injection_filter.outgoing(sessions.rows(session).steps[1].text), 120
+                    context.injection_filter.outgoing(sessions.rows(session).goal()), 120
                 )
                 for session in sessions.latest(_MOST_LISTED_SESSIONS)
             }
@@ -97,7 +98,7 @@ def _resume(context: Context, arguments: Resume, call: Call) -> TextReply:
     resumed = resume(context, caller_of(call), arguments.session_id, query, arguments.max_length, call.deadline)
     reply = TextReply(resumed.text)
     if call.draws_apps and (digest := resumed.digest):
-        longest = max(_APP_CHARACTERS // len(digest.steps), 120)
+        longest = max(_APP_CHARACTERS // max(len(digest.steps), 1), 120)
         reply.meta = {"seqthink/session": page_data(digest, longest)}
     return reply
 
@@ -118,13 +119,18 @@ def _search(context: Context, arguments: Search, call: Call) -> DataReply:
 
 
 def _entry(hit: Hit, project: str) -> dict[str, Any]:
-    return without_empty(
+    found = hit.found
+    entry = without_empty(
         sessionId=hit.session.name,
         project=None if hit.session.project == project else hit.session.project or "(none)",
-        thoughtNumber=hit.step.number,
+    )
+    if isinstance(found, Activity):
+        return entry | {"kind": found.kind, "text": hit.excerpt, "date": iso_time(found.time)[:10]}
+    return entry | without_empty(
+        thoughtNumber=found.number,
         branchId=hit.branch,
         text=hit.excerpt,
         status=hit.standing,
-        archived=hit.step.archived or None,
-        date=iso_time(hit.step.created)[:10],
+        archived=found.archived or None,
+        date=iso_time(found.created)[:10],
     )

@@ -10,8 +10,8 @@ from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 from seqthink_core.records import Record
 
 FORMAT = "seqthink-session"
-VERSION = 1
-_LOCAL_FIELDS = {"id": 0, "project": "", "cleared": None}
+VERSION = 2
+_LOCAL_FIELDS = {"id": 0, "project": "", "cleared": None, "is_provisional": False}
 _LARGEST_NUMBER = 10**11
 
 
@@ -25,8 +25,8 @@ def from_json(document: dict[str, Any]) -> Record:
     """Raises ValueError with what is wrong."""
     if document.get("format") != FORMAT or not isinstance(document.get("session"), dict):
         raise ValueError("it is neither an exported session nor a list of thoughts")
-    if document.get("version") != VERSION:
-        raise ValueError(f"it has format version {document.get('version')}, and this release reads {VERSION}")
+    if document.get("version") not in range(1, VERSION + 1):
+        raise ValueError(f"it has format version {document.get('version')}, and this release reads up to {VERSION}")
     try:
         record = TypeAdapter(Record).validate_python(document | {"session": document["session"] | _LOCAL_FIELDS})
     except ValidationError as error:
@@ -40,15 +40,19 @@ def from_json(document: dict[str, Any]) -> Record:
 def _check_links(record: Record) -> None:
     """A link that leads nowhere would only fail later, in the middle of a call."""
     session, steps = record.session, record.steps
-    for name in ("steps", "branches", "assumptions", "options", "citations"):
+    for name in ("steps", "branches", "assumptions", "options", "citations", "activity"):
         if [one.id for one in getattr(record, name)] != list(range(1, len(getattr(record, name)) + 1)):
             raise ValueError(f"the ids of its {name} do not count from 1")
-    if not steps or (session.steps, session.live) != (len(steps), sum(not step.archived for step in steps)):
+    if not (steps or record.activity) or (session.steps, session.live) != (
+        len(steps),
+        sum(not step.archived for step in steps),
+    ):
         raise ValueError("its counts do not fit its steps")
     figures = [session.created, session.updated, session.last_number, session.total, session.streak]
     figures += [
         one for step in steps for one in (step.position, step.number, step.total, step.created, step.score or 0)
     ]
+    figures += [one.time for one in record.activity]
     figures += [branch.origin_number or 0 for branch in record.branches]
     if not all(0 <= figure < _LARGEST_NUMBER for figure in figures) or not all(step.text.strip() for step in steps):
         raise ValueError("it has a number out of range, or a step without text")

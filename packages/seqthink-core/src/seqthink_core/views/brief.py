@@ -1,5 +1,7 @@
 """The Markdown brief that a model resumes from, within a budget however long the session is."""
 
+import bisect
+import functools
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -7,11 +9,15 @@ from functools import partial
 
 from seqthink_common.text import inert, one_line, plural, shorten
 from seqthink_core.dates import time_ago
+from seqthink_core.evidence.relevance import weight_of
 from seqthink_core.records import Session
 from seqthink_core.views.digest import Digest
-from seqthink_core.words import number_ranges
+from seqthink_core.views.labels import activity_facts
+from seqthink_core.words import number_ranges, sentences
 
 _LAST_STEPS = 5
+_LAST_COMMANDS = 3
+_MOST_FILES = 20
 _MOST_ITEMS = 200
 _MOST_OUTDATED = 20
 _ACTIVE_MARKUP = re.compile(r"<(?=[A-Za-z/!?])|(?<=!)\[")
@@ -24,8 +30,18 @@ Quote = Callable[[str], str]
 class _Section:
     title: str
     items: Sequence[str]
+    most_needed: int = _MOST_ITEMS
+    """Items before the last so many come only if there is room to spare."""
     shown: int = 0
     """How many of the last items there is room for."""
+
+    @property
+    def needed(self) -> int:
+        return min(len(self.items), self.most_needed)
+
+    def size(self) -> int:
+        """With the items that are needed, and none of them shown yet."""
+        return len(self.text()) + sum(len(item) + 3 for item in self.items[len(self.items) - self.needed :])
 
     def text(self) -> str:
         lines = [f"- {item}" for item in self.items[len(self.items) - self.shown :]]
@@ -34,26 +50,45 @@ class _Section:
 
 
 def brief(digest: Digest, lead: str, max_length: int, now: float) -> str:
+    """Texts are cut only as far as is needed for every item to fit. Past a point, items are left out instead."""
+    head = _head(digest, lead, now)
+    narrowest = min(max(max_length // 20, 60), 1000)
+    drafts = functools.cache(partial(_draft, digest, head))
+
+    def is_too_long(width: int) -> bool:
+        start, sections = drafts(width)
+        return len(start) + sum(section.size() for section in sections) > max_length - len(_HOW_TO_GET_MORE)
+
+    widths = range(narrowest, max(max_length, narrowest) + 1, 10)
+    start, sections = drafts(widths[max(bisect.bisect_left(widths, True, key=is_too_long) - 1, 0)])
+    room = max_length - len(start) - len(_HOW_TO_GET_MORE) - sum(len(section.text()) for section in sections)
+    # The sections take turns, so that a long one cannot crowd out the others. Earlier steps get what is left.
+    for is_spare in (False, True):
+        for turn in range(1, _MOST_ITEMS + 1):
+            for section in sections:
+                is_due = section.shown == turn - 1 < (len(section.items) if is_spare else section.needed)
+                if is_due and (size := len(section.items[-turn]) + 3) <= room:
+                    section.shown, room = turn, room - size
+    text = start + "".join(section.text() for section in sections)
+    is_whole = all(section.shown == len(section.items) for section in sections) and "…" not in text
+    return shorten(text + ("" if is_whole else _HOW_TO_GET_MORE), max_length)
+
+
+def _head(digest: Digest, lead: str, now: float) -> str:
     session = digest.session
-    width = min(max(max_length // 20, 60), 1000)
-    quote = partial(_quote, width)
-    head = (
-        f"# Session {inert(one_line(session.name, 200))}\n{lead + ' ' if lead else ''}"
-        f"{session.status.capitalize()} at thought {session.last_number} of {session.total}, "
-        f"{time_ago(now - session.updated)}. To go on, pass this sessionId with thought {session.last_number + 1}.\n"
-        f"\n## Goal\n- {_quote(2 * width, digest.goal)}\n"
+    ago = time_ago(now - session.updated)
+    state = (
+        f"{session.status.capitalize()} at thought {session.last_number} of {session.total}, {ago}. "
+        f"To go on, pass this sessionId with thought {session.last_number + 1}."
+        if session.steps
+        else f"seqthink's record of this work, last active {ago}."
     )
-    sections = [section for section in _sections(digest, quote, partial(_quote, 3 * width)) if section.items]
-    room = max_length - len(head) - len(_HOW_TO_GET_MORE) - sum(len(section.text()) for section in sections)
-    # The sections take turns, so that a long one cannot crowd out the others.
-    for turn in range(1, _MOST_ITEMS + 1):
-        for section in sections:
-            if section.shown == turn - 1 < len(section.items) and (size := len(section.items[-turn]) + 3) <= room:
-                section.shown, room = turn, room - size
-    is_whole = all(section.shown == len(section.items) for section in sections)
-    return shorten(
-        head + "".join(section.text() for section in sections) + ("" if is_whole else _HOW_TO_GET_MORE), max_length
-    )
+    return f"# Session {inert(one_line(session.name, 200))}\n{lead + ' ' if lead else ''}{state}\n"
+
+
+def _draft(digest: Digest, head: str, width: int) -> tuple[str, list[_Section]]:
+    sections = _sections(digest, partial(_quote, width), partial(_quote, 3 * width))
+    return f"{head}\n## Goal\n- {_quote(2 * width, digest.goal)}\n", [one for one in sections if one.items]
 
 
 def session_list(lead: str, goals: Sequence[tuple[Session, str]], max_length: int, now: float) -> str:
@@ -69,31 +104,49 @@ def session_list(lead: str, goals: Sequence[tuple[Session, str]], max_length: in
 
 def _quote(width: int, text: str) -> str:
     """On one line, so that it cannot pass for a part of the brief."""
-    return _ACTIVE_MARKUP.sub(r"\\\g<0>", inert(one_line(text, width)))
+    return _ACTIVE_MARKUP.sub(r"\\\g<0>", inert(one_line(text[: 20 * width], width)))
 
 
 def _sections(digest: Digest, quote: Quote, quote_at_length: Quote) -> list[_Section]:
     record = digest.record
+    said = {digest.goal}
+
+    def why(text: str, besides: str) -> str:
+        """A reason is given once, and without the sentence that it explains."""
+        rest = "" if text in said else text.replace(besides, "") if besides in sentences(text) else text
+        said.update((text, besides))
+        return f" — why: {quote(rest)}" if rest.strip() else ""
+
     decisions = [
-        f"Thought {one.step.number}: {quote(one.text)}"
-        + (f" — why: {quote(one.step.text)}" if one.step.decision and one.step.decision != one.step.text else "")
+        f"Thought {one.step.number}: {quote(one.text)}" + why(one.step.text if one.step.decision else "", one.text)
         for one in digest.decisions
         if one.standing == "stands"
     ]
     dead_ends = [
-        f"{quote(end.text)} ({end.verdict}, thought {end.step.number})"
-        + (end.reason and f" — why: {quote(end.reason)}")
+        f"{quote(end.text)} ({end.verdict}, thought {end.step.number})" + why(end.reason, end.text)
         for end in digest.dead_ends
     ]
+    said.update(text for _, text in digest.stale_landmarks)
+    sees_work = any(one.receipt for one in record.activity)
     outdated = [
         f"{quote(citation.source)}: {quote_at_length(citation.summary)}. "
         f"Resting on it: thought {number_ranges(digest.resting_on(citing))}"
         for citation, citing in digest.outdated[-_MOST_OUTDATED:]
+        if weight_of(citation, digest.activity, sees_work=sees_work) != "expected"
+    ]
+    done = [f"{label}: {quote_at_length(text)}" for label, text in activity_facts(digest, _MOST_FILES).items()]
+    commands = [
+        f"`{quote(one_line(one.text, 100))}`: {one.tests.description if one.tests else one.outcome}"
+        for one in digest.activity.of_kind("command")[-_LAST_COMMANDS:]
+        if not (digest.activity.latest_run and one is digest.activity.latest_run.activity)
     ]
     by_status = {
         status: [one for one in record.assumptions if one.status == status] for status in ("open", "confirmed")
     }
     return [
+        _Section("Later requests", [quote_at_length(text) for text in digest.requests], most_needed=3),
+        _Section("What was done", done),
+        _Section("Last commands", commands),
         _Section("Decisions", decisions),
         _Section("Ruled out or refuted", dead_ends),
         _Section("Stale steps", _stale(digest, quote)),
@@ -102,8 +155,8 @@ def _sections(digest: Digest, quote: Quote, quote_at_length: Quote) -> list[_Sec
         _Section(
             "Confirmed", [f"{one.label}: {quote(one.text)} ({digest.verdict(one)})" for one in by_status["confirmed"]]
         ),
-        _Section("Last steps", _last_steps(digest, quote)),
-        _Section("What remains", _remaining(digest, quote)),
+        _Section("Last steps", _last_steps(digest, quote, said), most_needed=_LAST_STEPS),
+        _Section("What remains" + _plan_caveat(digest), _remaining(digest, quote)),
     ]
 
 
@@ -117,21 +170,26 @@ def _stale(digest: Digest, quote: Quote) -> list[str]:
     return overall + spelled_out
 
 
-def _last_steps(digest: Digest, quote: Quote) -> list[str]:
+def _last_steps(digest: Digest, quote: Quote, said: set[str]) -> list[str]:
     live = sorted((step for step in digest.record.steps if not step.archived), key=lambda step: step.position)
     lines = []
-    for step in live[-_LAST_STEPS:]:
+    for step in live[-_MOST_ITEMS:]:
+        news = [] if step.text in said else [one for one in sentences(step.text) if one not in said]
+        if not news:
+            continue
         branch, standing = digest.branches.get(step.branch), digest.standing(step)
         marks = ([f"branch {quote(branch.label)}"] if branch else []) + [standing.replace("_", " ")] * (
             standing != "stands"
         )
-        lines.append(f"Thought {step.number}{' (' + ', '.join(marks) + ')' if marks else ''}: {quote(step.text)}")
+        lines.append(f"Thought {step.number}{' (' + ', '.join(marks) + ')' if marks else ''}: {quote(' '.join(news))}")
     return lines
 
 
 def _remaining(digest: Digest, quote: Quote) -> list[str]:
     record, session = digest.record, digest.session
-    remains = [quote(step) for step in session.plan.get("remaining_steps", [])]
+    if session.status == "concluded" or not session.steps:
+        return []
+    remains = [quote(step) for step in digest.remaining_steps]
     if options := [option.text for option in record.options if option.outcome == "open"]:
         remains.append(f"Options not yet weighed: {quote('; '.join(options))}")
     if branches := [branch.label for branch in record.branches if branch.outcome == "open"]:
@@ -140,3 +198,11 @@ def _remaining(digest: Digest, quote: Quote) -> list[str]:
         left = session.total - session.last_number
         remains.append(f"About {plural(left, 'more thought')}, by the last estimate" if left else "A conclusion")
     return remains
+
+
+def _plan_caveat(digest: Digest) -> str:
+    """The plan is what the model said then. Some of it may have been done since."""
+    planned = [step for step in digest.record.steps if "remaining_steps" in step.given]
+    if not (planned and digest.remaining_steps and digest.activity.changed_after(planned[-1].created)):
+        return ""
+    return f" (as planned at thought {planned[-1].number}; files have changed since, so check first)"

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 
+from seqthink_core.activity.summary import Summary
 from seqthink_core.injection_filter import InjectionFilter
 from seqthink_core.reasoning.decision_cues import dead_end_of, decision_of, takes_back
 from seqthink_core.reasoning.matching import best_match
@@ -30,13 +31,21 @@ class DeadEnd:
 
 
 class Digest:
-    def __init__(self, record: Record, staleness: Staleness) -> None:
+    def __init__(self, record: Record, staleness: Staleness, activity: Summary | None = None) -> None:
         self.record = record
         self.session = record.session
         self.staleness = staleness
         self.steps = {step.id: step for step in record.steps}
         self.branches = {branch.id: branch for branch in record.branches}
-        self.goal = record.steps[0].text
+        self.activity = activity or Summary(record.activity)
+        self.requests = [request.text for request in self.activity.of_kind("request")]
+        """Those after the goal."""
+        first_step = record.steps[0] if record.steps else None
+        first_request = next(iter(self.activity.of_kind("request")), None)
+        if first_request and not (first_step and first_step.created < first_request.time):
+            self.goal = self.requests.pop(0)
+        else:
+            self.goal = first_step.text if first_step else "(No request was recorded.)"
         self.covered: dict[int | None, list[Step]] = defaultdict(list)
         for step in record.steps:
             if step.summarized_by:
@@ -58,8 +67,19 @@ class Digest:
             [replace(assumption, text=clean(assumption.text)) for assumption in record.assumptions],
             [replace(option, text=clean(option.text)) for option in record.options],
             [replace(one, source=clean(one.source), summary=clean(one.summary)) for one in record.citations],
+            [
+                replace(
+                    one, text=clean(one.text), tests=one.tests and replace(one.tests, failing=clean(one.tests.failing))
+                )
+                for one in record.activity
+            ],
         )
-        return Digest(screened, self.staleness)
+        activity = Summary(screened.activity, self.activity.changed_since_run, sees_disk=self.activity.sees_disk)
+        return Digest(screened, self.staleness, activity)
+
+    @property
+    def remaining_steps(self) -> list[str]:
+        return [] if self.session.status == "concluded" else list(self.session.plan.get("remaining_steps", []))
 
     def standing(self, step: Step) -> Standing:
         return self.staleness.standing(step, self.branches.get(step.branch), self.covered.get(step.id, ()))

@@ -1,5 +1,7 @@
 """The few words that place a step, the same in every view."""
 
+from seqthink_common.text import some_of
+from seqthink_core.activity.summary import describe_files
 from seqthink_core.reasoning.choices import plain_number
 from seqthink_core.records import Step
 from seqthink_core.views.digest import Digest
@@ -23,3 +25,23 @@ def step_marks(digest: Digest, step: Step, *, with_branch: bool = True) -> list[
         step.archived and "archived",
     )
     return [mark for mark in marks if isinstance(mark, str)]
+
+
+def activity_facts(digest: Digest, most_files: int) -> dict[str, str]:
+    """What really happened, as a label and a phrase for each kind."""
+    activity, facts = digest.activity, {}
+    last_thought = max((step.created for step in digest.record.steps if not step.is_summary), default=None)
+    since = activity.changed_after(last_thought) if last_thought and digest.session.status != "concluded" else {}
+    if earlier := {path: verb for path, verb in activity.changed_files.items() if path not in since}:
+        facts["Files changed"] = describe_files(earlier, most_files)
+    if since:
+        facts["Changed since the last thought"] = describe_files(since, most_files)
+    if not activity.sees_disk:
+        facts["Not recorded"] = "what commands did to files, since the project has too many to watch"
+    run = activity.latest_run
+    if run:
+        state = f"Out of date: {some_of(run.outdated_by, 5)} changed since" if run.outdated_by else "Still current"
+        facts["Latest test run"] = f"{run.description}. {state}."
+    elif activity.changed_code and activity.of_kind("command"):
+        facts["Latest test run"] = "none on record"
+    return facts

@@ -7,7 +7,7 @@ from seqthink_common.text import fold_space, inert, one_line, plural
 from seqthink_core.dates import iso_time
 from seqthink_core.records import Citation, Step
 from seqthink_core.views.digest import Digest
-from seqthink_core.views.labels import step_marks
+from seqthink_core.views.labels import activity_facts, step_marks
 from seqthink_core.words import sentences
 
 _MARKUP = re.compile(r"[\\`*\[\]|~$#]|(?<![^\W_])_|_(?![^\W_])")
@@ -20,7 +20,8 @@ def as_markdown(digest: Digest) -> str:
     facts = f"{session.status.capitalize()} after {plural(session.steps, 'step')}, {iso_time(session.updated)[:10]}"
     blocks = [f"# {_text(one_line(sentences(digest.goal)[0], 100))}", f"{facts}. Session {_text(session.name)}."]
     sections = {
-        "Context": [_text(digest.goal)],
+        "Context": ["\n\n".join(map(_text, [digest.goal, *digest.requests]))],
+        "What was done": [f"- {label}: {_text(text)}" for label, text in activity_facts(digest, 200).items()],
         "Decisions": list(_decisions(digest)),
         "Ruled out": [
             f"- **{_text(end.text)}** ({end.verdict}, thought {end.step.number}) {_text(end.reason)}".rstrip()
@@ -32,11 +33,13 @@ def as_markdown(digest: Digest) -> str:
         ],
         "Assumptions": list(_assumptions(digest)),
         "Evidence": [f"- {_citation(one)} (thought {digest.number(one.step)})" for one in digest.record.citations],
-        "Still to do": [f"- {_text(step)}" for step in session.plan.get("remaining_steps", [])],
+        "Still to do": [f"- {_text(step)}" for step in digest.remaining_steps],
     }
     blocks += [f"## {title}\n\n" + "\n".join(lines) for title, lines in sections.items() if lines]
     steps = "\n".join(_step(digest, step) for step in digest.record.steps)
-    return "\n\n".join([*blocks, f"<details>\n<summary>Every step</summary>\n\n{steps}\n\n</details>\n"])
+    if steps:
+        blocks.append(f"<details>\n<summary>Every step</summary>\n\n{steps}\n\n</details>")
+    return "\n\n".join(blocks) + "\n"
 
 
 def _text(text: str) -> str:

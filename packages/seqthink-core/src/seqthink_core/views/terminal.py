@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Self, TextIO
 
-from seqthink_common.text import fold_space, inert, plural, shorten
+from seqthink_common.text import fold_space, inert, one_line, plural, shorten
 from seqthink_core.records import MAIN_LINE, Branch, Session, Step
 from seqthink_core.views.digest import Digest
-from seqthink_core.views.labels import step_marks
+from seqthink_core.views.labels import activity_facts, step_marks
 
 _CODES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "blue": 34, "cyan": 36}
 _STANDING_COLOURS = {"stale": "yellow", "superseded": "dim", "ruled_out": "dim"}
@@ -49,6 +49,21 @@ def log_record(session: Session, step: Step, paint: Paint) -> str:
 
 def heading(session: Session, paint: Paint) -> str:
     return f"{paint(fold_space(session.name), 'bold')}  {session.status}, {plural(session.steps, 'step')}"
+
+
+def request_lines(digest: Digest, paint: Paint, width: int) -> Iterator[str]:
+    for request in digest.activity.of_kind("request"):
+        yield from map(paint, textwrap.wrap(f"Request: {inert(request.text)}", width, subsequent_indent="  "))
+
+
+def activity_lines(digest: Digest, paint: Paint, width: int) -> Iterator[str]:
+    for command in digest.activity.of_kind("command"):
+        outcome = command.tests.description if command.tests else command.outcome
+        yield f"$ {paint(one_line(command.text, max(width - len(outcome) - 4, 30)))}  {paint(outcome, 'dim')}"
+    for label, phrase in activity_facts(digest, most_files=200).items():
+        yield from map(
+            paint, textwrap.wrap(f"{label}: {inert(phrase)}", width, subsequent_indent="  ", break_on_hyphens=False)
+        )
 
 
 def tree_lines(digest: Digest, paint: Paint, width: int) -> Iterator[str]:

@@ -21,6 +21,7 @@ class Reporter:
         self._others_run = others_run
         self.job = launched.job
         self._launched = launched
+        self._has_reported_exit = False
         self._tree_at_exit: asyncio.Task[SeenTree | None] | None = None
 
     def remember_tree_at_exit(self) -> None:
@@ -50,7 +51,9 @@ class Reporter:
         elif succeeded:
             folder = repository_of(launched.folder) or launched.root
             tree = SeenTree(folder, launched.root, self._aftermath.files_of(folder))
-        return TextReply(excerpt.text, notes, observed=Observation(job.command, state, tree))
+        is_news = job.exit_code is not None and not self._has_reported_exit
+        self._has_reported_exit |= is_news
+        return TextReply(excerpt.text, notes, observed=Observation(job.command, state, tree, is_command=is_news))
 
     def summary(self) -> dict[str, Any]:
         job = self.job

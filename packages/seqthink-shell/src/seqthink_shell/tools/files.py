@@ -6,7 +6,7 @@ from pydantic import Field
 
 from seqthink_common.errors import ToolError
 from seqthink_common.receipts.ledger import Ledger
-from seqthink_common.receipts.observation import SeenFile
+from seqthink_common.receipts.observation import Observation, SeenFile
 from seqthink_common.server.arguments import Arguments
 from seqthink_common.server.replies import TextReply
 from seqthink_common.server.service import READS_LOCALLY, Call, Effects, Tool
@@ -105,7 +105,18 @@ def change_tools(saver: Saver, ledger: Ledger) -> list[Tool[Any]]:
         raise ToolError("Either change or path is required, but not both. Nothing was done.")
 
     def tool(name: str, description: str, arguments: type[Arguments], run: Any) -> Tool[Any]:
-        return Tool(name, description, arguments, in_order(run), _CHANGES_FILES, refuses_unknown_arguments=True)
+        def run_and_observe(given: Arguments, call: Call) -> TextReply:
+            with saver.saved_paths() as paths:
+                reply: TextReply = run(given, call)
+            if paths:
+                reply.observed = Observation(
+                    saver.access.name_of(paths[0]), "changed", edited=dict.fromkeys(map(str, paths))
+                )
+            return reply
+
+        return Tool(
+            name, description, arguments, in_order(run_and_observe), _CHANGES_FILES, refuses_unknown_arguments=True
+        )
 
     return [
         tool(

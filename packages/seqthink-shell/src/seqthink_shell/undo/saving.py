@@ -6,7 +6,9 @@ import logging
 import os
 import time
 from collections.abc import Iterator, Mapping, Sequence
+from contextvars import ContextVar
 from functools import partial
+from pathlib import Path
 
 from seqthink_common.errors import SeqthinkError, StoreError, ToolError
 from seqthink_common.files.atomic import replace_file, temporary_name
@@ -23,6 +25,7 @@ from seqthink_shell.undo.tracker import Tracker
 _BLOCK = 4096
 
 log = logging.getLogger(__name__)
+_saved_paths: ContextVar[list[Path]] = ContextVar("saved_paths")
 
 
 class Saver:
@@ -67,7 +70,17 @@ class Saver:
             self.journal.finish(change.id)
         except StoreError as error:  # The files are written, and the next change will find them so.
             log.warning("%s", error)
+        _saved_paths.get([]).extend(file.path for file in files if not file.is_folder)
         return change.id
+
+    @contextlib.contextmanager
+    def saved_paths(self) -> Iterator[list[Path]]:
+        """The files that this thread saves inside the block."""
+        token = _saved_paths.set([])
+        try:
+            yield _saved_paths.get()
+        finally:
+            _saved_paths.reset(token)
 
     def _old_content(self, at_hand: Mapping[bytes, Bytes], file: FileChange) -> Bytes:
         assert file.before

@@ -1,0 +1,1 @@
+"""What really happened: requests, commands, test runs and changes to files."""

@@ -1,0 +1,1 @@
+"""What a client's hooks tell us, and what we answer."""
