@@ -15,7 +15,7 @@ from mcp.server.lowlevel import Server
 from seqthink_common.errors import SeqthinkError
 from seqthink_common.server.dispatch import Dispatcher
 from seqthink_common.server.replies import DataReply, Reply, TextReply, text_blocks
-from seqthink_common.server.service import ALWAYS_LOAD, Call, Connection, Resource, Service
+from seqthink_common.server.service import Call, Connection, Resource, Service
 from seqthink_common.text import compact_json, shorten, valid_unicode
 from seqthink_common.transport.client_roots import ClientRoots
 
@@ -63,13 +63,7 @@ class _Handlers:
         return self._dispatcher.service
 
     async def list_tools(self, context: Context, params: object) -> types.ListToolsResult:
-        tools = _valid(self._service.definitions())
-        greeting = context.session.client_params
-        if greeting and greeting.client_info.name == "claude-code":
-            # It waits only for a server whose entry says `alwaysLoad`, and then loads each tool that does not opt out.
-            for tool in tools:
-                tool.setdefault("_meta", {}).setdefault(ALWAYS_LOAD, False)
-        return types.ListToolsResult.model_validate({"tools": tools})
+        return types.ListToolsResult.model_validate({"tools": _valid(self._service.definitions())})
 
     async def call_tool(
         self, context: Context, params: types.CallToolRequestParams
