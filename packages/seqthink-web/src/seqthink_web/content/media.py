@@ -39,13 +39,17 @@ def kind_of(body: bytes, media_type: str, charset: str | None, path: str = "") -
         return "html"
     if "\0" in start or len(_CONTROL.findall(start)) > len(start) / 50:
         return "binary"
-    is_markdown = media_type.endswith("markdown") or path.lower().endswith(_MARKDOWN_ENDINGS)
+    is_markdown = media_type.endswith("markdown") or is_markdown_name(path)
     is_other_format = start.lstrip().startswith(("{", "#", "---") if is_markdown else "{")
     if media_type in ("text/html", "application/xhtml+xml") and _ANY_TAG.search(start) and not is_other_format:
         return "html"
     if media_type in ("", "application/octet-stream", "application/pdf") and _FRAGMENT_START.match(start):
         return "html"
     return "markdown" if is_markdown else "text"
+
+
+def is_markdown_name(path: str) -> bool:
+    return path.lower().endswith(_MARKDOWN_ENDINGS)
 
 
 def describe_binary(body: bytes, media_type: str) -> str:

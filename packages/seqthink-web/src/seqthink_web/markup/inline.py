@@ -60,7 +60,12 @@ def fold(text: str) -> str:
     return _SPACE.sub(" ", text if text.isascii() else _INVISIBLE.sub("", text))
 
 
-def longest_backtick_run(text: str) -> int:
+def fenced(code: str, language: str = "") -> str:
+    fence = "`" * max(3, _longest_backtick_run(code) + 1)
+    return f"{fence}{language}\n{code}\n{fence}"
+
+
+def _longest_backtick_run(text: str) -> int:
     return max(map(len, re.findall("`+", text)), default=0)
 
 
@@ -108,7 +113,7 @@ def _coded(runs: Iterable[Run]) -> str:
 
 def _code_span(text: str) -> str:
     before, code, after = _split_margins(text)
-    ticks = "`" * (longest_backtick_run(code) + 1)
+    ticks = "`" * (_longest_backtick_run(code) + 1)
     padding = " " if len(ticks) > 1 else ""
     return f"{before}{ticks}{padding}{code}{padding}{ticks}{after}" if code else text
 

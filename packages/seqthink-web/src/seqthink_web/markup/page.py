@@ -41,19 +41,35 @@ _HAS_LINKED_HEADINGS = etree.XPath(
 _NEEDS_SCRIPTS = re.compile(r"(?:enable|requires?|turn on|needs?|without) javascript|^\W*loading\W*$", re.IGNORECASE)
 
 
-def read_html(html: str, url: str) -> Document:
+def read_html(html: str, url: str, *, full: bool = False) -> Document:
     """Raises ToolError when the page has no text without its scripts."""
     page, is_whole = parse(html)
     remarks = [] if is_whole else ["The page's markup could not be read to its end. fetch returns all of it."]
     about = read_metadata(page, url)
     normalize_code(page)
-    result = (None if _is_technical(page, about, url) else _article(page, about, url)) or _whole(page, about)
+    if full:
+        result = _everything(page, about.base_url)
+    else:
+        result = (None if _is_technical(page, about, url) else _article(page, about, url)) or _whole(page, about)
     if _words_length(result.markdown) < _NEXT_TO_NOTHING:
         if about.refresh and not (result.markdown and _is_same_page(about.refresh, url)):
             return Document("", moved_to=about.refresh)
         result, remark = _second_look(html, about, result)
         remarks += [remark] if remark else []
     return Document(result.markdown, about.title, about.date, result.headings, result.anchors, result.entries, remarks)
+
+
+def fragment_markdown(html: str) -> str:
+    """All of a piece of HTML."""
+    page = parse(html)[0]
+    normalize_code(page)
+    return _everything(page, "").markdown
+
+
+def _everything(page: HtmlElement, base_url: str) -> Rendering:
+    simplify_widgets(body := as_one_body(page))
+    drop_hidden(body)
+    return render(body, base_url)
 
 
 def _is_same_page(reference: str, url: str) -> bool:

@@ -184,10 +184,9 @@ class _Renderer:
 
     def _code_block(self, element: HtmlElement, style: Style, depth: int) -> None:
         if code := element.text:
-            fence = "`" * max(3, inline.longest_backtick_run(code) + 1)
             # An id on the first line leads to the fence above it.
             lines = {name: line + 1 if line else 0 for name, line in ids_by_line(element).items()}
-            self.out.block(f"{fence}{element.get('lang', '')}\n{code}\n{fence}", lines)
+            self.out.block(inline.fenced(code, element.get("lang", "")), lines)
 
     def _quotation(self, element: HtmlElement, style: Style, depth: int) -> None:
         with self.out.inside("> ", "> "):

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from seqthink_web.content.document import Heading
-from seqthink_web.content.outline import plain_title
+from seqthink_web.content.outline import find_headings, plain_title
 
 _DEEPEST_NESTING = 12
 
@@ -62,6 +62,17 @@ class Writer:
         is_quoted = any(container.marker == "> " for container in self._containers)
         if not is_quoted:
             self.headings.append(Heading(self._length - len(self._pieces[-1]), level, plain_title(title[:2000])))
+
+    def markdown(self, text: str, below: int = 0) -> None:
+        """Text that is Markdown already. Its headings move down by `below` levels."""
+        start = 0
+        for heading in find_headings(text)[0] if "#" in text else ():
+            line = text[heading.offset :].partition("\n")[0]
+            if line.startswith("#"):
+                self.block(text[start : heading.offset].strip("\n"))
+                self.heading(min(heading.level + below, 6), line.lstrip("#").strip())
+                start = heading.offset + len(line)
+        self.block(text[start:].strip("\n"))
 
     def block(self, text: str, anchor_lines: Mapping[str, int] | None = None) -> None:
         """`anchor_lines` names lines of the text, counted from 0."""

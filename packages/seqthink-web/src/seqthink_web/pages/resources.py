@@ -5,12 +5,14 @@ import hashlib
 import sys
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 from seqthink_common.errors import ToolError
 from seqthink_common.server.service import Call
 from seqthink_common.text import one_line
 from seqthink_web.content.converter import Converter
 from seqthink_web.content.document import Document, Download
+from seqthink_web.content.file_view import raw_address
 from seqthink_web.content.media import decode, describe_binary, kind_of
 from seqthink_web.net.bodies import LARGEST_BODY
 from seqthink_web.net.client import Client
@@ -69,8 +71,9 @@ class Resources:
         self._cache: Cache[Resource] = Cache()
         self._converter = Converter()
 
-    async def page(self, request: Request, call: Call, *, continues: bool) -> Resource:
-        return await self._get(replace(request, accept=PAGE_TYPES), self._download_page, call, continues)
+    async def page(self, request: Request, call: Call, *, continues: bool, full: bool = False) -> Resource:
+        download = partial(self._download_page, full=full)
+        return await self._get(replace(request, accept=PAGE_TYPES), download, call, continues, b"full" * full)
 
     async def as_sent(self, request: Request, call: Call, *, continues: bool) -> Resource:
         return await self._get(request, self._download_as_sent, call, continues)
@@ -79,10 +82,16 @@ class Resources:
         self._converter.close()
 
     async def _get(
-        self, request: Request, download: Callable[[Request, float], Awaitable[Resource]], call: Call, continues: bool
+        self,
+        request: Request,
+        download: Callable[[Request, float], Awaitable[Resource]],
+        call: Call,
+        continues: bool,
+        form: bytes = b"",
     ) -> Resource:
+        """`form` tells apart the documents that one request can give."""
         request = replace(request, url=request.url.copy_with(fragment=None))
-        key, paging = _key_of(request), call.connection.state(Paging)
+        key, paging = _key_of(request) + form, call.connection.state(Paging)
         is_shared = request.method == "GET" and not (request.headers or request.url.userinfo)
         if continues and (held := paging.get(key)):
             return replace(held[0], age=(held[0].age or 0) + held[1])
@@ -108,13 +117,15 @@ class Resources:
             self._cache.put(key, resource, resource.size, seconds)
         return resource
 
-    async def _download_page(self, first: Request, deadline: float) -> Resource:
+    async def _download_page(self, first: Request, deadline: float, *, full: bool = False) -> Resource:
         request = first
         self._converter.warm_up()
+        if not full and (file := await self._viewed_file(first, deadline)):
+            return file
         for _ in range(_MOST_REFRESHES + 1):
             response = await self._client.send(request, deadline)
             head = response.head
-            download = Download(str(head.url), response.body, head.media_type, head.charset)
+            download = Download(str(head.url), response.body, head.media_type, head.charset, full)
             if not head.is_success:
                 raise await self._failure(head, download, deadline)
             document = await self._converter.convert(download, deadline)
@@ -123,6 +134,20 @@ class Resources:
             url = parse_url(document.moved_to, head.url)
             request = replace(request, url=url.copy_with(username="", password=""))
         raise ToolError(f"{first.url.host} sent more than {_MOST_REFRESHES} pages in a row that only lead to another.")
+
+    async def _viewed_file(self, view: Request, deadline: float) -> Resource | None:
+        """The file behind a code host's page. Without one, the page is read like any other."""
+        if not (address := raw_address(str(view.url))):
+            return None
+        try:
+            response = await self._client.send(replace(view, url=parse_url(address), accept="*/*"), deadline)
+        except ToolError:
+            return None
+        head = response.head
+        if not head.is_success or head.media_type == "text/html":  # These hosts send even an HTML file as plain text.
+            return None
+        download = Download(str(head.url), response.body, head.media_type, head.charset, is_viewed_file=True)
+        return Resource(origin_of(view.url), head, await self._converter.convert(download, deadline))
 
     async def _failure(self, head: Head, download: Download, deadline: float) -> ToolError:
         try:

@@ -32,12 +32,13 @@ class ReadArguments(Arguments):
     query: str | None = Field(None, max_length=1000, description="Words to look for in the page")
     start_index: int = Field(0, ge=0, description="The character to start at")
     max_length: int = Field(DEFAULT_LENGTH, ge=1, le=MAX_LENGTH, description="In characters; default 20000")
+    full: bool = Field(False, description="The whole page, with menus and comments")
 
 
 def read_webpage(resources: Resources) -> Tool[Any]:
     async def run(arguments: ReadArguments, call: Call) -> TextReply:
         url = parse_url(arguments.url)
-        page = await resources.page(Request(url), call, continues=arguments.start_index > 0)
+        page = await resources.page(Request(url), call, continues=arguments.start_index > 0, full=arguments.full)
         call.cache_hit = page.age is not None
         reply = await asyncio.to_thread(_reply, page, url.fragment or page.fragment, arguments)
         reply.observed = Observation(without_credentials(url), f"HTTP {page.head.status}")
