@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.core.chat import Chat, tell_a_story
+from tests.core.hooked import FAILS, Hooked
 
 CHROMIUM = shutil.which("chromium") or shutil.which("google-chrome")
 HOSTILE = '</script><img src=x onerror="document.title=1"><!-- $script ${x}'
@@ -70,12 +71,12 @@ def test_the_page_draws_the_story_and_answers_clicks_and_keys(chat, page, show):
     expect(page.locator(".card.stale")).to_contain_text(["Add an index"])
     expect(page.locator(".card.refuted")).to_contain_text("Queries take 4 ms")
 
-    page.keyboard.press("Tab")
+    page.get_by_role("listbox").focus()
     for key in ("Home", "ArrowDown", "ArrowDown", "ArrowUp"):
         page.keyboard.press(key)
-    expect(details).to_contain_text("option, rejected")
+    expect(details).to_contain_text("rejected Cache in Redis")
     page.get_by_role("option").filter(has_text="Timed them properly").click()
-    details.get_by_role("button", name="thought 8").click()
+    details.get_by_role("link", name="thought 8").click()
     expect(details).to_contain_text("no such receipt")
     page.locator(".card.refuted").press("Enter")
     expect(page.get_by_role("option", selected=True)).to_contain_text("Profiled a request")
@@ -83,6 +84,74 @@ def test_the_page_draws_the_story_and_answers_clicks_and_keys(chat, page, show):
     light = background(page)
     page.emulate_media(color_scheme="dark")
     assert background(page) != light
+
+
+def test_links_and_addresses(chat, page, show):
+    tell_a_story(chat)
+    show()
+    details, selected = page.locator("#details"), page.get_by_role("option", selected=True)
+    page.get_by_label("Stale only").check()
+    expect(page.get_by_role("option").filter(has_text="Tax lookups")).to_have_count(0)
+    page.get_by_role("option").filter(has_text="It is the least work").click()
+    details.get_by_role("link", name="A1").first.click()
+    expect(selected).to_contain_text("Profiled a request")
+    page.get_by_role("option").filter(has_text="superseded by").click()
+    details.get_by_role("link", name="thought 9").click()
+    page.reload()
+    expect(selected).to_contain_text("Timed them properly")
+
+
+def test_long_texts_are_found_and_shown_whole(chat, page, show, project):
+    (project / "a.py").write_text("MAX = 3\n", encoding="utf-8")
+    choice = "Keep the limit " + "and say why " * 17 + "in the log"
+    chat.think("padding\n" * 200 + "A zebra (c++) hides here")
+    chat.think("Then\n```\nif a:\n    b\n```", selectedOption=choice, evidence='Seen:\na.py:1 "MAX = 4" okapi')
+    chat.think("padding\n" * 200)
+    show()
+    details = page.locator("#details")
+    card = page.locator(".card.misquoted")
+    expect(card).to_contain_text(choice)
+    expect(page.get_by_role("option").nth(1)).to_contain_text("evidence misquoted")
+    expect(page.locator("#findings")).to_contain_text("Only decisions that the model marked")
+
+    page.keyboard.press("/")
+    page.keyboard.type("ZEBRA (c++")
+    expect(page.get_by_role("option")).to_contain_text(["zebra"])
+    expect(details.locator("mark").first).to_be_in_viewport()
+    page.get_by_role("searchbox").fill("okapi")
+    expect(details).to_contain_text(choice)
+    assert "Seen:\na.py" in details.inner_text()
+    assert "monospace" in details.locator("code.block").evaluate("code => getComputedStyle(code).fontFamily")
+    page.get_by_role("searchbox").fill("")
+    page.get_by_role("option").first.click()
+    details.evaluate("pane => pane.scrollTop = 500")
+    page.get_by_role("option").last.click()
+    assert details.evaluate("pane => pane.scrollTop") == 0
+
+
+def test_a_narrow_screen(chat, page, show):
+    tell_a_story(chat)
+    page.set_viewport_size({"width": 420, "height": 800})
+    show()
+    page.locator(".card.refuted").click()
+    expect(page.locator("#details .text")).to_be_in_viewport()
+    row = page.get_by_role("option").filter(has_text="An index is cheap")
+    row.click()
+    expect(row.locator(".tag.stale")).to_be_in_viewport(ratio=1)
+    assert page.evaluate("document.documentElement.scrollWidth") == 420
+
+
+def test_activity_stands_among_the_thoughts(chat, page, show, project):
+    hooked = Hooked("codex", project)
+    hooked.ask("Raise the limit")
+    hooked.edit("a.py", "MAX = 4")
+    hooked.run("pytest", FAILS)
+    hooked.stop("All tests pass.")
+    show()
+    expect(page.get_by_role("option")).to_contain_text(["Raise the limit", "a.py", "1 failed", "Sent back"])
+    page.get_by_role("option").nth(2).click()
+    expect(page.locator("#details")).to_contain_text("tests/test_a.py::test_limit")
+    expect(page.locator(".card.failed")).to_contain_text("Still current")
 
 
 def test_text_stays_text(chat, page, show):

@@ -57,7 +57,7 @@ class Summary:
     @cached_property
     def changed_files(self) -> dict[str, str]:
         """Each file that this work has changed, with `changed`, `created` or `deleted`."""
-        return _net_changes(one for one in self.of_kind("file") if one.is_own)
+        return net_changes(one for one in self.of_kind("file") if one.is_own)
 
     @property
     def changed_code(self) -> list[str]:
@@ -65,7 +65,7 @@ class Summary:
 
     def changed_after(self, time: float) -> dict[str, str]:
         """By anyone."""
-        return _net_changes(one for one in self.of_kind("file") if one.time > time)
+        return net_changes(one for one in self.of_kind("file") if one.time > time)
 
     @cached_property
     def latest_run(self) -> LatestRun | None:
@@ -77,14 +77,14 @@ class Summary:
         # A scratch script that this work made and has removed again was no part of what was tested.
         touched = {one.text for one in self.of_kind("file")}
         tidied = {path for path, verb in self.changed_after(activity.time).items() if verb == "deleted"}
-        tidied &= touched - _net_changes(self.of_kind("file")).keys()
+        tidied &= touched - net_changes(self.of_kind("file")).keys()
         outdated_by = [path for path in changed if is_code(path) and path not in tidied]
         comparable = [tests for one, tests in earlier if one.text == activity.text] or [tests for _, tests in earlier]
         new = [name for name in result.failing if name not in comparable[-1].failing] if comparable else None
         return LatestRun(activity, result, outdated_by, new)
 
 
-def _net_changes(changes: Iterable[Activity]) -> dict[str, str]:
+def net_changes(changes: Iterable[Activity]) -> dict[str, str]:
     """A file that has been put back as it was is left out."""
     first: dict[str, Activity] = {}
     last: dict[str, Activity] = {}

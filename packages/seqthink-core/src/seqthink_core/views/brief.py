@@ -9,7 +9,6 @@ from functools import partial
 
 from seqthink_common.text import inert, one_line, plural, shorten
 from seqthink_core.dates import time_ago
-from seqthink_core.evidence.relevance import weight_of
 from seqthink_core.records import Session
 from seqthink_core.views.digest import Digest
 from seqthink_core.views.labels import activity_facts
@@ -127,12 +126,11 @@ def _sections(digest: Digest, quote: Quote, quote_at_length: Quote) -> list[_Sec
         for end in digest.dead_ends
     ]
     said.update(text for _, text in digest.stale_landmarks)
-    sees_work = any(one.receipt for one in record.activity)
     outdated = [
         f"{quote(citation.source)}: {quote_at_length(citation.summary)}. "
         f"Resting on it: thought {number_ranges(digest.resting_on(citing))}"
         for citation, citing in digest.outdated[-_MOST_OUTDATED:]
-        if weight_of(citation, digest.activity, sees_work=sees_work) != "expected"
+        if not digest.is_expected(citation)
     ]
     done = [f"{label}: {quote_at_length(text)}" for label, text in activity_facts(digest, _MOST_FILES).items()]
     commands = [

@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import pairwise
 
 from seqthink_core.activity.summary import Summary
+from seqthink_core.evidence.relevance import weight_of
 from seqthink_core.injection_filter import InjectionFilter
 from seqthink_core.reasoning.decision_cues import dead_end_of, decision_of, takes_back
 from seqthink_core.reasoning.matching import best_match
@@ -84,6 +85,15 @@ class Digest:
     def standing(self, step: Step) -> Standing:
         return self.staleness.standing(step, self.branches.get(step.branch), self.covered.get(step.id, ()))
 
+    def doubt(self, step: Step) -> str | None:
+        """The worst status among the step's evidence, unless it all holds or this work's own fix outdated it."""
+        statuses = {one.status for one in self.citations.get(step.id, ()) if not self.is_expected(one)}
+        return next((status for status in ("misquoted", "unknown", "outdated") if status in statuses), None)
+
+    def is_expected(self, citation: Citation) -> bool:
+        sees_work = any(one.receipt for one in self.record.activity)
+        return citation.status == "outdated" and weight_of(citation, self.activity, sees_work=sees_work) == "expected"
+
     def number(self, step_id: int | None) -> int | None:
         return step.number if (step := self.steps.get(step_id or 0)) else None
 
@@ -91,7 +101,8 @@ class Digest:
         """`open`, `refuted`, `confirmed, verified` or `confirmed, unchecked`; or with evidence that is out of date."""
         if assumption.status != "confirmed":
             return assumption.status
-        if any(citation.status == "outdated" for citation in self.citations.get(assumption.settled_by, ())):
+        cited = self.citations.get(assumption.settled_by, ())
+        if any(citation.status == "outdated" and not self.is_expected(citation) for citation in cited):
             return "confirmed, evidence outdated"
         return "confirmed, verified" if assumption.verified else "confirmed, unchecked"
 

@@ -1,23 +1,27 @@
 """A session as one page that needs no network. Without a session in it, the same page is the MCP App."""
 
 import base64
+import bisect
 import hashlib
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from itertools import groupby
 from pathlib import Path
 from string import Template
 from typing import Any
 
 from seqthink_common.server.replies import without_empty
 from seqthink_common.text import compact_json, inert, shorten
+from seqthink_core.activity.summary import describe_files, net_changes
 from seqthink_core.dates import iso_time
 from seqthink_core.evidence.upkeep import citation_entry
-from seqthink_core.records import Step
+from seqthink_core.records import Activity, Step
 from seqthink_core.views.digest import Digest
-from seqthink_core.views.labels import step_marks
+from seqthink_core.views.labels import TEST_RUN, activity_facts, step_marks
 
 _PARTS = Path(__file__).with_name("page")
-_SCRIPTS = ("dom.js", "graph.js", "panels.js", "main.js", "host.js")
+_MOST_FILES = 20
+_SCRIPTS = ("dom.js", "graph.js", "details.js", "findings.js", "main.js", "host.js")
 
 Show = Callable[[str], str]
 
@@ -48,6 +52,11 @@ def page_data(digest: Digest, longest: int = sys.maxsize) -> dict[str, Any]:
         "stepCount": session.steps,
         "goal": show(digest.goal),
         "steps": [_step(digest, step, step.id in deciding, show) for step in record.steps],
+        "events": list(_events(digest, show)),
+        "facts": [
+            {"label": label, "text": show(text), "tone": _run_tone(digest) if label == TEST_RUN else "plain"}
+            for label, text in activity_facts(digest, _MOST_FILES).items()
+        ],
         "branches": [{"id": one.id, "label": show(one.label), "outcome": one.outcome} for one in record.branches],
         "decisions": [
             {"step": one.step.id, "text": show(one.text), "standing": one.standing} for one in digest.decisions
@@ -74,7 +83,14 @@ def _step(digest: Digest, step: Step, decides: bool, show: Show) -> dict[str, An
     citations = [citation_entry(citation) for citation in digest.citations.get(step.id, ())]
     return without_empty(
         id=step.id,
+        address=f"thought-{step.id}",
+        order=step.created,
         number=step.number,
+        decision=show(step.decision or ""),
+        doubt=digest.doubt(step),
+        supersededBy=step.superseded_by,
+        refutedBases=digest.staleness.labels(step),
+        assumed=[show(one.text) for one in digest.record.assumptions if one.made_by == step.id],
         text=show(step.text),
         branch=step.branch,
         standing=digest.standing(step),
@@ -93,6 +109,37 @@ def _step(digest: Digest, step: Step, decides: bool, show: Show) -> dict[str, An
             if one.offered_by == step.id
         ],
     )
+
+
+def _events(digest: Digest, show: Show) -> Iterator[dict[str, Any]]:
+    """Requests, test runs and changes to files. Changes with no thought or run between them make one row."""
+    told = [one for one in digest.activity.activity if one.is_own and (one.kind != "command" or one.tests)]
+    times = sorted(step.created for step in digest.record.steps)
+
+    def row_of(activity: Activity) -> tuple[int, int]:
+        return bisect.bisect(times, activity.time), 0 if activity.kind == "file" else activity.id
+
+    for _, group in groupby(told, row_of):
+        first, *others = group
+        event = {"kind": first.kind, "address": f"event-{first.id}", "order": first.time, "time": iso_time(first.time)}
+        if first.kind == "file":
+            verbs = net_changes([first, *others])
+            lines = [show(f"{verb}  {path}") for path, verb in verbs.items()]
+            if lines:
+                yield event | {"label": "Changed", "text": show(describe_files(verbs, _MOST_FILES)), "lines": lines}
+        elif first.tests:
+            failing = [show(name) for name in first.tests.failing]
+            facts = {"label": "Tests", "verdict": first.tests.verdict, "outcome": first.tests.description}
+            yield event | facts | without_empty(text=show(first.text), lines=failing)
+        else:
+            yield event | {"label": "Request" if first.kind == "request" else "Sent back", "text": show(first.text)}
+
+
+def _run_tone(digest: Digest) -> str:
+    run = digest.activity.latest_run
+    if run and run.result.verdict == "failed":
+        return "failed"
+    return "passed" if run and run.result.verdict == "passed" and not run.outdated_by else "outdated"
 
 
 def _part(name: str) -> str:

@@ -6,6 +6,8 @@ from seqthink_core.reasoning.choices import plain_number
 from seqthink_core.records import Step
 from seqthink_core.views.digest import Digest
 
+TEST_RUN = "Latest test run"
+
 
 def step_marks(digest: Digest, step: Step, *, with_branch: bool = True) -> list[str]:
     branch, standing = digest.branches.get(step.branch), digest.standing(step)
@@ -41,7 +43,7 @@ def activity_facts(digest: Digest, most_files: int) -> dict[str, str]:
     run = activity.latest_run
     if run:
         state = f"Out of date: {some_of(run.outdated_by, 5)} changed since" if run.outdated_by else "Still current"
-        facts["Latest test run"] = f"{run.description}. {state}."
+        facts[TEST_RUN] = f"{run.description}. {state}."
     elif activity.changed_code and activity.of_kind("command"):
-        facts["Latest test run"] = "none on record"
+        facts[TEST_RUN] = "none on record"
     return facts

@@ -1,4 +1,4 @@
-// One row a thought and one lane a branch, as in a commit graph.
+// One row for each thought or event and one lane for each branch, as in a commit graph.
 
 const ROW = 36;
 const LANE = 20;
@@ -9,6 +9,7 @@ const MOST_LANES = 12;
 function assignLanes(steps, rowOf) {
   const spans = new Map();
   for (const [row, step] of steps.entries()) {
+    if (step.kind) continue;
     if (!spans.has(step.branch)) spans.set(step.branch, { from: rowOf.get(step.parent) ?? row });
     spans.get(step.branch).to = row;
     for (const tip of step.merges ?? []) {
@@ -43,14 +44,18 @@ function arc(from, to) {
 }
 
 function drawGraph(steps) {
-  const rowOf = new Map(steps.map((step, row) => [step.id, row]));
+  const rowOf = new Map(steps.map((step, row) => [step.kind ? step.address : step.id, row]));
   const lanes = assignLanes(steps, rowOf);
   const pointOf = (id) => ({ x: MARGIN + LANE * lanes.get(steps[rowOf.get(id)].branch), y: ROW * (rowOf.get(id) + 0.5) });
   const edges = [];
   const nodes = [];
-  for (const step of steps) {
-    const here = pointOf(step.id);
+  for (const [row, step] of steps.entries()) {
     const tone = toneOf(step);
+    if (step.kind) {
+      nodes.push(shape("rect", { x: MARGIN - 3, y: ROW * (row + 0.5) - 3, width: 6, height: 6, class: `event ${tone}` }));
+      continue;
+    }
+    const here = pointOf(step.id);
     const connect = (ids, path, className) => {
       for (const id of (ids ?? []).filter((one) => rowOf.has(one))) {
         edges.push(shape("path", { d: path(pointOf(id), here), class: className }));
@@ -76,14 +81,37 @@ function drawGraph(steps) {
   byId("steps").style.setProperty("--gutter", `${width}px`);
 }
 
-function stepRow(step) {
-  const row = element(
+const ROW_CHARACTERS = 300;
+
+const searchedTexts = (row) => [
+  row.text,
+  row.decision,
+  row.evidence,
+  ...(row.options ?? []).map((one) => one.text),
+  ...(row.citations ?? []).map((one) => one.summary),
+  ...(row.assumed ?? []),
+  ...(row.lines ?? []),
+].filter(Boolean);
+
+// While searching, a row shows the place that matches, however far into the text that is.
+function excerpt(row, words) {
+  const texts = searchedTexts(row);
+  const placeIn = (text) => (words.length > 0 ? text.toLowerCase().indexOf(words[0]) : 0);
+  const text = texts.find((one) => placeIn(one) >= 0) ?? row.text;
+  const start = placeIn(text) > 20 ? placeIn(text) - 12 : 0;
+  return (start > 0 ? "…" : "") + text.slice(start, start + ROW_CHARACTERS);
+}
+
+function listRow(row, words) {
+  const item = element(
     "li",
-    toneOf(step),
-    element("span", "number", String(step.number)),
-    element("span", "text", step.text.slice(0, 300)),
-    ...markTags(step, (mark) => mark.replace(/^stale:.*/, "stale")),
+    `${toneOf(row)} ${row.kind ?? "thought"}`,
+    element("span", "number", row.kind ? "" : String(row.number)),
+    row.kind && element("span", "label", row.label),
+    element("span", "text", ...highlighted(excerpt(row, words), words)),
+    row.outcome && tag(row.outcome, toneOf(row)),
+    ...markTags(row, (mark) => mark.replace(/^stale:.*/, "stale")),
   );
-  Object.assign(row, { id: `step-${step.id}`, role: "option", ariaSelected: "false" });
-  return row;
+  Object.assign(item, { id: `row-${row.address}`, role: "option", ariaSelected: "false" });
+  return item;
 }
