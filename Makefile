@@ -44,20 +44,20 @@ install uninstall:
 test: setup ## Run every test that needs no network; COVERAGE=1 also holds branch coverage at 95%
 ifdef COVERAGE
 	$(RUN) coverage erase
-	$(RUN) coverage run -m pytest -q -n auto
+	$(RUN) coverage run -m pytest -q -n auto --dist worksteal
 	$(RUN) coverage combine --quiet
 	$(RUN) coverage report
 else
-	$(RUN) pytest -q -n auto
+	$(RUN) pytest -q -n auto --dist worksteal
 endif
 
-lint: setup ## Check style, types on all three systems, and which package imports which
+lint: setup types-linux types-win32 types-darwin ## Check style, types on all three systems, and which package imports which
 	$(RUN) ruff check .
 	$(RUN) ruff format --check .
-	$(RUN) mypy --strict --platform linux --cache-dir .mypy_cache/linux
-	$(RUN) mypy --strict --platform win32 --cache-dir .mypy_cache/win32
-	$(RUN) mypy --strict --platform darwin --cache-dir .mypy_cache/darwin
 	$(RUN) lint-imports --no-cache
+
+types-%: setup
+	$(RUN) mypy --strict --platform $* --cache-dir .mypy_cache/$*
 
 format: setup ## Format the code, and fix what ruff can
 	$(RUN) ruff check --fix-only .

@@ -64,7 +64,9 @@ def test_commands_run(page, home, tmp_path):
     (tmp_path / "uv").write_text(UV_STAND_IN, encoding="utf-8")
     (tmp_path / "uv").chmod(0o755)
     write_project(home / "project")
-    environment = {name: value for name, value in os.environ.items() if not name.startswith(("MAKE", "SEQTHINK_"))}
+    # Other tests cover this code, and measuring it again would double the time of each command.
+    dropped = ("MAKE", "SEQTHINK_", "COVERAGE_")
+    environment = {name: value for name, value in os.environ.items() if not name.startswith(dropped)}
     environment["INSIDE_DOCS_TEST"] = "1"
     environment["PATH"] = os.pathsep.join([str(tmp_path), sysconfig.get_path("scripts"), os.environ["PATH"]])
     ended = subprocess.run(
