@@ -105,3 +105,10 @@ def test_a_query_holds_while_what_it_found_does(chat, mount, project, tool, argu
     receipt = mount("codegraph").call(tool, **arguments).data["receipt"]
     (project / path).write_text(text, encoding="utf-8")
     assert chat.think(evidence=receipt)["evidence"][0]["status"] == status
+
+
+def test_our_own_state_inside_the_project_is_no_change(start):
+    chat = start("--home", "state")
+    chat.think("Look around")
+    chat.think()
+    assert not section(chat.resume(), "What was done")

@@ -22,7 +22,9 @@ class Context:
         self._ledger = Ledger(settings.home) if settings[RECEIPTS] == "on" else None
         self.checker = Checker(self._ledger, settings.roots, self.injection_filter)
         self.inbox = Inbox(settings.home.data)
-        self.tracker = Tracker(self.store, self._ledger, self.inbox if store_path(settings) else None, settings.roots)
+        self.tracker = Tracker(
+            self.store, self._ledger, self.inbox if store_path(settings) else None, settings.roots, settings.home
+        )
         self.checks_claims = settings[CLAIM_CHECK] == "on" and self._ledger is not None
 
     def close(self) -> None:

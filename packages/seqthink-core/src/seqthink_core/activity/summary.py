@@ -9,7 +9,8 @@ from seqthink_common.text import one_line, some_of
 from seqthink_core.records import Activity, RunResult
 
 _NOT_CODE = re.compile(
-    r"""(?:\.(?:md|mdx|markdown|rst|txt|adoc|org|tex|pdf|png|jpe?g|gif|svg|webp|log|out|patch|diff|orig|bak|tmp|swp|pyc)
+    r"""(?:\.(?:md|mdx|markdown|rst|txt|adoc|org|tex|pdf|png|jpe?g|gif|svg|webp|log|out|patch|diff|orig|bak|tmp|swp|pyc
+              |(?:db|sqlite3?)(?:-wal|-shm|-journal)?)
          |(?:^|/)(?:README|LICEN[CS]E|COPYING|NOTICE|AUTHORS|CONTRIBUTORS|CHANGELOG|CHANGES|NEWS|TODO|CODEOWNERS
                    |\.gitignore|\.gitattributes|\.editorconfig|\.coverage)
          |^\.(?:claude|codex|gemini|cursor|vscode|idea|github)/.*)$""",

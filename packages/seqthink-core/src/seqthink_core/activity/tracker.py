@@ -17,6 +17,7 @@ from seqthink_common.files.roots import Roots
 from seqthink_common.files.trees import Stamp, scan_tree, stamp_at
 from seqthink_common.receipts.ledger import Ledger, Receipt
 from seqthink_common.receipts.snapshots import Snapshot
+from seqthink_common.state.home import Home
 from seqthink_common.text import valid_unicode
 from seqthink_core.activity.native import import_events
 from seqthink_core.activity.runs import read_run
@@ -51,7 +52,8 @@ class _Scope:
 
 
 class Tracker:
-    def __init__(self, store: Store, ledger: Ledger | None, inbox: Inbox | None, roots: Roots) -> None:
+    def __init__(self, store: Store, ledger: Ledger | None, inbox: Inbox | None, roots: Roots, home: Home) -> None:
+        self._home = home
         self._store = store
         self._ledger = ledger
         self._inbox = inbox
@@ -96,8 +98,8 @@ class Tracker:
             if receipt.id not in taken and scope.holds(receipt):
                 news += [_command(receipt)] if receipt.is_command else files.edited(receipt)
         if root and (looked == 0 or before is not None):
-            now, stamps = time.time(), scan_tree(root, MOST_FILES)
-            after = Snapshot.take(root, stamps, before) if len(stamps) <= MOST_FILES else None
+            now, stamps = time.time(), self._scan(root)
+            after = Snapshot.take(root, stamps, before) if len(stamps) < MOST_FILES else None
             if after and before:
                 for change in files.on_disk(stamps, after, looked):
                     self._attribute(change, root, work, scope)
@@ -111,6 +113,15 @@ class Tracker:
             rows.update_session(is_provisional=rows.session.is_provisional and not changes_files)
             if scope.is_hooked:
                 rows.update_session(updated=max(rows.session.updated, *(one.time for one in own)))
+
+    def _scan(self, root: Path) -> dict[str, Stamp]:
+        state = self._state_folders(root)
+        return {path: stamp for path, stamp in scan_tree(root, 2 * MOST_FILES).items() if not path.startswith(state)}
+
+    def _state_folders(self, root: Path) -> tuple[str, ...]:
+        """SEQTHINK_HOME may be inside the project, and our own stores change all the time."""
+        inside = (folder for folder in (self._home.data, self._home.cache) if folder.is_relative_to(root))
+        return tuple(folder.relative_to(root).as_posix() + "/" for folder in inside)
 
     def _attribute(self, change: Activity, root: Path, work: Sequence[Receipt], scope: _Scope) -> None:
         """A change belongs to the edit that names its file, else to the first command that ended after it."""
@@ -131,6 +142,7 @@ class Tracker:
             receipt = self._ledger.find(run.receipt or "") if self._ledger else None
             if self._ledger and receipt and receipt.snapshot and receipt.tree == self._roots.first:
                 changed = self._ledger.snapshot(receipt.snapshot).changes(receipt.tree, scan_tree(receipt.tree))
+                changed = [path for path in changed if not path.startswith(self._state_folders(receipt.tree))]
                 deleted = {path for path, verb in summary.changed_after(0).items() if verb == "deleted"}
                 return [path for path in changed if path in deleted or os.path.exists(receipt.tree / path)]
         return None

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
+from seqthink_common.server.replies import MAX_LENGTH
 from seqthink_common.text import inert, one_line, plural, shorten
 from seqthink_core.dates import time_ago
 from seqthink_core.records import Session
@@ -60,6 +61,8 @@ def brief(digest: Digest, lead: str, max_length: int, now: float) -> str:
 
     widths = range(narrowest, max(max_length, narrowest) + 1, 10)
     start, sections = drafts(widths[max(bisect.bisect_left(widths, True, key=is_too_long) - 1, 0)])
+    whole_start, whole_sections = _draft(digest, head, MAX_LENGTH)
+    is_cut = start != whole_start or sections != whole_sections
     room = max_length - len(start) - len(_HOW_TO_GET_MORE) - sum(len(section.text()) for section in sections)
     # The sections take turns, so that a long one cannot crowd out the others. Earlier steps get what is left.
     for is_spare in (False, True):
@@ -69,7 +72,7 @@ def brief(digest: Digest, lead: str, max_length: int, now: float) -> str:
                 if is_due and (size := len(section.items[-turn]) + 3) <= room:
                     section.shown, room = turn, room - size
     text = start + "".join(section.text() for section in sections)
-    is_whole = all(section.shown == len(section.items) for section in sections) and "…" not in text
+    is_whole = all(section.shown == len(section.items) for section in sections) and not is_cut
     return shorten(text + ("" if is_whole else _HOW_TO_GET_MORE), max_length)
 
 
@@ -133,11 +136,8 @@ def _sections(digest: Digest, quote: Quote, quote_at_length: Quote) -> list[_Sec
         if not digest.is_expected(citation)
     ]
     done = [f"{label}: {quote_at_length(text)}" for label, text in activity_facts(digest, _MOST_FILES).items()]
-    commands = [
-        f"`{quote(one_line(one.text, 100))}`: {one.tests.description if one.tests else one.outcome}"
-        for one in digest.activity.of_kind("command")[-_LAST_COMMANDS:]
-        if not (digest.activity.latest_run and one is digest.activity.latest_run.activity)
-    ]
+    other_commands = [one for one in digest.activity.of_kind("command") if not one.tests]
+    commands = [f"`{quote(one_line(one.text, 100))}`: {one.outcome}" for one in other_commands[-_LAST_COMMANDS:]]
     by_status = {
         status: [one for one in record.assumptions if one.status == status] for status in ("open", "confirmed")
     }
