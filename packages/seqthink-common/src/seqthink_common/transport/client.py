@@ -7,7 +7,7 @@ import sys
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, TextIO
+from typing import IO, Any, TextIO, cast
 
 from mcp import Client, StdioServerParameters
 from mcp.client.stdio import stdio_client
@@ -42,13 +42,13 @@ def list_tools(command: Sequence[str]) -> dict[str, str]:
     return {tool["name"]: tool.get("description") or "" for tool in answer.tools}
 
 
-def greet(command: Sequence[str], environment: Mapping[str, str], folder: str, log: TextIO, seconds: float) -> Answer:
+def greet(command: Sequence[str], environment: Mapping[str, str], folder: str, log: IO[str], seconds: float) -> Answer:
     """Starts a server, lists its tools and ends it. Raises NoAnswer."""
     server = StdioServerParameters(command=command[0], args=list(command[1:]), env=dict(environment), cwd=folder)
     stray_lines: list[str] = []
     logging.getLogger("mcp.client.stdio").setLevel(logging.CRITICAL)  # It logs a traceback for each stray line.
     try:
-        return asyncio.run(asyncio.wait_for(_greet(server, log, stray_lines), seconds))
+        return asyncio.run(asyncio.wait_for(_greet(server, cast(TextIO, log), stray_lines), seconds))
     except Exception as error:  # Whatever the other program does wrong comes out here.
         cause: BaseException = error
         while isinstance(cause, BaseExceptionGroup):
