@@ -1,4 +1,5 @@
 import contextlib
+import math
 import os
 import sqlite3
 import tempfile
@@ -13,6 +14,7 @@ from seqthink_codegraph.index import sources
 from seqthink_codegraph.index.cache import OutlineCache
 from seqthink_codegraph.index.projects import Projects
 from seqthink_codegraph.index.workers import new_workers
+from seqthink_codegraph.queries.changes import Change
 from seqthink_codegraph.queries.impact import impact
 from seqthink_codegraph.queries.paging import Page
 from seqthink_codegraph.queries.summary import summary
@@ -51,7 +53,12 @@ def apply(folder, action, path, argument=None):
 
 def answers(projects, folder):
     graph = projects.at(folder).refresh().result().graph
-    return graph.outlines, graph.links, summary(graph, Page()), impact(graph, sorted(graph.files)[:2], None, Page())
+    return (
+        graph.outlines,
+        graph.links,
+        summary(graph, Page()),
+        impact(graph, Change(sorted(graph.files)[:2], {}), None, Page(), math.inf),
+    )
 
 
 @pytest.mark.parametrize("trusts_stamps_at_once", [False, True])
@@ -132,8 +139,8 @@ def test_the_cache_drops_what_was_used_longest_ago(tmp_path):
         cache.save(dict.fromkeys((b"old", b"used"), Outline().to_json()))
         with contextlib.closing(sqlite3.connect(cache.path)) as sql, sql:
             sql.execute("UPDATE outlines SET used_day = 0")
-        assert cache.load([b"used"]) == {b"used": Outline()}
+        assert cache.load([b"used"]) == {b"used": Outline().to_json()}
         for number in range(200):
             cache.save({b"%d" % number: Outline(skipped="x" * 1000).to_json()})
-        assert cache.count() < 100
+        assert len(cache.load([b"%d" % number for number in range(200)])) < 100
         assert cache.load([b"old", b"199"]).keys() == {b"199"}

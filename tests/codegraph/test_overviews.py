@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from tests.codegraph.projects import empty, pages, posix_only, relationships
+from tests.codegraph.projects import empty, pages, posix_only, relationships, write
 
 
 def summary(server):
@@ -188,3 +188,18 @@ def test_a_focus_brings_its_neighbours_forward(serve, focus):
     reply = serve(SHOP).call("get_repo_map", focus=focus, maxLength=200)
     assert [line for line in reply.text.splitlines() if line[0] != " "][:2] == ["mail/sender.py", "mail/smtp.py"]
     assert ("Nothing matches the focus qqq" in reply.notes) == ("qqq" in focus)
+
+
+def test_a_bug_report_leads_to_the_code_that_it_speaks_of(serve, project):
+    files = {f"m{number}.py": "import base\ndef work(): pass" for number in range(8)}
+    files |= {"base.py": "def start(): pass", "tests/test_a.py": "def test_expired_coupons(): 'coupon expired'"}
+    server = serve(files | {"a.py": "def other(): pass\ndef _check(x):\n    raise CouponExpired"})
+    report = 'Expired coupons are "accepted" (NEAR checkout*)\n\n' + "Steps: click. " * 500
+    assert server.call("get_repo_map", focus=[report]).text.splitlines()[:4] == [
+        "a.py",
+        "  1: def other()",
+        "  2: def _check(x)",
+        "tests/test_a.py",
+    ]
+    write(project, {"a.py": "", "m3.py": "coupon = 1"})
+    assert server.call("get_repo_map", focus=[report]).text.startswith("m3.py")

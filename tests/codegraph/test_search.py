@@ -140,3 +140,9 @@ def test_a_negated_class_stays_within_its_line(serve):
     server = serve({"a.py": "# print(0)\nx\nprint(1)\n", "long.json": '"version": "1.0.0",\n' * 200_000})
     reply = server.call("search_code", pattern=r"^[^#]*print\(", regex=True).data
     assert [(match["file"], match["line"]) for match in reply["matches"]] == [("a.py", 3)]
+
+
+def test_files_only_gives_counts(serve):
+    reply = serve({"a.py": "key\nkey", "b.md": "key", "c.py": ""}).call("search_code", pattern="key", filesOnly=True)
+    assert reply.data["files"] == [{"file": "a.py", "count": 2}, {"file": "b.md", "count": 1}]
+    assert "matches" not in reply.data

@@ -39,9 +39,9 @@ def test_definitions_have_signatures(serve):
     }
     server = serve(files)
     assert [tuple(one.values()) for one in server.call("find_symbol", name="parse").data["definitions"]] == [
-        ("parse", "function", "b.ts", 1, "const parse = (text: string): Tree =>"),
-        ("Parser.parse", "method", "a.py", 3, "def parse(self, text: str) -> Tree"),
-        ("Old.parse", "method", "b.ts", 4, "Old.prototype.parse = function (a)"),
+        ("parse", "function", "b.ts", 1, 2, "const parse = (text: string): Tree =>"),
+        ("Parser.parse", "method", "a.py", 3, 8, "def parse(self, text: str) -> Tree"),
+        ("Old.parse", "method", "b.ts", 4, 4, "Old.prototype.parse = function (a)"),
     ]
     assert server.call("find_symbol", name="Parser.parse()").data["definitionCount"] == 1
     assert server.call("find_symbol", name="parse", filePath="a.py").data["definitionCount"] == 1
@@ -110,7 +110,7 @@ def test_python_method_references(serve, project):
                 self.open()
         class Crate(Box):
             def use(self):
-                self.open()  # maybe
+                self.open()  # yes
         Box.open(box)  # yes
         box.open()  # maybe
     """
@@ -224,9 +224,14 @@ def test_a_file_path_finds_what_that_file_imports(serve):
     assert [(one["line"], one["to"]) for one in found] == [(1, "b.py:1"), (3, "a.py:1")]
 
 
-@pytest.mark.parametrize("trouble", ["x = ) (", "f + " + "1+" * 20_000 + "1  # maybe"], ids=["syntax error", "crash"])
-def test_a_file_that_libcst_cannot_take_is_searched_by_name(serve, project, trouble):
-    server = serve({"a.py": "def f(): pass\nf()  # yes", "b.py": f"from a import f  # maybe\n{trouble}\n"})
+def test_what_parses_of_a_broken_file_is_resolved(serve, project):
+    server = serve({"a.py": "def f(): pass\nf()  # yes", "b.py": "from a import f  # yes\nx = ) (\n"})
+    assert references(server, "f") == marked(project)
+
+
+def test_a_file_that_is_nested_too_deeply_is_searched_by_name(serve, project):
+    deep = "f + " + "1+" * 20_000 + "1  # maybe"
+    server = serve({"a.py": "def f(): pass\nf()  # yes", "b.py": f"from a import f  # maybe\n{deep}\n"})
     assert references(server, "f") == marked(project)
     assert server.call("find_symbol", name="f", references=True).data["onlySearchedByName"] == ["b.py"]
 
@@ -262,3 +267,112 @@ def test_members_of_objects_enums_and_interfaces_are_found(serve, name, kind, li
 def test_a_name_may_start_with_its_module(serve, name):
     server = serve(dict.fromkeys(["src/shop/money.py", "src/shop/old_money.py"], "class Money:\n  def add(self): ..."))
     assert [one["file"] for one in server.call("find_symbol", name=name).data["definitions"]] == ["src/shop/money.py"]
+
+
+SHAPES = """
+    class Base:
+        def get(self):
+            return 1
+    class Child(Base): pass
+    class Special(Child):
+        @cache
+        def get(self):
+            return super().get()
+    def use(one: Base, other: dict, unknown):
+        one.get()
+        other.get()
+        unknown.get()
+        Special().get()
+"""
+
+
+def test_a_method_has_its_relatives_and_body(serve):
+    server = serve({"a.py": SHAPES})
+    [inherited] = server.call("find_symbol", name="Child.get").data["definitions"]
+    assert (inherited["name"], inherited["endLine"]) == ("Base.get", 3)
+    assert inherited["overriddenBy"] == [{"name": "Special.get", "file": "a.py", "line": 7}]
+    [special] = server.call("find_symbol", name="get", line=7, body=True).data["definitions"]
+    assert special["overrides"] == [{"name": "Base.get", "file": "a.py", "line": 2}]
+    assert special["body"] == "    @cache\n    def get(self):\n        return super().get()"
+    assert "It is defined at a.py:2" in server.refusal("find_symbol", name="get", line=40)
+
+
+def test_resolved_uses_come_before_calls_through_a_base_and_namesakes(serve):
+    found = serve({"a.py": SHAPES}).call("find_symbol", name="Special.get", references=True).data["references"]
+    assert [(one["line"], one["in"], one["resolved"], one.get("via")) for one in found] == [
+        (13, "use", True, None),
+        (10, "use", False, "Base.get"),
+        (12, "use", False, None),
+    ]
+
+
+def test_a_long_body_says_what_is_left_out(serve):
+    server = serve({"a.py": "def f():\n" + "    work()\n" * 2000})
+    [found] = server.call("find_symbol", name="f", body=True).data["definitions"]
+    assert f"Lines {found['body'].count(chr(10)) + 2}-2001 are not shown" in found["bodyCut"]
+
+
+def test_python_receivers(serve, project):
+    source = """
+        import typing as t
+        from collections.abc import Callable
+        T = t.TypeVar("T")
+        class A:
+            def run(self) -> "A": pass
+        class B:
+            def run(self): pass
+        class Box(t.Generic[T]):
+            def __init__(self, item: T):
+                self.item = item
+                self.own = A()
+            def each(self, visit: Callable[[T], None]): pass
+        def use(box: Box[A], many: list[A], by_key: dict[str, A], maybe: t.Optional[A], either):
+            box.item.run()  # yes
+            box.own.run().run()  # yes
+            Box(B()).item.run()
+            box.each(lambda one: one.run())  # yes
+            [one.run() for one in many]  # yes
+            for key, value in by_key.items():
+                value.run()  # yes
+            maybe.run()  # yes
+            if isinstance(either, A):
+                either.run()  # yes
+            either.run()  # maybe
+    """
+    assert references(serve({"a.py": source}), "A.run") == marked(project)
+
+
+def test_typescript_receivers(serve, project):
+    source = """
+        export class A { run(): this { return this } }
+        class B { run() {} }
+        class Box<T> {
+          constructor(public item: T, private own: A) { this.own.run() } // yes
+          each(visit: (one: T) => void) {}
+        }
+        async function use(box: Box<A>, many: A[], later: Promise<A>, names: Map<string, B>, either) {
+          box.item.run() // yes
+          box.each(one => one.run()) // yes
+          many.forEach(one => one?.run()) // yes
+          for (const one of many) one.run() // yes
+          const done = await later
+          done.run() // yes
+          names.get('a').run()
+          use((either as A).run()) // yes
+          either.run() // maybe
+        }
+    """
+    assert references(serve({"a.ts": source}), "A.run") == marked(project)
+
+
+def test_a_computed_list_of_exports_hides_nothing(serve, project):
+    files = {
+        "a.py": "def f(): pass\n__all__ = [n for n in dir() if not n.startswith('_')]",
+        "b.py": "from a import *\nf()  # yes",
+    }
+    assert references(serve(files), "f") == marked(project)
+
+
+def test_a_function_may_be_assigned_to_an_object(serve, project):
+    files = {"a.js": "const app = {}\napp.listen = function () {}\napp.listen() // yes"}
+    assert references(serve(files), "app.listen") == marked(project)

@@ -110,6 +110,7 @@ _CALLS = {
         ("find_symbol", {"name": "total", "references": True}, "app.py"),
         ("get_impact", {"files": ["prices.py"]}, "app.py"),
         ("get_repo_map", {}, "total(items)"),
+        ("plan_rename", {"name": "total", "newName": "amount"}, "+def amount"),
     ],
     "shell": [
         ("write_file", {"path": "note.txt", "content": "first\n"}, "note.txt"),

@@ -63,6 +63,10 @@ def django_source():
     return from_sdist("django", "5.2.7")
 
 
+def home_assistant():
+    return from_pypi("homeassistant", "2024.3.3")
+
+
 def rich():
     return from_pypi("rich", "14.2.0")
 

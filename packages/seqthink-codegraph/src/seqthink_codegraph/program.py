@@ -9,7 +9,7 @@ import sys
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from seqthink_codegraph.index.workers import new_workers
+from seqthink_codegraph.index.workers import collect_garbage_rarely, new_workers
 from seqthink_codegraph.settings import SETTINGS
 from seqthink_common.cli.program import Command, Finding, Program
 from seqthink_common.cli.settings import Settings
@@ -30,17 +30,20 @@ def build(settings: Settings, workers: Workers | None = None) -> Service:
 
 def _configure_export(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("folder", metavar="DIR", nargs="?", default=".", help="the project; it need not be in a root")
-    parser.add_argument("--format", choices=("json", "mermaid", "dot"), default="json", help="(default: json)")
+    parser.add_argument(
+        "--format", choices=("json", "mermaid", "dot", "symbols"), default="json", help="(default: json)"
+    )
 
 
 def _export(program: Program, settings: Settings, options: argparse.Namespace) -> int:
-    from seqthink_codegraph.commands.export import FORMATS, build_graph
+    from seqthink_codegraph.commands.export import FORMATS, opened_graph
     from seqthink_codegraph.queries.summary import heading
 
     if not (folder := real_path(options.folder)).is_dir():
         raise SettingError(f"{options.folder} is not a folder.")
-    graph = build_graph(folder, settings.home)
-    print(*FORMATS[options.format](graph), sep="\n")
+    collect_garbage_rarely()
+    with opened_graph(folder, settings.home) as graph:
+        print(*FORMATS[options.format](graph), sep="\n")
     if caveats := {key: value for key, value in heading(graph).items() if key != "root"}:
         print(f"{program.command}: the graph may be incomplete: {compact_json(caveats)}", file=sys.stderr)
     return 0
@@ -48,13 +51,14 @@ def _export(program: Program, settings: Settings, options: argparse.Namespace) -
 
 def _diagnose(settings: Settings) -> Iterator[Finding]:
     from seqthink_codegraph.index.cache import OutlineCache
+    from seqthink_codegraph.index.parser import check_parser
     from seqthink_codegraph.languages import LANGUAGES
 
     with contextlib.closing(new_workers()) as workers:
         try:
             for language in LANGUAGES:
                 for suffix in language.suffixes:
-                    workers.run(30, language.uses, f"sample{suffix}", b"sample\n", frozenset(["sample"]))
+                    workers.run(30, check_parser, f"sample{suffix}")
         except (WorkerLost, ImportError, OSError, ValueError) as error:
             yield Finding("parsers", f"do not run ({error!r})", "Install seqthink-codegraph again.")
         else:

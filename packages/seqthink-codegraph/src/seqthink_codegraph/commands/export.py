@@ -4,22 +4,26 @@ import contextlib
 import json
 import re
 from collections.abc import Callable, Iterator
+from itertools import chain
 from pathlib import Path
 
 from seqthink_codegraph.index.graph import Graph
 from seqthink_codegraph.index.projects import Projects
 from seqthink_codegraph.index.workers import new_workers
+from seqthink_codegraph.symbols.facts import Definition
 from seqthink_common.files.roots import Roots
 from seqthink_common.state.home import Home
 
+_EXPORTED_KINDS = {"function": "function", "method": "method", "class": "type", "type": "type", "enum": "type"}
 _MERMAID_SYNTAX = re.compile(r"[^\w /.@+-]|__")
 
 
-def build_graph(folder: Path, home: Home) -> Graph:
+@contextlib.contextmanager
+def opened_graph(folder: Path, home: Home) -> Iterator[Graph]:
     """The user named this folder themselves, so no root limits where its configs may lie."""
     roots = Roots((Path(folder.anchor),))
     with contextlib.closing(new_workers()) as workers, contextlib.closing(Projects(roots, home, workers)) as projects:
-        return projects.at(folder).refresh().result().graph
+        yield projects.at(folder).refresh().result().graph
 
 
 def as_json(graph: Graph) -> Iterator[str]:
@@ -44,7 +48,37 @@ def as_dot(graph: Graph) -> Iterator[str]:
     yield "}"
 
 
-FORMATS: dict[str, Callable[[Graph], Iterator[str]]] = {"json": as_json, "mermaid": as_mermaid, "dot": as_dot}
+def as_symbols(graph: Graph) -> Iterator[str]:
+    """Every function, method and type, with the lines that are known to use it."""
+    files = graph.facts_of(graph.outlines)
+    uses: dict[Definition, dict[tuple[str, int], None]] = {
+        one: {} for file in files for one in file.definitions if _exported_kind(one)
+    }
+    for file in files:
+        binder = graph.binder_for(file.path)
+        for use in chain.from_iterable(file.uses.values()):
+            for target in binder.targets(use):
+                if target in uses:
+                    uses[target][file.path, use.line] = None
+    references = [
+        {"name": one.name, "file": one.file.path, "line": one.line, "kind": _exported_kind(one), "uses": sorted(lines)}
+        for one, lines in uses.items()
+    ]
+    edges = [(path, target) for path in graph.outlines for target in graph.imports_of(path)]
+    yield json.dumps({"edges": edges, "references": references})
+
+
+def _exported_kind(definition: Definition) -> str | None:
+    symbol = definition.symbol if definition.kind != "constructor" else None
+    return _EXPORTED_KINDS.get(symbol.kind) if symbol else None
+
+
+FORMATS: dict[str, Callable[[Graph], Iterator[str]]] = {
+    "json": as_json,
+    "mermaid": as_mermaid,
+    "dot": as_dot,
+    "symbols": as_symbols,
+}
 
 
 def _edges(graph: Graph) -> Iterator[tuple[str, str, bool]]:

@@ -1,20 +1,19 @@
-"""Outlines on disk, by the hash of the text that they were read from, so that projects and checkouts share them."""
+"""Outlines and facts on disk, by the hash of the text that they were read from, so that checkouts share them."""
 
 import hashlib
 import logging
+import re
 import time
 from collections.abc import Collection, Mapping
 from functools import cache
-from importlib.metadata import version
+from importlib.metadata import requires, version
 from pathlib import Path
 
-from seqthink_codegraph.symbols.model import Outline
 from seqthink_common.errors import StoreError
 from seqthink_common.state.database import Database
 from seqthink_common.state.home import Home
 
 KEPT_BYTES = 256 * 1024 * 1024
-PARSERS = ("tree-sitter", "tree-sitter-python", "tree-sitter-javascript", "tree-sitter-typescript")
 _SCHEMA = """
 CREATE TABLE outlines (key BLOB NOT NULL UNIQUE, used_day INTEGER NOT NULL, outline TEXT NOT NULL);
 CREATE INDEX outlines_by_use ON outlines (used_day);
@@ -36,10 +35,15 @@ def key_of(path: str, source: bytes) -> bytes:
 def _parser_fingerprint() -> bytes:
     """Differs whenever an outline could, so that nobody has to remember to raise a version."""
     package = Path(__file__).parents[1]
-    code = [package / "index/parser.py", package / "symbols/model.py", *sorted((package / "languages").rglob("*.py"))]
-    return hashlib.sha256(
-        b"".join([*map(Path.read_bytes, code), *(version(name).encode() for name in PARSERS)])
-    ).digest()
+    folders = (package / "symbols", package / "languages")
+    code = sorted(file for folder in folders for kind in ("*.py", "*.scm") for file in folder.rglob(kind))
+    parsers = re.findall(r"tree-sitter[\w-]*", " ".join(requires("seqthink-codegraph") or ()))
+    parts = [*map(Path.read_bytes, [package / "index/parser.py", *code]), *(version(name).encode() for name in parsers)]
+    return hashlib.sha256(b"".join(parts)).digest()
+
+
+def facts_key(key: bytes) -> bytes:
+    return key + b"f"
 
 
 class OutlineCache:
@@ -54,9 +58,9 @@ class OutlineCache:
     def count(self) -> int:
         """Raises StoreError."""
         with self._database.read() as sql:
-            return int(sql.execute("SELECT count(*) FROM outlines").fetchone()[0])
+            return int(sql.execute("SELECT count(*) FROM outlines WHERE length(key) = 16").fetchone()[0])
 
-    def load(self, keys: Collection[bytes]) -> dict[bytes, Outline]:
+    def load(self, keys: Collection[bytes]) -> dict[bytes, str]:
         query = f"SELECT key, used_day, outline FROM outlines WHERE key IN ({','.join('?' * len(keys))})"
         try:
             with self._database.read() as sql:
@@ -64,13 +68,13 @@ class OutlineCache:
             if older := [(_today(), key) for key, day, _ in rows if day != _today()]:
                 with self._database.write() as sql:
                     sql.executemany("UPDATE outlines SET used_day = ? WHERE key = ?", older)
-            return {key: Outline.from_json(text) for key, _, text in rows}
-        except (StoreError, ValueError, TypeError) as error:
+            return {key: text for key, _, text in rows}
+        except StoreError as error:
             self._report(error)
             return {}
 
-    def save(self, outlines_as_json: Mapping[bytes, str]) -> None:
-        rows = [(key, _today(), outline) for key, outline in outlines_as_json.items()]
+    def save(self, texts: Mapping[bytes, str]) -> None:
+        rows = [(key, _today(), text) for key, text in texts.items()]
         try:
             with self._database.write() as sql:
                 sql.executemany("INSERT OR REPLACE INTO outlines VALUES (?, ?, ?)", rows)

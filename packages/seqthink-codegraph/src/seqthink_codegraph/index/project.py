@@ -6,12 +6,14 @@ import time
 from collections.abc import Collection, Iterable, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from seqthink_codegraph.index.graph import Graph
 from seqthink_codegraph.index.linker import Linker
 from seqthink_codegraph.index.outliner import Outliner
-from seqthink_codegraph.index.sources import Texts
+from seqthink_codegraph.index.sources import Texts, Unreadable
+from seqthink_codegraph.index.words import WordIndex
 from seqthink_codegraph.languages import language_of
 from seqthink_codegraph.symbols.model import Outline
 from seqthink_common.errors import ToolError
@@ -32,20 +34,24 @@ class Project:
     def __init__(self, folder: Path, roots: Roots, outliner: Outliner, stopping: threading.Event) -> None:
         self.folder = folder
         self.texts = Texts(folder)
+        self.source_words, self.test_words = WordIndex(), WordIndex()
         self.progress = 0, 0
         """Files read, and files to read, in the refresh that is running."""
         self._roots = roots
         self._outliner = outliner
+        self._read_facts = partial(outliner.facts, folder)
         self._scanner = TreeScanner(folder)
         self._refresher = ThreadPoolExecutor(1, "refresher")
         self._stopping = stopping
         self._graph: Graph | None = None
+        self._stamps: Mapping[str, Stamp] = {}
         self._trusted: dict[str, Stamp] = {}
         """The stamps under which the graph's files were read, except those that a second write could repeat."""
 
     def scan(self) -> Mapping[str, Stamp]:
         files = self._scanner.scan()
         self.texts.keep_only(files)
+        self._stamps = files
         return files
 
     def refresh(self) -> Future[Snapshot]:
@@ -62,11 +68,19 @@ class Project:
     def with_deleted(self, graph: Graph, deleted: Collection[str]) -> Graph:
         """The graph as if these files still existed, empty, so that the imports which they broke lead to them."""
         linker = Linker(self.folder, {*graph.files, *deleted}, self._roots)
-        return Graph(linker, graph.outlines, linker.link(graph.outlines))
+        return Graph(linker, graph.outlines, linker.link(graph.outlines), self._read_facts, self._text, graph)
 
     def wait(self) -> None:
         """For the running refresh, which ends early once `stopping` is set."""
         self._refresher.shutdown(cancel_futures=True)
+        self.source_words.close()
+        self.test_words.close()
+
+    def _text(self, path: str) -> bytes:
+        try:
+            return self.texts.get(path, self._stamps[path])
+        except (Unreadable, KeyError):
+            return b""
 
     def _refresh(self) -> Snapshot:
         started = time.time_ns()
@@ -99,10 +113,11 @@ class Project:
         known = before.outlines if before else {}
         if before and files.keys() == before.files and before.linker.layout.still_holds():
             changed = {path: outline for path, outline in read.items() if outline != known[path]}
-            return (
-                Graph(before.linker, known | changed, before.links | before.linker.link(changed)) if changed else before
-            )
+            if not changed:
+                return before
+            links = before.import_links | before.linker.link(changed)
+            return Graph(before.linker, known | changed, links, self._read_facts, self._text, before)
         # A file that comes or goes can change where any import leads.
         outlines = {path: read.get(path) or known[path] for path in sorted(sources)}
         linker = Linker(self.folder, frozenset(files), self._roots)
-        return Graph(linker, outlines, linker.link(outlines))
+        return Graph(linker, outlines, linker.link(outlines), self._read_facts, self._text, before)

@@ -102,3 +102,9 @@ def whole_words(words: Iterable[str]) -> re.Pattern[bytes]:
     # Looking behind only after a word has matched lets the search skip ahead by first letter, many times faster.
     escaped = [re.escape(word.encode(errors="replace")) for word in sorted(words)]
     return re.compile(b"|".join(b"%b(?<!%b%b)(?!%b)" % (word, _NAME_BYTE, word, _NAME_BYTE) for word in escaped))
+
+
+def parse_part(language: Language, source: bytes, node: Node) -> Node:
+    """The text of one node, parsed again where it stands."""
+    part = Range(node.start_point, node.end_point, node.start_byte, node.end_byte)
+    return Parser(language, included_ranges=[part]).parse(source).root_node

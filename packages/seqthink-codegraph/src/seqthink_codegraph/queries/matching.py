@@ -26,13 +26,15 @@ class Pattern:
     ignore_case: bool
     context: int
     """How many lines to show on each side of a match."""
+    files_only: bool = False
 
 
 @dataclass
 class Found:
     matches: list[dict[str, Any]] = field(default_factory=list)
     match_count: int = 0
-    file_count: int = 0
+    counts: dict[str, int] = field(default_factory=dict)
+    """Matching lines, by file."""
     binary_count: int = 0
     skipped: list[dict[str, str]] = field(default_factory=list)
 
@@ -56,7 +58,7 @@ def search_texts(texts: Texts, files: Mapping[str, Stamp], pattern: Pattern, wan
                 lines = text.removesuffix(b"\n").split(b"\n")
                 found.matches += [_match(path, lines, *place, pattern.context) for place in shown]
             found.match_count += len(places)
-            found.file_count += 1
+            found.counts[path] = len(places)
     return found
 
 

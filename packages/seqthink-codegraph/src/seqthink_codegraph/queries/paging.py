@@ -9,6 +9,7 @@ from seqthink_common.text import compact_json
 T = TypeVar("T")
 
 DEFAULT_BYTES = 8_000
+_SHOWN_EARLY = 3
 _RESERVED = 80
 """For `nextOffset` and the receipt."""
 _INHERITED = ("imports", "importedBy", "symbols", "mostReferencedFiles")
@@ -21,6 +22,18 @@ class Listing(Generic[T]):
 
     items: Sequence[T]
     render: Callable[[T], object] = lambda item: item
+    after: int = 0
+    """All but its first few items wait until this offset, which leaves the room to a list that matters more."""
+
+    @property
+    def end(self) -> int:
+        count = len(self.items)
+        return count if count <= _SHOWN_EARLY else count + max(self.after - _SHOWN_EARLY, 0)
+
+    def at(self, offset: int) -> list[object]:
+        index = offset if offset < _SHOWN_EARLY else offset - max(self.after - _SHOWN_EARLY, 0)
+        is_due = offset < self.end and not _SHOWN_EARLY <= offset < self.after
+        return [self.render(self.items[index])] if is_due else []
 
 
 @dataclass(frozen=True)
@@ -31,12 +44,12 @@ class Page:
     def fill(self, head: Mapping[str, Any], **listings: Listing[Any]) -> dict[str, Any]:
         """`head`, and the same stretch of every list, so that one offset pages through them all."""
         totals = {name: len(listing.items) for name, listing in listings.items() if listing.items}
-        longest = max(totals.values(), default=0)
+        longest = max((listing.end for listing in listings.values()), default=0)
         shown: dict[str, list[object]] = {name: [] for name in listings}
         room = self.budget - _RESERVED - size_of({**head, **shown, "totals": totals})
         end = self.offset
         while end < longest:
-            row = {name: one.render(one.items[end]) for name, one in listings.items() if end < len(one.items)}
+            row = {name: item for name, listing in listings.items() for item in listing.at(end)}
             room -= size_of([*row.values()]) - 1
             if room < 0 and end > self.offset:
                 break

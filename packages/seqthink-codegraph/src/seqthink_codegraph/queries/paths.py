@@ -17,7 +17,7 @@ class Locator:
     """A path may start at the project or the first root, be absolute, or be the end of just one file's path."""
 
     def __init__(self, folder: Path, files: Collection[str], roots: Roots) -> None:
-        self._folder = folder
+        self.folder = folder
         self._files = files
         self._roots = roots
 
@@ -48,13 +48,13 @@ class Locator:
         """The project paths that `given` spells out in full, whether or not they exist."""
         readings = []
         for spelling in dict.fromkeys((given, given.replace("\\", "/"))):
-            for start in (self._folder / spelling, spelling):
+            for start in (self.folder / spelling, spelling):
                 try:
                     real = self._roots.resolve(str(start))
                 except ToolError:
                     continue
-                if real.is_relative_to(self._folder):
-                    readings.append(real.relative_to(self._folder).as_posix())
+                if real.is_relative_to(self.folder):
+                    readings.append(real.relative_to(self.folder).as_posix())
         return list(dict.fromkeys(readings))
 
     def _below(self, given: str) -> list[str]:
@@ -74,10 +74,10 @@ class Locator:
         readings = self.readings(given)
         if not readings:
             self._roots.resolve(given)  # Says so if it is outside the roots.
-            return f"{shown} is outside the project {self._folder}. Give its own project as path."
-        if any(posixpath.lexists(self._folder / path) for path in readings):
-            return f"{shown} is left out of the project {self._folder}: it is ignored, empty, or not a regular file."
-        return f"There is no file {shown} in {self._folder}.{self._suggestions(given)}"
+            return f"{shown} is outside the project {self.folder}. Give its own project as path."
+        if any(posixpath.lexists(self.folder / path) for path in readings):
+            return f"{shown} is left out of the project {self.folder}: it is ignored, empty, or not a regular file."
+        return f"There is no file {shown} in {self.folder}.{self._suggestions(given)}"
 
     def _suggestions(self, given: str) -> str:
         by_stem: dict[str, list[str]] = {}

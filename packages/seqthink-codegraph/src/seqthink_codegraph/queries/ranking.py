@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from seqthink_codegraph.index.graph import Graph
 from seqthink_codegraph.languages import is_test
-from seqthink_codegraph.symbols.names import Meaning
+from seqthink_codegraph.symbols.model import Meaning
 
 _ROUNDS = 12
 _FOLLOWS_AN_IMPORT = 0.6

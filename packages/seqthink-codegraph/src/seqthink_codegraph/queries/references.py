@@ -1,136 +1,180 @@
 """Where a definition is used, under its own name or another."""
 
-import contextlib
-import threading
-import time
-from collections.abc import Collection, Iterator
-from concurrent.futures import ThreadPoolExecutor
+import re
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from cachetools import LRUCache
-
-from seqthink_codegraph.index.cache import key_of
 from seqthink_codegraph.index.graph import Graph
-from seqthink_codegraph.index.project import Snapshot
-from seqthink_codegraph.index.sources import Texts, Unreadable
-from seqthink_codegraph.index.workers import MOST_WORKERS
 from seqthink_codegraph.languages import language_of
 from seqthink_codegraph.languages.syntax import whole_words
-from seqthink_codegraph.queries.matching import excerpt
-from seqthink_codegraph.symbols.model import EVERY_NAME, WHOLE_MODULE, Use
-from seqthink_codegraph.symbols.names import UNKNOWN, Meaning
-from seqthink_common.server.workers import WorkerLost, Workers
+from seqthink_codegraph.symbols.binder import Binder
+from seqthink_codegraph.symbols.facts import TYPES, Definition, Expression, Facts
+from seqthink_codegraph.symbols.families import overridden
+from seqthink_codegraph.symbols.model import EVERY_NAME, WHOLE_MODULE
 
-_SECONDS_A_FILE = 10
-_KEPT_USES = 200_000
+_MOST_BYTES_READ_WHOLE = 1_000_000
 
 
 class Reference(NamedTuple):
     file: str
     line: int
-    text: str
-    meanings: frozenset[Meaning]
-    """The wanted definitions that it is known to mean; none when it only matches by name."""
+    start: int
+    use: Expression | None = None
+    """None in a file that was only searched for the name."""
+    targets: Sequence[Definition] = ()
+    """The wanted definitions that it is known to mean."""
+    via: Definition | None = None
+    """What it is known to mean, when a wanted definition overrides that."""
 
 
 class References(NamedTuple):
     found: list[Reference]
+    """In the order of files and places."""
     unanalysed: list[str]
-    """The files that were only searched for the name, because they do not parse or the time ran out."""
+    """The files that were only searched for the name, because they could not be parsed or the time ran out."""
 
 
-class ReferenceFinder:
-    """Remembers what it found in each text, so that the next page, or a second try, costs little."""
-
-    def __init__(self, workers: Workers) -> None:
-        self._workers = workers
-        self._lock = threading.Lock()
-        self._uses: LRUCache[object, list[Use]] = LRUCache(_KEPT_USES, getsizeof=lambda uses: len(uses) + 1)
-
-    def find(
-        self, snapshot: Snapshot, texts: Texts, deadline: float, name: str, wanted: Collection[Meaning]
-    ) -> References:
-        graph, files = snapshot.graph, snapshot.files
-        own_names = frozenset({name.rpartition(".")[2], *(one.name.rpartition(".")[2] for one in wanted)})
-        aliases = _aliases(graph, wanted)
-        languages = {language_of(one.file) for one in wanted}
-        candidates = {}
-        for path, outline in graph.outlines.items():
-            if not outline.skipped and (not wanted or language_of(path) in languages):
-                with contextlib.suppress(Unreadable):
-                    text = texts.get(path, files[path])
-                    words = frozenset(word for word in own_names | aliases.get(path, set()) if word.encode() in text)
-                    if words and whole_words(words).search(text):
-                        candidates[path] = text, words
-
-        result = References([], [])
-        with ThreadPoolExecutor(MOST_WORKERS, "references") as pool:
-            analysed = pool.map(lambda path: self._analyse(path, *candidates[path], deadline), candidates)
-            for (path, (text, _)), uses in zip(candidates.items(), analysed, strict=True):
-                if uses is None:
-                    result.unanalysed.append(path)
-                    uses = list(_by_name_alone(text, own_names))
-                result.found.extend(_references(graph, path, text, uses, wanted, own_names))
-        result.found.sort(key=lambda reference: not reference.meanings)
-        return result
-
-    def _analyse(self, path: str, text: bytes, words: frozenset[str], deadline: float) -> list[Use] | None:
-        key = key_of(path, text), words
-        with self._lock:
-            uses = self._uses.get(key)
-        seconds = min(deadline - time.monotonic(), _SECONDS_A_FILE)
-        if uses is None and seconds > 0 and (language := language_of(path)):
-            with contextlib.suppress(WorkerLost):
-                uses = self._workers.run(seconds, language.uses, path, text, words)
-            if uses is not None and len(uses) < _KEPT_USES:
-                with self._lock:
-                    self._uses[key] = uses
-        return uses
+def find_references(graph: Graph, name: str, wanted: Collection[Definition], deadline: float) -> References:
+    """With nothing wanted, every use of the name."""
+    search = _Search(graph, name, wanted)
+    words = {path: set(aliases) for path, aliases in _aliases(graph, wanted).items()}
+    found: dict[tuple[str, int], Reference] = {}
+    unanalysed: set[str] = set()
+    searched: set[str] = set()
+    pending = set(search.names)
+    while pending:
+        for word in pending:
+            for path in filter(search.is_in_language, graph.files_mentioning(word)):
+                words.setdefault(path, set()).add(word)
+        searched |= pending
+        pending = set()
+        files = _read(graph, words, wanted, deadline)
+        for path, in_file in words.items():
+            file = files.get(path)
+            if file is None or not file.is_readable:
+                unanalysed.add(path)
+                found |= {(path, one.start): one for one in _by_name_alone(path, graph.text(path), search.names)}
+                continue
+            for one in search.in_file(file, in_file):
+                found[path, one.start] = one
+                if one.targets and one.use and (alias := _alias_made_by(one.use)) and alias not in searched:
+                    pending.add(alias)
+        words = {}
+    return References([found[place] for place in sorted(found)], sorted(unanalysed))
 
 
-def _aliases(graph: Graph, wanted: Collection[Meaning]) -> dict[str, set[str]]:
-    """The names that the definitions may go by in each file. Too many only costs time."""
+class _Search:
+    def __init__(self, graph: Graph, name: str, wanted: Collection[Definition]) -> None:
+        self._graph = graph
+        self._wanted = set(wanted)
+        self._bases = {base for one in wanted for base in overridden(graph, one)} - self._wanted
+        self._languages = {language_of(one.file.path) for one in wanted}
+        self.names = frozenset([name, *(one.name for one in wanted)])
+
+    def is_in_language(self, path: str) -> bool:
+        return not self._languages or language_of(path) in self._languages
+
+    def in_file(self, file: Facts, words: Collection[str]) -> Iterator[Reference]:
+        binder = self._graph.binder_for(file.path)
+        for use in (use for word in words for use in file.uses.get(word, ())):
+            place = Reference(file.path, use.line, use.start, use)
+            targets = binder.targets(use) if self._wanted else []
+            if certain := [one for one in targets if one in self._wanted]:
+                yield place._replace(targets=certain)
+            elif bases := [one for one in targets if one in self._bases]:
+                if self._may_be_received(binder, use):
+                    yield place._replace(via=bases[0])
+            elif not targets and use.name in self.names and self._may_be_meant(binder, use):
+                yield place
+
+    def _may_be_meant(self, binder: Binder, use: Expression) -> bool:
+        if not self._wanted:
+            return True
+        if meanings := binder.known_meanings(use):  # Overloads that could not be told apart, or something outside.
+            return any(one.target in self._wanted or one.target in self._bases for one in meanings)
+        if use.form == "member":
+            return self._may_be_received(binder, use)
+        return binder.scopes.sees_members == "always" or any(not one.is_member for one in self._wanted)
+
+    def _may_be_received(self, binder: Binder, use: Expression) -> bool:
+        """False when the receiver is known to be of a type that no wanted member's type is or derives from."""
+        if use.form != "member":
+            return True
+        if use.inner and binder.is_super(use.inner):
+            return not binder.known_meanings(use)
+        receiver = binder.known_value(use.inner)
+        if receiver is None or any(one.kind not in TYPES or one.kind == "interface" for one in receiver.choices):
+            return True
+        types = {one.target for one in receiver.choices}
+        for member in self._wanted:
+            owner = binder.members.owner_of(member)
+            if (
+                owner
+                and owner.definition
+                and any(one.target in types for one in binder.members.lineage(owner.definition))
+            ):
+                return True
+        # A mixin's `self` is whatever class it is mixed into.
+        return receiver.is_self and not binder.known_meanings(use)
+
+
+def _read(
+    graph: Graph, words: dict[str, set[str]], wanted: Collection[Definition], deadline: float
+) -> dict[str, Facts]:
+    """A name that much of a large project mentions is bound from the mentions alone, where that gives the same."""
+    missing = [path for path in words if not graph.has_facts(path)]
+    skimmed: dict[str, Facts] = {}
+    if sum(len(graph.text(path)) for path in missing) > _MOST_BYTES_READ_WHOLE and not any(
+        one.is_member for one in wanted
+    ):
+        every_word = frozenset().union(*words.values())
+        qualified = re.compile(rb"\.\s*(?:%b)" % whole_words(every_word).pattern)
+        homes = {one.file.path for one in wanted}
+        bare = [
+            path for path in missing if _can_skim(path) and path not in homes and not qualified.search(graph.text(path))
+        ]
+        skimmed = graph.skim(bare, every_word, deadline)
+    graph.load([path for path in missing if path not in skimmed], deadline)
+    return skimmed | {path: graph.facts(path) for path in words if path not in skimmed and graph.has_facts(path)}
+
+
+def _can_skim(path: str) -> bool:
+    language = language_of(path)
+    return bool(language and language.syntax.can_skim)
+
+
+def _alias_made_by(use: Expression) -> str | None:
+    """The new name in `use a::b as c`. Where imports name files, `_aliases` has found it already."""
+    whole, language = use.context, language_of(use.scope.file.path)
+    is_import = isinstance(whole, Definition) and whole.kind == "import"
+    return whole.name if whole and is_import and language and not language.imports_files else None
+
+
+def _aliases(graph: Graph, wanted: Collection[Definition]) -> dict[str, set[str]]:
+    """The other names that the definitions may go by in each file. Too many only costs time."""
     aliases: dict[str, set[str]] = {}
-    pending = [tuple(meaning) for meaning in wanted if "." not in meaning.name]
+    pending = [(one.file.path, one.name) for one in wanted if not (one.is_member or one.is_local)]
     while pending:
         path, name = pending.pop()
         if name in aliases.setdefault(path, set()):
             continue
         aliases[path].add(name)
         pending += [(path, exported) for exported, local in graph.outlines[path].exports.items() if local == name]
-        for importer in graph.importers.get(path, ()):
-            bindings = (one for link in graph.links[importer] if link.target == path for one in link.source.bindings)
-            for imported, local in bindings:
+        for importer, link in graph.imports_to.get(path, ()):
+            for imported, local in link.source.bindings:
                 if imported == name or (imported == WHOLE_MODULE and name == "default"):
                     pending.append((importer, local))
-                if imported in (WHOLE_MODULE, EVERY_NAME):
+                if imported in (name, WHOLE_MODULE, EVERY_NAME):
                     pending.append((importer, name))
-    return aliases
+    own = {one.name for one in wanted}
+    mentioned = {
+        path: {one for one in names - own if one.encode() in graph.text(path)} for path, names in aliases.items()
+    }
+    return {path: names for path, names in mentioned.items() if names and not graph.outlines[path].skipped}
 
 
-def _by_name_alone(text: bytes, names: frozenset[str]) -> Iterator[Use]:
-    mention = whole_words(names)
-    for number, line in enumerate(text.split(b"\n"), 1):
-        if match := mention.search(line):
-            yield Use(number, match.start(), ("", match[0].decode()))
-
-
-def _references(
-    graph: Graph, path: str, text: bytes, uses: list[Use], wanted: Collection[Meaning], own_names: frozenset[str]
-) -> Iterator[Reference]:
-    """One a line. A use that is known to mean something else is none."""
-    defining_lines = {one.line for meaning in wanted if meaning.file == path for one in graph.names.symbols(meaning)}
-    may_be_bare = any("." not in meaning.name for meaning in wanted)  # A lone `open` is no `Box.open`.
-    by_line: dict[int, tuple[int, set[Meaning]]] = {}
-    for use in sorted(uses):
-        if use.line in defining_lines and use.path[-1] in own_names:
-            defining_lines.remove(use.line)  # The first there is the name in the definition itself.
-            continue
-        meanings = graph.names.used(path, use.path, use.imported_at)
-        certain = meanings.intersection(wanted)
-        is_possible = UNKNOWN in meanings and (len(use.path) > 1 or may_be_bare)
-        if certain or (use.path[-1] in own_names and (is_possible or not wanted)):
-            by_line.setdefault(use.line, (use.column, set()))[1].update(certain)
-    lines = text.split(b"\n") if by_line else []
-    for number, (column, certain) in by_line.items():
-        yield Reference(path, number, excerpt(lines[number - 1], column).strip(), frozenset(certain))
+def _by_name_alone(path: str, text: bytes, names: frozenset[str]) -> Iterator[Reference]:
+    line, counted_to = 1, 0
+    for mention in whole_words(names).finditer(text):
+        line, counted_to = line + text.count(b"\n", counted_to, mention.start()), mention.start()
+        yield Reference(path, line, mention.start())

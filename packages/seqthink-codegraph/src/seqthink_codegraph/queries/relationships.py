@@ -7,8 +7,7 @@ from seqthink_codegraph.index.graph import Graph
 from seqthink_codegraph.languages import has_private_names
 from seqthink_codegraph.queries.paging import Listing, Page
 from seqthink_codegraph.queries.summary import describe_unresolved, external_packages, heading
-from seqthink_codegraph.symbols.model import WHOLE_MODULE, Link, Outline
-from seqthink_codegraph.symbols.names import Meaning
+from seqthink_codegraph.symbols.model import WHOLE_MODULE, Link, Meaning, Outline
 from seqthink_common.server.replies import without_empty
 from seqthink_common.text import shorten
 

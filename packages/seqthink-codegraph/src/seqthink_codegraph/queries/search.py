@@ -27,7 +27,7 @@ def search(
             files = {path: files[path] for path in filter(selector(glob), files)}
         except TooManyChoices as error:
             raise ToolError(f"glob {error}.") from None
-    wanted = range(page.offset, page.offset + page.budget // _SHORTEST_MATCH)
+    wanted = range(0) if pattern.files_only else range(page.offset, page.offset + page.budget // _SHORTEST_MATCH)
     if not pattern.is_regex:
         found = search_texts(project.texts, files, pattern, wanted)
     else:
@@ -51,13 +51,17 @@ def search(
     head = without_empty(
         root=project.folder.as_posix(),
         matchCount=found.match_count,
-        fileCount=found.file_count,
+        fileCount=len(found.counts),
         searchedCount=len(files) - len(found.skipped) - found.binary_count,
         binaryCount=found.binary_count or None,
         skippedCount=len(found.skipped) or None,
         skipped=found.skipped[:_MOST_SKIPPED],
         note=None if found.match_count else _hint(pattern, glob, bool(files)),
     )
+    if pattern.files_only:
+        return page.fill(
+            head, files=Listing(list(found.counts), lambda path: {"file": path, "count": found.counts[path]})
+        )
     return page.fill(head, matches=Listing(range(found.match_count), describe))
 
 

@@ -1,103 +1,122 @@
 """Where a name is defined and used."""
 
 import difflib
-import re
-from collections.abc import Callable, Iterator, Mapping
-from functools import partial
-from posixpath import splitext
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from seqthink_codegraph.index.graph import Graph
-from seqthink_codegraph.languages import is_test
-from seqthink_codegraph.queries.paging import Listing, Page
-from seqthink_codegraph.queries.references import Reference, References
+from seqthink_codegraph.queries.definitions import Found, clean_name, find_definitions, identity, own_name
+from seqthink_codegraph.queries.matching import excerpt
+from seqthink_codegraph.queries.paging import Listing, Page, size_of
+from seqthink_codegraph.queries.references import Reference, find_references
 from seqthink_codegraph.queries.summary import heading
-from seqthink_codegraph.symbols.model import WHOLE_MODULE, Outline, Symbol
-from seqthink_codegraph.symbols.names import Meaning
-from seqthink_common.errors import ToolError
+from seqthink_codegraph.symbols.facts import Definition
+from seqthink_codegraph.symbols.families import overridden, overriding
 from seqthink_common.server.replies import without_empty
 
-_DOTTED_NAME = re.compile(r"[\w$]+(?:\.#?[\w$]+)*")
+_MOST_RELATIVES = 20
+_MOST_BOUND_DEFINITIONS = 300
+"""Beyond this many, a name such as `__init__` is listed without its overrides, which would need every file bound."""
 
 
-def find_symbol(
-    graph: Graph, name: str, path: str | None, find: Callable[[str, set[Meaning]], References] | None, page: Page
-) -> dict[str, Any]:
-    """`find` looks up references, when they are wanted."""
-    name = name.strip().removesuffix("()") or name
-    meanings = _definitions_of(graph, name, path)
-    if not (meanings or _DOTTED_NAME.fullmatch(name)):
-        raise ToolError(f"{name!r} is not a name such as parse or Parser.parse. search_code finds any text.")
-    definitions = [(meaning.file, symbol) for meaning in meanings for symbol in graph.names.symbols(meaning)]
-    head = heading(graph) | {"definitionCount": len(definitions)}
-    listings: dict[str, Listing[Any]] = {"definitions": Listing(definitions, _describe_definition)}
-    if not definitions:
-        head["note"] = (
-            f"No top-level symbol or member{' in that file' if path else ''} has this name. "
-            "search_code also finds local and nested ones."
-        )
+@dataclass(frozen=True)
+class Question:
+    name: str
+    path: str | None
+    line: int | None
+    wants_references: bool
+    wants_body: bool
+
+
+def find_symbol(graph: Graph, question: Question, page: Page, deadline: float) -> dict[str, Any]:
+    name = clean_name(question.name)
+    found = find_definitions(graph, name, question.path, question.line)
+    head: dict[str, Any] = heading(graph) | {"definitionCount": len(found)}
+    notes = [head.pop("note", None)]
+    has_relatives = len(found) <= _MOST_BOUND_DEFINITIONS
+    if not found:
+        notes.append(f"Nothing{' in that file' if question.path else ''} is defined under this name.")
         head |= without_empty(suggestions=_similar_names(graph, name))
-    if find:
-        found, unanalysed = find(name, set(meanings))
-        head |= {"referenceCount": len(found), "resolvedCount": sum(bool(one.meanings) for one in found)}
-        listings["references"] = Listing(found, partial(_describe_reference, graph, len(meanings) > 1))
+    elif not has_relatives:
+        notes.append("Overrides are listed for fewer definitions. Give the owner, as in Class.name, or filePath.")
+    body_room = page.budget * (1 if question.wants_references else 3) // 4 if question.wants_body else 0
+
+    def describe(one: Found) -> dict[str, Any]:
+        return _describe_definition(graph, one, has_relatives, body_room)
+
+    listings: dict[str, Listing[Any]] = {"definitions": Listing(found, describe)}
+    if question.wants_references:
+        graph.load({one.file for one in found})
+        wanted = [definition for one in found for definition in one.definitions(graph)]
+        references, unanalysed = find_references(graph, own_name(name), wanted, deadline)
+        lines = _one_a_line(references)
+        head |= {"referenceCount": len(lines), "resolvedCount": sum(bool(one.targets) for one in lines)}
+        is_ambiguous = len({identity(graph, one) for one in found}) > 1
+        listings["references"] = Listing(lines, lambda one: _describe_reference(graph, one, is_ambiguous))
         listings["onlySearchedByName"] = Listing(unanalysed)
-    return page.fill(head, **listings)
+    return page.fill(head | without_empty(note=" ".join(filter(None, notes))), **listings)
 
 
-def _definitions_of(graph: Graph, name: str, path: str | None) -> list[Meaning]:
-    """With `path`, what that file defines or imports under the name. The likeliest come first."""
-    outlines = {path: graph.outlines.get(path, Outline())} if path else graph.outlines
-    ending = f".{name}"
-    found = [
-        Meaning(file, symbol.name)
-        for file, outline in outlines.items()
-        for symbol in outline.symbols
-        if symbol.name == name or symbol.name.endswith(ending)
-    ]
-    first, *rest = name.split(".")
-    for file, outline in outlines.items():
-        if first in outline.exports and not rest:  # It may be exported under another name than its own.
-            found += graph.names.exported(file, first)
-        if path or (rest and not found and graph.names.bound(file, first)):
-            found += graph.names.used(file, [first, *rest], 0) | (set() if rest else graph.names.exported(file, first))
-    if rest and not found:
-        found = list(_in_named_module(outlines, name))
-    defined = {meaning for meaning in found if meaning.name != WHOLE_MODULE and graph.names.symbols(meaning)}
-    return sorted(
-        defined, key=lambda one: (one.name != name, is_test(one.file), -len(graph.importers.get(one.file, ())), one)
-    )
+def _one_a_line(references: Sequence[Reference]) -> list[Reference]:
+    """The resolved first, then calls through a base, then matches by name alone."""
+    lines: dict[tuple[str, int], Reference] = {}
+    for one in sorted(references, key=lambda one: (not one.targets, not one.via)):
+        lines.setdefault((one.file, one.line), one)
+    return list(lines.values())
 
 
-def _in_named_module(outlines: Mapping[str, Outline], name: str) -> Iterator[Meaning]:
-    """For a name that starts with its module, as in `shop.money.Money.add`."""
-    parts = name.split(".")
-    for length in range(1, len(parts)):
-        module, symbol = "/" + "/".join(parts[:length]), ".".join(parts[length:])
-        for file in outlines:
-            if f"/{splitext(file)[0]}".endswith(module):
-                yield Meaning(file, symbol)
+def _describe_definition(graph: Graph, found: Found, has_relatives: bool, body_room: int) -> dict[str, Any]:
+    path, symbol = found
+    described = {"name": symbol.name, "kind": symbol.kind, "file": path, "line": symbol.line}
+    described |= {"endLine": symbol.last_line, "signature": symbol.signature}
+    definitions = found.definitions(graph) if body_room or (has_relatives and "." in symbol.name) else []
+    for key, relatives_of in (("overrides", overridden), ("overriddenBy", overriding)) if has_relatives else ():
+        relatives = {(one.file.path, one.full_name): one for each in definitions for one in relatives_of(graph, each)}
+        shown = [{"name": one.full_name, "file": one.file.path, "line": one.line} for one in relatives.values()]
+        described |= without_empty(**{key: shown[:_MOST_RELATIVES]})
+        if len(shown) > _MOST_RELATIVES:
+            described[f"{key}Count"] = len(shown)
+    if body_room:
+        first = min([symbol.line, *(one.lines[0] for one in definitions)])
+        described |= _body(graph.text(path), first, symbol.last_line, body_room - size_of(described))
+    return described
 
 
-def _describe_definition(definition: tuple[str, Symbol]) -> dict[str, Any]:
-    path, symbol = definition
-    return {"name": symbol.name, "kind": symbol.kind, "file": path, "line": symbol.line, "signature": symbol.signature}
+def _body(text: bytes, first: int, last: int, room: int) -> dict[str, Any]:
+    lines = [line.decode(errors="replace") for line in text.split(b"\n")[first - 1 : last]]
+    shown: list[str] = []
+    for line in lines:
+        room -= size_of(line)
+        if room < 0:
+            break
+        shown.append(line)
+    if len(shown) == len(lines):
+        return {"body": "\n".join(shown)}
+    rest = f"Lines {first + len(shown)}-{last} are not shown. Raise maxLength, or read them in the file."
+    return {"body": "\n".join(shown), "bodyCut": rest}
 
 
-def _describe_reference(graph: Graph, is_ambiguous: bool, reference: Reference) -> dict[str, Any]:
+def _describe_reference(graph: Graph, reference: Reference, is_ambiguous: bool) -> dict[str, Any]:
     """When several definitions have the name, `to` says which one is meant."""
-    target = min(reference.meanings) if is_ambiguous and reference.meanings else None
+    text, start = graph.text(reference.file), reference.start
+    line_start = text.rfind(b"\n", 0, start) + 1
+    line = text[line_start:].partition(b"\n")[0]
+    around = graph.outlines[reference.file].symbol_at(reference.line)
+    target: Definition | None = reference.targets[0] if is_ambiguous and reference.targets else None
     return without_empty(
         file=reference.file,
         line=reference.line,
-        text=reference.text,
-        symbol=graph.outlines[reference.file].symbol_at(reference.line),
-        resolved=bool(reference.meanings),
-        to=target and f"{target.file}:{graph.names.symbols(target)[0].line}",
+        text=excerpt(line, start - line_start).strip(),
+        symbol=around,
+        **{"in": around},
+        resolved=bool(reference.targets),
+        to=target and f"{target.file.path}:{target.line}",
+        via=reference.via and reference.via.full_name,
     )
 
 
 def _similar_names(graph: Graph, name: str) -> list[str]:
-    names = {symbol.name.rpartition(".")[2] for outline in graph.outlines.values() for symbol in outline.symbols}
-    near = difflib.get_close_matches(name.rpartition(".")[2].casefold(), set(map(str.casefold, names)), 5, 0.75)
+    names = {own_name(symbol.name) for outline in graph.outlines.values() for symbol in outline.symbols}
+    near = difflib.get_close_matches(own_name(name).casefold(), set(map(str.casefold, names)), 5, 0.75)
     return [one for folded in near for one in sorted(names) if one.casefold() == folded][:5]

@@ -10,7 +10,7 @@ EVERY_NAME = "*"
 """As an imported name: all that the module exports, as in `from a import *` or `export * from "a"`."""
 
 Timing = Literal["runtime", "type", "lazy"]
-Destination = Literal["file", "package", "builtin", "nowhere"]
+Destination = Literal["file", "namespace", "package", "builtin", "nowhere"]
 SymbolKind = Literal["function", "class", "method", "variable", "type", "enum", "namespace"]
 
 
@@ -26,9 +26,9 @@ class Import(NamedTuple):
     timing: Timing = "runtime"
     bindings: tuple[Binding, ...] = ()
     reexport: bool = False
-    form: Literal["import", "require", "path", "computed"] = "import"
+    form: Literal["import", "require", "path", "computed", "name"] = "import"
     """A computed import names its module only when it runs, so `module` is an expression. A path names
-    a program to start, such as a worker.
+    a program to start, such as a worker. A name is no import, but the use of what another file declares.
     """
 
 
@@ -53,6 +53,10 @@ class Outline(NamedTuple):
     is_script: bool = False
     skipped: str = ""
     """Why the file was not parsed at all."""
+    has_tests: bool = False
+    """Whether it holds tests, whatever its name."""
+    key: str = ""
+    """A hash of the name and the text."""
 
     def symbol_at(self, line: int) -> str | None:
         """The innermost one around a line. A class's fields do not count, since the class says more."""
@@ -80,17 +84,16 @@ class Link(NamedTuple):
     source: Import
     leads_to: Destination
     target: str = ""
-    """A project file, or the name of an external package."""
+    """A project file, the name of an external package, or the parts of a namespace with NUL between them."""
     unless: tuple[str, str] | None = None
     """A file and a name. If that file binds the name, the import takes that instead of the module `target`."""
 
 
-class Use(NamedTuple):
-    """A mention of a name that no local variable shadows."""
+class Meaning(NamedTuple):
+    file: str
+    name: str
+    """A symbol of that file, or WHOLE_MODULE."""
 
-    line: int
-    column: int
-    path: tuple[str, ...]
-    """The dotted name that ends here. It starts with "" when the object is a value of unknown type."""
-    imported_at: int = 0
-    """The line of the import that binds the first name, or 0 to look that name up in the whole file."""
+
+UNKNOWN = Meaning("", "unknown")
+EXTERNAL = Meaning("", "external")

@@ -1,22 +1,22 @@
 """Follows a name through imports, aliases and re-exports to where it is defined."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
 
 from seqthink_codegraph.languages import has_private_names, language_of
-from seqthink_codegraph.symbols.model import EVERY_NAME, WHOLE_MODULE, Binding, Link, Outline, Symbol, Timing
+from seqthink_codegraph.symbols.model import (
+    EVERY_NAME,
+    EXTERNAL,
+    UNKNOWN,
+    WHOLE_MODULE,
+    Binding,
+    Link,
+    Meaning,
+    Outline,
+    Symbol,
+    Timing,
+)
 
 _LONGEST_CHAIN = 60
-
-
-class Meaning(NamedTuple):
-    file: str
-    name: str
-    """A symbol of that file, or WHOLE_MODULE."""
-
-
-UNKNOWN = Meaning("", "unknown")
-EXTERNAL = Meaning("", "external")
 
 
 class Names:
@@ -49,15 +49,12 @@ class Names:
             return self.exported(link.target, binding.imported) or _unbound(link, binding)
         return self._import(link, binding, set(), 0)
 
-    def used(self, path: str, dotted: Sequence[str], imported_at: int) -> set[Meaning]:
+    def used(self, path: str, dotted: Sequence[str]) -> set[Meaning]:
         """What a dotted name in a file stands for."""
         # `import a.b` binds a dotted name, so the longest one that is bound comes first.
         length = next((end for end in range(len(dotted), 1, -1) if self.bound(path, ".".join(dotted[:end]))), 1)
         first = ".".join(dotted[:length])
-        if not first:
-            return {UNKNOWN}
-        bound = [pair for pair in self.bound(path, first) if pair[0].source.line >= imported_at > 0]
-        meanings = self.imported(*bound[0]) if bound else self._in_file(path, first, set(), 0)
+        meanings = self._in_file(path, first, set(), 0)
         for attribute in dotted[length:]:
             meanings = {member for owner in meanings for member in self._member(owner, attribute)}
         return meanings or {UNKNOWN}

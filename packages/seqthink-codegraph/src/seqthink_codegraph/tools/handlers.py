@@ -1,22 +1,32 @@
 """Answers the tools: picks the project, brings it up to date, and asks one query."""
 
 import asyncio
+import dataclasses
 import os
 import posixpath
 import time
-from collections.abc import Mapping
-from functools import partial
-from pathlib import Path
-from typing import Any
+from collections.abc import Callable, Mapping
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
+from seqthink_codegraph.index.graph import Graph
 from seqthink_codegraph.index.project import Project, Snapshot
 from seqthink_codegraph.index.projects import Current, Projects, repositories_in
-from seqthink_codegraph.queries import evidence, impact, relationships, repo_map, search, summary, symbols
-from seqthink_codegraph.queries.git_changes import uncommitted_changes
+from seqthink_codegraph.queries import (
+    changes,
+    evidence,
+    impact,
+    relationships,
+    rename,
+    rename_patch,
+    repo_map,
+    search,
+    summary,
+    symbols,
+)
+from seqthink_codegraph.queries.git_changes import uncommitted_changes, uncommitted_edits
 from seqthink_codegraph.queries.matching import Pattern
 from seqthink_codegraph.queries.paging import Listing, Page
 from seqthink_codegraph.queries.paths import Locator
-from seqthink_codegraph.queries.references import ReferenceFinder
 from seqthink_codegraph.tools import arguments
 from seqthink_common.cli.settings import Settings
 from seqthink_common.errors import ToolError
@@ -27,6 +37,9 @@ from seqthink_common.server.service import Call
 from seqthink_common.server.workers import Workers
 from seqthink_common.text import compact_json, plural, shorten
 
+P = ParamSpec("P")
+T = TypeVar("T")
+
 _PROGRESS_SECONDS = 0.25
 _CHOOSE_ONE = "This folder only holds repositories, so it was not indexed. Give one of them as path"
 
@@ -36,7 +49,6 @@ class Handlers:
         self._roots = settings.roots
         self._projects = Projects(settings.roots, settings.home, workers)
         self._workers = workers
-        self._references = ReferenceFinder(self._workers)
 
     async def close(self) -> None:
         self._workers.close()
@@ -72,7 +84,7 @@ class Handlers:
 
     def search(self, given: arguments.SearchCode, call: Call) -> DataReply:
         project, files, searched = self._projects.files_under(call.connection.state(Current), given.path)
-        pattern = Pattern(given.pattern, given.regex, given.ignore_case, given.context)
+        pattern = Pattern(given.pattern, given.regex, given.ignore_case, given.context, given.files_only)
         data = search.search(project, searched, pattern, given.glob, given.page, self._workers)
         outcome = f"{plural(data['matchCount'], 'line')} in {plural(data['fileCount'], 'file')}"
         globs = [given.glob] if given.glob else []
@@ -84,8 +96,8 @@ class Handlers:
     async def find_symbol(self, given: arguments.FindSymbol, call: Call) -> DataReply:
         project, snapshot, locator = await self._open(call, given.path, given.file_path)
         path = await asyncio.to_thread(locator.file, given.file_path) if given.file_path else None
-        find = partial(self._references.find, snapshot, project.texts, call.deadline) if given.references else None
-        data = await asyncio.to_thread(symbols.find_symbol, snapshot.graph, given.name, path, find, given.page)
+        question = symbols.Question(given.name, path, given.line, given.references, given.body)
+        data = await _ask(symbols.find_symbol, snapshot.graph, question, given.page, call.deadline)
         counts = (plural(data[key], noun) for noun in ("definition", "reference") if (key := f"{noun}Count") in data)
         matches = evidence.of_symbol(data, snapshot.files, given.name)
         return self._reply(data, project, snapshot.files, given.name, ", ".join(counts), matches)
@@ -94,18 +106,37 @@ class Handlers:
         project, snapshot, locator = await self._open(call, given.path, next(iter(given.files), None))
 
         def answer() -> dict[str, Any]:
-            changed = _changed_files(project.folder, locator, given.files)
-            deleted = [path for path in changed if not os.path.lexists(project.folder / path)]
-            graph = project.with_deleted(snapshot.graph, deleted) if deleted else snapshot.graph
-            return impact.impact(graph, changed, given.depth, given.page)
+            graph = snapshot.graph
+            is_from_git = not (given.files or given.symbols)
+            files = uncommitted_changes(project.folder) if is_from_git else _named_files(locator, given.files)
+            if deleted := [path for path in files if not os.path.lexists(project.folder / path)]:
+                graph = project.with_deleted(graph, deleted)
+            with graph.lock:
+                if given.symbols:
+                    change = changes.of_symbols(graph, files, given.symbols)
+                else:
+                    change = changes.of_edits(graph, files, uncommitted_edits(project.folder) if is_from_git else {})
+                return impact.impact(graph, change, given.depth, given.page, call.deadline)
 
         data = await asyncio.to_thread(answer)
+        subject = ", ".join(given.symbols or given.files) or "uncommitted changes"
         outcome = f"{plural(data['affectedCount'], 'file')} affected, {plural(data['testCount'], 'test file')}"
-        return self._reply(data, project, snapshot.files, ", ".join(given.files) or "uncommitted changes", outcome)
+        return self._reply(data, project, snapshot.files, subject, outcome)
+
+    async def plan_rename(self, given: arguments.Rename, call: Call) -> DataReply:
+        project, snapshot, locator = await self._open(call, given.path, given.file_path)
+        path = await asyncio.to_thread(locator.file, given.file_path) if given.file_path else None
+        graph, new = snapshot.graph, given.new_name.strip()
+        plan = await _ask(rename.plan_rename, graph, given.name, new, path, given.line, call.deadline)
+        data, patch = await _ask(rename_patch.write_patch, graph, project.folder, plan, new, given.page, self._workers)
+        outcome = f"{plural(data['editCount'], 'edit')} in {plural(data['fileCount'], 'file')}"
+        matches = evidence.of_listing(list(plan.edits), snapshot.files)
+        observed = self._observation(project, snapshot.files, f"{plan.old} to {new}", outcome, matches)
+        return DataReply(data, observed=dataclasses.replace(observed, patch=patch))
 
     async def repo_map(self, given: arguments.RepoMap, call: Call) -> TextReply:
         project, snapshot, locator = await self._open(call, given.path)
-        drawn = await asyncio.to_thread(repo_map.repo_map, snapshot.graph, locator, given.focus, given.max_length)
+        drawn = await _ask(repo_map.repo_map, snapshot.graph, project, locator, given.focus, given.max_length)
         total = len(snapshot.graph.outlines)
         outcome = f"{drawn.file_count:,} of {plural(total, 'file')}"
         heading = summary.heading(snapshot.graph)
@@ -116,7 +147,7 @@ class Handlers:
         if drawn.unmatched:
             notes.append(f"Nothing matches the focus {shorten(', '.join(drawn.unmatched), 200)}.")
         matches = evidence.of_listing([line.rstrip(":") for line in drawn.text.splitlines()], snapshot.files)
-        subject = ", ".join(given.focus) or project.folder.name
+        subject = shorten(", ".join(given.focus), 200) or project.folder.name
         observed = self._observation(project, snapshot.files, subject, outcome, matches)
         return TextReply(drawn.text or "(no files)", notes, observed=observed)
 
@@ -148,6 +179,14 @@ class Handlers:
         return Observation(subject, outcome, seen)
 
 
+async def _ask(query: Callable[Concatenate[Graph, P], T], graph: Graph, *given: P.args, **named: P.kwargs) -> T:
+    def alone() -> T:
+        with graph.lock:
+            return query(graph, *given, **named)
+
+    return await asyncio.to_thread(alone)
+
+
 async def _refreshed(project: Project, call: Call) -> Snapshot | None:
     """None when the time for this call is up. The work goes on."""
     refresh = asyncio.wrap_future(project.refresh())
@@ -177,9 +216,7 @@ def _still_building(project: Project) -> str:
     )
 
 
-def _changed_files(folder: Path, locator: Locator, given: list[str]) -> list[str]:
-    if not given:
-        return uncommitted_changes(folder)
+def _named_files(locator: Locator, given: list[str]) -> list[str]:
     changed: list[str] = []
     for path in given:
         try:
@@ -187,7 +224,7 @@ def _changed_files(folder: Path, locator: Locator, given: list[str]) -> list[str
         except ToolError as unknown:
             # A file that was just deleted is a fair question, and git knows it from a mistyped one.
             try:
-                deleted = set(locator.readings(path)).intersection(uncommitted_changes(folder))
+                deleted = set(locator.readings(path)).intersection(uncommitted_changes(locator.folder))
             except ToolError:
                 raise unknown from None
             if not deleted:

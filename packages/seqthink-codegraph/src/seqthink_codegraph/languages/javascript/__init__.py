@@ -3,9 +3,10 @@
 import re
 
 from seqthink_codegraph.languages.base import Language
+from seqthink_codegraph.languages.javascript.binding import ScriptBinder
 from seqthink_codegraph.languages.javascript.outline import outline
+from seqthink_codegraph.languages.javascript.reading import ScriptSyntax
 from seqthink_codegraph.languages.javascript.resolver import JavaScriptResolver
-from seqthink_codegraph.languages.javascript.uses import uses
 
 _TEST_NAME = re.compile(r"(?:^|[/._-])(?:test|spec|test-d|cy|e2e)\.\w+$")
 _TEST_FOLDER = re.compile(r"(?:^|/)(?:__tests__|tests?)/")
@@ -28,10 +29,15 @@ LANGUAGE = Language(
         ".astro": "Astro",
     },
     manifests=("package.json", "tsconfig.json", "jsconfig.json", "pnpm-workspace.yaml"),
-    outline=outline,
+    syntax=ScriptSyntax(__file__, "tree_sitter_javascript"),
+    binder=ScriptBinder,
+    quick_outline=outline,
+    imports_files=True,
     resolver=JavaScriptResolver,
-    uses=uses,
     is_test=_is_test,
     has_private_names=True,
     erases_types=True,
+    keywords="""await break case catch class const continue debugger default delete do else enum export extends false
+        finally for function if implements import in instanceof interface let new null package private protected
+        public return static super switch this throw true try typeof var void while with yield""",
 )

@@ -154,7 +154,7 @@ class _SymbolReader:
                         self._export_value(name.strip("\"'"), member.child_by_field_name("value") or member, member)
             elif exported := "default" if target == "module.exports" else commonjs_export(target):
                 self._export_value(exported, value, assignment)
-            elif ".prototype." in target and value.type in _VALUES:
+            elif value.type in _VALUES and target.replace(".", "").replace("$", "").isidentifier() and "." in target:
                 self._add(target.replace(".prototype.", "."), "method", assignment, value)
 
     def _export_value(self, exported: str, value: Node, statement: Node) -> None:

@@ -8,6 +8,8 @@ from tree_sitter import Language, Node
 
 from seqthink_codegraph.languages import syntax
 
+COMPONENT_SUFFIXES = (".vue", ".svelte", ".astro")
+
 _STATEMENT_START = re.compile(
     rb"^(?:export|import|const|let|var|function|async|class|abstract|interface|type|declare|enum|namespace) ",
     re.MULTILINE,
@@ -46,10 +48,10 @@ class Script:
         suffix = path.rpartition(".")[2]
         self.external: list[tuple[str, int]] = []
         """The `src` of each script tag, with its line."""
-        if suffix in ("vue", "svelte", "astro"):
+        if path.endswith(COMPONENT_SUFFIXES):
             source, suffix = self._script_blocks(source, is_astro=suffix == "astro")
         self.source = source
-        self.root, self.statements = _parse(source, suffix)
+        self.grammar, self.root, self.statements = _parse(source, suffix)
         self._starts = [statement.start_byte for statement in self.statements]
 
     def node_at(self, offset: int) -> Node:
@@ -79,10 +81,11 @@ class Script:
         return bytes(code), suffix
 
 
-def _parse(source: bytes, suffix: str) -> tuple[Node, list[Node]]:
-    """The tree, and the top-level statements that can be saved from it."""
-    if "js" in suffix and not (root := syntax.parse(syntax.grammar("tree_sitter_javascript"), source)).has_error:
-        return root, root.named_children
+def _parse(source: bytes, suffix: str) -> tuple[Language, Node, list[Node]]:
+    """The grammar that fits, the tree, and the top-level statements that can be saved from it."""
+    grammar = syntax.grammar("tree_sitter_javascript")
+    if "js" in suffix and not (root := syntax.parse(grammar, source)).has_error:
+        return grammar, root, root.named_children
     # The TypeScript grammar also reads most of the Flow types in a JavaScript file.
     has_jsx = not suffix.endswith("ts")
     grammar = syntax.grammar("tree_sitter_typescript", "language_tsx" if has_jsx else "language_typescript")
@@ -93,7 +96,7 @@ def _parse(source: bytes, suffix: str) -> tuple[Node, list[Node]]:
     if root.has_error and has_jsx and b"&" in patched:
         patched = _without_jsx_ampersands(patched, grammar)
         root = syntax.parse(grammar, patched)
-    return root, syntax.statements_of(root, grammar, patched, _STATEMENT_START)
+    return grammar, root, syntax.statements_of(root, grammar, patched, _STATEMENT_START)
 
 
 def _patched(source: bytes, has_jsx: bool) -> bytes:

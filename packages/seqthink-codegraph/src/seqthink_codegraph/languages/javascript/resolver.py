@@ -6,6 +6,7 @@ from functools import cached_property
 from posixpath import dirname, normpath, splitext
 
 from seqthink_codegraph.index.layout import Layout, joined, strings
+from seqthink_codegraph.languages.base import Resolver
 from seqthink_codegraph.languages.javascript.configs import Config, Configs
 from seqthink_codegraph.languages.javascript.packages import Package, Packages, best_match, split_specifier
 from seqthink_codegraph.symbols.model import Destination, Link, Outline
@@ -40,19 +41,19 @@ _Answer = tuple[Destination, str]
 _NOWHERE: _Answer = ("nowhere", "")
 
 
-class JavaScriptResolver:
+class JavaScriptResolver(Resolver):
     def __init__(self, layout: Layout) -> None:
-        self._layout = layout
+        super().__init__(layout)
         self._packages = Packages(layout)
         self._configs = Configs(layout, self._packages)
         self._answers: dict[tuple[str, str, Config, str], list[_Answer]] = {}
         self._files: dict[str, str | None] = {}
 
     def link(self, path: str, outline: Outline) -> Iterator[Link]:
-        absolute = self._layout.absolute(path)
+        absolute = self.layout.absolute(path)
         folder, config = dirname(absolute), self._configs.governing(absolute)
         # Only a relative import differs between the folders of a package, so the others share their answers.
-        shared = next((package.folder for package in self._packages.around(folder)), self._layout.top)
+        shared = next((package.folder for package in self._packages.around(folder)), self.layout.top)
         for found in outline.imports:
             is_relative = found.module.startswith(".") or "!" in found.module or found.form == "path"
             start = folder if is_relative else shared
@@ -64,7 +65,7 @@ class JavaScriptResolver:
     def implied_by(self, path: str) -> list[str]:
         """An import that the compiler reads from `a.d.ts` runs `a.js`."""
         script = _DECLARATION_ENDING.sub(r".\1js", path)
-        return [script] if script != path and script in self._layout.files else []
+        return [script] if script != path and script in self.layout.files else []
 
     def entry_points(self) -> Iterator[str]:
         for package in self._packages.all():
@@ -79,7 +80,7 @@ class JavaScriptResolver:
         if not suffixes or answer[0] == "builtin":
             return [answer]
         if answer[0] == "file":
-            stem = splitext(self._layout.absolute(answer[1]).replace(".d.ts", ".ts"))[0]
+            stem = splitext(self.layout.absolute(answer[1]).replace(".d.ts", ".ts"))[0]
             variants = [_answer(self._with_ending(stem + suffix, _SCRIPT_ENDINGS)) for suffix in suffixes]
         else:
             spellings = (f"{specifier}{index}{suffix}" for index in ("", "/index") for suffix in suffixes)
@@ -88,13 +89,13 @@ class JavaScriptResolver:
 
     @cached_property
     def _platforms(self) -> tuple[str, ...]:
-        packages = (*self._packages.all(), *self._packages.around(self._layout.top))
+        packages = (*self._packages.all(), *self._packages.around(self.layout.top))
         is_native = any(name in package.dependencies for package in packages for name in _PLATFORM_PACKAGES)
         return _PLATFORMS if is_native else ()
 
     def _started(self, path: str, folder: str) -> str | None:
         """A program's path starts at the file, at the working directory, or at the top of a site."""
-        package = next((package.folder for package in self._packages.around(folder)), self._layout.top)
+        package = next((package.folder for package in self._packages.around(folder)), self.layout.top)
         starts = (folder, package, f"{package}/public", f"{package}/static")
         return self._first(joined(start, path.lstrip("/")) for start in starts)
 
@@ -149,7 +150,7 @@ class JavaScriptResolver:
         if self._packages.is_dependency(name, folder):
             return "package", name
         # Never for a lone name: `uuid.ts` that imports "uuid" means the package.
-        starts = [*(package.folder for package in self._packages.around(folder)[:1]), self._layout.top]
+        starts = [*(package.folder for package in self._packages.around(folder)[:1]), self.layout.top]
         alias = best_match(_USUAL_ALIASES, specifier)
         paths = (
             [to.replace("*", alias[1]) for to in _USUAL_ALIASES[alias[0]]] if alias else [specifier] * (subpath != ".")
@@ -193,7 +194,7 @@ class JavaScriptResolver:
             stem, ending = splitext(place)
             is_source = ending in (".ts", ".tsx", ".mts", ".cts")
             self._files[place] = (
-                (self._layout.file_at(place) if is_source else None)
+                (self.layout.file_at(place) if is_source else None)
                 or self._with_ending(stem, _SOURCES_OF.get(ending, ()))
                 or self._with_ending(place, ("", *_SCRIPT_ENDINGS) if ending else _SCRIPT_ENDINGS)
                 or self._in_folder(place)
@@ -202,12 +203,12 @@ class JavaScriptResolver:
         return self._files[place]
 
     def _in_folder(self, folder: str) -> str | None:
-        package = self._packages.at(folder) if self._layout.is_inside(folder) else None
+        package = self._packages.at(folder) if self.layout.is_inside(folder) else None
         mains = [place for place in package.places(*_MAIN_FIELDS) if place.startswith(folder + "/")] if package else []
         return self._first(mains) or self._with_ending(f"{folder}/index", _SCRIPT_ENDINGS + _OTHER_ENDINGS)
 
     def _with_ending(self, stem: str, endings: Iterable[str]) -> str | None:
-        return next(filter(None, (self._layout.file_at(stem + ending) for ending in endings)), None)
+        return next(filter(None, (self.layout.file_at(stem + ending) for ending in endings)), None)
 
 
 def _answer(file: str | None) -> _Answer:

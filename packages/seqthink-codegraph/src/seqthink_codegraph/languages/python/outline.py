@@ -25,6 +25,7 @@ _COMMENT_RUN = re.compile(rb"(?:\n{1,3}[ \t]*+#(?!.*(?:\"{3}|'{3})).*+)++")
 _STATEMENT_START = re.compile(rb"^(?:import|from|def|class|async def|if|try|\w+(?= *=))\b", re.MULTILINE)
 _MAIN_GUARD = re.compile(rb"""\nif[ (]+(?:__name__ *== *['"]__main__['"]|['"]__main__['"] *== *__name__)""")
 _COMPUTED = re.compile(rb"(?:import_module|__import__)\(")
+_COMPUTED_LIST = re.compile(r"^[^#\n]*\b(?:for|dir|globals|locals|vars)\b(?![\"'])", re.MULTILINE)
 _TYPE_CHECKING = re.compile(r"\(?(?:\w+\.)?TYPE_CHECKING\)?")
 _TYPE_VALUE = re.compile(rb"(?:\w+\.)?(?:TypeVar|NewType|ParamSpec|TypeVarTuple|TypeAliasType)\(")
 _COMPOUND = frozenset(
@@ -49,7 +50,7 @@ def outline(path: str, source: bytes) -> Outline:
     statements = syntax.statements_of(root, syntax.grammar(_GRAMMAR), source, _STATEMENT_START)
     reader = _SymbolReader(source)
     reader.read(statements, "")
-    listed = reader.listed
+    listed = {} if reader.is_list_computed else reader.listed
 
     # A package passes on what it imports; so does any module that lists a name in `__all__` or writes `a as a`.
     is_package = path.rpartition("/")[2].startswith("__init__.")
@@ -119,6 +120,7 @@ class _SymbolReader:
         self.symbols: list[Symbol] = []
         self.listed: dict[str, None] = {}
         """The names in `__all__`."""
+        self.is_list_computed = False
 
     def read(self, nodes: Iterable[Node], container: str) -> None:
         for node in nodes:
@@ -144,7 +146,8 @@ class _SymbolReader:
 
     def _read_assignment(self, statement: Node, container: str) -> None:
         if self._source.startswith(b"__all__", statement.start_byte):
-            self.listed |= dict.fromkeys(_string_contents(statement))
+            self.is_list_computed |= bool(_COMPUTED_LIST.search(text_of(statement)))
+            self.listed |= dict.fromkeys(filter(str.isidentifier, _string_contents(statement)))
             return
         node: Node | None = statement.children[0]
         while node and node.type == "assignment":

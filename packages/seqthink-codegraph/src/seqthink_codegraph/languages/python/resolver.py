@@ -11,6 +11,7 @@ from functools import cached_property
 from posixpath import basename, dirname
 
 from seqthink_codegraph.index.layout import Layout, joined
+from seqthink_codegraph.languages.base import Resolver
 from seqthink_codegraph.languages.python.manifests import Manifests
 from seqthink_codegraph.symbols.model import EVERY_NAME, WHOLE_MODULE, Binding, Import, Link, Outline
 
@@ -29,15 +30,15 @@ def _is_init(path: str) -> bool:
     return basename(path).startswith("__init__.")
 
 
-class PythonResolver:
+class PythonResolver(Resolver):
     def __init__(self, layout: Layout) -> None:
-        self._layout = layout
+        super().__init__(layout)
         self._modules: dict[str, str | None] = {}
         self._ignored: dict[str, bool] = {}
         self._roots_found: dict[tuple[str, bool, str], list[str]] = {}
 
     def link(self, path: str, outline: Outline) -> Iterator[Link]:
-        folder = dirname(self._layout.absolute(path))
+        folder = dirname(self.layout.absolute(path))
         is_script = outline.is_script or is_test(path)  # Test runners put a test's folder on the path too.
         for found in outline.imports:
             module = found.module.lstrip(".")
@@ -50,7 +51,7 @@ class PythonResolver:
                 yield from self._absolute_links(found, path, folder, is_script)
 
     def implied_by(self, path: str) -> Iterator[str]:
-        layout = self._layout
+        layout = self.layout
         names = ("__init__.py", "conftest.py") if is_test(path) else ("__init__.py",)
         for folder in layout.upwards(dirname(layout.absolute(path))):
             yield from filter(None, (layout.file_at(f"{folder}/{name}") for name in names))
@@ -108,7 +109,7 @@ class PythonResolver:
 
     def _module_at(self, stem: str, only_package: bool = False) -> str | None:
         if stem not in self._modules:
-            files = (self._layout.file_at(stem + ending) for ending in _MODULE_ENDINGS)
+            files = (self.layout.file_at(stem + ending) for ending in _MODULE_ENDINGS)
             self._modules[stem] = next(filter(None, files), None)
         module = self._modules[stem]
         return None if module and only_package and not _is_init(module) else module
@@ -129,7 +130,7 @@ class PythonResolver:
             return
         if name in _STANDARD_LIBRARY:
             # Only a program's own folder comes before the standard library.
-            if (is_script or folder == self._layout.top) and not self._is_in_package(folder):
+            if (is_script or folder == self.layout.top) and not self._is_in_package(folder):
                 yield folder
             return
         declared = self._manifests.roots
@@ -141,14 +142,14 @@ class PythonResolver:
         yield from (root for root in declared if not self._is_package(root))
         if may_guess:
             yield from [folder] if is_script else []
-            yield self._layout.top
+            yield self.layout.top
             loose = [root for root in self._holders(name) if self._is_loose_package(root, name)]
             yield from loose if len(loose) == 1 else []
 
     def _above(self, folder: str) -> list[str]:
         """A folder and those above it, up to the project's top, or past it when that is itself inside a package."""
         above = [folder]
-        while (above[-1] != self._layout.top and self._layout.is_inside(above[-1])) or self._is_package(above[-1]):
+        while (above[-1] != self.layout.top and self.layout.is_inside(above[-1])) or self._is_package(above[-1]):
             if (parent := dirname(above[-1])) == above[-1]:
                 break
             above.append(parent)
@@ -156,19 +157,19 @@ class PythonResolver:
 
     def _is_loose_package(self, root: str, name: str) -> bool:
         """A package that no manifest places, such as `backend/app`."""
-        init = self._layout.file_at(f"{root}/{name}/__init__.py")
+        init = self.layout.file_at(f"{root}/{name}/__init__.py")
         return bool(init and not _SAMPLE_FOLDER.search(init) and not self._is_in_package(root))
 
     def _is_ignored(self, module_path: str) -> bool:
         """Whether a module is on the disk but left out of the project, as generated code is."""
         if module_path not in self._ignored:
-            layout = self._layout
+            layout = self.layout
             files = (layout.absolute(top + module_path + end) for top in ("", "src/") for end in _MODULE_ENDINGS[:2])
             self._ignored[module_path] = any(not layout.file_at(file) and layout.exists(file) for file in files)
         return self._ignored[module_path]
 
     def _is_package(self, folder: str) -> bool:
-        return self._layout.has(f"{folder}/__init__.py")
+        return self.layout.has(f"{folder}/__init__.py")
 
     def _is_in_package(self, folder: str) -> bool:
         return any(map(self._is_package, self._above(folder)))
@@ -182,11 +183,11 @@ class PythonResolver:
 
     @cached_property
     def _manifests(self) -> Manifests:
-        return Manifests(self._layout)
+        return Manifests(self.layout)
 
     @cached_property
     def _files(self) -> list[str]:
-        return sorted(self._layout.absolute(path) for path in self._layout.files if path.endswith(_MODULE_ENDINGS))
+        return sorted(self.layout.absolute(path) for path in self.layout.files if path.endswith(_MODULE_ENDINGS))
 
     @cached_property
     def _folders(self) -> set[str]:
