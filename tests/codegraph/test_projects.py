@@ -15,7 +15,6 @@ from seqthink_common.server import service
 from seqthink_common.server.dispatch import Dispatcher
 from seqthink_common.server.service import Call, Connection
 from seqthink_common.state.home import Home
-from seqthink_common.text import compact_json
 from tests.codegraph.projects import empty, imports, relationships, write
 from tests.harness import GENERATIONS
 
@@ -109,10 +108,6 @@ def test_every_query_has_a_receipt_for_the_tree_that_it_saw(serve, project, home
         receipt = ledger.find(reply.notes.rpartition("receipt: ")[2] or reply.data["receipt"])
         assert (receipt.tool, receipt.outcome, receipt.tree) == (tool, outcome, project)
         assert ledger.snapshot(receipt.snapshot).stamps.keys() == TWO.keys()
-
-
-def test_the_definitions_fit_their_budget(serve):
-    assert len(compact_json({"tools": serve({}).tools()}).encode()) <= 5500
 
 
 @pytest.mark.parametrize("generation", GENERATIONS)

@@ -10,6 +10,7 @@ from pathlib import Path
 from seqthink_codegraph.index.graph import Graph
 from seqthink_codegraph.index.projects import Projects
 from seqthink_codegraph.index.workers import new_workers
+from seqthink_codegraph.languages import language_of
 from seqthink_codegraph.symbols.facts import Definition
 from seqthink_common.files.roots import Roots
 from seqthink_common.state.home import Home
@@ -69,7 +70,10 @@ def as_symbols(graph: Graph) -> Iterator[str]:
 
 
 def _exported_kind(definition: Definition) -> str | None:
-    symbol = definition.symbol if definition.kind != "constructor" else None
+    language = language_of(definition.file.path)
+    # Only in a script is a variable that holds a function the usual way to define one.
+    is_data = definition.kind == "variable" and not (language and language.imports_files)
+    symbol = None if is_data or definition.kind == "constructor" else definition.symbol
     return _EXPORTED_KINDS.get(symbol.kind) if symbol else None
 
 

@@ -171,6 +171,16 @@ class Graph:
         return importers
 
     @cached_property
+    def implying(self) -> dict[str, list[str]]:
+        """For each file, those that bring it into effect without naming it. The caller holds the lock."""
+        implying = dict(self.linker.implying)
+        for binder in (self.binder(language) for language in self.linker.resolvers if not language.quick_outline):
+            for file in binder.files:
+                completed = set(binder.completed_files(file)) - {file.path}
+                implying[file.path] = [*implying.get(file.path, ()), *sorted(completed)]
+        return implying
+
+    @cached_property
     def imports_to(self) -> dict[str, list[tuple[str, Link]]]:
         """For each file, the imports that name it, each with its file."""
         found: dict[str, list[tuple[str, Link]]] = {}

@@ -1,9 +1,9 @@
 """The languages that are graphed. Each is one `Language`, and nothing outside this package names any of them."""
 
-from seqthink_codegraph.languages import javascript, python
+from seqthink_codegraph.languages import go, java, javascript, python
 from seqthink_codegraph.languages.base import Language
 
-LANGUAGES = (python.LANGUAGE, javascript.LANGUAGE)
+LANGUAGES = (python.LANGUAGE, javascript.LANGUAGE, go.LANGUAGE, java.LANGUAGE)
 
 _BY_SUFFIX = {suffix: language for language in LANGUAGES for suffix in language.suffixes}
 _NOT_GRAPHED = {
@@ -16,9 +16,7 @@ _NOT_GRAPHED = {
         "Cython": ".pyx",
         "Dart": ".dart",
         "Elixir": ".ex .exs",
-        "Go": ".go",
         "Haskell": ".hs",
-        "Java": ".java",
         "Julia": ".jl",
         "Jupyter": ".ipynb",
         "Kotlin": ".kt .kts",

@@ -68,7 +68,7 @@ class Syntax:
                 binding = Binding(EVERY_NAME, "") if one.name == WILDCARD else Binding(WHOLE_MODULE, one.name)
                 imports.append(Import(one.module, one.line, bindings=(binding,)))
         public = [symbol.name for one, symbol in shown if one.scope.kind != "type" and not one.owner]
-        private = {symbol.name for one, symbol in shown if "private" in one.flags}
+        private = {symbol.name for one, symbol in shown if not one.flags.isdisjoint(("private", "unexported"))}
         return Outline(
             imports=tuple(imports),
             symbols=tuple(symbol for _, symbol in shown),
@@ -92,6 +92,10 @@ class Resolver:
     def implied_by(self, path: str) -> Iterable[str]:
         """The files that take effect along with this one, though no import names them."""
         return ()
+
+    def can_see(self, user: str, path: str) -> bool:
+        """False when the build keeps one file from another. It decides between definitions of the same full name."""
+        return True
 
     def entry_points(self) -> Iterable[str]:
         """The files that the project's manifests name as its programs or public modules."""

@@ -106,7 +106,7 @@ def _importers(graph: Graph, path: str) -> Iterable[str]:
 
 
 def _implied_dependents(graph: Graph, path: str) -> Iterator[str]:
-    for file in graph.linker.implying.get(path, ()):
+    for file in graph.implying.get(path, ()):
         if file in graph.outlines:
             yield file
         yield from _importers(graph, file)

@@ -13,7 +13,7 @@ from seqthink_codegraph.symbols.calls import Calls
 from seqthink_codegraph.symbols.facts import FUNCTIONS, USES, VARIABLES, Definition, Expression, Facts
 from seqthink_codegraph.symbols.members import Members
 from seqthink_codegraph.symbols.model import WHOLE_MODULE, Binding, Import, Link
-from seqthink_codegraph.symbols.scopes import Scopes
+from seqthink_codegraph.symbols.scopes import Scopes, split_name
 from seqthink_codegraph.symbols.values import (
     EXACTLY,
     NULL,
@@ -38,6 +38,8 @@ class Binder:
     calls_class: ClassVar[type[Calls]] = Calls
     operations: ClassVar[Mapping[str, Sequence[str]]] = {}
     """For each operation, such as taking an element, the members that are read or called in turn to carry it out."""
+    standard_packages: ClassVar[tuple[str, ...]] = ()
+    """The top-level packages that come with the language."""
 
     def __init__(self, graph: Graph, language: Language) -> None:
         self.graph = graph
@@ -94,7 +96,9 @@ class Binder:
         if found is None:
             self._meanings[use] = ()  # What depends on itself is unknown.
             found = self.bind(use)
-            if len(found) > 1 and (call := self.calls.call_of(use)):
+            if len(found) > 1 and not self.calls.call_of(use):
+                found = self.calls.choose_without_call(found, use)
+            elif len(found) > 1 and (call := self.calls.call_of(use)):
                 best = self.calls.choose(found, call)
                 found = best if self.calls.has_overloads else [*best, *(one for one in found if one not in best)]
             self._meanings[use] = found
@@ -148,6 +152,8 @@ class Binder:
             return self.instance(expression.inner)
         if form == "union":
             return union(map(self.value, expression.parts))
+        if form == "group" and expression.name == "arithmetic":
+            return self.calls.widest([self.value(part) for part in expression.parts])
         if form == "tuple":
             is_type = expression.name == "type"
             return Value(TUPLE, tuple(map(self.instance if is_type else self.value, expression.parts)), not is_type)
@@ -175,10 +181,10 @@ class Binder:
         """The type that a check such as `isinstance` has shown, unless the name was assigned to since."""
         file = use.scope.file
         for check in reversed(file.narrowings.get(use.name, ())):
-            is_assigned = any(
-                check.start < one.start < use.start and one.kind == "variable" for one in file.named[use.name]
-            )
-            if check.span[0] <= use.start < check.span[1] and use.form == "use" and not is_assigned:
+            if not (check.span[0] <= use.start < check.span[1] and use.form == "use"):
+                continue
+            later = (one for one in file.named[use.name] if check.span[0] < one.start and one.kind in VARIABLES)
+            if not any(one.reach[0] <= use.start < one.scope.end for one in later):
                 value = self.value(check.type)
                 return (
                     union(map(instance_of, value.arguments)) if value and value.target is TUPLE else instance_of(value)
@@ -273,6 +279,25 @@ class Binder:
                 for target in self.targets(use):
                     if target.scope.file is not file:
                         first_uses.setdefault(target.scope.file.path, {}).setdefault(target.full_name, use.line)
+        for one in file.definitions:
+            if one.kind == "import" and one.value and one.module and (package := self._outside_package(one)):
+                yield Link(Import(one.module, one.line), "package", package)
         for path, lines in sorted(first_uses.items()):
             bindings = tuple(Binding(name, WHOLE_MODULE) for name in lines)
             yield Link(Import(path, min(lines.values()), bindings=bindings, form="name"), "file", path)
+
+    def package_name(self, module: str) -> str:
+        """What summaries call the outside package that an import's path lies in."""
+        return split_name(module)[0]
+
+    def completed_files(self, file: Facts) -> Iterator[str]:
+        """The files that declare the types which this one adds members to. Their users may run this one's code."""
+        for one in file.definitions:
+            owner = self.members.owner_of(one) if one.owner else None
+            parts = [owner.definition] if owner else self.members.parts(one) if "partial" in one.flags else []
+            yield from (part.file.path for part in parts if part and not self.is_library(part))
+
+    def _outside_package(self, one: Definition) -> str:
+        is_outside = any(isinstance(value.target, Outside) for value in self.scopes.imported(one))
+        first = next(iter(split_name(one.module)), "")
+        return self.package_name(one.module) if is_outside and first and first not in self.standard_packages else ""

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, ClassVar
 
 from seqthink_codegraph.symbols.facts import FUNCTIONS, TYPES, Definition, Expression
-from seqthink_codegraph.symbols.values import NULL, UNION, Value, instance_of, substituted, union
+from seqthink_codegraph.symbols.values import NULL, UNION, Value, instance_of, name_of, substituted, union
 
 if TYPE_CHECKING:
     from seqthink_codegraph.symbols.binder import Binder
@@ -21,6 +21,10 @@ class Calls:
     """The member that makes an instance callable."""
     constructor_name = ""
     """If constructors are not named after their type."""
+    widenings: ClassVar[Mapping[str, str]] = {}
+    """For each plain type, those that it converts to unasked, the closest first."""
+    top_type = ""
+    """The type that takes any value."""
 
     def __init__(self, binder: Binder) -> None:
         self.binder = binder
@@ -41,6 +45,10 @@ class Calls:
         best = max(scores)
         return [one for one, score in zip(fitting, scores, strict=True) if score == best]
 
+    def choose_without_call(self, candidates: list[Value], use: Expression) -> list[Value]:
+        """Of the meanings of a name that is not called where it stands."""
+        return candidates
+
     def takes(self, callee: Value, call: Expression) -> bool:
         if callee.kind not in FUNCTIONS:
             return True
@@ -52,31 +60,71 @@ class Calls:
         if callee.kind not in FUNCTIONS:
             return 0
         parameters = self.parameters(callee)
-        score = -0.2 * any("variadic" in one.flags for one in parameters) - 0.01 * len(parameters)
+        # A variadic function is the last choice, but an argument of unknown type may leave no other.
+        is_known = all(one and (_function_at(one) or self.binder.value(one)) for one in call.parts[1:])
+        score = -0.01 * abs(len(parameters) - len(call.parts[1:])) if is_known or not self.has_overloads else 0.0
+        score -= 0.2 * (is_known and any("variadic" in one.flags for one in parameters))
         for parameter, argument in self.pairs(callee, call):
-            wanted = substituted(self.binder.type_of(parameter), callee.bindings)
+            wanted = substituted(self.wanted_by(parameter, argument), callee.bindings)
             written = _function_at(argument)
             if written and wanted:
                 taken = self.callable(wanted)
-                score += 2 * bool(taken and len(self.parameters(taken)) == len(written.parameters))
+                is_other = taken or (wanted.definition and not self.binder.is_library(wanted.definition))
+                fits = taken and len(self.parameters(taken)) == len(written.parameters)
+                score += 2 if fits else -10 if is_other else 0
             else:
                 score += self.fit(self.binder.value(argument), wanted)
         return score
 
+    def wanted_by(self, parameter: Definition, argument: Expression) -> Value | None:
+        """A variadic parameter that is declared as an array takes such an array, or its elements one by one."""
+        wanted = self.binder.type_of(parameter)
+        if not (wanted and "variadic" in parameter.flags and name_of(wanted) in ("Array", "slice")):
+            return wanted
+        given = None if _function_at(argument) else self.binder.value(argument)
+        return wanted if given and given.target == wanted.target else wanted.argument(0)
+
     def fit(self, given: Value | None, wanted: Value | None) -> float:
         """Above 0 when an argument suits a parameter, and the more the closer. Below 0 when it cannot."""
-        if not (given and wanted) or given.target is NULL:
+        if not (given and wanted):
             return 0
+        if given.target is NULL:
+            return -10 if name_of(wanted).islower() and name_of(wanted) in self.widenings else 0
+        if given.target is UNION:
+            return min(self.fit(choice, wanted) for choice in given.choices)
         if wanted.target is UNION:
             return max(self.fit(given, choice) for choice in wanted.choices)
-        if given.target == wanted.target:
-            return 3
-        if wanted.kind == "type_parameter":
-            return 0.5
-        lineage = [one.target for one in self.binder.members.lineage(given.definition)] if given.definition else []
-        if wanted.target in lineage:
-            return 1 + 1 / lineage.index(wanted.target)
-        return -10 if wanted.definition and not self.binder.is_library(wanted.definition) else -1
+        if given.kind in FUNCTIONS:
+            return 1 if self.callable(wanted) else -1
+        if given.target == wanted.target or name_of(given) == name_of(wanted) != "":
+            pairs = zip(given.arguments, wanted.arguments, strict=False)
+            return 3 + sum(min(self.fit(*pair), 3) - 3 for pair in pairs if all(pair)) / 4
+        if wanted.kind == "type_parameter" or name_of(wanted) == self.top_type != "":
+            return 0.5 if wanted.kind else 0.4 + 0.05 * (not wanted.definition)
+        return self._conversion_fit(given, wanted)
+
+    def _conversion_fit(self, given: Value, wanted: Value) -> float:
+        wider = self.widenings.get(name_of(given), "").split()
+        if name_of(wanted) in wider:
+            return 1 + 1 / (1 + wider.index(name_of(wanted)))
+        lineage = self.binder.members.lineage(given.definition) if given.definition else [given]
+        for distance, ancestor in enumerate(lineage[1:], 1):
+            if ancestor.target == wanted.target or name_of(ancestor) == name_of(wanted) != "":
+                return 1 + 1 / distance
+        # Only what derives from an outside type may be of another outside type that we do not know it to be.
+        is_open = any(not one.definition or name_of(one) for one in lineage) and not wider
+        return -1 if is_open and name_of(wanted) and name_of(wanted) not in self.widenings else -10
+
+    def widest(self, operands: Sequence[Value | None]) -> Value | None:
+        """The type of a sum or the like."""
+        names = [name_of(one) if one else "" for one in operands]
+        for one, name in zip(operands, names, strict=True):
+            if name.lower() == "string":
+                return one
+        if not all(name in self.widenings for name in names):
+            return operands[0] if operands[0] and operands[0].kind == "enum" else None
+        widest = min([*names, "int"], key=lambda name: len(self.widenings[name].split()))
+        return instance_of(self.binder.builtin(widest))
 
     def parameters(self, callee: Value) -> Sequence[Definition]:
         """Those that a call gives arguments for."""
@@ -156,7 +204,7 @@ class Calls:
         """What a call's arguments say about the type parameters."""
         bindings: Bindings = {}
         for parameter, argument in self.pairs(callee, call):
-            wanted = self.binder.type_of(parameter)
+            wanted = self.wanted_by(parameter, argument)
             if _is_generic(wanted) and (with_callbacks or not _function_at(argument)):
                 self.unify(wanted, self.binder.value(argument), bindings)
         return bindings | {name: value for name, value in callee.bindings.items() if value or name not in bindings}
@@ -193,7 +241,7 @@ class Calls:
         callee = self.callee(call)
         for parameter, argument in self.pairs(callee, call) if callee else ():
             if argument is expression and callee:
-                wanted = binder.type_of(parameter)
+                wanted = self.wanted_by(parameter, argument)
                 bindings = self.inferred(callee, call, with_callbacks=False) if _is_generic(wanted) else {}
                 return substituted(wanted, bindings, callee.receiver)
         return None

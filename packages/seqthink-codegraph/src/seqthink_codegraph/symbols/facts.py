@@ -80,6 +80,18 @@ class Expression:
     def inner(self) -> Expression | None:
         return self.parts[0] if self.parts else None
 
+    @property
+    def outermost(self) -> Expression:
+        expression = self
+        while isinstance(expression.context, Expression):
+            expression = expression.context
+        return expression
+
+    @property
+    def is_in_import(self) -> bool:
+        holder = self.outermost.context
+        return isinstance(holder, Definition) and holder.kind == "import"
+
     def __repr__(self) -> str:
         return f"{self.form}:{self.name}{list(self.parts) or ''}"
 
@@ -197,6 +209,14 @@ class Facts:
         for definition in self.definitions:
             named.setdefault(definition.name, []).append(definition)
         return named
+
+    def implied(
+        self, form: str, name: str, at: Definition, parts: tuple[Expression | None, ...] = (), flags: str = ""
+    ) -> Expression:
+        """Adds an expression that a definition means without saying it."""
+        one = Expression(form, name, at.start, at.line, at.scope, flag_set(f"implied {flags}"), parts)
+        self.expressions.append(one)
+        return one
 
     def to_json(self) -> str:
         """Each reference to an object becomes its number in a list that starts with None."""

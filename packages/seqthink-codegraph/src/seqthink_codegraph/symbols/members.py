@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -109,8 +109,8 @@ class Members:
             self._attached[file, name] = by_owner
             for one in _detached(file.named.get(name, ())) if file else self._detached.get(name, ()):
                 owner = self.owner_of(one)
-                if owner:
-                    by_owner.setdefault(owner.target, []).append(one)
+                for choice in owner.choices if owner else ():
+                    by_owner.setdefault(choice.target, []).append(one)
         return self._attached[file, name].get(target, [])
 
     def owner_of(self, member: Definition) -> Value | None:
@@ -174,6 +174,12 @@ class Members:
             self._lineages[definition] = [Value(definition, (), True), *ancestors.values()]
         return self._lineages[definition]
 
+    def all_members(self, definition: Definition) -> Iterator[Definition]:
+        """Those that are written inside a type and its ancestors."""
+        for ancestor in self.lineage(definition):
+            body = ancestor.definition.body if ancestor.definition else None
+            yield from (one for same in (body.names.values() if body else ()) for one in same)
+
     def seen_as(self, value: Value, ancestor: object) -> Value | None:
         """A value as one of its ancestors, with that one's type arguments."""
         if value.target == ancestor:
@@ -205,7 +211,10 @@ class Members:
         """Whether the language or outside code may call a member, with no mention of its name in the project."""
         if self.binder.calls.is_constructor(member) or "implicit" in member.flags:
             return True
-        return any(self.is_foreign(base) for base in self.lineage(owner)[1:])
+        return self.has_foreign_base(owner)
+
+    def has_foreign_base(self, definition: Definition) -> bool:
+        return any(map(self.is_foreign, self.lineage(definition)[1:]))
 
     def may_be_required(self, member: Definition, owner: Definition) -> bool:
         """Whether outside code may depend on a member's name."""

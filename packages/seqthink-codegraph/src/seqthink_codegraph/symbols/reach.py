@@ -1,6 +1,6 @@
 """Which code a test can run, judged from the names that each piece of code says.
 
-A definition reaches those that it names. A method is reached once its type is, and some reached code says its name.
+A definition reaches those that it names. A method is reached once its type is, and some reached code may call it.
 """
 
 import heapq
@@ -131,12 +131,19 @@ class Reach:
         pending = list(found)
         while pending:
             node = pending.pop()
-            said = [_Said(node.name)] if isinstance(node, Definition) and node.is_member else []
-            for one in (*before[node], *said):
-                if one not in found and (isinstance(one, tuple) or _path_of(one) in within):
+            for one in (*before[node], *self._calls_of(node)):
+                if one not in found and (
+                    isinstance(one, tuple) or _path_of(one) in within or one in self._calls_of(node)
+                ):
                     found.add(one)
                     pending.append(one)
         return {_path_of(one) for one in found}
+
+    def _calls_of(self, node: Hashable) -> list[Hashable]:
+        """What may run a method without naming it: a call on an unknown receiver, or of what it overrides."""
+        if not (isinstance(node, Definition) and node.is_member):
+            return []
+        return [_Said(node.name), *self._graph.binder_for(node.file.path).members.overridden(node)]
 
     def _onwards(self, node: Hashable, bits: int, reached: dict[Hashable, int]) -> Iterator[tuple[Hashable, int, int]]:
         for following, step in self._steps.get(node, {}).items():
@@ -152,9 +159,8 @@ class Reach:
         for one in units.all:
             if is_test(path) or "test" in one.flags:
                 yield one
-                for ancestor in members.lineage(one)[1:] if one.kind in TYPES else ():
-                    body = ancestor.definition and ancestor.definition.body
-                    yield from (_Said(name) for name in (body.names if body else ()) if name.lower().startswith("test"))
+                inherited = members.all_members(one) if one.kind in TYPES else ()
+                yield from (each for each in inherited if each.name.lower().startswith("test") or "test" in each.flags)
 
     def _add(self, node: Hashable, following: Hashable, step: int) -> None:
         steps = self._steps[node]
@@ -173,7 +179,7 @@ class Reach:
                 self._add(units.at(one.start), ("fixture", one.name), _NAMED)
         for use in chain.from_iterable(file.uses.values()):
             unit = units.at(use.start)
-            if use.form != "import" and not (unit is file and _is_in_import(use)):
+            if use.form != "import" and not use.is_in_import:
                 self._read_use(unit, use)
         text = self._graph.text(file.path)
         for match in NAME_IN_STRING.finditer(text):
@@ -193,8 +199,9 @@ class Reach:
         if owner and (one.kind in VARIABLES or members.runs_implicitly(one, owner)):
             self._add(owner, one, _NAMED if binder.calls.is_constructor(one) else _GUESSED)
         elif owner:
-            self._methods[owner].append((_Said(one.name), one))
-            self._methods[_Said(one.name)].append((owner, one))
+            for call in self._calls_of(one):
+                self._methods[owner].append((call, one))
+                self._methods[call].append((owner, one))
         elif one.is_member:
             self._add(_Said(one.name), one, _BY_NAME)
         elif "decorated" in one.flags or (one.kind in VARIABLES and one.value and one.value.form in ("call", "new")):
@@ -203,17 +210,17 @@ class Reach:
     def _read_use(self, unit: Unit, use: Expression) -> None:
         binder = self._graph.binder_for(use.scope.file.path)
         meanings = binder.known_meanings(use)
-        is_member = use.form == "member" and not meanings
+        if use.form == "member" and not meanings:
+            self._add(unit, _Said(use.name), _NAMED)
         for meaning in meanings:
             target = meaning.definition
             if isinstance(meaning.target, Module) and meaning.target.path in self._graph.outlines:
                 self._add(unit, self._graph.facts(meaning.target.path), _GUESSED)
-            elif target and not target.is_local and not binder.is_library(target):
+            elif target and target.is_member and (target.is_local or binder.members.is_matched_by_shape(target)):
+                self._add(unit, _Said(use.name), _NAMED)
+            if target and not target.is_local and not binder.is_library(target):
                 is_annotation = binder.language.imports_files and _is_annotation(use)
                 self._add(unit, _Mentioned(target) if is_annotation else target, _NAMED)
-            is_member = is_member or (target.is_member if target else use.form == "member")
-        if is_member:
-            self._add(unit, _Said(use.name), _NAMED)
 
     def _read_string(self, unit: Unit, module: str, name: str, file: Facts) -> None:
         self._add(unit, _Said(name), _GUESSED)
@@ -232,19 +239,8 @@ def _path_of(node: Hashable) -> str:
     return node.file.path if isinstance(node, Definition) else node.path if isinstance(node, Facts) else ""
 
 
-def _is_in_import(use: Expression) -> bool:
-    whole = _whole(use).context
-    return isinstance(whole, Definition) and whole.kind == "import"
-
-
 def _is_annotation(use: Expression) -> bool:
     """Of a function's result or parameter, where naming a type runs none of its code."""
-    top = _whole(use)
+    top = use.outermost
     holder = top.context
     return isinstance(holder, Definition) and holder.type is top and holder.kind in (*FUNCTIONS, "parameter")
-
-
-def _whole(expression: Expression) -> Expression:
-    while isinstance(expression.context, Expression):
-        expression = expression.context
-    return expression

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import takewhile
 from typing import TYPE_CHECKING, Literal
 
 from seqthink_codegraph.symbols.facts import (
@@ -38,6 +39,8 @@ class Scopes:
     """Whether a bare name can mean a member of the type around it. `directly` leaves out the type's functions."""
     declares_in_order = True
     """Whether a local variable is visible only after its declaration."""
+    imports_are_absolute = False
+    """Whether the path of an import starts at a top-level package, whatever else has that name."""
 
     def __init__(self, binder: Binder) -> None:
         self.binder = binder
@@ -46,6 +49,8 @@ class Scopes:
         self._searching: set[tuple[object, str]] = set()
 
     def look_up(self, use: Expression) -> list[Value]:
+        if self.imports_are_absolute and use.scope.kind == "file" and use.is_in_import:
+            return self.top_package(use.name)
         is_direct = True
         scope: Scope | None = use.scope
         while scope:
@@ -112,10 +117,30 @@ class Scopes:
     def in_namespace(self, path: Path, name: str, use: Expression | None = None) -> list[Value]:
         names = self.namespaces.get(path, {})
         declared = [one for one in names.get(name, ()) if one.kind != "namespace" and self.is_offered(one, use)]
-        found = self._among(declared, use) or []
+        found = self._among(self.closest(declared, use) if len(declared) > 1 and use else declared, use) or []
         if not found and (*path, name) in self.namespaces:
             return [Value(Namespace((*path, name)))]
         return found or self._through([one for one in names.get(WILDCARD, ()) if self.is_offered(one, use)], name, use)
+
+    def closest(self, declared: list[Definition], use: Expression) -> list[Definition]:
+        """Modules of one project may each define a name. A use means the one that it can see, or else the nearest."""
+        if len({one.file for one in declared}) < 2 or any("partial" in one.flags for one in declared):
+            return declared
+        user, resolver = use.scope.file.path, self.binder.graph.linker.resolvers[self.binder.language]
+
+        def nearness(one: Definition) -> tuple[bool, bool, int]:
+            pairs = zip(user.split("/"), one.file.path.split("/"), strict=False)
+            shared = list(takewhile(lambda pair: pair[0] == pair[1], pairs))
+            return not self.binder.is_library(one), resolver.can_see(user, one.file.path), len(shared)
+
+        rivals: dict[tuple[bool, int], list[Definition]] = {}
+        for one in declared:
+            rivals.setdefault((one.kind in TYPE_NAMES, len(one.type_parameters)), []).append(one)
+        best = {key: max(map(nearness, same)) for key, same in rivals.items()}
+        return [one for key, same in rivals.items() for one in same if not key[0] or nearness(one) == best[key]]
+
+    def top_package(self, name: str) -> list[Value]:
+        return [Value(Namespace((name,))) if (name,) in self.namespaces else self.binder.outside(name)]
 
     def is_offered(self, definition: Definition, use: Expression | None) -> bool:
         """Whether a use can reach a definition as a member of its namespace."""

@@ -68,6 +68,14 @@ class Value(NamedTuple):
         return [one for one in self.arguments if one] if self.target is UNION else [self]
 
 
+def name_of(value: Value) -> str:
+    """The last name of a type from outside the project, or from the library. Empty for the project's own."""
+    target = value.target
+    if isinstance(target, Definition):
+        return target.name if target.file.path[0] == "/" and target.kind != "type_parameter" else ""
+    return target.name.rpartition(".")[2] if isinstance(target, Outside) else ""
+
+
 def union(values: Iterable[Value | None]) -> Value | None:
     """Null has no members, so it is left out. One unknown part makes the whole unknown."""
     parts: dict[object, Value] = {}

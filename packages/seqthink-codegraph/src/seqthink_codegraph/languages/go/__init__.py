@@ -1,0 +1,17 @@
+"""Go."""
+
+from seqthink_codegraph.languages.base import Language
+from seqthink_codegraph.languages.go.binding import GoBinder
+from seqthink_codegraph.languages.go.reading import GoSyntax
+from seqthink_codegraph.languages.go.resolver import GoResolver
+
+LANGUAGE = Language(
+    suffixes={".go": "Go"},
+    manifests=("go.mod", "go.work"),
+    syntax=GoSyntax(__file__, "tree_sitter_go"),
+    binder=GoBinder,
+    resolver=GoResolver,
+    is_test=lambda path: path.endswith("_test.go"),
+    keywords="""break case chan const continue default defer else fallthrough for func go goto if import interface map
+        package range return select struct switch type var""",
+)
