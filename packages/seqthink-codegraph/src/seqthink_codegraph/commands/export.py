@@ -65,7 +65,9 @@ def as_symbols(graph: Graph) -> Iterator[str]:
         {"name": one.name, "file": one.file.path, "line": one.line, "kind": _exported_kind(one), "uses": sorted(lines)}
         for one, lines in uses.items()
     ]
-    edges = [(path, target) for path in graph.outlines for target in graph.imports_of(path)]
+    # The form is that of a compiler's view, which has one configuration.
+    links = ((path, link) for path in graph.outlines for link in graph.links_to_files(path))
+    edges = sorted({(path, link.target) for path, link in links if link.source.timing != "conditional"})
     yield json.dumps({"edges": edges, "references": references})
 
 
@@ -73,7 +75,7 @@ def _exported_kind(definition: Definition) -> str | None:
     language = language_of(definition.file.path)
     # Only in a script is a variable that holds a function the usual way to define one.
     is_data = definition.kind == "variable" and not (language and language.imports_files)
-    symbol = None if is_data or definition.kind == "constructor" else definition.symbol
+    symbol = None if is_data or definition.kind in ("constructor", "macro") else definition.symbol
     return _EXPORTED_KINDS.get(symbol.kind) if symbol else None
 
 

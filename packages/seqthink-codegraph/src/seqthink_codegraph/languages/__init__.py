@@ -1,16 +1,15 @@
 """The languages that are graphed. Each is one `Language`, and nothing outside this package names any of them."""
 
-from seqthink_codegraph.languages import go, java, javascript, python
+from seqthink_codegraph.languages import csharp, go, java, javascript, python, rust
 from seqthink_codegraph.languages.base import Language
 
-LANGUAGES = (python.LANGUAGE, javascript.LANGUAGE, go.LANGUAGE, java.LANGUAGE)
+LANGUAGES = (python.LANGUAGE, javascript.LANGUAGE, go.LANGUAGE, java.LANGUAGE, csharp.LANGUAGE, rust.LANGUAGE)
 
 _BY_SUFFIX = {suffix: language for language in LANGUAGES for suffix in language.suffixes}
 _NOT_GRAPHED = {
     suffix: name
     for name, suffixes in {
         "C": ".c .h",
-        "C#": ".cs",
         "C++": ".cc .cpp .cxx .hh .hpp",
         "Clojure": ".clj .cljs",
         "Cython": ".pyx",
@@ -28,7 +27,6 @@ _NOT_GRAPHED = {
         "PHP": ".php",
         "R": ".R",
         "Ruby": ".rb",
-        "Rust": ".rs",
         "Scala": ".scala",
         "Swift": ".swift",
         "Zig": ".zig",

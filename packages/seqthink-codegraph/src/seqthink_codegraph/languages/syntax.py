@@ -65,6 +65,15 @@ def first_error_line(statements: Iterable[Node]) -> int:
     return line_of(node) if node else 0
 
 
+def error_spans(root: Node) -> list[tuple[int, int]]:
+    spans, pending = [], [root] * root.has_error
+    while pending:
+        node = pending.pop()
+        spans += [node.byte_range] * (node.is_error or node.is_missing)
+        pending += [child for child in node.children if child.has_error]
+    return spans
+
+
 def node_at(root: Node, offset: int) -> Node:
     return root.descendant_for_byte_range(offset, offset + 1) or root
 
@@ -104,7 +113,10 @@ def whole_words(words: Iterable[str]) -> re.Pattern[bytes]:
     return re.compile(b"|".join(b"%b(?<!%b%b)(?!%b)" % (word, _NAME_BYTE, word, _NAME_BYTE) for word in escaped))
 
 
-def parse_part(language: Language, source: bytes, node: Node) -> Node:
-    """The text of one node, parsed again where it stands."""
-    part = Range(node.start_point, node.end_point, node.start_byte, node.end_byte)
+def parse_part(language: Language, source: bytes, node: Node, margin: int = 0) -> Node:
+    """The text of one node, less some bytes at each end, parsed again where it stands."""
+    (top, left), (bottom, right) = node.start_point, node.end_point
+    part = Range(
+        (top, left + margin), (bottom, max(right - margin, 0)), node.start_byte + margin, node.end_byte - margin
+    )
     return Parser(language, included_ranges=[part]).parse(source).root_node

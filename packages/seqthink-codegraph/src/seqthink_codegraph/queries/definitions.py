@@ -69,7 +69,7 @@ def _in_outlines(graph: Graph, name: str, path: str | None) -> list[Found]:
         if path or (rest and not found and graph.names.bound(file, first)):
             found += graph.names.used(file, [first, *rest]) | (set() if rest else graph.names.exported(file, first))
     if rest and not found:
-        found = list(_in_named_module(outlines, name))
+        found = [one for one in _in_named_module(graph, outlines, name) if graph.names.symbols(one)]
     defined = {meaning for meaning in found if meaning.name != WHOLE_MODULE and graph.names.symbols(meaning)}
     ranked = sorted(
         defined, key=lambda one: (one.name != name, is_test(one.file), -len(graph.imports_to.get(one.file, ())), one)
@@ -77,14 +77,26 @@ def _in_outlines(graph: Graph, name: str, path: str | None) -> list[Found]:
     return [Found(meaning.file, symbol) for meaning in ranked for symbol in graph.names.symbols(meaning)]
 
 
-def _in_named_module(outlines: Mapping[str, Outline], name: str) -> Iterator[Meaning]:
+def _in_named_module(graph: Graph, outlines: Mapping[str, Outline], name: str) -> Iterator[Meaning]:
     """For a name that starts with its module or package, as in `shop.money.Money.add`."""
     parts = name.split(".")
     for length in range(1, len(parts)):
         module, symbol = "/" + "/".join(parts[:length]), ".".join(parts[length:])
         for file in outlines:
-            if f"/{splitext(file)[0]}".endswith(module) or f"/{file}".rpartition("/")[0].endswith(module):
+            if (
+                f"/{splitext(file)[0]}".endswith(module)
+                or f"/{file}".rpartition("/")[0].endswith(module)
+                or (
+                    graph.names.symbols(Meaning(file, symbol)) and _is_in_namespace(graph, file, symbol, parts[:length])
+                )
+            ):
                 yield Meaning(file, symbol)
+
+
+def _is_in_namespace(graph: Graph, path: str, symbol: str, ending: list[str]) -> bool:
+    scopes = graph.binder_for(path).scopes
+    definitions = graph.definitions_of(Meaning(path, symbol)) if scopes.shares_namespaces else []
+    return any(list(scopes.path_of(one.scope)[-len(ending) :]) == ending for one in definitions)
 
 
 def _inherited(graph: Graph, name: str, path: str | None) -> list[Found]:

@@ -69,7 +69,8 @@ class _Search:
         self._wanted = set(wanted)
         self._bases = {base for one in wanted for base in overridden(graph, one)} - self._wanted
         self._languages = {language_of(one.file.path) for one in wanted}
-        self.names = frozenset([name, *(one.name for one in wanted)])
+        spellings = (each for one in wanted for each in graph.binder_for(one.file.path).other_spellings(one))
+        self.names = frozenset([name, *(one.name for one in wanted), *spellings])
 
     def is_in_language(self, path: str) -> bool:
         return not self._languages or language_of(path) in self._languages

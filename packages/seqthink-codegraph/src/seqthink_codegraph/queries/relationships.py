@@ -25,6 +25,7 @@ def relationships(graph: Graph, path: str, page: Page) -> dict[str, Any]:
         symbols=Listing(sorted(_exported_symbols(graph, path), key=lambda symbol: symbol["line"])),
         typeOnly=Listing([target for target, found in timings.items() if found == {"type"}]),
         lazy=Listing([target for target, found in timings.items() if found - {"type"} == {"lazy"}]),
+        conditional=Listing([target for target, found in timings.items() if found == {"conditional"}]),
         reexports=Listing([target for target, found in by_target.items() if any(one.source.reexport for one in found)]),
         externalPackages=Listing(external_packages(links)),
         unresolved=Listing([link for link in links if link.leads_to == "nowhere"], describe_unresolved),

@@ -44,7 +44,8 @@ def plan_rename(graph: Graph, name: str, new: str, path: str | None, line: int |
         edits.setdefault(one.file.path, {})[one.start] = f"{old}: {new}" if _is_taken_by_key(one) else new
     for use in uses:
         edits.setdefault(use.scope.file.path, {})[use.start] = _replacement(use, new)
-    places = [(one.file, one.start) for one in references if not one.targets]
+    spellings = graph.binder_for(members[0].file.path).other_spellings(members[0])
+    places = [(one.file, one.start) for one in references if not one.targets or (one.use and one.use.name in spellings)]
     places += [(one.file.path, one.start) for one in _doubtful_definitions(graph, members)]
     unsettled = (place for place in _mentions_outside_code(graph, members) if place[1] not in edits.get(place[0], ()))
     lines = {(file, graph.text(file).count(b"\n", 0, start) + 1) for file, start in (*places, *unsettled)}

@@ -7,12 +7,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import chain
 from typing import TYPE_CHECKING, ClassVar
 
 from seqthink_codegraph.symbols.calls import Calls
 from seqthink_codegraph.symbols.facts import FUNCTIONS, USES, VARIABLES, Definition, Expression, Facts
 from seqthink_codegraph.symbols.members import Members
-from seqthink_codegraph.symbols.model import WHOLE_MODULE, Binding, Import, Link
+from seqthink_codegraph.symbols.model import WHOLE_MODULE, Binding, Import, Link, Timing
 from seqthink_codegraph.symbols.scopes import Scopes, split_name
 from seqthink_codegraph.symbols.values import (
     EXACTLY,
@@ -86,6 +87,28 @@ class Binder:
         except RecursionError:
             return None
 
+    def preferred(self, declared: list[Definition]) -> list[Definition]:
+        """Without those that the usual build leaves out in favour of another of these."""
+        active = [one for one in declared if not self.is_inactive(one)] if len(declared) > 1 else declared
+        if len(active) in (0, len(declared)):
+            return declared
+        return [one for one in declared if one in active or not any(self.replaces(other, one) for other in active)]
+
+    def is_inactive(self, definition: Definition) -> bool:
+        return "inactive" in definition.flags
+
+    def replaces(self, one: Definition, other: Definition) -> bool:
+        is_alike = one.kind == other.kind and len(one.type_parameters) == len(other.type_parameters)
+        return (
+            is_alike
+            and ("declaration" not in one.flags or "declaration" in other.flags)
+            and self.members.hides(one, other)
+        )
+
+    def other_spellings(self, definition: Definition) -> Sequence[str]:
+        """The names that the language itself gives a definition besides its own."""
+        return ()
+
     def is_super(self, receiver: Expression) -> bool:
         """Whether a call on this receiver goes to the base's own member, never to an override."""
         return receiver.form == "super"
@@ -95,12 +118,15 @@ class Binder:
         found = self._meanings.get(use)
         if found is None:
             self._meanings[use] = ()  # What depends on itself is unknown.
-            found = self.bind(use)
-            if len(found) > 1 and not self.calls.call_of(use):
-                found = self.calls.choose_without_call(found, use)
-            elif len(found) > 1 and (call := self.calls.call_of(use)):
+            found = [] if "unparsed" in use.flags else self.bind(use)
+            call = self.calls.call_of(use) if found else None
+            if call and self.calls.has_overloads and not any(self.calls.takes(one, call) for one in found):
+                found = []
+            elif len(found) > 1 and call:
                 best = self.calls.choose(found, call)
                 found = best if self.calls.has_overloads else [*best, *(one for one in found if one not in best)]
+            elif len(found) > 1:
+                found = self.calls.choose_without_call(found, use)
             self._meanings[use] = found
         return found
 
@@ -273,18 +299,20 @@ class Binder:
 
     def links(self, file: Facts) -> Iterator[Link]:
         """For a language without file imports: a link to each file that declares a name which this one uses."""
-        first_uses: dict[str, dict[str, int]] = {}
-        for uses in file.uses.values():
-            for use in uses:
-                for target in self.targets(use):
-                    if target.scope.file is not file:
-                        first_uses.setdefault(target.scope.file.path, {}).setdefault(target.full_name, use.line)
+        first_uses: dict[tuple[str, bool], dict[str, int]] = {}
+        for use in chain.from_iterable(file.uses.values()):
+            for target in self.targets(use) or self._overloads_in_one_file(use):
+                if target.scope.file is not file:
+                    lines = first_uses.setdefault((target.scope.file.path, "inactive" in use.flags), {})
+                    if target.name not in lines:
+                        lines[target.name] = use.line
         for one in file.definitions:
             if one.kind == "import" and one.value and one.module and (package := self._outside_package(one)):
                 yield Link(Import(one.module, one.line), "package", package)
-        for path, lines in sorted(first_uses.items()):
+        for (path, is_inactive), lines in sorted(first_uses.items()):
             bindings = tuple(Binding(name, WHOLE_MODULE) for name in lines)
-            yield Link(Import(path, min(lines.values()), bindings=bindings, form="name"), "file", path)
+            timing: Timing = "conditional" if is_inactive else "runtime"
+            yield Link(Import(path, min(lines.values()), timing, bindings, form="name"), "file", path)
 
     def package_name(self, module: str) -> str:
         """What summaries call the outside package that an import's path lies in."""
@@ -301,3 +329,8 @@ class Binder:
         is_outside = any(isinstance(value.target, Outside) for value in self.scopes.imported(one))
         first = next(iter(split_name(one.module)), "")
         return self.package_name(one.module) if is_outside and first and first not in self.standard_packages else ""
+
+    def _overloads_in_one_file(self, use: Expression) -> list[Definition]:
+        """Which of them is meant may be unknown, and yet the file is not."""
+        found = [one.definition for one in self.known_meanings(use) if one.definition]
+        return found[:1] if len({one.file for one in found}) == 1 and not self.is_library(found[0]) else []

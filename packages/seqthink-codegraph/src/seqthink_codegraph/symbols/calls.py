@@ -42,8 +42,28 @@ class Calls:
         if len(fitting) < 2:
             return fitting
         scores = [self.score(one, call) for one in fitting]
-        best = max(scores)
-        return [one for one, score in zip(fitting, scores, strict=True) if score == best]
+        best = [one for one, score in zip(fitting, scores, strict=True) if score == max(scores)]
+        if len(best) > 1 and all(one.kind in FUNCTIONS for one in best) and self._is_decided(best, call):
+            slack = [self._slack(one) for one in best]
+            return [one for one, own in zip(best, slack, strict=True) if own == min(slack)]
+        return best
+
+    def _is_decided(self, tied: Sequence[Value], call: Expression) -> bool:
+        """False when overloads differ in what they want for an argument whose type is unknown."""
+        wanted: dict[Expression, set[object]] = {}
+        for callee in tied:
+            for parameter, argument in self.pairs(callee, call):
+                if not (_function_at(argument) or self.binder.value(argument)):
+                    value = self.wanted_by(parameter, argument)
+                    wanted.setdefault(argument, set()).add(value and value.target)
+        return not self.has_overloads or all(len(types) == 1 for types in wanted.values())
+
+    def _slack(self, callee: Value) -> tuple[bool, int]:
+        parameters = self.parameters(callee)
+        return any("variadic" in one.flags for one in parameters), len(parameters)
+
+    def applies(self, callee: Value, call: Expression) -> bool:
+        return self.takes(callee, call) and self.score(callee, call) > -5
 
     def choose_without_call(self, candidates: list[Value], use: Expression) -> list[Value]:
         """Of the meanings of a name that is not called where it stands."""
@@ -59,11 +79,7 @@ class Calls:
     def score(self, callee: Value, call: Expression) -> float:
         if callee.kind not in FUNCTIONS:
             return 0
-        parameters = self.parameters(callee)
-        # A variadic function is the last choice, but an argument of unknown type may leave no other.
-        is_known = all(one and (_function_at(one) or self.binder.value(one)) for one in call.parts[1:])
-        score = -0.01 * abs(len(parameters) - len(call.parts[1:])) if is_known or not self.has_overloads else 0.0
-        score -= 0.2 * (is_known and any("variadic" in one.flags for one in parameters))
+        score = 0.0
         for parameter, argument in self.pairs(callee, call):
             wanted = substituted(self.wanted_by(parameter, argument), callee.bindings)
             written = _function_at(argument)
@@ -73,8 +89,11 @@ class Calls:
                 fits = taken and len(self.parameters(taken)) == len(written.parameters)
                 score += 2 if fits else -10 if is_other else 0
             else:
-                score += self.fit(self.binder.value(argument), wanted)
+                score += self.argument_fit(argument, wanted)
         return score
+
+    def argument_fit(self, argument: Expression, wanted: Value | None) -> float:
+        return self.fit(self.binder.value(argument), wanted)
 
     def wanted_by(self, parameter: Definition, argument: Expression) -> Value | None:
         """A variadic parameter that is declared as an array takes such an array, or its elements one by one."""

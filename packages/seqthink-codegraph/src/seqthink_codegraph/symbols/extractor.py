@@ -218,6 +218,8 @@ class _Extractor:
             elif key:
                 self._define_part(key, part, whole)
         elif match.head in _PATTERNS:
+            if "type" in match.captures:  # As in `Some(x)`, which looks at the value as one variant.
+                value = self._add("cast", "pattern", node, (self._expression(match.part("type")), value))
             children = match.parts("inner") or self._arguments(match)
             for index, child in enumerate(children):
                 name = {"tuple": str(index), "operation": match.detail}.get(match.head)

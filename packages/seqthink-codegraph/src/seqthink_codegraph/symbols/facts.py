@@ -6,7 +6,8 @@ Offsets count bytes of the text as `read_source` gives it, and lines start at 1.
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator
+import re
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from typing import Any
@@ -24,8 +25,10 @@ WILDCARD = "*"
 """The name of an import that takes every name."""
 NO_FLAGS: frozenset[str] = frozenset()
 
+_WORD = re.compile(rb"(\.|->|::)?(?<![\w$])([A-Za-z_$][\w$]*)")
 _SYMBOL_KINDS: dict[str, SymbolKind] = {
     "function": "function",
+    "macro": "function",
     "method": "method",
     "constructor": "method",
     "class": "class",
@@ -159,14 +162,16 @@ class Definition:
             scopes = (scope for scope in scopes if scope.kind == "type")
         elif owner:
             return f"{owner.name}.{self.name}".rstrip(".")
-        container = next((scope.owner.full_name for scope in scopes if scope.owner), "")
+        container = next(
+            (scope.owner.full_name for scope in scopes if scope.owner and "package" not in scope.owner.flags), ""
+        )
         return f"{container}.{self.name}".strip(".")
 
     @property
     def symbol(self) -> Symbol | None:
         """How replies show it. None for parameters, imports and the like."""
-        kind = _SYMBOL_KINDS.get(self.kind)
-        if not (kind and self.name and self.signature):
+        kind = _SYMBOL_KINDS.get("variable" if "variant" in self.flags else self.kind)
+        if not (kind and self.name and self.signature) or "package" in self.flags:
             return None
         held = self.value.definition if self.value and kind == "variable" else None
         if held and held.kind in ("function", "class"):
@@ -217,6 +222,27 @@ class Facts:
         one = Expression(form, name, at.start, at.line, at.scope, flag_set(f"implied {flags}"), parts)
         self.expressions.append(one)
         return one
+
+    def apply_bounds(self) -> None:
+        """Gives each type parameter the bases that a `where` clause names for it."""
+        parameters = {(one.scope, one.name): one for one in self.definitions if one.kind == "type_parameter"}
+        for bound in (one for one in self.definitions if one.kind == "bound"):
+            around = (parameters.get((scope, bound.name)) for scope in bound.scope.outwards())
+            if parameter := next(filter(None, around), None):
+                parameter.bases += bound.bases
+        self.definitions = [one for one in self.definitions if one.kind != "bound"]
+
+    def add_unparsed(
+        self, source: bytes, spans: Iterable[tuple[int, int]], words: Container[str] | None = None
+    ) -> None:
+        """In text that is code but has no tree, as a macro's body: each word is a use whose meaning is unknown."""
+        line, counted_to = 1, 0
+        for word in (word for span in sorted(spans) for word in _WORD.finditer(source, *span)):
+            name, start = word[2].decode(), word.start(2)
+            if word[1] or words is None or name in words:
+                line, counted_to = line + source.count(b"\n", counted_to, start), start
+                form = "member" if word[1] else "use"
+                self.expressions.append(Expression(form, name, start, line, self.top, flag_set("unparsed")))
 
     def to_json(self) -> str:
         """Each reference to an object becomes its number in a list that starts with None."""

@@ -73,7 +73,7 @@ class Members:
 
     def own(self, definition: Definition, name: str) -> list[Definition]:
         """Those that a use can mean."""
-        return self.all_own(definition, name)
+        return self.binder.preferred(self.all_own(definition, name))
 
     def all_own(self, definition: Definition, name: str) -> list[Definition]:
         found: list[Definition] = []

@@ -9,7 +9,8 @@ WHOLE_MODULE = ""
 EVERY_NAME = "*"
 """As an imported name: all that the module exports, as in `from a import *` or `export * from "a"`."""
 
-Timing = Literal["runtime", "type", "lazy"]
+Timing = Literal["runtime", "type", "lazy", "conditional"]
+"""A conditional one is in a branch of `#if` that the usual build skips."""
 Destination = Literal["file", "namespace", "package", "builtin", "nowhere"]
 SymbolKind = Literal["function", "class", "method", "variable", "type", "enum", "namespace"]
 

@@ -251,7 +251,7 @@ class Scopes:
         """With imports followed. An import that leads nowhere still hides what lies further out."""
         found: list[Value] = []
         is_hidden = False
-        for one in declared:
+        for one in self.binder.preferred(list(declared)) if len(declared) > 1 else declared:
             if one.kind != "import":
                 if use is None or self.accepts(use, one):
                     found.append(Value(one))

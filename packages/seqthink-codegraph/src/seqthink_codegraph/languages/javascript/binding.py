@@ -19,9 +19,6 @@ class ScriptScopes(Scopes):
     sees_members = "never"
     declares_in_order = False
 
-    def look_up(self, use: Expression) -> list[Value]:
-        return [] if "markup" in use.flags else super().look_up(use)
-
     def visible(self, declared: list[Definition], use: Expression) -> list[Definition]:
         return [one for one in declared if one.flags.isdisjoint(("exported", "commonjs")) or "inner" in one.flags]
 

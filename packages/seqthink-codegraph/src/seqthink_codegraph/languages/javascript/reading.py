@@ -8,7 +8,7 @@ from seqthink_codegraph.languages.javascript.parsing import COMPONENT_SUFFIXES, 
 from seqthink_codegraph.symbols.facts import Definition, Expression, Facts, Scope, flag_set
 
 CALL_MEMBER = "()"
-_WORD = re.compile(rb"(\.?)([A-Za-z_$][\w$]*)")
+_BLANK = re.compile(rb"\s{2,}")
 _MODULE_EXPORT = re.compile(rb"module\.exports\s*=\s*\Z")
 
 
@@ -69,16 +69,9 @@ def _read_own_name(name: Definition, function: Definition | None, source: bytes)
 
 
 def _read_template(facts: Facts, source: bytes) -> None:
-    """Markup is not parsed, so each of its words that may be code is a use whose meaning is unknown."""
     code = Script(facts.path, source).source
-    declared = {one.name.encode() for one in facts.definitions if one.scope is facts.top}
-    line, counted_to = 1, 0
-    for word in _WORD.finditer(source):
-        start = word.start(2)
-        if code[start : start + 1] == b" " and (word[1] or word[2] in declared):
-            line, counted_to = line + source.count(b"\n", counted_to, start), start
-            form = "member" if word[1] else "use"
-            facts.expressions.append(Expression(form, word[2].decode(), start, line, facts.top, flag_set("markup")))
+    markup = (blank.span() for blank in _BLANK.finditer(code) if source[slice(*blank.span())].strip())
+    facts.add_unparsed(source, markup, {one.name for one in facts.definitions if one.scope is facts.top})
 
 
 def _field_of(parameter: Definition, scope: Scope) -> Definition:

@@ -1,0 +1,21 @@
+"""Rust."""
+
+import re
+
+from seqthink_codegraph.languages.base import Language
+from seqthink_codegraph.languages.rust.binding import RustBinder
+from seqthink_codegraph.languages.rust.reading import RustSyntax
+from seqthink_codegraph.languages.rust.resolver import RustResolver
+
+_TEST = re.compile(r"(?:^|/)(?:tests/(?!mod\.rs)[^/]+|tests)\.rs$")
+
+LANGUAGE = Language(
+    suffixes={".rs": "Rust"},
+    manifests=("Cargo.toml",),
+    syntax=RustSyntax(__file__, "tree_sitter_rust"),
+    binder=RustBinder,
+    resolver=RustResolver,
+    is_test=lambda path: bool(_TEST.search(path)),
+    keywords="""as async await break const continue crate dyn else enum extern false fn for if impl in let loop match
+        mod move mut pub ref return self Self static struct super trait true type unsafe use where while""",
+)
