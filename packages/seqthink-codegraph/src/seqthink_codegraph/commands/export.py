@@ -74,8 +74,9 @@ def as_symbols(graph: Graph) -> Iterator[str]:
 def _exported_kind(definition: Definition) -> str | None:
     language = language_of(definition.file.path)
     # Only in a script is a variable that holds a function the usual way to define one.
-    is_data = definition.kind == "variable" and not (language and language.imports_files)
-    symbol = None if is_data or definition.kind in ("constructor", "macro") else definition.symbol
+    is_data = definition.kind == "variable" and not (language and language.quick_outline)
+    is_prototype = "declaration" in definition.flags and not definition.is_member
+    symbol = None if is_data or is_prototype or definition.kind in ("constructor", "macro") else definition.symbol
     return _EXPORTED_KINDS.get(symbol.kind) if symbol else None
 
 

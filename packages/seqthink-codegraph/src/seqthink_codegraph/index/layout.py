@@ -3,6 +3,7 @@
 import posixpath
 from collections.abc import Callable, Collection, Iterator
 from functools import cached_property
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +30,7 @@ class Layout:
         self._prefix = self.top.rstrip("/") + "/"
         self._roots = roots
         self._seen: dict[str, tuple[Stamp | None, bool]] = {}
+        self._limits: dict[str, int] = {}
         self._texts: dict[str, str | None] = {}
 
     def absolute(self, path: str) -> str:
@@ -65,8 +67,9 @@ class Layout:
             self._seen[path] = stamp, stamp is not None and is_racy(stamp)
         return self._seen[path][0] is not None
 
-    def read(self, path: str, parse: Callable[[str], Any]) -> dict[str, Any]:
+    def read(self, path: str, parse: Callable[[str], Any], limit: int = _LARGEST_CONFIG) -> dict[str, Any]:
         """A config's top-level table. Empty, with a note in `problems`, when `parse` raises ValueError."""
+        self._limits[path] = limit
         text = self._texts[path] = self._text(path) if self.exists(path) else None
         try:
             return table(parse(text)) if text and text.strip() else {}
@@ -93,7 +96,7 @@ class Layout:
         try:
             if not self._roots.holding(real):
                 raise Unreadable("outside the roots")
-            return read_source(str(real), _LARGEST_CONFIG).decode()
+            return read_source(str(real), self._limits[path]).decode()
         except Unreadable as error:
             self.report(path, str(error))
             return None
@@ -108,6 +111,12 @@ class Layout:
 
 def joined(folder: str, path: str) -> str:
     return posixpath.normpath(posixpath.join(folder, path.replace("\\", "/")))
+
+
+def nearness(one: str, other: str) -> int:
+    """How many parts two paths start with in common."""
+    pairs = zip(one.split("/"), other.split("/"), strict=False)
+    return len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
 
 
 def table(value: Any, *keys: str) -> dict[str, Any]:

@@ -1,16 +1,22 @@
 """The languages that are graphed. Each is one `Language`, and nothing outside this package names any of them."""
 
-from seqthink_codegraph.languages import csharp, go, java, javascript, python, rust
+from seqthink_codegraph.languages import c, csharp, go, java, javascript, python, rust
 from seqthink_codegraph.languages.base import Language
 
-LANGUAGES = (python.LANGUAGE, javascript.LANGUAGE, go.LANGUAGE, java.LANGUAGE, csharp.LANGUAGE, rust.LANGUAGE)
+LANGUAGES = (
+    python.LANGUAGE,
+    javascript.LANGUAGE,
+    go.LANGUAGE,
+    java.LANGUAGE,
+    csharp.LANGUAGE,
+    rust.LANGUAGE,
+    c.LANGUAGE,
+)
 
 _BY_SUFFIX = {suffix: language for language in LANGUAGES for suffix in language.suffixes}
 _NOT_GRAPHED = {
     suffix: name
     for name, suffixes in {
-        "C": ".c .h",
-        "C++": ".cc .cpp .cxx .hh .hpp",
         "Clojure": ".clj .cljs",
         "Cython": ".pyx",
         "Dart": ".dart",

@@ -12,6 +12,7 @@ from tree_sitter import Node
 
 from seqthink_codegraph.index.layout import Layout
 from seqthink_codegraph.languages import syntax
+from seqthink_codegraph.symbols.captures import Captures
 from seqthink_codegraph.symbols.facts import WILDCARD, Definition, Facts
 from seqthink_codegraph.symbols.model import EVERY_NAME, WHOLE_MODULE, Binding, Import, Link, Outline
 
@@ -44,6 +45,13 @@ class Syntax:
     def embedded(self, node: Node, grammar: tree_sitter.Language, source: bytes) -> Iterable[tuple[Node, Node]]:
         """For a node captured as `@embedded`: each node whose text is code, with that code parsed."""
         return ()
+
+    def error_line(self, roots: Sequence[Node]) -> int:
+        """The first line at which something may have been lost, or 0."""
+        return syntax.first_error_line(roots)
+
+    def amend(self, captures: Captures) -> None:
+        """Changes what the queries matched, where the tree is too irregular for them."""
 
     def finish(self, facts: Facts, source: bytes) -> None:
         """Amends what queries cannot express. Scopes have no `names` or `owner` yet, and definitions no parameters."""

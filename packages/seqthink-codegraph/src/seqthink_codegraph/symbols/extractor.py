@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from tree_sitter import Node
 
-from seqthink_codegraph.languages.syntax import first_error_line, symbol_for
+from seqthink_codegraph.languages.syntax import symbol_for
 from seqthink_codegraph.symbols.captures import Captures, Match
 from seqthink_codegraph.symbols.facts import (
     FUNCTIONS,
@@ -54,8 +54,9 @@ def extract(syntax: Syntax, path: str, source: bytes, ranges: Sequence[tuple[int
         for node, root in syntax.embedded(match.node, parsed.grammar, source):
             captures.read(root)
             extractor.replaced[node.id] = root
+    syntax.amend(captures)
     facts = extractor.facts()
-    facts.error_line = first_error_line(parsed.roots)
+    facts.error_line = syntax.error_line(parsed.roots)
     syntax.finish(facts, source)
     return facts
 

@@ -123,7 +123,7 @@ class Members:
         """The instance that code in a scope belongs to."""
         for around in scope.outwards():
             one = around.owner
-            if one and one.owner:
+            if one and one.owner and one.kind not in TYPES:
                 return instance_of(self.binder.value(one.owner))
             if one and one.kind in TYPES:
                 return Value(one, tuple([Value(each, (), True) for each in self.type_parameters(one)]), True)

@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import takewhile
 from typing import TYPE_CHECKING, Literal
 
+from seqthink_codegraph.index.layout import nearness
 from seqthink_codegraph.symbols.facts import (
     TYPE_NAMES,
     VARIABLES,
@@ -128,16 +128,15 @@ class Scopes:
             return declared
         user, resolver = use.scope.file.path, self.binder.graph.linker.resolvers[self.binder.language]
 
-        def nearness(one: Definition) -> tuple[bool, bool, int]:
-            pairs = zip(user.split("/"), one.file.path.split("/"), strict=False)
-            shared = list(takewhile(lambda pair: pair[0] == pair[1], pairs))
-            return not self.binder.is_library(one), resolver.can_see(user, one.file.path), len(shared)
+        def closeness(one: Definition) -> tuple[bool, bool, int]:
+            path = one.file.path
+            return not self.binder.is_library(one), resolver.can_see(user, path), nearness(user, path)
 
         rivals: dict[tuple[bool, int], list[Definition]] = {}
         for one in declared:
             rivals.setdefault((one.kind in TYPE_NAMES, len(one.type_parameters)), []).append(one)
-        best = {key: max(map(nearness, same)) for key, same in rivals.items()}
-        return [one for key, same in rivals.items() for one in same if not key[0] or nearness(one) == best[key]]
+        best = {key: max(map(closeness, same)) for key, same in rivals.items()}
+        return [one for key, same in rivals.items() for one in same if not key[0] or closeness(one) == best[key]]
 
     def top_package(self, name: str) -> list[Value]:
         return [Value(Namespace((name,))) if (name,) in self.namespaces else self.binder.outside(name)]

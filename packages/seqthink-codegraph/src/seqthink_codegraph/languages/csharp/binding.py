@@ -21,7 +21,7 @@ from seqthink_codegraph.symbols.facts import (
 )
 from seqthink_codegraph.symbols.members import Members
 from seqthink_codegraph.symbols.scopes import Path, Scopes, split_name
-from seqthink_codegraph.symbols.values import NULL, Namespace, Outside, Value, instance_of, name_of
+from seqthink_codegraph.symbols.values import NULL, Namespace, Outside, Value, instance_of, name_of, union
 
 _LIBRARY = ("_",)
 _SAME_TYPES = {"string": "String", "object": "Object", "Boolean": "bool", "Single": "float"} | {
@@ -113,13 +113,12 @@ class CSharpMembers(Members):
     def find(self, owner: Value, name: str, use: Expression | None = None) -> list[Value]:
         found = super().find(owner, name, use)
         call = self.binder.calls.call_of(use) if use and name in self._extensions else None
-        if (
-            call
-            and owner.is_instance
-            and not any(one.definition and self.binder.calls.takes(one, call) for one in found)
-        ):
-            return self._extensions_for(owner, name, use) if use else found
-        return found
+        if not (use and call and owner.is_instance):
+            return found
+        calls = self.binder.calls
+        if any(calls.callable(self.binder.value_of(one)) and calls.applies(one, call) for one in found):
+            return found
+        return self._extensions_for(owner, name, use) or [one for one in found if one.definition]
 
     def missing(self, owner: Value, name: str, use: Expression | None) -> list[Value]:
         if name == "Invoke" and owner.definition and "delegate" in owner.definition.flags:

@@ -1,4 +1,4 @@
-"""Where Rust's rules for members and types differ from the general ones. References and smart pointers are seen through."""
+"""Where Rust's rules for members and types differ from the general ones. It sees through pointers."""
 
 from functools import cached_property
 
@@ -59,6 +59,24 @@ class RustMembers(Members):
         found = super().own(definition, name)
         inherent = [one for one in found if one.kind in FUNCTIONS and not _implements_trait(one)]
         return [one for one in found if one.kind not in FUNCTIONS] + inherent if inherent else found
+
+    def declared(self, owner: Value, name: str, use: Expression | None = None) -> list[Value]:
+        found = super().declared(owner, name, use)
+        call = self.binder.calls.call_of(use) if use and found else None
+        if call and name_of(owner) and not owner.is_instance:  # `usize::from` has many more than the project adds.
+            return [
+                one for one in found if not self._is_for_standard_trait(one) or self.binder.calls.score(one, call) > 0
+            ]
+        return [one for one in found if self._is_for(one, owner)] or found if len(found) > 1 else found
+
+    def _is_for(self, member: Value, owner: Value) -> bool:
+        """Whether a member's `impl` is for these type arguments."""
+        written = self.owner_of(member.definition) if member.definition else None
+        pairs = zip(written.arguments if written else (), owner.arguments, strict=False)
+        return all(a.target == b.target for a, b in pairs if a and b and "type_parameter" not in (a.kind, b.kind))
+
+    def _is_for_standard_trait(self, member: Value) -> bool:
+        return member.definition is not None and self.runs_implicitly(member.definition, member.definition)
 
     def hides(self, member: Definition, inherited: Definition) -> bool:
         return True

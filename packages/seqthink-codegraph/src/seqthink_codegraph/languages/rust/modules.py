@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from seqthink_codegraph.languages.rust.resolver import RustResolver
+from seqthink_codegraph.languages.syntax import whole_words
 from seqthink_codegraph.symbols.facts import FUNCTIONS, TYPE_NAMES, Definition, Expression, Facts, Scope
 from seqthink_codegraph.symbols.scopes import Path, Scopes
 from seqthink_codegraph.symbols.values import Namespace, Value
@@ -28,18 +29,39 @@ class RustScopes(Scopes):
         if scope.kind not in ("file", "namespace"):
             return super().in_scope(scope, use, is_direct)
         found = self.in_namespace(self.path_of(scope), use.name, use)
-        is_imported = any(one.kind == "import" and not self.imported(one) for one in scope.names.get(use.name, ()))
-        return found if found or (is_imported and not use.is_in_import) else self.undeclared(use)
+        if found:
+            return found
+        is_imported = not use.is_in_import and any(
+            one.kind == "import" and not self.imported(one) for one in scope.names.get(use.name, ())
+        )
+        return [] if is_imported else self.undeclared(use)
 
     def in_namespace(self, path: Path, name: str, use: Expression | None = None) -> list[Value]:
         if name in ("self", "super", "crate"):
             above = list(self._upwards(path))
             return [Value(Namespace(above[{"self": 0, "super": min(1, len(above) - 1), "crate": -1}[name]]))]
         found = self.accepted(use, super().in_namespace(path, name, use))
-        if not found and use and ("macro" in use.flags or use.is_in_import) and use.form == "member":
-            return self._macro(name, path[0])
         inline = [Value(Namespace((*path, name)))] if (*path, name) in self.namespaces else []
-        return found + [one for one in self.accepted(use, inline) if one not in found]
+        found += [one for one in self.accepted(use, inline) if one not in found]
+        if found or not use or use.form != "member" or self._searching:
+            return found
+        exported = self._macro(name, path[0]) if "macro" in use.flags or use.is_in_import else []
+        return exported or self._made_by_macro(path[0], name)
+
+    def _made_by_macro(self, path: str, name: str) -> list[Value]:
+        """A path leads into a module that does not declare the name, but hands it to a macro, which then must."""
+        if (path, name) not in self._made and path[0] != "/":
+            file, text, word = self.binder.graph.facts(path), self.binder.graph.text(path), whole_words([name])
+            calls = (one for one in file.named.get("", ()) if one.kind == "expansion" and not one.is_local)
+            for mention in filter(None, (word.search(text, *one.span) for one in calls)):
+                line = text.count(b"\n", 0, mention.start()) + 1
+                made = Definition("class", name, mention.start(), line, mention.span(), (line, line), file.top)
+                self._made.setdefault((path, name), [Value(made)])
+        return self._made.setdefault((path, name), [])
+
+    @cached_property
+    def _made(self) -> dict[tuple[str, str], list[Value]]:
+        return {}
 
     def is_offered(self, definition: Definition, use: Expression | None) -> bool:
         return True
@@ -81,7 +103,7 @@ class RustScopes(Scopes):
 
     def _macro(self, name: str, path: str) -> list[Value]:
         """Macros are seen by their place in the text or by export, which comes down to the crate, and then any."""
-        declared = self.binder.preferred(self._macros.get(name, []))
+        declared = [one for one in self._macros.get(name, []) if "inactive" not in one.flags or one.file.path == path]
         root = list(self._upwards((path,)))[-1]
         own = [one for one in declared if one.file.path == path]
         own = own or [one for one in declared if list(self._upwards((one.file.path,)))[-1] == root] or declared

@@ -9,6 +9,7 @@
 (mod_item name: (_) @name body: (_) @body) @define.namespace
 (use_declaration) @define.item
 (macro_invocation macro: (_) @value (token_tree "{")) @define.expansion
+(source_file (expression_statement (macro_invocation macro: (_) @value) @define.expansion))
 (attribute_item) @define.attribute
 
 (struct_item name: (_) @name body: (_)? @body) @define.class
@@ -62,8 +63,8 @@
 
 ; Patterns
 (tuple_struct_pattern type: (_) @type) @tuple
-((tuple_struct_pattern "(" _ @argument) @tuple (#not-any-of? @argument "," ")"))
-((tuple_pattern _ @argument) @tuple (#not-any-of? @argument "(" "," ")"))
+((tuple_struct_pattern "(" _ @argument) @tuple (#not-match? @argument "^[,)]$"))
+((tuple_pattern _ @argument) @tuple (#not-match? @argument "^[(,)]$"))
 (struct_pattern type: (_) @type) @group
 (struct_pattern (field_pattern) @argument) @group
 (field_pattern name: (_) @name pattern: (_)? @inner) @entry

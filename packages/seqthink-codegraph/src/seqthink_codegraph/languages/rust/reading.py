@@ -84,4 +84,5 @@ def _join_prefixes(facts: Facts) -> None:
             one.value, one.name = prefix.value, prefix.value.name if one.name == "self" else one.name
         elif prefix and root:
             root.form, root.parts = "member", (prefix.value,)
+        one.span = (prefix.span[0], one.span[1]) if prefix else one.span  # Its own path cannot mean it.
         one.module = prefix.module if prefix else root.name if root else ""
