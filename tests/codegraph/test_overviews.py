@@ -18,7 +18,7 @@ def test_the_summary_keeps_the_original_keys_and_adds_ours(serve, project):
         "p/cli.py": "import p.util, requests, os",
         "run.py": "import p.util, p.gone, requests\nif __name__ == '__main__': pass",
         "src/index.ts": "import 'react'\nimport './a'",
-        **empty("p/util.py src/a.ts bin/x.js main.go"),
+        **empty("p/util.py src/a.ts bin/x.js main.lua"),
     }
     reply = summary(serve(files))
     del reply["receipt"]
@@ -32,18 +32,18 @@ def test_the_summary_keeps_the_original_keys_and_adds_ours(serve, project):
         "externalPackages": {"requests": 2, "react": 1},
         "unresolvedShare": 0.25,
         "unresolved": [{"file": "run.py", "line": 1, "module": "p.gone"}],
-        "gaps": {"unresolvedImports": 1, "languagesNotGraphed": {"Go": 1}},
+        "gaps": {"unresolvedImports": 1, "languagesNotGraphed": {"Lua": 1}},
     }
 
 
 def test_a_project_in_another_language_says_so(serve):
-    server = serve({"main.rs": ""})
+    server = serve({"main.zig": ""})
     reply = summary(server)
     assert (reply["fileCount"], reply["mostReferencedFiles"]) == (0, [])
-    assert reply["gaps"] == {"languagesNotGraphed": {"Rust": 1}}
-    assert "no Python, TypeScript or JavaScript" in reply["note"]
-    assert "not graphed" in relationships(server, "main.rs")["warning"]
-    assert "Rust" in server.call("get_repo_map").notes
+    assert reply["gaps"] == {"languagesNotGraphed": {"Zig": 1}}
+    assert "no file in a graphed language" in reply["note"]
+    assert "not graphed" in relationships(server, "main.zig")["warning"]
+    assert "Zig" in server.call("get_repo_map").notes
 
 
 @pytest.mark.parametrize(

@@ -1,25 +1,8 @@
 import pytest
 
 from seqthink_common.server import service
-from tests.codegraph.projects import pages, write
-
-
-def references(server, name, **arguments):
-    """The lines that refer to a name, each with whether it is resolved."""
-    replies = pages(server, "find_symbol", name=name, references=True, **arguments)
-    return {
-        (one["file"], one["line"]): one["resolved"] for reply in replies for one in reply.data.get("references", [])
-    }
-
-
-def marked(project):
-    """The same, from the lines that end in a comment: `yes` for resolved, `maybe` for a match by name."""
-    return {
-        (path.relative_to(project).as_posix(), number): line.endswith("yes")
-        for path in project.rglob("*.*")
-        for number, line in enumerate(path.read_text(encoding="utf-8").splitlines(), 1)
-        if line.endswith((" yes", " maybe"))
-    }
+from tests.codegraph.languages.checks import marked, references
+from tests.codegraph.projects import write
 
 
 def test_definitions_have_signatures(serve):

@@ -23,7 +23,7 @@ def name_links(graph: Graph, before: NameLinks | None) -> NameLinks:
     """`before` must be of the same files and configs."""
     now = NameLinks(dict(before.links) if before else {}, {})
     for language in graph.linker.resolvers:
-        if not language.imports_files:
+        if language.binder.binds and not language.imports_files:
             binder = graph.binder(language)
             now.files.update((file.path, file) for file in binder.files)
             stale = _affected(binder.files, before.files) if before else binder.files

@@ -13,7 +13,7 @@ from posixpath import basename, splitext
 from typing import TYPE_CHECKING
 
 from seqthink_codegraph.index.edges import NameLinks, name_links
-from seqthink_codegraph.languages import is_test, language_of, ungraphed_language_of
+from seqthink_codegraph.languages import is_test, language_of, names_only_language_of, ungraphed_language_of
 from seqthink_codegraph.languages.base import Language
 from seqthink_codegraph.languages.syntax import whole_words
 from seqthink_codegraph.symbols.extractor import extract
@@ -174,7 +174,11 @@ class Graph:
     def implying(self) -> dict[str, list[str]]:
         """For each file, those that bring it into effect without naming it. The caller holds the lock."""
         implying = dict(self.linker.implying)
-        for binder in (self.binder(language) for language in self.linker.resolvers if not language.quick_outline):
+        for binder in (
+            self.binder(language)
+            for language in self.linker.resolvers
+            if language.binder.binds and not language.quick_outline
+        ):
             for file in binder.files:
                 completed = set(binder.completed_files(file)) - {file.path}
                 implying[file.path] = [*implying.get(file.path, ()), *sorted(completed)]
@@ -199,8 +203,15 @@ class Graph:
     @cached_property
     def ungraphed_languages(self) -> dict[str, int]:
         """File counts, largest first."""
-        counts = Counter(filter(None, map(ungraphed_language_of, self.files)))
-        return dict(sorted(counts.items(), key=lambda item: (-item[1], item[0])))
+        return _counted(map(ungraphed_language_of, self.files))
+
+    @cached_property
+    def names_only_languages(self) -> dict[str, int]:
+        return _counted(map(names_only_language_of, self.outlines))
+
+
+def _counted(names: Iterable[str | None]) -> dict[str, int]:
+    return dict(sorted(Counter(filter(None, names)).items(), key=lambda item: (-item[1], item[0])))
 
 
 @cache

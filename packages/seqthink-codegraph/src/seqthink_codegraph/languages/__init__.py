@@ -1,16 +1,10 @@
 """The languages that are graphed. Each is one `Language`, and nothing outside this package names any of them."""
 
-from seqthink_codegraph.languages import c, csharp, go, java, javascript, python, rust
+from seqthink_codegraph.languages import c, csharp, go, java, javascript, kotlin, php, python, ruby, rust, swift
 from seqthink_codegraph.languages.base import Language
 
-LANGUAGES = (
-    python.LANGUAGE,
-    javascript.LANGUAGE,
-    go.LANGUAGE,
-    java.LANGUAGE,
-    csharp.LANGUAGE,
-    rust.LANGUAGE,
-    c.LANGUAGE,
+LANGUAGES = tuple(
+    module.LANGUAGE for module in (python, javascript, go, java, csharp, rust, c, php, ruby, kotlin, swift)
 )
 
 _BY_SUFFIX = {suffix: language for language in LANGUAGES for suffix in language.suffixes}
@@ -24,17 +18,13 @@ _NOT_GRAPHED = {
         "Haskell": ".hs",
         "Julia": ".jl",
         "Jupyter": ".ipynb",
-        "Kotlin": ".kt .kts",
         "Lua": ".lua",
         "MDX": ".mdx",
         "Objective-C": ".m .mm",
         "OCaml": ".ml",
         "Perl": ".pl .pm",
-        "PHP": ".php",
         "R": ".R",
-        "Ruby": ".rb",
         "Scala": ".scala",
-        "Swift": ".swift",
         "Zig": ".zig",
     }.items()
     for suffix in suffixes.split()
@@ -51,6 +41,12 @@ def language_of(path: str) -> Language | None:
 
 def ungraphed_language_of(path: str) -> str | None:
     return _NOT_GRAPHED.get(suffix_of(path))
+
+
+def names_only_language_of(path: str) -> str | None:
+    """The name of a file's language, if it has definitions but no edges or resolved references."""
+    language = language_of(path)
+    return language.suffixes[suffix_of(path)] if language and not language.binder.binds else None
 
 
 def is_test(path: str) -> bool:

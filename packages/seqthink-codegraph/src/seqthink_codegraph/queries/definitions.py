@@ -68,7 +68,7 @@ def _in_outlines(graph: Graph, name: str, path: str | None) -> list[Found]:
             found += graph.names.exported(file, first)
         if path or (rest and not found and graph.names.bound(file, first)):
             found += graph.names.used(file, [first, *rest]) | (set() if rest else graph.names.exported(file, first))
-    if rest and not found:
+    if rest and not any(map(graph.names.symbols, found)):
         found = [one for one in _in_named_module(graph, outlines, name) if graph.names.symbols(one)]
     defined = {meaning for meaning in found if meaning.name != WHOLE_MODULE and graph.names.symbols(meaning)}
     ranked = sorted(

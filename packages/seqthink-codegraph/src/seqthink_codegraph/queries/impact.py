@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
 from seqthink_codegraph.index.graph import Graph
-from seqthink_codegraph.languages import language_of
+from seqthink_codegraph.languages import language_of, names_only_language_of
 from seqthink_codegraph.queries.changes import Change
 from seqthink_codegraph.queries.paging import Listing, Page
 from seqthink_codegraph.queries.summary import abridged, heading
@@ -60,7 +60,7 @@ def impact(graph: Graph, change: Change, depth: int | None, page: Page, deadline
         tests=Listing(tests),
         affected=Listing(affected, describe, after=len(tests)),
         # Code may read these in ways that no import shows.
-        notGraphed=Listing([path for path in change.files if not language_of(path)]),
+        notGraphed=Listing([path for path in change.files if not language_of(path) or names_only_language_of(path)]),
     )
 
 

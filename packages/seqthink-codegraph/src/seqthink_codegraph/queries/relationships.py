@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from seqthink_codegraph.index.graph import Graph
-from seqthink_codegraph.languages import has_private_names
+from seqthink_codegraph.languages import has_private_names, names_only_language_of
 from seqthink_codegraph.queries.paging import Listing, Page
 from seqthink_codegraph.queries.summary import describe_unresolved, external_packages, heading
 from seqthink_codegraph.symbols.model import WHOLE_MODULE, Link, Meaning, Outline
@@ -19,7 +19,7 @@ def relationships(graph: Graph, path: str, page: Page) -> dict[str, Any]:
         by_target[link.target].append(link)
     timings = {target: {graph.names.timing(path, link) for link in found} for target, found in by_target.items()}
     return page.fill(
-        heading(graph) | {"path": path} | without_empty(warning=_warning(graph.outlines.get(path))),
+        heading(graph) | {"path": path} | without_empty(warning=_warning(path, graph.outlines.get(path))),
         imports=Listing(list(by_target)),
         importedBy=Listing(graph.importers.get(path, [])),
         symbols=Listing(sorted(_exported_symbols(graph, path), key=lambda symbol: symbol["line"])),
@@ -32,11 +32,13 @@ def relationships(graph: Graph, path: str, page: Page) -> dict[str, Any]:
     )
 
 
-def _warning(outline: Outline | None) -> str | None:
+def _warning(path: str, outline: Outline | None) -> str | None:
     if outline is None:
         return "This kind of file is not graphed, so its own imports and symbols are unknown."
     if outline.skipped:
         return f"This file was skipped ({outline.skipped}), so its own imports and symbols are unknown."
+    if language := names_only_language_of(path):
+        return f"{language} has only definitions and references by name, so imports and importers are unknown."
     if outline.error_line:
         return f"Line {outline.error_line} does not parse, so imports and symbols may be missing."
     return None

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from seqthink_codegraph.index.graph import Graph
-from seqthink_codegraph.languages import language_of
+from seqthink_codegraph.languages import language_of, names_only_language_of
 from seqthink_codegraph.languages.syntax import whole_words
 from seqthink_codegraph.queries.definitions import clean_name, find_definitions, identity
 from seqthink_codegraph.queries.references import find_references
@@ -62,6 +62,8 @@ def _renamed_definitions(graph: Graph, name: str, path: str | None, line: int | 
     first = [each for one in found if identity(graph, one) == next(iter(distinct)) for each in one.definitions(graph)]
     if not first:
         raise ToolError(f"Nothing{' in that file' if path else ''} is defined as {name}. Try find_symbol.")
+    if language := names_only_language_of(first[0].file.path):
+        raise ToolError(f"{language} has references by name only, too little for a rename. find_symbol lists them.")
     if first[0].kind == "constructor" or "unnamed" in first[0].flags or first[0].name == "default":
         raise ToolError(f"{name} has no name of its own to change.")
     binder = graph.binder_for(first[0].file.path)

@@ -76,6 +76,7 @@ def _symbol_weights(
 ) -> list[tuple[float, Symbol]]:
     outline = graph.outlines[path]
     exported = set(outline.exports.values())
+    defined = {symbol.name for symbol in outline.symbols}
     weights: dict[str, tuple[float, Symbol]] = {}
     for symbol in outline.symbols:
         container, _, own_name = symbol.name.rpartition(".")
@@ -86,12 +87,12 @@ def _symbol_weights(
             weight = _BEST_HIT - hits.index(symbol)
         elif container:
             is_private = own_name.startswith(("_", "#")) or symbol.signature.startswith("private ")
-            weight *= symbol.kind == "method" and not is_private and container in weights
+            weight *= symbol.kind == "method" and not is_private and (container in weights or container not in defined)
         else:
             weight *= (symbol.name in exported or not exported) + ranking.import_counts[Meaning(path, symbol.name)]
         if weight:
             weights.setdefault(symbol.name, (weight, symbol))
-    # A method is shown only under its class.
+    # A method is shown under its class, if the file has that.
     for name, (weight, _) in reversed(weights.items()):
         if (container := name.rpartition(".")[0]) in weights and weights[container][0] < weight:
             weights[container] = weight, weights[container][1]

@@ -25,13 +25,12 @@ def heading(graph: Graph) -> dict[str, Any]:
         "skippedFiles": sum(outline.skipped != "" for outline in graph.outlines.values()),
         "badConfigs": len(graph.config_problems),
         "languagesNotGraphed": graph.ungraphed_languages,
+        "languagesByNameOnly": graph.names_only_languages,
     }
     return without_empty(
         root=graph.linker.layout.top,
         gaps={name: count for name, count in gaps.items() if count},
-        note=None
-        if graph.outlines
-        else "This folder has no Python, TypeScript or JavaScript file that is not ignored.",
+        note=None if graph.outlines else "This folder has no file in a graphed language that is not ignored.",
     )
 
 
@@ -49,7 +48,9 @@ def counts(graph: Graph) -> dict[str, Any]:
 
 def summary(graph: Graph, page: Page) -> dict[str, Any]:
     packages = Counter(name for links in graph.links.values() for name in external_packages(links))
-    internal = sum(link.leads_to in ("file", "nowhere") for links in graph.links.values() for link in links)
+    internal = sum(
+        link.leads_to in ("file", "namespace", "nowhere") for links in graph.links.values() for link in links
+    )
     referenced = sorted(graph.importers.items(), key=lambda item: (-len(item[1]), item[0]))[:_MOST_REFERENCED]
     head = counts(graph) | {
         "mostReferencedFiles": [{"file": path, "referencedBy": len(importers)} for path, importers in referenced],

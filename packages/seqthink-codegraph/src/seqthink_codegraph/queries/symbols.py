@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from seqthink_codegraph.index.graph import Graph
+from seqthink_codegraph.languages import names_only_language_of
 from seqthink_codegraph.queries.definitions import Found, clean_name, find_definitions, identity, own_name
 from seqthink_codegraph.queries.matching import excerpt
 from seqthink_codegraph.queries.paging import Listing, Page, size_of
@@ -40,6 +41,8 @@ def find_symbol(graph: Graph, question: Question, page: Page, deadline: float) -
         head |= without_empty(suggestions=_similar_names(graph, name))
     elif not has_relatives:
         notes.append("Overrides are listed for fewer definitions. Give the owner, as in Class.name, or filePath.")
+    if languages := sorted(set(filter(None, (names_only_language_of(one.file) for one in found)))):
+        notes.append(f"In {', '.join(languages)}, references match by name only, and overrides are unknown.")
     body_room = page.budget * (1 if question.wants_references else 3) // 4 if question.wants_body else 0
 
     def describe(one: Found) -> dict[str, Any]:
@@ -49,6 +52,7 @@ def find_symbol(graph: Graph, question: Question, page: Page, deadline: float) -
     if question.wants_references:
         graph.load({one.file for one in found})
         wanted = [definition for one in found for definition in one.definitions(graph)]
+        wanted = [each for one in wanted for each in graph.binder_for(one.file.path).counterparts(one)]
         references, unanalysed = find_references(graph, own_name(name), wanted, deadline)
         lines = _one_a_line(references)
         head |= {"referenceCount": len(lines), "resolvedCount": sum(bool(one.targets) for one in lines)}

@@ -34,6 +34,7 @@ if TYPE_CHECKING:
 
 
 class Binder:
+    binds: ClassVar[bool] = True
     scopes_class: ClassVar[type[Scopes]] = Scopes
     members_class: ClassVar[type[Members]] = Members
     calls_class: ClassVar[type[Calls]] = Calls
@@ -104,6 +105,10 @@ class Binder:
             and ("declaration" not in one.flags or "declaration" in other.flags)
             and self.members.hides(one, other)
         )
+
+    def counterparts(self, definition: Definition) -> Sequence[Definition]:
+        """With its prototypes and bodies, in a language that has both."""
+        return (definition,)
 
     def other_spellings(self, definition: Definition) -> Sequence[str]:
         """The names that the language itself gives a definition besides its own."""
@@ -334,3 +339,12 @@ class Binder:
         """Which of them is meant may be unknown, and yet the file is not."""
         found = [one.definition for one in self.known_meanings(use) if one.definition]
         return found[:1] if len({one.file for one in found}) == 1 and not self.is_library(found[0]) else []
+
+
+class NamesOnly(Binder):
+    """For a language whose rules we do not follow. No use is resolved, so none is resolved wrongly."""
+
+    binds = False
+
+    def bind(self, use: Expression) -> list[Value]:
+        return []

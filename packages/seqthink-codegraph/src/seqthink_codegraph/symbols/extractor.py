@@ -164,7 +164,8 @@ class _Extractor:
             one.name = WILDCARD if "wildcard" in flags else text
             one.module = self._text(match.part("module")).strip("\"'`<>")
         self._describe(one, match)
-        if kind != "narrowing" and not (kind == "import" and "value" in match.captures and not match.part("original")):
+        is_use = kind == "narrowing" or "used" in flags
+        if not is_use and not (kind == "import" and "value" in match.captures and not match.part("original")):
             self._drop_use(name)
         if body:
             self._by_node[node.id] = one

@@ -312,6 +312,7 @@ class Facts:
         for one in self.definitions:
             if one.body:
                 one.body.owner = one
+        for one in self.definitions:
             for part in (one.type, one.value, one.owner, *one.bases):
                 if part and not part.context:
                     part.context = one

@@ -190,6 +190,8 @@ class Reach:
         binder = self._graph.binder_for(one.file.path)
         members = binder.members
         self._add(one, one.file, _GUESSED)
+        for body in binder.counterparts(one) if "declaration" in one.flags else ():
+            self._add(one, body, _NAMED)
         if "fixture" in one.flags:
             self._add(("fixture", one.name), one, _NAMED)
         value = members.owner_of(one) if one.is_member else None
@@ -219,7 +221,7 @@ class Reach:
             elif target and target.is_member and (target.is_local or binder.members.is_matched_by_shape(target)):
                 self._add(unit, _Said(use.name), _NAMED)
             if target and not target.is_local and not binder.is_library(target):
-                is_annotation = binder.language.imports_files and _is_annotation(use)
+                is_annotation = bool(binder.language.quick_outline) and _is_annotation(use)
                 self._add(unit, _Mentioned(target) if is_annotation else target, _NAMED)
 
     def _read_string(self, unit: Unit, module: str, name: str, file: Facts) -> None:

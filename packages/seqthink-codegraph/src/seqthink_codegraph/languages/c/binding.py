@@ -207,6 +207,9 @@ class CBinder(Binder):
         closeness = {one: (resolver.can_see(user, one.file.path), nearness(user, one.file.path)) for one in bodies}
         return [one for one in bodies if closeness[one] == max(closeness.values())]
 
+    def counterparts(self, definition: Definition) -> Sequence[Definition]:
+        return self.scopes.declarations_of(definition) if definition.kind in FUNCTIONS else (definition,)
+
     def replaces(self, one: Definition, other: Definition) -> bool:
         return "macro" in (one.kind, other.kind) or super().replaces(one, other)
 

@@ -33,6 +33,7 @@ _DECORATIONS = [
         rb"^[ \t]*(?:(?:static|extern|inline|virtual|explicit) )*%b\s+(?!const \w+ *[=;,)])"
         rb"[a-zA-Z_]\w*(?:\s+[a-zA-Z_]|\s*[*&<]|::|\s*\(\w+\)\s*\()",
         rb"^(?:\w+ )*(?:void|int|char|long|bool)[ *]+%b\s+\w+\(",
+        rb"\bclass %b\s+\w+;",
         rb"^%b(?<!\))[ \t]*\n(?=\n)",
     )
 ]

@@ -26,8 +26,8 @@
   @define.function
 (method_declaration
   receiver: (parameter_list (parameter_declaration type: [
-    (generic_type (type_arguments (type_elem (type_identifier) @name @define.type_parameter)))
-    (pointer_type (generic_type (type_arguments (type_elem (type_identifier) @name @define.type_parameter))))
+    (generic_type (type_arguments (type_elem (type_identifier) @name @define.type_parameter @is.used)))
+    (pointer_type (generic_type (type_arguments (type_elem (type_identifier) @name @define.type_parameter @is.used))))
   ])))
 (method_elem name: (_) @name result: (_)? @type) @define.function
 (func_literal result: (_)? @type body: (_) @body) @define.function

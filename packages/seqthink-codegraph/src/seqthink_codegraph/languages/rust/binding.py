@@ -110,7 +110,7 @@ class RustMembers(Members):
         """As by `impl<T: Read> ReadExt for T`."""
         above = {one.target for one in self.lineage(owner.definition)} if owner.definition else set()
         for parameter, block in self._blankets:
-            bounds = {one.target for one in self.bases(parameter) if one.definition}
+            bounds = {one.target for one in map(self.binder.value, parameter.bases) if one and one.definition}
             if (
                 bounds
                 and bounds <= above
@@ -249,6 +249,8 @@ class RustBinder(Binder):
         return operand if name == "await" and operand.kind != "type_parameter" else None
 
     def named_value(self, use: Expression) -> Value | None:
+        if isinstance(use.context, Expression) and "method" in use.context.flags and use.name[:1].isupper():
+            return instance_of(super().named_value(use))  # A struct without fields is its own value.
         owner = self.value(use.inner) if use.name.isdigit() else None
         return owner.argument(int(use.name)) if owner and owner.target is TUPLE else super().named_value(use)
 

@@ -71,7 +71,7 @@ class RustScopes(Scopes):
             return True
         if "macro" in use.flags or definition.kind == "macro":
             return "macro" in use.flags and definition.kind == "macro"
-        if "method" in use.flags or "field" in use.flags:
+        if not use.flags.isdisjoint(("method", "field", "key")):
             return definition.kind in FUNCTIONS if "method" in use.flags else definition.kind == "variable"
         if "type" in use.flags:
             return definition.kind in TYPE_NAMES

@@ -90,6 +90,7 @@
 (generic_function function: (field_expression value: (_) @object field: (_) @name) @member.method)
 (field_expression value: (_) @object field: (_) @name) @member.field
 (struct_expression name: (_) @object body: (_ (field_initializer field: (_) @name @member.field)))
+(struct_expression name: (_) @object body: (_ (shorthand_field_initializer) @name @member.field @is.shorthand))
 (call_expression function: (_) @callee arguments: (_) @arguments) @call
 (struct_expression name: (_) @type) @new
 (generic_function function: (_) @inner type_arguments: (_) @arguments) @generic
