@@ -4,7 +4,6 @@ import contextlib
 import json
 import re
 from collections.abc import Callable, Iterator
-from itertools import chain
 from pathlib import Path
 
 from seqthink_codegraph.index.graph import Graph
@@ -55,11 +54,11 @@ def as_symbols(graph: Graph) -> Iterator[str]:
     uses: dict[Definition, dict[tuple[str, int], None]] = {
         one: {} for file in files for one in file.definitions if _exported_kind(one)
     }
-    for file in files:
-        binder = graph.binder_for(file.path)
-        for use in chain.from_iterable(file.uses.values()):
-            for target in binder.targets(use):
-                if target in uses:
+    for binder in map(graph.binder, graph.linker.resolvers):
+        names = binder.names_of(uses)
+        for file in binder.files:
+            for use in binder.uses_named(file, names):
+                for target in filter(uses.__contains__, binder.targets(use)):
                     uses[target][file.path, use.line] = None
     references = [
         {"name": one.name, "file": one.file.path, "line": one.line, "kind": _exported_kind(one), "uses": sorted(lines)}
@@ -72,6 +71,8 @@ def as_symbols(graph: Graph) -> Iterator[str]:
 
 
 def _exported_kind(definition: Definition) -> str | None:
+    if not (definition.name and definition.signature):
+        return None
     language = language_of(definition.file.path)
     # Only in a script is a variable that holds a function the usual way to define one.
     is_data = definition.kind == "variable" and not (language and language.quick_outline)

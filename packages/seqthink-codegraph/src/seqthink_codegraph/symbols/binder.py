@@ -5,7 +5,7 @@ A language subclasses `Binder`, `Scopes`, `Members` or `Calls` only where its ru
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import chain
 from typing import TYPE_CHECKING, ClassVar
@@ -305,7 +305,7 @@ class Binder:
     def links(self, file: Facts) -> Iterator[Link]:
         """For a language without file imports: a link to each file that declares a name which this one uses."""
         first_uses: dict[tuple[str, bool], dict[str, int]] = {}
-        for use in chain.from_iterable(file.uses.values()):
+        for use in self.uses_named(file, self._shared_names):
             for target in self.targets(use) or self._overloads_in_one_file(use):
                 if target.scope.file is not file:
                     lines = first_uses.setdefault((target.scope.file.path, "inactive" in use.flags), {})
@@ -318,6 +318,20 @@ class Binder:
             bindings = tuple(Binding(name, WHOLE_MODULE) for name in lines)
             timing: Timing = "conditional" if is_inactive else "runtime"
             yield Link(Import(path, min(lines.values()), timing, bindings, form="name"), "file", path)
+
+    def names_of(self, definitions: Iterable[Definition]) -> set[str]:
+        """All that they may be called. A use of any other name need not be bound to know that it means none of them."""
+        names = {name for one in definitions for name in (one.name, *self.other_spellings(one))}
+        return names | {one.name for file in self.files for one in file.definitions if one.kind == "import"}
+
+    def uses_named(self, file: Facts, names: set[str]) -> Iterable[Expression]:
+        return chain.from_iterable(uses for name, uses in file.uses.items() if name in names)
+
+    @cached_property
+    def _shared_names(self) -> set[str]:
+        return self.names_of(
+            one for file in self.files for one in file.definitions if one.scope.kind not in ("function", "block")
+        )
 
     def package_name(self, module: str) -> str:
         """What summaries call the outside package that an import's path lies in."""

@@ -222,7 +222,7 @@ class _Extractor:
         elif match.head in _PATTERNS:
             if "type" in match.captures:  # As in `Some(x)`, which looks at the value as one variant.
                 value = self._add("cast", "pattern", node, (self._expression(match.part("type")), value))
-            children = match.parts("inner") or self._arguments(match)
+            children = match.parts("inner") or list(filter(None, self._arguments(match)))
             for index, child in enumerate(children):
                 name = {"tuple": str(index), "operation": match.detail}.get(match.head)
                 self._unpack(child, self._add("operation", name, child, (value,)) if name else value, whole)
@@ -259,27 +259,30 @@ class _Extractor:
         if match and match.head == "use":
             flags = flag_set(f"{match.detail} {match.flags}" if len(match.captures) > 1 else match.detail)
             return self._add("use", self._text(node), node, (), flags)
-        if node.id in self.replaced:
-            return self._expression(self.replaced[node.id])
-        if node.id in self._by_node:
-            return self._add("definition", "", node, definition=self._by_node[node.id])
+        key = node.id
+        if key in self._by_node:
+            return self._add("definition", "", node, definition=self._by_node[key])
         if match is None:
-            return None
-        form, name = match.head, match.part("name")
+            return self._expression(self.replaced.get(key))
+        form, captures = match.head, match.captures
         if form == "same":
-            return self._expression(match.part("inner") or next(iter(_children(node)), None))
+            return self._expression(
+                captures["inner"][0] if captures.get("inner") else next(iter(_children(node)), None)
+            )
         first = [match.part(_FIRST_PARTS[form])] if form in _FIRST_PARTS else []
-        parts = tuple([self._expression(part) for part in (*first, *self._arguments(match))])
-        if name:
+        parts = tuple(map(self._expression, first if form == "member" else first + self._arguments(match)))
+        if form == "group" and not any(parts):  # Such as a long table of numbers.
+            return None
+        if name := match.part("name"):
             text, flags = self._text(name), flag_set(f"{match.detail} {match.flags}")
             return self._add(form, text.strip("\"'`") if form == "load" else text, name, parts, flags)
         return self._add(form, match.detail, node, parts, flag_set(match.flags))
 
-    def _arguments(self, match: Match) -> list[Node]:
+    def _arguments(self, match: Match) -> list[Node | None]:
         if "argument" in match.captures:
-            return match.parts("argument")
+            return [*match.parts("argument")]
         holder = match.part("arguments") or (match.node if match.head in ("tuple", "group", "union") else None)
-        return _children(holder) if holder else []
+        return [*_children(holder)] if holder else []
 
     def _add(
         self,

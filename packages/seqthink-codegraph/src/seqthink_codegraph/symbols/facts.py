@@ -265,7 +265,11 @@ class Facts:
             )
             for one in self.expressions
         ]
-        return json.dumps([self.package, self.error_line, scopes, definitions, expressions], separators=(",", ":"))
+        return json.dumps(
+            [self.package, self.error_line, scopes, definitions, expressions],
+            separators=(",", ":"),
+            check_circular=False,
+        )
 
     @classmethod
     def from_json(cls, path: str, text: str) -> Facts:

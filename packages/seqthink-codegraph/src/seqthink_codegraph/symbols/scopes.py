@@ -46,6 +46,7 @@ class Scopes:
         self.binder = binder
         self._imported: dict[Definition, list[Value]] = {}
         self._paths: dict[Scope, Path] = {}
+        self._wildcards: dict[tuple[Path, Facts | None], list[Definition]] = {}
         self._searching: set[tuple[object, str]] = set()
 
     def look_up(self, use: Expression) -> list[Value]:
@@ -120,7 +121,12 @@ class Scopes:
         found = self._among(self.closest(declared, use) if len(declared) > 1 and use else declared, use) or []
         if not found and (*path, name) in self.namespaces:
             return [Value(Namespace((*path, name)))]
-        return found or self._through([one for one in names.get(WILDCARD, ()) if self.is_offered(one, use)], name, use)
+        if found or WILDCARD not in names:
+            return found
+        key = path, use.scope.file if use else None
+        if key not in self._wildcards:
+            self._wildcards[key] = [one for one in names[WILDCARD] if self.is_offered(one, use)]
+        return self._through(self._wildcards[key], name, use)
 
     def closest(self, declared: list[Definition], use: Expression) -> list[Definition]:
         """Modules of one project may each define a name. A use means the one that it can see, or else the nearest."""

@@ -77,7 +77,8 @@
 (expression_list . (_) @inner .) @same
 (expression_list) @tuple
 (_ result: (parameter_list) @tuple.type)
-[(pointer_type) (parenthesized_type) (parenthesized_expression) (type_elem) (type_constraint) (literal_element)] @same
+[(pointer_type) (parenthesized_type) (parenthesized_expression) (type_elem) (type_constraint)] @same
+(literal_element [(identifier) (literal_value)] @inner) @same
 (slice_type element: (_) @argument) @builtin.slice
 (array_type element: (_) @argument) @builtin.slice
 (implicit_length_array_type element: (_) @argument) @builtin.slice
