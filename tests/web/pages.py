@@ -32,15 +32,19 @@ def manual(sections):
 
 def pdf(*pages):
     """A PDF with one line of text on each page."""
+    return pdf_of(*(f"BT /F 12 Tf 50 700 Td ({text}) Tj ET" for text in pages))
+
+
+def pdf_of(*pages):
+    """From each page's drawing commands. Font F is proportional, and M is of fixed pitch."""
     kids = " ".join(f"{4 + 2 * n} 0 R" for n in range(len(pages)))
-    font = "/Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>"
+    font = "/Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>/M<</Type/Font/Subtype/Type1/BaseFont/Courier>>>>"
     objects = [
         "<</Type/Catalog/Pages 2 0 R>>",
         f"<</Type/Pages/Count {len(pages)}/Kids[{kids}]>>",
         "<</Title(Tide tables)/CreationDate(D:20260301120000Z)>>",
     ]
-    for n, text in enumerate(pages):
-        content = f"BT /F 12 Tf 50 700 Td ({text}) Tj ET"
+    for n, content in enumerate(pages):
         objects.append(
             f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 600 800]/Contents {5 + 2 * n} 0 R/Resources<<{font}>>>>"
         )

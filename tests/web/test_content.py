@@ -217,7 +217,7 @@ def test_a_manual_without_code_is_told_from_an_article(head, heading, is_technic
 
 
 def test_tables_are_not_reduced_to_bare_text(monkeypatch):
-    monkeypatch.setattr("seqthink_web.markup.page.isolate_article", lambda body, text: None)
+    monkeypatch.setattr("seqthink_web.markup.page.isolate_article", lambda body, text, is_declared: None)
     table = "<table><tr><th>Name</th><th>Use</th></tr><tr><td>rend</td><td>The end</td></tr></table>"
     page = f"<html><head>{FOREIGN_SCRIPTS}</head><body><article>{as_html(paragraphs(0, 6))}{table}</article>"
     assert "\n| Name | Use |\n| --- | --- |\n" in read_html(page, URL).text

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import lzma
 import shutil
 import statistics
 import time
@@ -13,7 +14,7 @@ from seqthink_common.errors import ToolError
 from seqthink_web.markup.page import read_html
 from tests.bench import measure
 from tests.bench.web import corpora
-from tests.bench.web.score_articles import f1
+from tests.bench.web.score_articles import f1, word_overlap
 from tests.bench.web.score_docs import score
 from tests.harness import Wire, command_of
 from tests.web.mocks import Reply, Site, html
@@ -32,6 +33,7 @@ TARGETS = {
     "signatures": {},
     "links": {},
 }
+KIND_TARGETS = {"forum": 0.82, "documentation": 0.94, "article": 0.935, "all": 0.86}
 ARTICLE_OPTIONS = [{}, {"favor_precision": True}, {"favor_recall": True}, {"favor_precision": True, "fast": True}]
 
 
@@ -106,6 +108,26 @@ def articles(report):
     report.figure("articles: time / trafilatura's", mine / theirs, detail, at_most=1.5)
 
 
+def kinds(report):
+    if not (path := report.dataset("pages.jsonl.xz")):
+        return
+    scores, silent = {"all": []}, 0
+    with lzma.open(path, "rt", encoding="utf-8") as lines:
+        for row in map(json.loads, lines):
+            try:
+                document = read_html(row["html"], row["url"])
+                text, is_noted = document.text, bool(document.remarks)
+            except ToolError:
+                text, is_noted = "", True
+            recall, quality = word_overlap(row["text"], text)
+            silent += recall < 0.5 and not is_noted
+            for kind in (row["kind"], "all"):
+                scores.setdefault(kind, []).append(quality)
+    for kind, found in sorted(scores.items()):
+        report.figure(f"{len(found)} pages, {kind}: word F1", statistics.mean(found), at_least=KIND_TARGETS.get(kind))
+    report.figure("pages that lose half their text without a note", silent / len(scores["all"]), at_most=0.02)
+
+
 def reference_page(sections):
     section = """<section id="s{0}"><h2>Part {0}<a class="headerlink" href="#s{0}">¶</a></h2>
         <p>Call <a href="f{0}.html"><code>open_{0}()</code></a> <em>before</em> the rest. {1}</p>
@@ -151,4 +173,4 @@ def responsiveness(report):
 
 
 if __name__ == "__main__":
-    measure.run(documentation, articles, scaling, responsiveness)
+    measure.run(documentation, articles, kinds, scaling, responsiveness)

@@ -35,3 +35,11 @@ def f1(pages: Iterable[tuple[str, str]]) -> float:
             recalls.append(shared / wanted.total())
     precision, recall = mean(precisions or [0]), mean(recalls or [0])
     return 2 * precision * recall / (precision + recall) if precision + recall else 0.0
+
+
+def word_overlap(true_text, markdown):
+    """Recall and F1 of single words, in any case: WCXB's measure of one page."""
+    visible = lxml.html.fromstring(f"<div>{RENDERER.render(markdown)}</div>").text_content()
+    wanted, got = (Counter(re.findall(r"\w+", text.lower())) for text in (true_text, visible))
+    shared, both = (wanted & got).total(), wanted.total() + got.total()
+    return shared / wanted.total() if wanted else 1, 2 * shared / both if both else 1

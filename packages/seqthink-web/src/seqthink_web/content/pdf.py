@@ -8,6 +8,7 @@ import pypdfium2  # type: ignore[import-untyped]
 from seqthink_common.errors import ToolError
 from seqthink_common.text import one_line, plural
 from seqthink_web.content.document import Document, Heading
+from seqthink_web.content.pdf_layout import laid_out
 
 # PDFium's marks for a word that was hyphenated at the end of a line.
 _SOFT_BREAK = re.compile("[\x02\ufffe]")
@@ -36,5 +37,5 @@ def read_pdf(data: bytes) -> Document:
 
 def _text_of(page: pypdfium2.PdfPage) -> str:
     with contextlib.closing(page):
-        text = page.get_textpage().get_text_range().replace("\r\n", "\n")
+        text = laid_out(page.get_textpage())
     return _LEADER.sub(" …", _SOFT_BREAK.sub("", text)).strip()

@@ -10,6 +10,7 @@ from lxml.html import HtmlElement
 
 from seqthink_web.content.document import letters_of
 from seqthink_web.markup.elements import HEADINGS, classes_of, contains, is_inside, link_share, text_length, words_in
+from seqthink_web.markup.lines import SENTENCE
 
 SHORT = 200
 
@@ -19,12 +20,14 @@ _NAVIGATION = {
     *("nav", "navbar", "navigation", "navigationbar", "navheader", "navfooter", "topnav", "subnav", "sidenav"),
     *("sphinxsidebar", "breadcrumb", "breadcrumbs", "pagination", "pager", "prevnext", "masthead", "toolbar"),
     *("topbar", "titlearea", "footer", "printfooter", "related", "share", "sharing", "social", "logo", "catlinks"),
+    *("filters", "facet", "facets", "drawer", "minicart", "swatch", "swatches", "recommendations", "upsell"),
     *("menu", "sidebar", *_NAVIGATING_LINK),
 }
 _DISTRACTION = {
     *("ad", "ads", "advert", "adverts", "advertisement", "adsbygoogle", "carbonads", "sponsor", "sponsored", "promo"),
     *("cookie", "consent", "gdpr", "newsletter", "subscribe", "signup", "feedback", "comments", "disqus", "modal"),
 }
+_BESIDE_THE_POINT = {"cookie", "consent", "gdpr", "comments", "disqus", "related", "modal", "drawer", "recommendations"}
 _COMMENT_LISTS = {"comments", "comments-area", "comment-list", "commentlist"}
 _PAGE_CONTENTS = {"toc", "contents", "thispage"}
 _TELLING = _NAVIGATION | _DISTRACTION | _PAGE_CONTENTS
@@ -39,6 +42,8 @@ _HIDDEN_STYLE = re.compile(r"display:\s*none|visibility:\s*hidden", re.IGNORECAS
 
 def is_hidden(element: HtmlElement) -> bool:
     attributes = element.attrib
+    if element.tag == "noscript" and (contains(element, "h1") or text_length(element) > 3 * SHORT):
+        return False  # It is the page, as written for readers like us.
     is_invisible = (
         (element.tag in ("noscript", "template") and "shadowrootmode" not in attributes)
         or attributes.get("hidden", "until-found") != "until-found"
@@ -53,12 +58,20 @@ def is_comment_section(element: HtmlElement) -> bool:
     return element.get("id") == "comments" or not _COMMENT_LISTS.isdisjoint(classes_of(element))
 
 
+def is_review_section(element: HtmlElement) -> bool:
+    """What comments are to an article."""
+    names = f"{element.get('class', '')} {element.get('id', '')}"
+    return "review" in names.lower() and "reviews" in words_in(names) and not contains(element, "h1")
+
+
 def looks_like_chrome(element: HtmlElement, *, in_main: bool) -> bool:
     """`in_main` says that the page itself puts the element in its main content, which calls for better evidence."""
     tag = element.tag
     if tag in ("nav", "dialog") or element.get("role") in _ROLES:
         return True
     if tag == "button":  # But the heading of an accordion is a button.
+        if _is_in_a_sentence(element):
+            return False
         holder = next(element.iterancestors("dt", "summary", *HEADINGS), None)
         return holder is None or text_length(holder) > text_length(element)
     words = words_in(element.get("class", ""))
@@ -84,6 +97,14 @@ def _is_named_as_chrome(element: HtmlElement, words: frozenset[str], in_main: bo
         return not is_inside(element, "td", "th")  # In a cell, it is the only text that an icon has.
     if element.tag in _INLINE:
         return bool(words & _NAVIGATING_LINK)
+    if element.tag == "p" and _reads_as_prose(element) and _is_amid_prose(element):
+        return False
+    if not words & _TELLING:
+        return False
+    if "comments" not in words and _is_only_prose(element) and (in_main or _is_amid_prose(element)):
+        return False
+    if in_main and not words & _BESIDE_THE_POINT and _is_a_text(element):
+        return False
     if words & _DISTRACTION:
         return not contains(element, "code") or "comments" in words
     if words & _PAGE_CONTENTS and link_share(element) > 0.6:
@@ -95,6 +116,31 @@ def _is_named_as_chrome(element: HtmlElement, words: frozenset[str], in_main: bo
     if "sidebar" in words and _is_amid_prose(element):  # To a book, a sidebar is a box of text.
         return link_share(element) > 0.4
     return is_short or not in_main or link_share(element) > 0.4
+
+
+def _is_in_a_sentence(element: HtmlElement) -> bool:
+    previous, parent = element.getprevious(), element.getparent()
+    if parent is None or parent.tag not in ("p", "li", "td", "dd", "em", "strong", "span"):
+        return False
+    before = (parent.text if previous is None else previous.tail) or ""
+    return bool(
+        re.search(r"\w\W{0,2}$", before) and re.match(r"\s*[\w.,;)]", element.tail or "")
+    ) and not before.rstrip().endswith(".")
+
+
+def _is_a_text(element: HtmlElement) -> bool:
+    """Too much prose to be dropped for a name."""
+    return sum(map(text_length, element.iter("p"))) > 4 * SHORT and link_share(element) < 0.2
+
+
+def _is_only_prose(element: HtmlElement) -> bool:
+    """Furniture wants something of the reader, so it has a control or a link to follow."""
+    has_control = contains(element, "form", "button", "input", "select", "iframe")
+    return not has_control and link_share(element) < 0.1 and _reads_as_prose(element)
+
+
+def _reads_as_prose(element: HtmlElement) -> bool:
+    return bool(SENTENCE.search(element.text_content())) and link_share(element) < 0.5
 
 
 def _is_amid_prose(element: HtmlElement) -> bool:

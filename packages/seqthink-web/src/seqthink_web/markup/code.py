@@ -22,6 +22,12 @@ _BARE_LANGUAGES = {
     *("json", "julia", "kotlin", "lua", "perl", "php", "python", "r", "ruby", "rust", "scala", "sh", "shell", "sql"),
     *("swift", "toml", "ts", "typescript", "xml", "yaml"),
 }
+_HIGHLIGHTED = re.compile(rf"(?<!\S)(?:source|language|lang|highlight)-(?:{'|'.join(_BARE_LANGUAGES)})(?!\S)")
+_MAY_BE_CODE = etree.XPath(
+    "(.//div | .//td/span)/@class[contains(., 'ode') or contains(., 'source-') or contains(., 'lang')]/.."
+)
+_REMOVED = {"remove", "removed", "deleted", "deletion", "del", "minus"}
+_ADDED = {"add", "added", "inserted", "insertion", "addition", "ins", "plus"}
 _TOOLTIP = {"popup", "ttc", "viewcodeback"}
 _UNSELECTABLE = re.compile(r"user-select:\s*none")
 _PREFORMATTED = re.compile(r"(?=.*white-space:\s*pre(?!-line))(?=.*monospace)", re.DOTALL)
@@ -37,6 +43,10 @@ def normalize_code(root: HtmlElement) -> None:
         if is_block and not is_inside(element, "pre"):
             _drop_layout_space(element)
             element.tag = "pre"
+    for element in _styled_as_code(root):
+        if contains(element, "br"):
+            _drop_layout_space(element)
+        element.tag = "pre"
     for block in [block for block in root.iter("pre") if not is_inside(block, "pre")]:
         flavours = block.findall("code")
         if len(flavours) > 1 and all(_LANGUAGE_CLASS.search(code.get("class", "")) for code in flavours):
@@ -66,6 +76,32 @@ def _is_block_of_code(code: HtmlElement) -> bool:
     return contains(code, "br") or (parent.tag not in ("p", "li") and "\n" in code.text_content().strip())
 
 
+def _styled_as_code(root: HtmlElement) -> list[HtmlElement]:
+    """Other elements that name a language, or that are called code and keep their white space by the page's styles."""
+    found = []
+    for element in _MAY_BE_CODE(root):
+        names = element.get("class", "")
+        has_lines = "\n" in element.text_content().strip() or contains(element, "br")
+        parent = element.getparent()
+        is_cell = parent.tag == "td" and len(parent) == 1 and not f"{parent.text or ''}{element.tail or ''}".strip()
+        is_highlighted = bool(_HIGHLIGHTED.search(names)) and (is_cell or (has_lines and element.tag == "div"))
+        is_named = element.tag == "div" and has_lines and bool(words_in(names) & {"code", "codeblock", "sourcecode"})
+        if not (is_highlighted or is_named) or any(one.tag in BLOCKS for one in element.iterdescendants()):
+            continue
+        if not is_inside(element, "pre", "code") and (is_highlighted or _keeps_space(root, element)):
+            found.append(element)
+    return found
+
+
+def _keeps_space(root: HtmlElement, element: HtmlElement) -> bool:
+    if element.get("data-lang") or element.get("data-language") or contains(element, "br"):
+        return True
+    rule = rf"\.(?:{'|'.join(map(re.escape, classes_of(element)))})\b[^{{}}]*\{{[^}}]*white-space: ?pre"
+    return "white-space" in element.get("style", "") or any(
+        re.search(rule, one.text or "") for one in root.iter("style")
+    )
+
+
 def _is_list_of_lines(element: HtmlElement) -> bool:
     """Editors and source browsers give each line an element, and use no `<pre>`."""
     if element.tag == "table":
@@ -93,6 +129,8 @@ def _drop_layout_space(element: HtmlElement) -> None:
 
 def _flatten(block: HtmlElement) -> None:
     language, name = _language_of(block), block.get("id")
+    _drop_counted_cells(block)
+    language = "diff" if _mark_changes(block) else language
     text, lines = _text_of(block)
     block.clear(keep_tail=True)
     block.tag, block.text = "pre", text
@@ -103,6 +141,40 @@ def _flatten(block: HtmlElement) -> None:
     label = block.getprevious()
     if language and label is not None and label.tag == "span" and label.text_content().lower() == language:
         blank(label)
+
+
+def _drop_counted_cells(block: HtmlElement) -> None:
+    """Line numbers that nothing names: each row starts with an element of its own, and those count up."""
+    rows = list(block[0] if len(block) == 1 else block)
+    rows = [row for row in rows if row.tag != "br"]
+    firsts = [row[0] for row in rows if len(row) and not (row.text or "").strip() and not len(row[0])]
+    numbers = [(first.text or "").strip() for first in firsts]
+    if not (2 <= len(rows) == len(firsts) and numbers[0].isdecimal() and any(len(row) > 1 for row in rows)):
+        return
+    is_token = not words_in(firsts[0].get("class", "")).isdisjoint(("number", "mi", "token")) or "color" in firsts[
+        0
+    ].get("style", "")
+    is_counting = numbers == [str(int(numbers[0][:9]) + step) for step in range(len(numbers))]
+    if is_counting and not (is_token and not all(row[-1].tag == "div" for row in rows)):
+        for first in firsts:
+            first.text = ""
+        for row in (row for row in rows if len(row) > 1 and row[-1].tag == "div"):
+            row[-1].tag = "span"
+
+
+def _mark_changes(block: HtmlElement) -> bool:
+    """Where only colour says that a line is removed or added, it gets the sign of a diff."""
+    lines = [one for one in block.iter("span", "div") if "line" in one.get("class", "") and _is_line(one)]
+    words = [words_in(line.get("class", "")) for line in lines]
+    signs = ["-" if own & _REMOVED else "+" if own & _ADDED else " " for own in words]
+    is_written = all(
+        line.text_content().startswith(sign) for line, sign in zip(lines, signs, strict=True) if sign != " "
+    )
+    if "-" not in signs or is_written:
+        return False
+    for line, sign in zip(lines, signs, strict=True):
+        line.text = sign + (line.text or "")
+    return True
 
 
 def _text_of(block: HtmlElement) -> tuple[str, dict[str, int]]:

@@ -1,6 +1,7 @@
 """Small questions about elements."""
 
 import re
+from collections.abc import Callable
 from functools import lru_cache
 
 from lxml.html import HtmlElement
@@ -59,6 +60,15 @@ def blank(element: HtmlElement) -> None:
     element.tag = "span"
     if name:
         element.set("id", name)
+
+
+def prune(root: HtmlElement, is_unwanted: Callable[[HtmlElement], bool]) -> None:
+    pending = list(root)
+    while pending:
+        if is_unwanted(element := pending.pop()):
+            blank(element)
+        else:
+            pending.extend(element)
 
 
 def replace_with(element: HtmlElement, tag: str, text: str) -> None:

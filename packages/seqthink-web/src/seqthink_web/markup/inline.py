@@ -15,6 +15,12 @@ _INVISIBLE = re.compile("[\u200b\u00ad\ufeff]")
 _ACTIVE = re.compile(
     r"`|(?<! )\*|\*(?! )|(?<![^\W_])_|_(?![^\W_])|\\(?![^\W_])|<(?=[A-Za-z/!?])|&(?=#?\w+;)|(?<=\])\(|(?<=~)~"
 )
+# TeX that the page's scripts would typeset. It must look like a formula, and hold nothing that could become markup.
+_IN_TEX = r"(?:(?!\]\(|<[A-Za-z/!?]|\\[)\]])[^$`])"
+_FORMULA = rf"(?={_IN_TEX}{{0,200}}?(?:\\[a-zA-Z]{{2}}|[_^]\{{|\w[=^]\w|\b\w_\w\b)){_IN_TEX}{{1,2000}}+"
+_TEX_OR_ACTIVE = re.compile(
+    rf"\$\${_FORMULA}\$\$|\$(?![\s\d]){_FORMULA}(?<! )\$(?!\w)|\\\({_FORMULA}\\\)|\\\[{_FORMULA}\\\]|{_ACTIVE.pattern}"
+)
 _MAYBE_ACTIVE = re.compile(r"[`*_\\<&\]~]")  # Far quicker to look for.
 _LINE_START = re.compile(
     r"^(?:\d{1,9}(?=[.)](?: |$))|(?=#+(?: |$)|[-+](?: |$)|[>|]|[-=: |]+$|\[[^\]\n]*\]:))", re.MULTILINE
@@ -52,8 +58,15 @@ def link(label: str, address: str) -> str:
 
 
 def escape(text: str, *, in_link: bool = False) -> str:
-    text = _ACTIVE.sub(r"\\\g<0>", text) if _MAYBE_ACTIVE.search(text) else text
+    if _MAYBE_ACTIVE.search(text):
+        text = (_TEX_OR_ACTIVE if "$" in text or "\\" in text else _ACTIVE).sub(_escaped, text)
     return text.replace("[", r"\[").replace("]", r"\]") if in_link else text
+
+
+def _escaped(match: re.Match[str]) -> str:
+    if len(match[0]) == 1:
+        return f"\\{match[0]}"
+    return match[0] if match[0][0] == "$" else f"${match[0][2:-2].strip()}$"
 
 
 def fold(text: str) -> str:

@@ -1,5 +1,6 @@
 """What a page says about itself."""
 
+import json
 import re
 from dataclasses import dataclass
 from urllib.parse import urljoin, urlsplit
@@ -17,6 +18,9 @@ _DATE = re.compile(r"(?<!\d)((?:19|20)\d\d)[-/](0[1-9]|1[0-2])[-/](0[1-9]|[12]\d
 _PUBLISHED = re.compile(r'"datePublished"\s*:\s*"([^"]*)"')
 _REFRESH = re.compile(r"""\s*[0-5](?:\.\d*)?\s*[;,]\s*(?:url\s*=\s*)?['"]?([^'"\s][^'"]*)""", re.IGNORECASE)
 _ARTICLE_TYPE = re.compile(r'"@type"\s*:\s*\[?\s*"(?:\w*NewsArticle|Article|BlogPosting|Review|Recipe)"')
+_ARTICLE_BODY = re.compile(r'"articleBody"\s*:\s*("(?:[^"\\]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*+")')
+_PRODUCT_TYPE = re.compile(r'"@type"\s*:\s*"Product(?:Group)?"')
+_THREAD_TYPE = re.compile(r"DiscussionForumPosting|QAPage")
 _UNDER_NAME = etree.XPath("string((//h2)[1][normalize-space() = 'NAME']/following-sibling::*[1])")
 
 
@@ -30,6 +34,10 @@ class Metadata:
     scripts: int
     loads_foreign_scripts: bool
     says_it_is_an_article: bool
+    says_it_is_a_thread: bool
+    says_it_is_a_product: bool
+    article_body: str
+    """The text that the page gives to search engines."""
 
 
 def read_metadata(page: HtmlElement, url: str) -> Metadata:
@@ -44,6 +52,7 @@ def read_metadata(page: HtmlElement, url: str) -> Metadata:
     date = _DATE.search(" ".join([*stated, *(times if len(times) <= 3 else ()), url]))
     refresh = _REFRESH.match(facts.get("refresh", ""))
     sources = [script.get("src", "") for script in page.iter("script")]
+    item_types = page.xpath("//@itemtype")
     return Metadata(
         title=one_line(_title(page, facts), 200) or None,
         date=date and "-".join(date.groups()),
@@ -52,14 +61,17 @@ def read_metadata(page: HtmlElement, url: str) -> Metadata:
         refresh=refresh and refresh[1].strip(),
         scripts=len(sources),
         loads_foreign_scripts=any("//" in source and f"//{urlsplit(url).hostname}" not in source for source in sources),
-        says_it_is_an_article=_says_it_is_an_article(page, facts, linked_data),
+        says_it_is_an_article=_says_it_is_an_article(item_types, facts, linked_data),
+        says_it_is_a_thread=bool(_THREAD_TYPE.search(" ".join([*item_types, linked_data]))),
+        says_it_is_a_product=facts.get("og:type", "").startswith("product") or bool(_PRODUCT_TYPE.search(linked_data)),
+        article_body=json.loads(body[1], strict=False) if (body := _ARTICLE_BODY.search(linked_data)) else "",
     )
 
 
-def _says_it_is_an_article(page: HtmlElement, facts: dict[str, str], linked_data: str) -> bool:
+def _says_it_is_an_article(item_types: list[str], facts: dict[str, str], linked_data: str) -> bool:
     if "article:published_time" in facts or facts.get("og:type") == "article" or _ARTICLE_TYPE.search(linked_data):
         return True
-    return any(kind.endswith(("/Article", "NewsArticle", "/BlogPosting")) for kind in page.xpath("//@itemtype"))
+    return any(kind.endswith(("/Article", "NewsArticle", "/BlogPosting")) for kind in item_types)
 
 
 def _title(page: HtmlElement, facts: dict[str, str]) -> str:

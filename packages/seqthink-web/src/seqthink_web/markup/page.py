@@ -1,25 +1,26 @@
-"""Reads an HTML page: by trafilatura when it is an article, and element by element when it is technical."""
+"""Reads an HTML page as a thread, as an article, or element by element."""
 
 import re
 from itertools import islice
 from urllib.parse import urldefrag, urljoin, urlsplit
 
-import lxml.html
 from lxml import etree
 from lxml.html import HtmlElement
 
 from seqthink_common.errors import ToolError
-from seqthink_common.text import fold_space
 from seqthink_web.content.document import Document
 from seqthink_web.content.outline import plain_links
-from seqthink_web.markup.article import article_text, isolate_article, lighten
-from seqthink_web.markup.chrome import is_comment_section, is_hidden
+from seqthink_web.markup.article import article_text, isolate_article, stated_article
+from seqthink_web.markup.chrome import is_comment_section, is_hidden, is_review_section
 from seqthink_web.markup.code import normalize_code
-from seqthink_web.markup.elements import text_length
+from seqthink_web.markup.elements import contains, prune, text_length
 from seqthink_web.markup.metadata import Metadata, read_metadata
+from seqthink_web.markup.omissions import Extent, drop_repeats, left_out
 from seqthink_web.markup.parsing import as_one_body, parse
 from seqthink_web.markup.region import content_of, drop_hidden
 from seqthink_web.markup.render import Rendering, render
+from seqthink_web.markup.threads.data import read_sources
+from seqthink_web.markup.threads.thread import is_called_a_thread, isolate_thread
 from seqthink_web.markup.widgets import simplify_widgets
 
 _NEXT_TO_NOTHING = 200
@@ -50,7 +51,13 @@ def read_html(html: str, url: str, *, full: bool = False) -> Document:
     if full:
         result = _everything(page, about.base_url)
     else:
-        result = (None if _is_technical(page, about, url) else _article(page, about, url)) or _whole(page, about)
+        is_technical, sources = _is_technical(page, about, url), read_sources(page)
+        simplify_widgets(body := as_one_body(page))
+        drop_hidden(body)
+        visible = Extent.of(body)
+        root = _content(body, about, url, sources, is_technical)
+        remarks += left_out(visible, Extent.of(root))
+        result = render(root, about.base_url)
     if _words_length(result.markdown) < _NEXT_TO_NOTHING:
         if about.refresh and not (result.markdown and _is_same_page(about.refresh, url)):
             return Document("", moved_to=about.refresh)
@@ -70,6 +77,26 @@ def _everything(page: HtmlElement, base_url: str) -> Rendering:
     simplify_widgets(body := as_one_body(page))
     drop_hidden(body)
     return render(body, base_url)
+
+
+def _content(body: HtmlElement, about: Metadata, url: str, sources: list[str], is_technical: bool) -> HtmlElement:
+    is_called, is_manual = is_called_a_thread(about, url), bool(_DOCUMENTATION_TOOL.search(about.generator))
+    may_be_thread = is_called or not (about.says_it_is_an_article or is_manual)
+    if may_be_thread and (thread := isolate_thread(body, about, sources, is_called=is_called)) is not None:
+        return thread
+    if about.says_it_is_an_article and (stated := stated_article(body, about.article_body)) is not None:
+        return stated
+    if about.says_it_is_a_product:
+        prune(body, is_review_section)
+    has_code = contains(body, "pre")
+    root = content_of(body, about.title or "", keeps_replies=is_called or (has_code and may_be_thread))
+    if not (is_technical or is_called):
+        is_declared = about.says_it_is_an_article or about.says_it_is_a_product
+        if (article := isolate_article(root, article_text(root, url), is_declared=is_declared)) is not None:
+            return article
+    if about.loads_foreign_scripts and not (is_manual or is_called or contains(root, "pre", "code")):
+        drop_repeats(root)
+    return root
 
 
 def _is_same_page(reference: str, url: str) -> bool:
@@ -121,23 +148,6 @@ def _has_code(page: HtmlElement) -> bool:
 
     pieces = (code for code in page.iter("code", "tt") if not is_hidden(code) and is_own(code))
     return any(map(is_own, page.iter("pre"))) or len(list(islice(pieces, 5))) == 5
-
-
-def _article(page: HtmlElement, about: Metadata, url: str) -> Rendering | None:
-    lighten(page)
-    text = article_text(page, url, favor_precision=True)
-    if len(text) < _NEXT_TO_NOTHING and about.says_it_is_an_article:
-        text = article_text(page, url, favor_precision=False)  # This also looks in the page's JSON-LD.
-    if len(text) < _NEXT_TO_NOTHING:
-        return None
-    simplify_widgets(body := as_one_body(page))
-    if (root := isolate_article(body, text)) is None:
-        if "\n|" in text and not about.says_it_is_an_article:
-            return None  # With its tables it is more likely a reference, which bare text would ruin.
-        root = lxml.html.Element("div")
-        for line in text.split("\n"):
-            etree.SubElement(root, "p").text = "".join(filter(str.isprintable, fold_space(line)))
-    return render(root, about.base_url)
 
 
 def _whole(page: HtmlElement, about: Metadata, *, reveal: bool = False) -> Rendering:

@@ -1,7 +1,7 @@
 """Finds the element that holds a technical page's content, and clears the furniture out of it."""
 
 from collections import Counter
-from collections.abc import Callable
+from itertools import islice
 
 from lxml import etree
 from lxml.html import HtmlElement
@@ -15,6 +15,7 @@ from seqthink_web.markup.elements import (
     contains,
     is_inside,
     link_share,
+    prune,
     text_length,
     words_in,
 )
@@ -22,7 +23,11 @@ from seqthink_web.markup.elements import (
 _CONTENT_NAMES = {"content", "main", "article", "post", "entry", "markdown", "prose", "documentation"}
 
 
-def content_of(body: HtmlElement, title: str) -> HtmlElement:
+def content_of(body: HtmlElement, title: str, *, keeps_replies: bool = False) -> HtmlElement:
+    _drop_site_name(body, title)
+    for element in body.iter("div", "section", "ol", "ul") if keeps_replies else ():
+        if "comments" in words_in(f"{element.get('class', '')} {element.get('id', '')}") and contains(element, "p"):
+            element.attrib.clear()
     if (main := _main_of(body)) is not None:
         _drop_chrome(main, in_main=True)
         return _narrowed(main)
@@ -43,16 +48,7 @@ def _main_of(body: HtmlElement) -> HtmlElement | None:
 
 
 def drop_hidden(body: HtmlElement) -> None:
-    _prune(body, is_hidden)
-
-
-def _prune(root: HtmlElement, is_unwanted: Callable[[HtmlElement], bool]) -> None:
-    pending = list(root)
-    while pending:
-        if is_unwanted(element := pending.pop()):
-            blank(element)
-        else:
-            pending.extend(element)
+    prune(body, is_hidden)
 
 
 def _drop_chrome(root: HtmlElement, *, in_main: bool) -> None:
@@ -64,7 +60,7 @@ def _drop_chrome(root: HtmlElement, *, in_main: bool) -> None:
         is_whole_index_page = unlinked < SHORT and text_length(element) > max(0.8 * length, SHORT)
         return not (is_whole_index_page or _holds_content(element, unlinked))
 
-    _prune(root, is_unwanted)
+    prune(root, is_unwanted)
 
 
 def _holds_content(element: HtmlElement, unlinked_in_page: float) -> bool:
@@ -75,6 +71,15 @@ def _holds_content(element: HtmlElement, unlinked_in_page: float) -> bool:
         return False
     has_title = contains(element, "h1")
     return _unlinked_length(element) > (SHORT if has_title else max(0.8 * unlinked_in_page, SHORT))
+
+
+def _drop_site_name(body: HtmlElement, title: str) -> None:
+    """A first `<h1>` that only links to another page and ends the title, above the page's own."""
+    first, *others = list(islice(body.iter("h1"), 2)) or [body]
+    name = letters_of(first.text_content()) if others else ""
+    links = [link for link in first.iter("a") if not link.get("href", "#").startswith("#")] if name else []
+    if links and link_share(first) > 0.9 and not letters_of(title).startswith(name):
+        blank(first)
 
 
 def _drop_site_header(body: HtmlElement, title: str) -> None:
@@ -90,6 +95,9 @@ def _drop_site_header(body: HtmlElement, title: str) -> None:
         return
     own = [h1 for h1 in header.iter("h1") if letters_of(title).startswith(letters_of(h1.text_content()))]
     contents = (part for part in header.iter("div") if "content" in classes_of(part))
+    titles = [part for part in header.iter("div") if classes_of(part) == ["title"] and not contains(body, "h1")]
+    for part in titles[:1]:
+        part.tag, own = "h1", [part]
     if not (own and any(contains(part, "h1") and contains(part, "p") for part in contents)):  # Or it wraps the page.
         blank(header)
         header.extend(own[:1])

@@ -114,7 +114,7 @@ class _Renderer:
             style = style._replace(strong=True)
         elif tag in _EMPHASIS and not style.code:
             style = style._replace(emphasis=True)
-        opening, closing = _marks_around(element) if tag in ("sup", "del", "s") and not style.code else ("", "")
+        opening, closing = _marks_around(element) if tag in ("sup", "sub", "del", "s") and not style.code else ("", "")
         self._text(opening, markdown)
         self._children(element, style, depth)
         self._text(closing, markdown)
@@ -169,7 +169,7 @@ class _Renderer:
         for child in element.iterdescendants():
             if name := child.get("id"):
                 self.out.anchor(name)
-            if child.tag in BLOCKS or child.tag == "br":
+            if child.tag in BLOCKS or child.tag == "br" or "label" in child.get("class", ""):
                 child.text = f" {child.text or ''}"
             address = self._address(child.get("href")) if child.tag == "a" else None
             if address and address not in self._signature_links and text_length(child):
@@ -265,6 +265,19 @@ def _marks_around(element: HtmlElement) -> tuple[str, str]:
     text = element.text_content().strip()
     if not text or contains(element, *BLOCKS):
         return "", ""
+    if element.tag == "sub":  # H2O reads well as it is, but a digit must not join a number, nor an index a name.
+        previous, parent = element.getprevious(), element.getparent()
+        before = (
+            previous.tail or previous.text_content() if previous is not None else parent is not None and parent.text
+        ) or " "
+        is_chemical = text.isdecimal() and not before[-1].isdecimal()
+        return (
+            ("", "")
+            if is_chemical or before[-1].isspace() or len(text) > 12
+            else ("_(", ")")
+            if len(text) > 1
+            else ("_", "")
+        )
     if element.tag != "sup":
         return "~~", "~~"
     if contains(element, "a") or is_inside(element, "a"):  # A footnote.

@@ -7,22 +7,19 @@ from lxml import etree
 from lxml.html import HtmlElement
 
 from seqthink_web.markup.elements import blank, classes_of, contains, is_inside, replace_with
+from seqthink_web.markup.formulas import write_formulas
 
 _NO_TEXT = (
     *("script", "style", "svg", "canvas", "iframe", "noframes", "video", "audio", "select", "textarea", "title", "rp"),
 )
 _TAB_STRIPS = etree.XPath("(.//@role[. = 'tablist'] | .//div/@class[contains(., 'tabbed-labels')])/..")
 _FOLDING_BUTTONS = etree.XPath(".//button[@aria-expanded][@aria-controls != ''][not(@aria-haspopup)]")
-_LEFT_FOR_MATHJAX = etree.XPath(
-    ".//script[starts-with(@type, 'math/tex')] | .//@class[contains(., 'math')]/parent::*[not(*)]"
-)
-_DELIMITED_TEX = re.compile(r"\\[(\[](.*)\\[)\]]", re.DOTALL)
 _STREAMED = re.compile(r"S:([0-9a-f]+)")
 
 
 def simplify_widgets(body: HtmlElement) -> None:
     _place_streamed_parts(body)
-    _write_formulas(body)
+    write_formulas(body)
     _link_frames(body)
     for icon in list(body.iter("svg")):
         if is_inside(icon, "td") and (meaning := icon.get("aria-label") or icon.findtext("title")):
@@ -33,23 +30,6 @@ def simplify_widgets(body: HtmlElement) -> None:
             box.tail = f"[{' ' if box.get('checked') is None else 'x'}] {box.tail or ''}"
     _label_tabs(body)
     _unfold(body)
-
-
-def _write_formulas(body: HtmlElement) -> None:
-    """Afterwards a formula is a `<math>` whose text is TeX between `$` signs."""
-    for formula in list(body.iter("math")):
-        source = formula.get("alttext") or next((note.text_content() for note in formula.iter("annotation")), None)
-        replace_with(formula, "math" if source else "span", f"${source.strip()}$" if source else formula.text_content())
-    for formula in _LEFT_FOR_MATHJAX(body):
-        text = formula.text_content().strip()
-        if formula.tag == "script":
-            preview = formula.getprevious()
-            if preview is not None and "MathJax_Preview" in classes_of(preview):
-                blank(preview)
-            replace_with(formula, "math", f"${text}$")
-        elif match := _DELIMITED_TEX.fullmatch(text):
-            replace_with(formula, str(formula.tag), "")
-            etree.SubElement(formula, "math").text = f"${match[1].strip()}$"
 
 
 def _link_frames(body: HtmlElement) -> None:

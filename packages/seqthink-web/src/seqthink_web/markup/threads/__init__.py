@@ -1,0 +1,1 @@
+"""Pages that are a series of posts: issues, questions with their answers, and forums."""
