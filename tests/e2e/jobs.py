@@ -82,6 +82,7 @@ def _job(server, folder, site):
     if server == "web":
         calls = [
             ("web_search", {"query": "totals"}, "https://docs.test/totals"),
+            ("search_docs", {"url": f"http://{site}/totals", "query": "items"}, "total(items)"),
             ("read_webpage", {"url": f"http://{site}/totals"}, "```python\nif items:\n    total(items)\n```"),
             ("fetch", {"url": f"http://{site}/totals"}, "<title>Totals</title>"),
         ]

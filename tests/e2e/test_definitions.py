@@ -25,7 +25,7 @@ DESTRUCTIVE = {
     *("clear_thought_history", "clear_thinking_history", "fetch"),
     *("write_file", "edit_file", "undo_edit", "shell_execute", "shell_job"),
 }
-OPEN_WORLD = {"web_search", "read_webpage", "fetch", "shell_execute", "shell_job"}
+OPEN_WORLD = {"search_docs", "web_search", "read_webpage", "fetch", "shell_execute", "shell_job"}
 
 
 @pytest.mark.parametrize("name", FILES)

@@ -4,7 +4,6 @@ import json
 
 import pytest
 
-from seqthink_common.errors import ToolError
 from seqthink_web.markup.page import read_html
 from tests.web.pages import PROSE, URL, markdown
 
@@ -122,8 +121,8 @@ def test_streamed_parts_go_to_their_places():
     "rest", ["", "<noscript>You need to enable JavaScript to run this app.</noscript>", "Loading..."]
 )
 def test_an_empty_root_and_a_script_needs_javascript(rest):
-    with pytest.raises(ToolError, match="needs JavaScript"):
-        markdown(f'<div id="root"></div>{rest}<script src="app.js"></script>')
+    document = read_html(f'<div id="root"></div>{rest}<script src="app.js"></script>', URL)
+    assert (document.text, document.needs_scripts) == ("", True)
 
 
 def test_a_shell_with_a_few_words_says_what_is_missing():

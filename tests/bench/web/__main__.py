@@ -10,12 +10,13 @@ import warnings
 from collections import Counter
 from functools import partial
 
-from seqthink_common.errors import ToolError
 from seqthink_web.markup.page import read_html
 from tests.bench import measure
 from tests.bench.web import corpora
+from tests.bench.web.applications import applications
 from tests.bench.web.score_articles import f1, word_overlap
 from tests.bench.web.score_docs import score
+from tests.bench.web.site_search import generators, site_search
 from tests.harness import Wire, command_of
 from tests.web.mocks import Reply, Site, html
 
@@ -38,10 +39,7 @@ ARTICLE_OPTIONS = [{}, {"favor_precision": True}, {"favor_recall": True}, {"favo
 
 
 def ours(page, url=URL):
-    try:
-        return read_html(page, url).text
-    except ToolError:
-        return ""
+    return read_html(page, url).text
 
 
 def plain_trafilatura(page):
@@ -114,13 +112,9 @@ def kinds(report):
     scores, silent = {"all": []}, 0
     with lzma.open(path, "rt", encoding="utf-8") as lines:
         for row in map(json.loads, lines):
-            try:
-                document = read_html(row["html"], row["url"])
-                text, is_noted = document.text, bool(document.remarks)
-            except ToolError:
-                text, is_noted = "", True
-            recall, quality = word_overlap(row["text"], text)
-            silent += recall < 0.5 and not is_noted
+            document = read_html(row["html"], row["url"])
+            recall, quality = word_overlap(row["text"], document.text)
+            silent += recall < 0.5 and not document.remarks
             for kind in (row["kind"], "all"):
                 scores.setdefault(kind, []).append(quality)
     for kind, found in sorted(scores.items()):
@@ -173,4 +167,4 @@ def responsiveness(report):
 
 
 if __name__ == "__main__":
-    measure.run(documentation, articles, kinds, scaling, responsiveness)
+    measure.run(documentation, articles, kinds, scaling, responsiveness, site_search, generators, applications)

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 from seqthink_common.cli.settings import Setting, switch, whole_number
 from seqthink_web.net.hosts import AllowedHost
 
-_BROWSER = (
+_DESKTOP_CHROME = (
     "Mozilla/5.0 (Windows NT 10.0; Win64; x64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/156.0.0.0 Safari/537.36"
 )
 
@@ -48,10 +48,17 @@ ALLOWED_HOSTS: Setting[tuple[AllowedHost, ...]] = Setting(
     variable_name="SEQTHINK_ALLOW_HOSTS",
 )
 USER_AGENT = Setting(
-    "user-agent", "the User-Agent header (default: a desktop Chrome's)", _header_text, _BROWSER, "TEXT"
+    "user-agent", "the User-Agent header (default: a desktop Chrome's)", _header_text, _DESKTOP_CHROME, "TEXT"
 )
 CACHE_SECONDS = Setting(
     "cache-seconds", "how long pages and searches are cached; 0 for not at all (default: 300)", whole_number, 300, "N"
+)
+
+BROWSER: Setting[str | None] = Setting(
+    "browser", "the Chrome, Edge or Chromium that runs pages' scripts (default: look for one)", str, None, "PATH|off"
+)
+SITE_PAGES = Setting(
+    "site-pages", "the most pages that search_docs reads of one site (default: 3000)", whole_number, 3000, "N"
 )
 
 BRAVE_KEY = _key("brave-api-key", "search with Brave", "BRAVE_API_KEY")
@@ -86,7 +93,7 @@ GOOGLE_URL = _provider_url("google", "Google's API", "https://customsearch.googl
 TAVILY_URL = _provider_url("tavily", "Tavily's API", "https://api.tavily.com")
 
 SETTINGS: tuple[Setting[Any], ...] = (
-    *(ALLOWED_HOSTS, USER_AGENT, CACHE_SECONDS),
+    *(ALLOWED_HOSTS, USER_AGENT, CACHE_SECONDS, BROWSER, SITE_PAGES),
     *(BRAVE_KEY, EXA_KEY, GOOGLE_KEY, GOOGLE_ENGINE, TAVILY_KEY, TAVILY_KEYLESS, SEARXNG_URL),
     *(BRAVE_URL, EXA_URL, GOOGLE_URL, TAVILY_URL),
 )

@@ -31,7 +31,7 @@ def convert(download: Download) -> Document:
         return _read_markdown(text) if kind == "markdown" else _read_text(text)
     if not download.full and (file := embedded_file(text, download.url)) is not None:
         return _read_viewed_file(file, path)
-    return read_html(text, download.url, full=download.full)
+    return read_html(text, download.url, full=download.full, is_rendered=download.is_rendered)
 
 
 def _read_viewed_file(text: str, path: str) -> Document:

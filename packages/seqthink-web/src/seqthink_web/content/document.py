@@ -19,6 +19,8 @@ class Download:
     """The whole page is wanted, and not only its content."""
     is_viewed_file: bool = False
     """It is the file behind a code host's page, so HTML in it is source code."""
+    is_rendered: bool = False
+    """Its scripts have run."""
 
 
 class Heading(NamedTuple):
@@ -42,6 +44,10 @@ class Document:
     moved_to: str | None = None
     """Where a page that is only a `<meta>` refresh sends its reader."""
     is_verbatim: bool = False
+    needs_scripts: bool = False
+    """The page shows nothing, or next to nothing, until its scripts have run."""
+    route: str = ""
+    """The fragment that chose this page of a script's site."""
 
     def locate(self, fragment: str) -> int | None:
         """By the page's own ids, else by a heading's words, from which most sites make their ids."""

@@ -7,7 +7,6 @@ from urllib.parse import urldefrag, urljoin, urlsplit
 from lxml import etree
 from lxml.html import HtmlElement
 
-from seqthink_common.errors import ToolError
 from seqthink_web.content.document import Document
 from seqthink_web.content.outline import plain_links
 from seqthink_web.markup.article import article_text, isolate_article, stated_article
@@ -24,6 +23,7 @@ from seqthink_web.markup.threads.thread import is_called_a_thread, isolate_threa
 from seqthink_web.markup.widgets import simplify_widgets
 
 _NEXT_TO_NOTHING = 200
+_MISSING = "The rest of the page probably needs JavaScript."
 _LARGEST_ARTICLE = 30_000
 """In elements. trafilatura's time grows faster than the page, and nothing this large is an article."""
 _DOCUMENTATION_TOOL = re.compile(
@@ -42,8 +42,7 @@ _HAS_LINKED_HEADINGS = etree.XPath(
 _NEEDS_SCRIPTS = re.compile(r"(?:enable|requires?|turn on|needs?|without) javascript|^\W*loading\W*$", re.IGNORECASE)
 
 
-def read_html(html: str, url: str, *, full: bool = False) -> Document:
-    """Raises ToolError when the page has no text without its scripts."""
+def read_html(html: str, url: str, *, full: bool = False, is_rendered: bool = False) -> Document:
     page, is_whole = parse(html)
     remarks = [] if is_whole else ["The page's markup could not be read to its end. fetch returns all of it."]
     about = read_metadata(page, url)
@@ -58,12 +57,13 @@ def read_html(html: str, url: str, *, full: bool = False) -> Document:
         root = _content(body, about, url, sources, is_technical)
         remarks += left_out(visible, Extent.of(root))
         result = render(root, about.base_url)
-    if _words_length(result.markdown) < _NEXT_TO_NOTHING:
+    if _words_length(result.markdown) < _NEXT_TO_NOTHING and not is_rendered:
         if about.refresh and not (result.markdown and _is_same_page(about.refresh, url)):
             return Document("", moved_to=about.refresh)
         result, remark = _second_look(html, about, result)
         remarks += [remark] if remark else []
-    return Document(result.markdown, about.title, about.date, result.headings, result.anchors, result.entries, remarks)
+    places = result.headings, result.anchors, result.entries
+    return Document(result.markdown, about.title, about.date, *places, remarks, needs_scripts=_MISSING in remarks)
 
 
 def fragment_markdown(html: str) -> str:
@@ -117,12 +117,9 @@ def _second_look(html: str, about: Metadata, visible: Rendering) -> tuple[Render
     if _words_length(revealed.markdown) > 3 * shown and not asks_for_scripts:
         return revealed, "The page shows next to nothing without JavaScript, so its hidden text is included."
     if about.scripts and (not shown or _only_asks_for_scripts(visible.markdown)):
-        raise ToolError(
-            "The page needs JavaScript: it has no text of its own, and scripts are not run here. "
-            "Look for a static, Markdown or API form of it."
-        )
+        return render(page.makeelement("div"), ""), _MISSING
     if about.scripts and (asks_for_scripts or has_empty_root):
-        return visible, "The rest of the page probably needs JavaScript, which is not run here."
+        return visible, _MISSING
     return visible, None if shown else "The page has no text."
 
 

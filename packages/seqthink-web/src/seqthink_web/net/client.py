@@ -53,6 +53,11 @@ class Client:
         except NetworkError as error:
             raise ToolError(f"{error}{caution if error.sent else ''}") from error
 
+    async def check(self, url: httpx.URL) -> None:
+        """Raises SeqthinkError if the guard refuses this address. Being offline is no refusal."""
+        with contextlib.suppress(NetworkError):
+            await self._guard.addresses_for(url, proxied=bool(self._proxies.for_url(url)))
+
     async def _follow(self, first: Request, deadline: float, advice: RetryAdvice, session: Session | None) -> Response:
         request = _with_basic_authorization(first)
         withheld = False

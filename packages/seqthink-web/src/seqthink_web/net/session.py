@@ -17,7 +17,7 @@ class Pace:
 
     def __init__(self, interval: float = 0) -> None:
         self._usual_interval = self._interval = interval
-        self._last_start = self._slowed_at = float("-inf")
+        self._last_start = self._slowed_at = self._paused_until = float("-inf")
         self._queue = asyncio.Lock()
 
     async def wait_turn(self) -> float:
@@ -25,7 +25,7 @@ class Pace:
         async with self._queue:
             if time.monotonic() - self._slowed_at > _RECOVERY_SECONDS:
                 self._interval = self._usual_interval
-            while (wait := self._last_start + self._interval - time.monotonic()) > 0:
+            while (wait := max(self._last_start + self._interval, self._paused_until) - time.monotonic()) > 0:
                 await asyncio.sleep(wait)
             self._last_start = time.monotonic()
             return self._last_start
@@ -33,8 +33,19 @@ class Pace:
     def slow_down(self, started: float) -> None:
         """Refusals of requests that were sent together count as one."""
         if started > self._slowed_at:
-            self._interval = min(max(2 * self._interval, _SLOWED_SECONDS), _SLOWEST_SECONDS)
+            slower = min(max(2 * self._interval, _SLOWED_SECONDS), _SLOWEST_SECONDS)
+            self._interval = max(slower, self._usual_interval)
             self._slowed_at = self._last_start = time.monotonic()
+
+    def set_interval(self, seconds: float) -> None:
+        self._usual_interval, self._interval = seconds, max(seconds, self._interval)
+
+    def pause(self, seconds: float) -> None:
+        self._paused_until = max(self._paused_until, time.monotonic() + seconds)
+
+    def longest_wait(self, requests: int) -> float:
+        """For the last of this many requests, if they all came now."""
+        return max(self._paused_until - time.monotonic(), 0) + requests * self._interval
 
 
 class Session:

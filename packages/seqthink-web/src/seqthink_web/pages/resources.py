@@ -10,19 +10,23 @@ from functools import partial
 from seqthink_common.errors import ToolError
 from seqthink_common.server.service import Call
 from seqthink_common.text import one_line
+from seqthink_web.browser.renderer import Renderer
 from seqthink_web.content.converter import Converter
 from seqthink_web.content.document import Document, Download
 from seqthink_web.content.file_view import raw_address
 from seqthink_web.content.media import decode, describe_binary, kind_of
+from seqthink_web.content.sources import is_route
 from seqthink_web.net.bodies import LARGEST_BODY
 from seqthink_web.net.client import Client
 from seqthink_web.net.messages import Head, Request, Response
 from seqthink_web.net.urls import origin_of, parse_url, without_credentials
 from seqthink_web.pages.cache import Cache, lifetime
+from seqthink_web.pages.scripted import ScriptedPages
 from seqthink_web.tools.notes import warning_about
 
 PAGE_TYPES = "text/markdown, text/html;q=0.9, application/xhtml+xml;q=0.9, text/plain;q=0.8, */*;q=0.7"
 
+_HTML_FIRST = "text/html, application/xhtml+xml, */*;q=0.7"
 _HELD_SECONDS = 900
 _HELD_BYTES = 5 * LARGEST_BODY  # Python stores a character in up to four bytes.
 _MOST_HELD = 16
@@ -41,7 +45,8 @@ class Resource:
 
     @property
     def address(self) -> str:
-        return without_credentials(self.head.url.copy_with(fragment=None))
+        route = self.document.route
+        return without_credentials(self.head.url.copy_with(fragment=None)) + (f"#{route}" if route else "")
 
     @property
     def fragment(self) -> str:
@@ -52,6 +57,15 @@ class Resource:
     def size(self) -> int:
         places = len(self.document.anchors) + len(self.document.headings) + len(self.document.entries)
         return sys.getsizeof(self.document.text) + _BYTES_PER_PLACE * places
+
+
+@dataclass(frozen=True)
+class _Form:
+    """Which of the documents that one download can give is wanted."""
+
+    full: bool
+    render: bool
+    route: str
 
 
 class Paging(Cache[Resource]):
@@ -65,21 +79,28 @@ class Paging(Cache[Resource]):
 
 
 class Resources:
-    def __init__(self, client: Client, cache_seconds: int) -> None:
+    def __init__(self, client: Client, cache_seconds: int, chosen_browser: str | None) -> None:
         self._client = client
         self._cache_seconds = cache_seconds
         self._cache: Cache[Resource] = Cache()
         self._converter = Converter()
+        self._renderer = Renderer(client, chosen_browser)
+        self._scripted = ScriptedPages(client, self._converter, self._renderer)
 
-    async def page(self, request: Request, call: Call, *, continues: bool, full: bool = False) -> Resource:
-        download = partial(self._download_page, full=full)
-        return await self._get(replace(request, accept=PAGE_TYPES), download, call, continues, b"full" * full)
+    async def page(
+        self, request: Request, call: Call, *, continues: bool, full: bool = False, render: bool = False
+    ) -> Resource:
+        fragment = str(request.url).partition("#")[2]
+        form = _Form(full, render, route=fragment if is_route(fragment) else "")
+        download = partial(self._download_page, form=form)
+        return await self._get(replace(request, accept=PAGE_TYPES), download, call, continues, ascii(form).encode())
 
     async def as_sent(self, request: Request, call: Call, *, continues: bool) -> Resource:
         return await self._get(request, self._download_as_sent, call, continues)
 
     async def close(self) -> None:
         self._converter.close()
+        await self._renderer.close()
 
     async def _get(
         self,
@@ -117,10 +138,10 @@ class Resources:
             self._cache.put(key, resource, resource.size, seconds)
         return resource
 
-    async def _download_page(self, first: Request, deadline: float, *, full: bool = False) -> Resource:
-        request = first
+    async def _download_page(self, first: Request, deadline: float, *, form: _Form) -> Resource:
+        request, full = replace(first, accept=_HTML_FIRST) if form.render else first, form.full
         self._converter.warm_up()
-        if not full and (file := await self._viewed_file(first, deadline)):
+        if not (full or form.render) and (file := await self._viewed_file(first, deadline)):
             return file
         for _ in range(_MOST_REFRESHES + 1):
             response = await self._client.send(request, deadline)
@@ -130,7 +151,11 @@ class Resources:
                 raise await self._failure(head, download, deadline)
             document = await self._converter.convert(download, deadline)
             if not document.moved_to:
-                return Resource(origin_of(first.url), head, document)
+                if form.render and kind_of(response.body, head.media_type, head.charset, head.url.path) == "html":
+                    found = await self._scripted.rendered(response, form.route, deadline, full=full)
+                else:
+                    found = await self._scripted.completed(response, document, form.route, deadline, full=full)
+                return Resource(origin_of(first.url), *found)
             url = parse_url(document.moved_to, head.url)
             request = replace(request, url=url.copy_with(username="", password=""))
         raise ToolError(f"{first.url.host} sent more than {_MOST_REFRESHES} pages in a row that only lead to another.")

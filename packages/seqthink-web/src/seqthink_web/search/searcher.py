@@ -51,7 +51,7 @@ class Searcher:
 
     async def search(self, query: Query, name: str | None, deadline: float) -> Answer:
         """Raises SeqthinkError."""
-        providers = self._chosen(name)
+        providers = self._chosen(name, query.site)
         for provider in providers:
             if cached := self._cache.get((provider.name, query)):
                 return replace(cached[0], is_cached=True)
@@ -67,11 +67,12 @@ class Searcher:
                 return replace(answer, warnings=(*moved_on, *answer.warnings))
         raise ToolError("\n".join(failures))
 
-    def _chosen(self, name: str | None) -> list[Provider]:
+    def _chosen(self, name: str | None, site: str | None) -> list[Provider]:
         if chosen := [provider for provider in self._providers if name in (None, provider.name)]:
             return chosen
         if not self._providers:
-            raise ToolError(f"No search provider is configured; the user can set one up. {WAYS_TO_SEARCH}")
+            instead = f'search_docs needs none: call it with url="https://{site}" and the same query. ' if site else ""
+            raise ToolError(f"No search provider is configured; the user can set one up. {instead}{WAYS_TO_SEARCH}")
         setup = next(kind.setup for kind in PROVIDERS if kind.name == name)
         others = ", ".join(provider.name for provider in self._providers)
         raise ToolError(f"{name} is not configured; the user can {setup}. Leave provider out to use {others}.")

@@ -1,0 +1,98 @@
+"""Asks one host for files as a good guest: by its robots.txt, a few at a time, over connections that stay open."""
+
+import asyncio
+import contextlib
+import time
+from collections.abc import AsyncIterator, Mapping
+from typing import TYPE_CHECKING
+
+import httpx
+
+from seqthink_common.errors import ToolError
+from seqthink_web.net.client import Client
+from seqthink_web.net.messages import Request, Response
+from seqthink_web.net.retries import usual_advice
+from seqthink_web.net.session import Session
+
+if TYPE_CHECKING:
+    from protego import Protego
+
+ROBOT_NAME = "seqthink-web"
+MOST_IN_FLIGHT = 4
+INTERVAL_SECONDS = 0.1
+
+_ACCEPT = "text/html, application/xhtml+xml, text/markdown;q=0.9, */*;q=0.7"
+_REQUEST_SECONDS = 30
+_RULES_SECONDS = 3600
+_LONGEST_RULES = 512 * 1024
+_LONGEST_WAIT = 3600
+
+
+class Forbidden(ToolError):
+    """By robots.txt."""
+
+
+class Host:
+    def __init__(self, origin: str, client: Client, user_agent: str) -> None:
+        self._origin = origin
+        self._client = client
+        self._identity = {"User-Agent": user_agent}
+        self._session = Session(INTERVAL_SECONDS, keeps_connections=True)
+        self._room = asyncio.Semaphore(MOST_IN_FLIGHT)
+        self._users = 0
+        self._rules: Protego | None = None
+        self._rules_read = 0.0
+        self._reading_rules = asyncio.Lock()
+
+    @contextlib.asynccontextmanager
+    async def connected(self) -> AsyncIterator[None]:
+        """Connections are closed when the last of these blocks ends."""
+        self._users += 1
+        try:
+            yield
+        finally:
+            self._users -= 1
+            if not self._users:
+                await self._session.close()
+
+    async def get(self, url: httpx.URL, headers: Mapping[str, str]) -> Response:
+        """A redirect is not followed, since robots.txt may forbid where it leads. Raises SeqthinkError."""
+        if not (await self._current_rules()).can_fetch(str(url), ROBOT_NAME):
+            raise Forbidden(f"The robots.txt of {url.host} forbids programs to crawl {url.path}.")
+        request = Request(url, accept=_ACCEPT, headers={**self._identity, **headers}, follows_redirects=False)
+        return await self._send(request)
+
+    async def sitemaps(self) -> list[str]:
+        """Raises SeqthinkError."""
+        return list((await self._current_rules()).sitemaps)
+
+    async def _send(self, request: Request) -> Response:
+        async with self._room:
+            deadline = time.monotonic() + _REQUEST_SECONDS + self._session.pace.longest_wait(MOST_IN_FLIGHT)
+            return await self._client.send(request, deadline, self._advice, self._session)
+
+    def _advice(self, response: Response) -> float | None:
+        """A wait that the server asks of one request holds for all."""
+        wait = usual_advice(response)
+        if wait:
+            self._session.pace.pause(min(wait, _LONGEST_WAIT))
+        return wait
+
+    async def _current_rules(self) -> "Protego":
+        from protego import Protego
+
+        async with self._reading_rules:
+            if self._rules is None or time.time() - self._rules_read > _RULES_SECONDS:
+                self._rules = await asyncio.to_thread(Protego.parse, await self._robots_text())
+                self._rules_read = time.time()
+                delay = self._rules.crawl_delay(ROBOT_NAME) or 0
+                self._session.pace.set_interval(min(max(INTERVAL_SECONDS, delay), _LONGEST_WAIT))
+            return self._rules
+
+    async def _robots_text(self) -> str:
+        """As RFC 9309 has it: a missing file allows everything, and one that the server fails to send, nothing."""
+        response = await self._send(Request(httpx.URL(f"{self._origin}/robots.txt"), headers=self._identity))
+        head = response.head
+        if head.status >= 500 or head.status == 429:
+            raise ToolError(f"{head.url} answered {head.status_line}, so the site may not be crawled now. Try later.")
+        return response.body[:_LONGEST_RULES].decode("utf-8-sig", "replace") if head.is_success else ""

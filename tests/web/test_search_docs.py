@@ -1,0 +1,251 @@
+"""search_docs against sites on loopback."""
+
+import itertools
+import json
+import threading
+import time
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from seqthink_web.sites import host, searcher
+from seqthink_web.sites.boundary import scope_of
+from seqthink_web.sites.parsers import Parsers
+from seqthink_web.sites.scope import Scope
+from tests.web.mocks import Reply, html, redirect
+from tests.web.static_site import serving
+
+ORIGIN = "https://example.org"
+
+
+@pytest.fixture(autouse=True)
+def brisk(monkeypatch):
+    """Parses in this process and hardly pauses. The test that spawns a server has the real workers and pace."""
+
+    async def run(self, work, argument, download):
+        return work(argument)
+
+    monkeypatch.setattr(Parsers, "_run", run)
+    monkeypatch.setattr(Parsers, "_start", lambda self: None)
+    monkeypatch.setattr(host, "INTERVAL_SECONDS", 0.001)
+
+
+def page(title, text="", links=(), **headers):
+    anchors = "".join(f'<li><a href="{address}">{words}</a>' for address, words in dict(links).items())
+    body = f'<h1 id="top">{title}</h1><p>About {title}.</p><h2 id="use">Use</h2><p>{text}</p><ul>{anchors}</ul>'
+    return html(f"<!doctype html><title>{title}</title><main>{body}</main>", **headers)
+
+
+def search(web, url, query, **more):
+    return web.call("search_docs", url=url, query=query, **more).data
+
+
+def urls(data):
+    return [result["url"] for result in data["results"]]
+
+
+def warnings(data):
+    return {warning["kind"]: warning["message"] for warning in data.get("warnings", [])}
+
+
+def paths(site):
+    return [seen.path for seen in site.seen]
+
+
+@pytest.fixture
+def manual(site):
+    site.serve("/docs/2.0/locks.html", page("Locks", "Call acquireSluice() to raise the water."))
+    site.serve("/docs/2.0/ropes.html", page("Ropes", "A bowline never slips."))
+    links = {"locks.html": "Canal gates", "ropes.html": "Ropes", "/docs/1.0/": "Old", "fr/": "French", "/shop": "Shop"}
+    return site.serve("/docs/2.0/", page("Harbour", links=links))
+
+
+def test_a_result_is_a_section_that_read_webpage_opens(web, site, manual):
+    data = search(web, manual, "how do I raise the water")
+    assert data["results"][0] == {
+        "url": f"{manual}locks.html#use",
+        "title": "Locks › Use",
+        "snippet": "Call acquireSluice() to raise the water.",
+    }
+    assert data.keys() == {"results", "site", "receipt"}
+    assert web.call("read_webpage", url=urls(data)[0]).text.startswith("## Use")
+    assert not {"/docs/1.0/", "/docs/2.0/fr/", "/shop"} & set(paths(site))
+
+
+@pytest.mark.parametrize("query", ["acquireSluice", "sluice", 'water" OR NEAR(* -', "canal use"])
+def test_names_their_parts_and_the_words_of_links_all_count(web, manual, query):
+    assert urls(search(web, manual, query))[0] == f"{manual}locks.html#use"
+
+
+def test_the_words_of_a_link_alone_find_its_page(web, manual):
+    assert urls(search(web, manual, "canal gates")) == [f"{manual}locks.html#top"]
+
+
+def test_a_guessed_address_still_names_the_site(web, manual):
+    assert urls(search(web, f"{manual}no/such.html", "bowline")) == [f"{manual}ropes.html#use"]
+
+
+def test_bad_input_is_refused(web, site, new_site, manual):
+    assert "no words" in web.refusal("search_docs", url=manual, query="?!")
+    assert "password" in web.refusal("search_docs", url=f"http://a:b@{site.host}/", query="x")
+    assert "404" in web.refusal("search_docs", url=f"{site.url}/docs/9.9/", query="x")
+    other = new_site()
+    assert "--allow-host" in web.refusal("search_docs", url=other.url, query="x")
+    assert "--allow-host" in web.refusal("search_docs", url=site.serve("/away", redirect(other.url)), query="x")
+    assert other.seen == []
+
+
+def test_the_index_outlives_the_server_but_not_the_guard(mount, web, site, manual):
+    found = urls(search(web, manual, "bowline"))
+    site.seen.clear()
+    assert urls(search(mount("web", "--allow-host", site.host), manual, "bowline")) == found
+    assert site.seen == []
+    assert "--allow-host" in mount("web").refusal("search_docs", url=manual, query="bowline")
+
+
+def test_a_stale_page_is_asked_for_conditionally_and_a_change_is_seen(mount, site, manual):
+    web = mount("web", "--allow-host", site.host, "--cache-seconds", "0")
+    site.serve("/docs/2.0/ropes.html", page("Ropes", "A bowline never slips.", ETag='"1"'), Reply(status=304))
+    search(web, manual, "bowline")
+    assert search(web, manual, "bowline")["results"][0]["snippet"] == "A bowline never slips."
+    assert [seen.headers["If-None-Match"] for seen in site.seen if "ropes" in seen.path][:2] == [None, '"1"']
+    site.serve("/docs/2.0/ropes.html", page("Ropes", "A bowline may slip."))
+    assert search(web, manual, "bowline")["results"][0]["snippet"] == "A bowline may slip."
+
+
+def test_robots_txt_is_obeyed_and_the_gap_is_named(web, site, manual):
+    site.serve("/robots.txt", Reply("\ufeffUser-agent: seqthink-web\r\nDisallow: /docs/2.0/ropes\r\n"))
+    data = search(web, manual, "bowline")
+    assert (data["results"], warnings(data)) == ([], {"skipped": "Not searched: 1 page that robots.txt forbids."})
+    assert "/docs/2.0/ropes.html" not in paths(site)
+
+
+def test_a_refusal_for_speed_is_waited_out(web, site, manual):
+    site.serve("/docs/2.0/ropes.html", Reply(status=429), page("Ropes", "A bowline never slips."))
+    assert urls(search(web, manual, "bowline")) == [f"{manual}ropes.html#use"]
+
+
+def many_pages(site, count, reply=lambda page: page):
+    names = ["".join(letters) for letters in itertools.islice(itertools.product("bcdfg", repeat=3), count)]
+    for name in names:
+        site.serve(f"/{name}.html", reply(page(name, f"Of {name}.")))
+    return site.serve("/", page("Home", links={f"{name}.html": name for name in names}))
+
+
+def test_at_most_four_requests_are_in_flight(web, site):
+    room, crowded = threading.Semaphore(4), []
+
+    def slowly(reply):
+        def respond(seen):
+            crowded.append(not room.acquire(blocking=False))
+            time.sleep(0.02)
+            room.release()
+            return reply
+
+        return respond
+
+    search(web, many_pages(site, 20, slowly), "home")
+    assert crowded == [False] * 20
+
+
+def test_reading_stops_at_the_limit_and_says_so(mount, site):
+    data = search(mount("web", "--allow-host", site.host, "--site-pages", "5"), many_pages(site, 20), "home")
+    assert "limit of 5 pages" in warnings(data)["limit"]
+    assert "indexing" not in data
+    assert sum(path.endswith(".html") for path in paths(site)) == 4
+
+
+def test_an_answer_does_not_wait_for_a_slow_page(monkeypatch, web, site, manual):
+    monkeypatch.setattr(searcher, "FIRST_SECONDS", 0)
+    released = threading.Event()
+    site.serve("/docs/2.0/ropes.html", lambda seen: released.wait(30) and page("Ropes", "A bowline never slips."))
+    assert search(web, manual, "bowline")["indexing"]["known"] == 3
+    assert "Call acquireSluice" in web.call("read_webpage", url=f"{manual}locks.html").text
+    released.set()
+    assert urls(search(web, manual, "bowline")) == [f"{manual}ropes.html#use"]
+
+
+def test_calendars_and_endless_queries_are_no_trap(web, site):
+    for year, month in itertools.product(range(2020, 2030), range(1, 13)):
+        following = f"/events/{year + month // 12}/{month % 12 + 1}/"
+        site.serve(f"/events/{year}/{month}/", page(f"Month {year} {month}", links={following: "Next"}))
+    site.serve("/list", lambda seen: page("List", links={f"/list?sort={len(site.seen)}": "Sort"}))
+    home = site.serve("/", page("Home", links={"/events/2020/1/": "Events", "/list?sort=0": "List"}))
+    assert "indexing" not in search(web, home, "list")
+    assert len(site.seen) < 25
+
+
+SPHINX = {"docnames": ["lone"], "titles": ["Lone"], "terms": {"bowlin": 0}}
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("llms.txt", "# Site\n\n- [Knots](/lone.html): all of them"),
+        ("llms-full.txt", "# Lone\nSource: {url}/lone.html\n\nA bowline."),
+        ("sitemap.xml", "<urlset><url><loc>https://built-for.example/lone.html</loc></url></urlset>"),
+        ("searchindex.js", f"Search.setIndex({json.dumps(SPHINX)})"),
+        ("searchindex.js", 'Search.setIndex({docnames:["lone"],titles:["Lone"],terms:{bowlin:[0]}})'),
+        ("search/search_index.json", json.dumps({"docs": [{"location": "lone.html", "title": "Lone", "text": "x"}]})),
+    ],
+)
+def test_a_page_that_only_a_listing_names_is_found(web, site, name, text):
+    site.serve(f"/{name}", Reply(text.replace("{url}", site.url)))
+    lone = site.serve("/lone.html", page("Lone", "A bowline never slips."))
+    assert urls(search(web, site.serve("/", page("Home")), "bowline")) == [f"{lone}#use"]
+
+
+def test_docsify_is_searched_in_its_markdown(web, site):
+    home = site.serve("/", html('<div id="app"></div><script>window.$docsify = {}</script>'))
+    site.serve("/README.md", Reply("# Home\n\nWelcome."))
+    site.serve("/_sidebar.md", Reply("- [Ropes](ropes.md)"))
+    ropes = site.serve("/ropes.md", Reply("# Ropes\n\n## Good knots\n\nA bowline never slips."))
+    assert urls(search(web, f"{home}#/ropes", "bowline")) == [f"{ropes}#good-knots"]
+
+
+def test_a_site_without_text_says_why_nothing_is_found(web, site):
+    home = site.serve("/", html('<div id="root"></div><script src="app.js"></script>'))
+    assert "JavaScript" in warnings(search(web, home, "bowline"))["partial"]
+
+
+def test_two_real_servers_share_one_crawl(spawn, tmp_path):
+    (folder := tmp_path / "site").mkdir()
+    (folder / "index.html").write_text(page("Home", links={"ropes.html": "Ropes"}).body, encoding="utf-8")
+    (folder / "ropes.html").write_text(page("Ropes", "A bowline never slips.").body, encoding="utf-8")
+    with serving(folder) as site:
+        servers = [spawn("web", "--allow-host", site.host) for _ in range(2)]
+        calls = [web.start("search_docs", url=site.url, query="bowline") for web in servers]
+        for web, call in zip(servers, calls, strict=True):
+            data = web.finish(call).data
+            while "indexing" in data:
+                data = search(web, site.url, "bowline")
+            assert urls(data) == [f"{site.url}/ropes.html#use"]
+        assert site.log.count(("/ropes.html", 200)) == 1
+
+
+def test_web_search_without_a_provider_points_here(web):
+    assert 'search_docs needs none: call it with url="https://a.test"' in web.refusal(
+        "web_search", query="x", site="a.test"
+    )
+
+
+@pytest.mark.parametrize(
+    ("path", "links", "prefix"),
+    [
+        ("/3.11/library/os.html", ["/3.11/index.html", "/3.12/"], "/3.11/"),
+        ("/en/stable/api/x.html", ["/en/latest/"], "/en/stable/"),
+        ("/docs/next/intro", ["/docs/intro", "/blog"], "/docs/next/"),
+        ("/docs/guide/intro", ["/pricing", "/docs/api"], "/docs/"),
+        ("/project/guide/a.html", ["/project/b.html", "/project/guide/c.html"], "/project/"),
+        ("/", ["/en/a", "/en/b", "/fr/a"], "/en/"),
+    ],
+)
+def test_the_scope_keeps_to_a_version_and_a_language(path, links, prefix):
+    assert scope_of(ORIGIN + path, "", [ORIGIN + link for link in links], [], "").prefix == prefix
+
+
+@given(st.sampled_from(["", ORIGIN, f"{ORIGIN}/docs/", f"{ORIGIN}/docs"]), st.text(st.characters(codec="utf-8")))
+def test_an_address_to_crawl_is_always_inside_the_scope(start, rest):
+    address = Scope(ORIGIN, "/docs/").page_address(start + rest)
+    assert address is None or f"{address}/".startswith(f"{ORIGIN}/docs/")
