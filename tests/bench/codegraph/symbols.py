@@ -67,13 +67,6 @@ def method_references(report):
             right = len(ours[kind] & theirs[kind])
             share(report, f"{name}: {kind}, precision", right, len(ours[kind]), at_least=precision)
             share(report, f"{name}: {kind}, recall", right, len(theirs[kind]), at_least=recall)
-            if os.environ.get("SHOW"):
-                print(
-                    "WRONG",
-                    sorted(ours[kind] - theirs[kind])[:25],
-                    "MISSED",
-                    sorted(theirs[kind] - ours[kind])[::3][:40],
-                )
         report.figure(f"{name}: median references query, ms", 1000 * statistics.median(times), at_most=100)
 
 
@@ -91,8 +84,6 @@ def tests_to_run(report):
                 likely, true = set(reply["tests"][: reply["likelyTestCount"]]), set(one["tests"])
                 in_three += not true.isdisjoint(reply["tests"][:3])
                 complete += true <= likely
-                if os.environ.get("SHOW") and not true <= likely:
-                    print(one["file"], one["name"], len(true - likely), sorted(true - likely)[:2])
                 listed += true <= set(reply["tests"])
                 likely_count += len(likely & suite)
         share(report, f"{name}: a true test in the top 3", in_three, len(functions), at_least=0.88)
@@ -143,7 +134,7 @@ def renames(report):
                     subprocess.check_output(command_of("codegraph", "export", folder, "--format", "symbols"))
                 )
                 named = [one for one in defined["references"] if one["file"].startswith(inside) and one["uses"]]
-                for one in random.Random(int(os.environ.get("SEED", 0))).sample(named, RENAMES):
+                for one in random.Random(0).sample(named, RENAMES):
                     question = {"name": one["name"], "filePath": one["file"], "line": one["line"]}
                     plan = server.call("plan_rename", **question, newName=f"{one['name']}Renamed", **_WHOLE).data
                     if not plan["uncertain"]:
