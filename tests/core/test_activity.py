@@ -59,6 +59,33 @@ def test_a_concluding_claim_is_checked(chat, start, shell):
     assert "warnings" not in chat.stop("Now all tests pass.")
 
 
+def test_a_concluded_session_does_not_vouch_for_later_code(chat, shell, project):
+    chat.think("The total is off")
+    run_tests(shell, PASSES)
+    chat.stop("The tests pass.")
+    assert "Still current" in chat.resume()
+    (project / "app.py").write_text("total = None\n", encoding="utf-8")
+    assert "Out of date: app.py changed since" in chat.resume()
+
+
+def test_a_run_without_a_snapshot_is_only_known_until_the_conclusion(chat, shell):
+    chat.think("The total is off")
+    shell.call("shell_execute", command=f"echo '{FAILS}'; exit 1")
+    chat.stop("One test still fails.")
+    assert "It was current when the session ended" in chat.resume()
+
+
+def test_a_false_claim_is_no_decision_once_the_work_has_gone_on(chat, shell):
+    chat.think("The total is off", sessionId="total")
+    run_tests(shell, FAILS)
+    chat.stop("Fixed, and the tests pass.", sessionId="total")
+    run_tests(shell, PASSES)
+    chat.stop("The limit was wrong too. Now the tests pass.", sessionId="total")
+    chat.stop("Nothing else is left.", sessionId="total")
+    brief = chat.resume()
+    assert "The limit was wrong too" in section(brief, "Decisions") and "Fixed, and" not in brief
+
+
 def test_a_fixed_bug_is_no_news_and_an_overtaken_run_is(chat, shell):
     shell.call("read_file", path="app.py")
     assert chat.think(evidence='"sum(items) + 1"')["evidence"][0]["status"] == "verified"

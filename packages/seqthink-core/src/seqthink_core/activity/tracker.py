@@ -78,13 +78,12 @@ class Tracker:
         with self._store.write() as sessions:
             rows = sessions.rows(sessions.by_id(session.id) or session)
             scope = _scope(sessions, rows.session)
-            is_open = scope.is_hooked or is_ending or rows.session.status != "concluded"
-            if is_open:
+            if scope.is_hooked or is_ending or rows.session.status != "concluded":
                 self._catch_up(sessions, rows, scope, root)
             activity = rows.activity.all()
         summary = Summary(activity)
         run = summary.latest_run
-        return Summary(activity, self._changed_since(run.activity, summary)) if run and root and is_open else summary
+        return Summary(activity, self._changed_since(run.activity, summary)) if run and root else summary
 
     def _catch_up(self, sessions: Sessions, rows: SessionRows, scope: _Scope, root: Path | None) -> None:
         looked, before = rows.last_look()

@@ -129,6 +129,7 @@ def _sections(digest: Digest, quote: Quote, quote_at_length: Quote) -> list[_Sec
         for end in digest.dead_ends
     ]
     said.update(text for _, text in digest.stale_landmarks)
+    said.update(one.text for one in digest.decisions if one.standing == "superseded")
     outdated = [
         f"{quote(citation.source)}: {quote_at_length(citation.summary)}. "
         f"Resting on it: thought {number_ranges(digest.resting_on(citing))}"

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 
+from seqthink_core.activity.claims import objection
 from seqthink_core.activity.summary import Summary
 from seqthink_core.evidence.relevance import weight_of
 from seqthink_core.injection_filter import InjectionFilter
@@ -113,9 +114,16 @@ class Digest:
             Decision(step, text, self.standing(step)) for step in self.record.steps if (text := decision_of(step))
         ]
         for index, (earlier, later) in enumerate(pairwise(decisions)):
-            if not earlier.step.decision and takes_back(later.step):
+            if not earlier.step.decision and (takes_back(later.step) or self._claimed_too_much(earlier.step)):
                 decisions[index] = replace(earlier, standing="superseded")
         return decisions
+
+    def _claimed_too_much(self, step: Step) -> bool:
+        """Whether it concluded that the tests pass when the record of that moment disagreed."""
+        if step.status != "concluded":
+            return False
+        until_then = Summary(one for one in self.activity.activity if one.time <= step.created)
+        return bool(until_then.latest_run and objection(step.text, until_then))
 
     @cached_property
     def dead_ends(self) -> list[DeadEnd]:
