@@ -33,6 +33,22 @@ def test_json_has_every_file_and_every_kind_of_edge(export):
     assert printed.err == ""
 
 
+def test_symbols_are_exported_with_their_resolved_uses(export):
+    files = {
+        "a.py": "class A:\n    def go(self): pass\nLIMIT = 1",
+        "b.py": "from a import A as B\nB().go()\nunknown.go()",
+        "add.h": "int add(int);\n#define TWICE(x) add(x)",
+        "add.c": '#include "add.h"\nint add(int x) { return add(x); }',
+    }
+    exported = json.loads(export(files, "--format", "symbols").out)
+    assert exported["edges"] == [["add.c", "add.h"], ["b.py", "a.py"]]
+    assert exported["references"] == [
+        {"name": "A", "file": "a.py", "line": 1, "kind": "type", "uses": [["b.py", 1], ["b.py", 2]]},
+        {"name": "go", "file": "a.py", "line": 2, "kind": "method", "uses": [["b.py", 2]]},
+        {"name": "add", "file": "add.c", "line": 2, "kind": "function", "uses": [["add.c", 2]]},
+    ]
+
+
 def test_drawings_dash_what_is_not_loaded_at_once(export):
     assert export(FILES, "--format", "mermaid").out.splitlines() == [
         "flowchart LR",

@@ -1,5 +1,6 @@
 import pytest
 
+from seqthink_codegraph.index import parser
 from seqthink_common.server import service
 from tests.codegraph.languages.checks import marked, references
 from tests.codegraph.projects import write
@@ -212,9 +213,17 @@ def test_what_parses_of_a_broken_file_is_resolved(serve, project):
     assert references(server, "f") == marked(project)
 
 
-def test_a_file_that_is_nested_too_deeply_is_searched_by_name(serve, project):
-    deep = "f + " + "1+" * 20_000 + "1  # maybe"
-    server = serve({"a.py": "def f(): pass\nf()  # yes", "b.py": f"from a import f  # maybe\n{deep}\n"})
+def test_an_expression_deeper_than_the_call_stack_is_still_resolved(serve, project):
+    deep = "f + " + "1+" * 2_000 + "1  # yes"
+    server = serve({"a.py": "def f(): pass\nf()  # yes", "b.py": f"from a import f  # yes\n{deep}\n"})
+    assert references(server, "f") == marked(project)
+
+
+def test_a_file_that_takes_too_long_to_read_is_searched_by_name(serve, project, monkeypatch):
+    long = "from a import f  # maybe\nf()  # maybe\n" + "print(1)\n" * 2000
+    server = serve({"a.py": "def f(): pass\nf()  # yes", "b.py": long})
+    server.call("find_symbol", name="f", body=True)
+    monkeypatch.setattr(parser, "PARSE_SECONDS", 0)
     assert references(server, "f") == marked(project)
     assert server.call("find_symbol", name="f", references=True).data["onlySearchedByName"] == ["b.py"]
 

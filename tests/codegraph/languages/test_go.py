@@ -94,3 +94,26 @@ def test_an_edit_moves_the_edges_of_other_files(serve, project):
 def test_a_missing_package_of_the_module_is_a_gap(serve):
     server = serve({"go.mod": "module m.test/a", "a.go": 'package a\nimport "m.test/a/gone"'})
     assert relationships(server, "a.go")["unresolved"] == [{"line": 2, "module": "m.test/a/gone"}]
+
+
+def test_types_from_named_results_repeated_constants_and_variadic_parameters(serve, project):
+    source = """
+        package a
+        type Level int
+        type Other int
+        func (Level) Show() {}
+        func (Other) Show() {}
+        const (
+            Low Level = iota
+            High
+        )
+        func pair() (other Other, level Level) { return }
+        func all(levels ...Level) {
+            High.Show() // yes
+            other, level := pair()
+            other.Show()
+            level.Show() // yes
+            levels[0].Show() // yes
+        }
+    """
+    assert references(serve({"a.go": source}), "Level.Show") == marked(project)

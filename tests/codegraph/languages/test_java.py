@@ -61,3 +61,23 @@ def test_a_class_takes_its_constructor_and_file_along(serve, mount, project):
     mount("shell").call("apply_patch", receipt=plan["receipt"])
     assert not [path for path in project.rglob("*.java") if "Book " in path.read_text() or path.name == "Book.java"]
     assert "public Novel() {}" in (project / "src/main/java/shop/Novel.java").read_text()
+
+
+def test_an_overload_is_chosen_by_the_types_of_its_arguments(serve, project):
+    source = """class Log {
+            void put(long value) {}
+            void put(String value) {}
+            void put(Log... others) {}
+            void put(Object first, Object second) {}
+            void use(int small, Log log, Unknown unknown) {
+                put(small); // yes
+                put(small + 1L); // yes
+                put("a" + small);
+                put(log, log, log);
+                put(new Log[] {log});
+                put(small, small);
+                put(unknown.get()); // maybe
+            }
+        }
+    """
+    assert references(serve({"Log.java": source}), "Log.put", line=2) == marked(project)
