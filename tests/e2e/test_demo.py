@@ -1,31 +1,28 @@
-"""The story of `make demo`, with its replies checked."""
+"""`make demo` prints the calls and replies that the walkthrough shows."""
 
+import re
+import subprocess
 import sys
 
 import pytest
 
-from tests.core.chat import section
-from tests.e2e.demo.story import Story
+from tests.e2e.jobs import REPOSITORY
+
+CALL = re.compile(r"^(?:core|web|codegraph|shell) \w+ \{.*\n(?:    .*\n)*", re.MULTILINE)
+DIFFERS_EACH_RUN = re.compile(
+    r'\b(?:ev|ch)_\w{12}|"root":"[^"]*"|127\.0\.0\.1:\d+|\d{4}-\d\d-\d\d \d\d:\d\d|\d\.\d{3}s'
+)
+
+
+def calls_in(text):
+    return CALL.findall(DIFFERS_EACH_RUN.sub("…", text))
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="commands need a sandbox")
-def test_the_whole_story(tmp_path):
-    results = {}
-    Story(
-        tmp_path, lambda title: None, lambda server, tool, _, result: results.setdefault(tool, []).append(result)
-    ).play()
-    thoughts = [result.data for result in results["sequentialthinking"]]
-    paused, refuted, concluded = thoughts[5], thoughts[6], thoughts[-1]
-
-    assert results["get_file_relationships"][0].data["imports"] == ["shop/gateway.py", "shop/rates.py"]
-    assert paused["status"] == "paused"
-    assert '```python\ncharge = {\n    "amount": 1500,' in results["read_webpage"][0].text
-    assert (refuted["evidence"][0]["status"], refuted["staleThoughts"]) == ("verified", [2, 3, 4, 5, 6])
-    assert results["get_impact"][0].data["tests"] == ["tests/test_checkout.py"]
-    assert (concluded["status"], concluded["confirmed"]) == ("concluded", [{"id": "A2", "status": "verified"}])
-    assert "exit code 0" in concluded["evidence"][0]["summary"]
-
-    brief = results["resume_thinking"][0].text
-    assert "shop/gateway.py changed since" in section(brief, "Outdated evidence")
-    assert "Correct the yen rate" in section(brief, "Stale steps")
-    assert "Correct the yen rate" not in section(brief, "Decisions")
+def test_the_walkthrough_shows_what_the_demo_prints(tmp_path):
+    page = tmp_path / "session.html"
+    demo = [sys.executable, "-m", "tests.e2e.demo", page]
+    printed = subprocess.run(demo, cwd=REPOSITORY, stdout=subprocess.PIPE, encoding="utf-8", check=True).stdout
+    shown = calls_in((REPOSITORY / "docs" / "walkthrough.md").read_text(encoding="utf-8"))
+    assert len(shown) == 14 and calls_in(printed) == shown
+    assert "Orders in yen" in page.read_text(encoding="utf-8")

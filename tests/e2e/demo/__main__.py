@@ -18,20 +18,18 @@ def narrate(title):
 
 
 def observe(server, tool, arguments, result):
-    print(f"\n{paint(f'-> {server} {tool}', 'cyan')} {json.dumps(arguments, ensure_ascii=False)}")
-    print(textwrap.indent(paint(result.text.strip(), "green"), "   "), flush=True)
-    if result.notes:
-        print(textwrap.indent(paint(result.notes, "dim"), "   "))
+    print(paint(f"{server} {tool}", "cyan"), json.dumps(arguments, ensure_ascii=False))
+    for text, colour in ((result.text, "green"), (result.notes, "dim")):
+        lines = "\n".join(filter(None, text.splitlines()))
+        if lines:
+            print(textwrap.indent(paint(lines, colour), "    "), flush=True)
 
 
-print("The calls below are scripted: no model is involved. Every reply comes from a real server process, over stdio.")
+print("The calls are scripted: no model is involved. Every reply comes from a real server process.")
 with tempfile.TemporaryDirectory() as name:
     story = Story(Path(name).resolve(), narrate, observe)
     story.play()
-    place = ("--root", story.project, "--home", story.state)
-    narrate("seqthink-core show")
-    print(run_command("core", "show", *place, env={"FORCE_COLOR": "1" * paint.enabled}, check=True).stdout)
     for path in sys.argv[1:]:
-        Path(path).write_text(
-            run_command("core", "export", "--format", "html", *place, check=True).stdout, encoding="utf-8"
-        )
+        place = ("--root", story.project, "--home", story.state)
+        page = run_command("core", "export", "--format", "html", *place, check=True).stdout
+        Path(path).write_text(page, encoding="utf-8")

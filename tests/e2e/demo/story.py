@@ -12,7 +12,6 @@ from pathlib import Path
 from tests.harness import Wire, command_of
 
 HERE = Path(__file__).parent
-SESSION = "yen-overcharge"
 
 
 class Story:
@@ -31,59 +30,51 @@ class Story:
             for name in ("core", "codegraph", "shell"):
                 self._start(name)
             self._start("web", "--allow-host", address)
-            self._guess()
-            self._refute(address)
-            self._fix()
+            self._guess_and_look_up(address)
+            tests = self._find_callers_and_tests()
+            self._claim_too_early(tests)
+            self._undo_a_command()
             self._come_back()
 
-    def _guess(self):
-        self._narrate("Map the code, assume something, decide on it, and pause")
-        self._call("codegraph", "get_file_relationships", filePath="shop/checkout.py")
-        self._think("Orders in yen are charged 100 times too much. Find the cause and fix it.")
+    def _guess_and_look_up(self, address):
+        self._narrate("Documentation is searched with no key")
         self._think(
-            "Checkout converts the price, then the gateway module scales it. Euros are right, so suspect the rate.",
-            assumptions=["The gateway takes every currency in hundredths"],
-            options=["Correct the yen rate", "Fetch live rates"],
+            "Orders in yen are charged 100 times too much. I suspect the rate.",
+            assumptions=["The gateway takes hundredths"],
+            sessionId="yen",
         )
-        evaluation = {"branchFromThought": 2, "thoughtType": "evaluation"}
-        self._think("One line in rates.py, and no new dependency.", branchId="correct", score=8, **evaluation)
-        self._think("Always current, but checkout would need the network.", branchId="live", score=4, **evaluation)
-        self._think("The smallest change wins.", thoughtType="selection", selectedOption="Correct the yen rate")
-        self._think("Ready to edit rates.py.", nextThoughtNeeded=False)
-
-    def _refute(self, address):
-        self._narrate("Read the documentation, refute the assumption, and see the decision go stale")
-        page = self._call("web", "read_webpage", url=f"http://{address}/amounts.html")
+        found = self._call("web", "search_docs", url=f"http://{address}/", query="JPY")
         self._think(
-            "The gateway's documentation says otherwise: yen go in whole units.",
+            "The rate is not the cause. I'll go with sending yen in whole units.",
             refutes=["A1"],
-            evidence=f'{_receipt(page)} "JPY and KRW have no smaller unit"',
+            evidence=f'{found.data["receipt"]} "JPY and KRW have no smaller unit"',
         )
 
-    def _fix(self):
-        self._narrate("Edit, run the affected tests, and conclude on a receipt")
-        self._think(
-            "The rate is right; gateway.py multiplies every currency by 100.",
-            selectedOption="Send yen and won in whole units",
-            assumptions=["The fix leaves other currencies as they were"],
-            dependsOn=["7"],
-        )
-        edit = {"oldText": "amount * 100", "newText": 'amount * (1 if currency in ("JPY", "KRW") else 100)'}
-        self._call("shell", "edit_file", path="shop/gateway.py", edits=[edit])
-        tests = self._call("codegraph", "get_impact", files=["shop/gateway.py"]).data["tests"]
-        run = self._call("shell", "shell_execute", command=shlex.join(["python3", "-m", "unittest", *tests]))
-        self._think(
-            "Fixed: yen are charged correctly, and euros still are.",
-            confirms=["A2"],
-            evidence=f'{_receipt(run)} "Ran 2 tests" "OK"',
-            nextThoughtNeeded=False,
-        )
+    def _find_callers_and_tests(self):
+        self._narrate("Callers and tests are found")
+        self._call("codegraph", "find_symbol", name="charge_request", references=True)
+        return self._call("codegraph", "get_impact", symbols=["charge_request"]).data["tests"]
+
+    def _claim_too_early(self, tests):
+        self._narrate('"The tests pass" is checked')
+        command = shlex.join(["python3", "-B", "-m", "unittest", *tests]) + " 2>&1 | tail -3"
+        self._edit("amount * 100", "amount")
+        self._call("shell", "shell_execute", command=command)
+        self._think("Fixed, and the tests pass.", nextThoughtNeeded=False)
+        self._edit("round(amount)", 'round(amount * (1 if currency == "JPY" else 100))')
+        self._call("shell", "shell_execute", command=command)
+        self._think("Only yen go in whole units. Now the tests pass.", nextThoughtNeeded=False, sessionId="yen")
+
+    def _undo_a_command(self):
+        self._narrate("A command is undone")
+        removal = self._call("shell", "shell_execute", command="rm shop/rates.py")
+        self._call("shell", "undo_edit", change=re.search(r"ch_\w+", removal.notes)[0])
 
     def _come_back(self):
-        self._narrate("Someone changes the file, and core is killed and restarted")
-        with (self.project / "shop" / "gateway.py").open("a", encoding="utf-8") as file:
-            file.write("\n\nRETRIES = 3\n")
+        self._narrate("Work survives a lost context: core is killed, and someone edits the code")
         self._servers["core"].kill()
+        with (self.project / "shop" / "checkout.py").open("a", encoding="utf-8") as file:
+            file.write("\n\nRETRIES = 3\n")
         self._start("core")
         self._call("core", "resume_thinking")
 
@@ -97,11 +88,10 @@ class Story:
         return result
 
     def _think(self, thought, **fields):
-        return self._call("core", "sequentialthinking", thought=thought, **fields, sessionId=SESSION)
+        self._call("core", "sequentialthinking", thought=thought, **fields)
 
-
-def _receipt(result):
-    return re.search(r"ev_[a-z0-9]{12}", result.notes)[0]
+    def _edit(self, old, new):
+        self._call("shell", "edit_file", path="shop/gateway.py", edits=[{"oldText": old, "newText": new}])
 
 
 class _QuietHandler(http.server.SimpleHTTPRequestHandler):
