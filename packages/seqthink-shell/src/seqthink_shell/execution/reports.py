@@ -8,16 +8,16 @@ from seqthink_common.receipts.observation import Observation, SeenTree
 from seqthink_common.receipts.snapshots import LARGEST_TREE
 from seqthink_common.server.replies import TextReply, without_empty
 from seqthink_common.text import one_line, shorten
-from seqthink_shell.execution.aftermath import Aftermath
 from seqthink_shell.execution.excerpts import Excerpt
 from seqthink_shell.execution.hints import Run, hints
 from seqthink_shell.execution.job import Job
 from seqthink_shell.execution.launcher import Launched
+from seqthink_shell.execution.side_effects import SideEffects
 
 
 class Reporter:
-    def __init__(self, launched: Launched, aftermath: Aftermath, *, others_run: bool) -> None:
-        self._aftermath = aftermath
+    def __init__(self, launched: Launched, side_effects: SideEffects, *, others_run: bool) -> None:
+        self._side_effects = side_effects
         self._others_run = others_run
         self.job = launched.job
         self._launched = launched
@@ -44,13 +44,13 @@ class Reporter:
                 f"Warning: {shorten(', '.join(changed), 300)} changed while this ran. Such files decide which programs "
                 "git or an MCP client runs, and the sandbox could not keep them read-only. Tell the user."
             )
-        notes += await self._aftermath.notes(has_ended=job.over.is_set())
+        notes += await self._side_effects.notes(has_ended=job.over.is_set())
         tree = None
         if succeeded and self._tree_at_exit:
             tree = await asyncio.shield(self._tree_at_exit)
         elif succeeded:
             folder = repository_of(launched.folder) or launched.root
-            tree = SeenTree(folder, launched.root, self._aftermath.files_of(folder))
+            tree = SeenTree(folder, launched.root, self._side_effects.files_of(folder))
         is_news = job.exit_code is not None and not self._has_reported_exit
         self._has_reported_exit |= is_news
         return TextReply(excerpt.text, notes, observed=Observation(job.command, state, tree, is_command=is_news))

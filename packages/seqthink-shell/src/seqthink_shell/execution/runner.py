@@ -9,10 +9,10 @@ from seqthink_common.server.replies import DataReply, TextReply
 from seqthink_common.server.service import Call
 from seqthink_common.text import plural, shorten
 from seqthink_shell.execution import excerpts
-from seqthink_shell.execution.aftermath import Aftermath
 from seqthink_shell.execution.job import LARGEST_INPUT, Job
 from seqthink_shell.execution.launcher import Launcher
 from seqthink_shell.execution.reports import Reporter
+from seqthink_shell.execution.side_effects import SideEffects
 from seqthink_shell.undo.tracker import Tracker
 
 MOST_RUNNING = 32
@@ -56,17 +56,17 @@ class Runner:
             raise ToolError(
                 f"{MOST_RUNNING} jobs are running, which is the limit. Wait for one, or kill one with shell_job."
             ) from None
-        aftermath = Aftermath(command, self._launcher, self._tracker)
+        side_effects = SideEffects(command, self._launcher, self._tracker)
         try:
-            survey = await aftermath.prepare()
+            survey = await side_effects.prepare()
             launched = self._launcher.launch(command, cwd, survey, takes_input=bool(data) or keep_stdin_open)
         except BaseException:
             self._room.release()
-            aftermath.abandon()
+            side_effects.abandon()
             raise
         job = launched.job
-        reporter = Reporter(launched, aftermath, others_run=any(not one.over.is_set() for one in self._running))
-        self._running[job] = asyncio.create_task(self._see_out(job, aftermath))
+        reporter = Reporter(launched, side_effects, others_run=any(not one.over.is_set() for one in self._running))
+        self._running[job] = asyncio.create_task(self._finish_job(job, side_effects))
         job.send(data)
         if not keep_stdin_open:
             job.close_input()
@@ -141,12 +141,12 @@ class Runner:
             reporter.job.output.close()
         await asyncio.to_thread(self._launcher.close)
 
-    async def _see_out(self, job: Job, aftermath: Aftermath) -> None:
+    async def _finish_job(self, job: Job, side_effects: SideEffects) -> None:
         """What a command did is recorded even if nobody asks, as when its call was cancelled."""
         await job.over.wait()
         self._room.release()
         try:
-            await aftermath.finish()
+            await side_effects.finish()
         finally:
             del self._running[job]
 

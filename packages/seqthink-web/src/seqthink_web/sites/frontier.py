@@ -48,12 +48,12 @@ def progress(connection: sqlite3.Connection, most_pages: int) -> Progress:
 
 
 def next_target(connection: sqlite3.Connection, busy: Collection[int], most_pages: int) -> Target | None:
-    """What a search waits for, then listings, then new pages by their promise, and last those to check again."""
+    """What a search waits for, then listings, then new pages by their priority, and last those to check again."""
     has_room = not progress(connection, most_pages - len(busy)).is_at_limit
     row = connection.execute(
         """SELECT id, address, kind, depth, etag, modified FROM pages
         WHERE due > 0 AND (? OR state != 'unread') AND id NOT IN (SELECT value FROM json_each(?))
-        ORDER BY kind = 'page', due DESC, state != 'unread', promise + min(mentions, 20) / 20.0 DESC, id LIMIT 1""",
+        ORDER BY kind = 'page', due DESC, state != 'unread', priority + min(mentions, 20) / 20.0 DESC, id LIMIT 1""",
         (has_room, json.dumps(list(busy))),
     ).fetchone()
     return row and Target(row[0], row[1], Kind(row[2]), *row[3:])

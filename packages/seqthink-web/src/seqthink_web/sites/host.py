@@ -1,4 +1,4 @@
-"""Asks one host for files as a good guest: by its robots.txt, a few at a time, over connections that stay open."""
+"""Requests files from one host. It obeys robots.txt, and sends a few at a time over connections that stay open."""
 
 import asyncio
 import contextlib

@@ -4,7 +4,7 @@ from enum import StrEnum
 
 from seqthink_web.sites.words import TOKENIZER
 
-FORMAT = 1
+FORMAT = 2
 
 
 class State(StrEnum):
@@ -27,7 +27,7 @@ CREATE TABLE pages (
     state TEXT NOT NULL DEFAULT 'unread',
     due REAL NOT NULL DEFAULT 1,  -- 0: no need to fetch it. 1: in its turn. More: when a search began to wait for it.
     depth INTEGER NOT NULL,
-    promise REAL NOT NULL,
+    priority REAL NOT NULL,
     mentions INTEGER NOT NULL DEFAULT 0,
     title TEXT NOT NULL DEFAULT '',
     checked REAL NOT NULL DEFAULT 0,

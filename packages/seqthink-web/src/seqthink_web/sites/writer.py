@@ -9,7 +9,7 @@ from seqthink_common.text import valid_unicode
 from seqthink_web.net.messages import Response
 from seqthink_web.sites import frontier
 from seqthink_web.sites.frontier import Target
-from seqthink_web.sites.promise import promise_of
+from seqthink_web.sites.priority import priority_of
 from seqthink_web.sites.records import Content, Kind, Preview, Section
 from seqthink_web.sites.schema import State
 from seqthink_web.sites.scope import Scope, key_of
@@ -41,8 +41,8 @@ class Writer:
         if depth and (self._value("SELECT max(id) FROM pages") >= MOST_KNOWN or self._is_full(family)):
             return None
         return self._connection.execute(
-            "INSERT INTO pages (key, address, kind, family, depth, promise) VALUES (?, ?, ?, ?, ?, ?)",
-            (key, address, kind, family, depth, promise_of(address, depth, self._scope, self._start)),
+            "INSERT INTO pages (key, address, kind, family, depth, priority) VALUES (?, ?, ?, ?, ?, ?)",
+            (key, address, kind, family, depth, priority_of(address, depth, self._scope, self._start)),
         ).lastrowid
 
     def store(self, target: Target, response: Response, content: Content) -> bool:
@@ -102,7 +102,7 @@ class Writer:
             page = self.add(address, depth)
             if page and page != source.id:
                 self._connection.execute(
-                    """UPDATE pages SET mentions = mentions + 1, promise = promise + max(depth - :depth, 0),
+                    """UPDATE pages SET mentions = mentions + 1, priority = priority + max(depth - :depth, 0),
                     depth = min(depth, :depth) WHERE id = :page AND state = 'unread'""",
                     {"depth": depth, "page": page},
                 )

@@ -11,7 +11,7 @@ from seqthink_shell.sandbox.git_watch import GitWatch
 from seqthink_shell.undo.tracker import Recording, Tracker
 
 
-class Aftermath:
+class SideEffects:
     def __init__(self, command: str, launcher: Launcher, tracker: Tracker | None) -> None:
         self._command = command
         self._launcher = launcher

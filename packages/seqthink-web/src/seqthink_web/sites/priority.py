@@ -22,15 +22,15 @@ def is_history(path: str) -> bool:
     return bool(_HISTORY.search(path))
 
 
-def promise_of(address: str, depth: int, scope: Scope, start: str) -> float:
+def priority_of(address: str, depth: int, scope: Scope, start: str) -> float:
     """Pages that describe other pages come first, then those near the top or near the address that was given."""
     path = address.removeprefix(scope.origin + scope.prefix[:-1])
     pairs = zip(folders_of(path), folders_of(start.removeprefix(scope.origin + scope.prefix[:-1])), strict=False)
     shared = next((number for number, (own, other) in enumerate([*pairs, ("", "/")]) if own != other), 0)
-    promise = min(shared, 3) - min(depth, 6)
+    priority = min(shared, 3) - min(depth, 6)
     if is_history(path) or scope.family_of(address):
-        return promise - 6
+        return priority - 6
     if is_index(path):
         # An index that is split by letter comes whole as well, or else is too many pages to come first.
-        return promise + (-2 if re.search(r"index-(?!all)", path) else 4)
-    return promise + bool(_CONTENTS.search(path))
+        return priority + (-2 if re.search(r"index-(?!all)", path) else 4)
+    return priority + bool(_CONTENTS.search(path))
