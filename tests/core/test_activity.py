@@ -75,7 +75,7 @@ def test_a_run_without_a_snapshot_is_only_known_until_the_conclusion(chat, shell
     assert "It was current when the session ended" in chat.resume()
 
 
-def test_a_false_claim_is_no_decision_once_the_work_has_gone_on(chat, shell):
+def test_a_false_claim_is_no_decision_once_the_work_has_gone_on(chat, shell, cli):
     chat.think("The total is off", sessionId="total")
     run_tests(shell, FAILS)
     chat.stop("Fixed, and the tests pass.", sessionId="total")
@@ -84,6 +84,7 @@ def test_a_false_claim_is_no_decision_once_the_work_has_gone_on(chat, shell):
     chat.stop("Nothing else is left.", sessionId="total")
     brief = chat.resume()
     assert "The limit was wrong too" in section(brief, "Decisions") and "Fixed, and" not in brief
+    assert "superseded by 3" in cli("show")
 
 
 def test_a_fixed_bug_is_no_news_and_an_overtaken_run_is(chat, shell):

@@ -154,6 +154,16 @@ def test_activity_stands_among_the_thoughts(chat, page, show, project):
     expect(page.locator(".card.failed")).to_contain_text("Still current")
 
 
+def test_a_decision_that_was_taken_back_says_so_on_its_row(chat, page, show):
+    chat.think("Which store?", sessionId="store")
+    chat.think("I'll go with SQLite.", sessionId="store")
+    chat.stop("Scratch that. I'll go with Postgres.", sessionId="store")
+    show()
+    expect(page.get_by_role("option").nth(1)).to_contain_text("superseded by 3")
+    page.get_by_role("option").nth(1).click()
+    expect(page.locator("#details").get_by_role("link")).to_contain_text(["3"])
+
+
 def test_text_stays_text(chat, page, show):
     chat.think(HOSTILE, assumptions=[HOSTILE], options=[HOSTILE, "b"], branchId=HOSTILE, sessionId=HOSTILE)
     chat.think(HOSTILE, selectedOption="b", refutes=["A1"], evidence=HOSTILE)

@@ -110,13 +110,20 @@ class Digest:
     @cached_property
     def decisions(self) -> list[Decision]:
         """All of them, whether or not they stand."""
-        decisions = [
-            Decision(step, text, self.standing(step)) for step in self.record.steps if (text := decision_of(step))
+        return [
+            Decision(step, text, "superseded" if step.id in self.taken_back else self.standing(step))
+            for step in self.record.steps
+            if (text := decision_of(step))
         ]
-        for index, (earlier, later) in enumerate(pairwise(decisions)):
-            if not earlier.step.decision and (takes_back(later.step) or self._claimed_too_much(earlier.step)):
-                decisions[index] = replace(earlier, standing="superseded")
-        return decisions
+
+    @cached_property
+    def taken_back(self) -> dict[int, int]:
+        """For each unmarked decision that the next one replaces, the ids of the two steps."""
+        return {
+            earlier.id: later.id
+            for earlier, later in pairwise(step for step in self.record.steps if decision_of(step))
+            if not earlier.decision and (takes_back(later) or self._claimed_too_much(earlier))
+        }
 
     def _claimed_too_much(self, step: Step) -> bool:
         """Whether it concluded that the tests pass when the record of that moment disagreed."""

@@ -13,6 +13,7 @@ def step_marks(digest: Digest, step: Step, *, with_branch: bool = True) -> list[
     branch, standing = digest.branches.get(step.branch), digest.standing(step)
     merged = [digest.branches[tip.branch].label for one in step.merges if (tip := digest.steps.get(one)) and tip.branch]
     refuted = ", ".join(digest.staleness.labels(step))
+    successor = step.superseded_by if standing == "superseded" else digest.taken_back.get(step.id)
     marks = (
         with_branch and branch and f"branch {branch.label}",
         step.is_summary and "summary",
@@ -20,8 +21,8 @@ def step_marks(digest: Digest, step: Step, *, with_branch: bool = True) -> list[
         merged and f"merges {', '.join(merged)}",
         step.score is not None and f"score {plain_number(step.score)}",
         step.decision and "decision",
-        step.status != "thinking" and step.status,
-        standing == "superseded" and f"superseded by {digest.number(step.superseded_by)}",
+        step.status != "thinking" and step.id not in digest.taken_back and step.status,
+        successor and f"superseded by {digest.number(successor)}",
         standing == "stale" and (f"stale: rests on {refuted}" if refuted else "stale"),
         standing == "ruled_out" and "ruled out",
         step.archived and "archived",
