@@ -22,7 +22,8 @@ SAMPLED_SYMBOLS = 25
 def grimp_graph(root, package):
     import grimp
 
-    with mock.patch.object(sys, "path", [str(root), *sys.path]):
+    with mock.patch.object(sys, "path", [str(root), *sys.path]), mock.patch.dict(sys.modules):
+        sys.modules.pop(package, None)  # Or grimp reads the copy that this process has imported.
         graph = grimp.build_graph(package, cache_dir=None)
     stems = {module: module.replace(".", "/") for module in graph.modules}
     files = {
