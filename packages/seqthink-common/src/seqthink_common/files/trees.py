@@ -2,6 +2,7 @@
 
 import os
 import stat
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -21,9 +22,10 @@ _RULE_FILES = (".gitignore", ".ignore")
 _LISTING_KEPT_NS = 60_000_000_000
 _CLOCK_TICK_NS = 20_000_000
 _COARSE_CLOCK_TICK_NS = 2_000_000_000
+# On Windows, `stat` gives the creation time as st_ctime. Since Python 3.12, `fstat` gives the change time instead.
+_CHANGE_TIME = "st_birthtime_ns" if sys.platform == "win32" and sys.version_info >= (3, 12) else "st_ctime_ns"
 
-
-stamp_of: Callable[[os.stat_result], Stamp] = attrgetter("st_size", "st_mtime_ns", "st_ctime_ns")
+stamp_of: Callable[[os.stat_result], Stamp] = attrgetter("st_size", "st_mtime_ns", _CHANGE_TIME)
 
 
 def is_racy(stamp: Stamp, seen_ns: int | None = None) -> bool:
