@@ -83,7 +83,7 @@ def test_any_series_of_changes_gives_the_graph_of_a_cold_build(trusts_stamps_at_
                         folder / "src",
                     ]
                     for path in filter(Path.exists, [folder, *touched] if trusts_stamps_at_once else []):
-                        os.utime(path, ns=(number, number))
+                        os.utime(path, ns=(number * 1000, number * 1000))
                 with contextlib.closing(Projects(roots, home, new_workers())) as cold:
                     assert answers(warm, folder) == answers(cold, folder)
 

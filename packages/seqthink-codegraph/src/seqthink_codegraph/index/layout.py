@@ -1,5 +1,6 @@
 """A project's files and configuration, as resolvers see them."""
 
+import os
 import posixpath
 from collections.abc import Callable, Collection, Iterator
 from functools import cached_property
@@ -110,7 +111,8 @@ class Layout:
 
 
 def joined(folder: str, path: str) -> str:
-    return posixpath.normpath(posixpath.join(folder, path.replace("\\", "/")))
+    # The system's own join knows that a path with a drive letter is absolute.
+    return posixpath.normpath(os.path.join(folder, path.replace("\\", "/")).replace(os.sep, "/"))
 
 
 def nearness(one: str, other: str) -> int:
