@@ -334,6 +334,32 @@ def test_python_receivers(serve, project):
     assert references(serve({"a.py": source}), "A.run") == marked(project)
 
 
+@pytest.mark.parametrize(
+    ("annotation", "receiver"),
+    [
+        ('"Box"', "one"),
+        ("'Box | None'", "one"),
+        ('Optional["Box"]', "one"),
+        ('"Optional[Box]"', "one"),
+        ('list["Box"]', "one[0]"),
+        ('"dict[str, Box]"', 'one["a"]'),
+        ('Callable[[], "Box"]', "one()"),
+        ("object", 'cast("Box", one)'),
+    ],
+)
+def test_a_quoted_annotation_names_a_type(serve, project, annotation, receiver):
+    source = f"""
+        from typing import Callable, Optional, cast
+        class Box:
+            def open(self): ...
+            def copy(self) -> "Box": ...
+        def use(one: {annotation}):
+            {receiver}.open()  # yes
+            {receiver}.copy().open()  # yes
+    """
+    assert references(serve({"a.py": source}), "Box.open") == marked(project)
+
+
 def test_typescript_receivers(serve, project):
     source = """
         export class A { run(): this { return this } }

@@ -262,8 +262,10 @@ class _Extractor:
         key = node.id
         if key in self._by_node:
             return self._add("definition", "", node, definition=self._by_node[key])
+        if key in self.replaced:
+            return self._expression(self.replaced[key])
         if match is None:
-            return self._expression(self.replaced.get(key))
+            return None
         form, captures = match.head, match.captures
         if form == "same":
             return self._expression(

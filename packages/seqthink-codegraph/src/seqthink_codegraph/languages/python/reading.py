@@ -69,10 +69,8 @@ def _is_data(string: Node) -> bool:
             owner = syntax.text_of(node.child(0))
             is_first = syntax.text_of(node)[len(owner) + 1 :].lstrip().startswith(syntax.text_of(string))
             return owner.endswith("Literal") or (owner.endswith("Annotated") and not is_first)
-        if node.type == "call" and not syntax.field_text(node, "function").endswith(
-            ("cast", "TypeVar", "extend", "append")
-        ):
-            return True
+        if node.type == "call":
+            return not syntax.field_text(node, "function").endswith(("cast", "TypeVar", "extend", "append"))
         if node.type.endswith(("statement", "definition")):
             break
     return False
