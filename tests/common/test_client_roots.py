@@ -13,7 +13,7 @@ OFFERS_ROOTS = {"roots": {}}
 def opened(project):
     folder = project / "my café"
     folder.mkdir()
-    (folder / "a.py").write_text("MAX = 3\n", encoding="utf-8")
+    (folder / "a.py").write_bytes(b"MAX = 3\n")
     return folder
 
 

@@ -1,7 +1,10 @@
+import os
+import subprocess
 import sys
 
 import pytest
 
+from seqthink_shell.execution.process import Invocation, ProcessTree
 from seqthink_shell.execution.shells import Shell
 from tests.shell.support import noted
 
@@ -17,6 +20,20 @@ def test_a_powershell_command_goes_in_as_it_is():
 @windows
 def test_commands_are_refused_until_the_sandbox_is_off(mount):
     assert "--sandbox off" in mount("shell").refusal("shell_execute", command="exit 0")
+
+
+@windows
+def test_a_program_may_end_before_it_joins_its_job(project, monkeypatch):
+    def start_and_wait(*arguments, **options):
+        process = start(*arguments, **options)
+        process.wait()
+        return process
+
+    start = subprocess.Popen
+    monkeypatch.setattr(subprocess, "Popen", start_and_wait)
+    tree = ProcessTree(Invocation([sys.executable, "-c", "exit(3)"], project, os.environ))
+    with tree.output:
+        assert tree.wait_for_program() == 3
 
 
 @windows

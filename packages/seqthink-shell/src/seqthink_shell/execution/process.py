@@ -62,7 +62,13 @@ if sys.platform == "win32":
             assert self._process.stdout
             self.input, self.output = self._process.stdin, self._process.stdout
             rights = win32con.PROCESS_SET_QUOTA | win32con.PROCESS_TERMINATE
-            win32job.AssignProcessToJobObject(self._job, win32api.OpenProcess(rights, False, self._process.pid))
+            try:
+                win32job.AssignProcessToJobObject(self._job, win32api.OpenProcess(rights, False, self._process.pid))
+            except win32api.error as error:
+                if self._process.poll() is None:  # A program that has already ended cannot join, and need not.
+                    with self._process:
+                        self._process.kill()
+                    raise OSError(f"Windows would not put the command in a job: {error.strerror}") from error
 
         def wait_for_program(self) -> int:
             return self._process.wait()
