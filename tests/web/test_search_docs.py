@@ -82,6 +82,16 @@ def test_the_words_of_a_link_alone_find_its_page(web, manual):
     assert urls(search(web, manual, "canal gates")) == [f"{manual}locks.html#top"]
 
 
+@pytest.mark.parametrize(("prose", "is_searched"), [("", False), ("The bollard holds the rope. " * 50, True)])
+def test_a_long_index_is_read_for_its_links_unless_it_has_prose(web, site, prose, is_searched):
+    entries = {f"locks.html#{number}": f"term{number}" for number in range(1100)}
+    site.serve("/docs/locks.html", page("Locks"))
+    site.serve("/docs/contents.html", page("Bollard", prose, entries))
+    start = site.serve("/docs/", page("Manual", links={"contents.html": "All"}))
+    assert "/docs/locks.html" in urls(search(web, start, "term77"))[0]
+    assert any("contents" in url for url in urls(search(web, start, "bollard"))) == is_searched
+
+
 def test_a_guessed_address_still_names_the_site(web, manual):
     assert urls(search(web, f"{manual}no/such.html", "bowline")) == [f"{manual}ropes.html#use"]
 

@@ -5,6 +5,9 @@ import re
 from seqthink_web.sites.scope import Scope, folders_of
 
 _INDEX = re.compile(r"(?:book|gen|mod|api|keyword|the)[-_]?index|(?:^|/)(?:contents|toc|all|allclasses[\w-]*)\b", re.I)
+# An index that is split by letter comes whole as well, or else is too many pages to come first.
+# Sphinx's own indexes are huge, and its listing has the same names.
+_NEEDLESS_INDEX = re.compile(r"index-(?!all)|genindex|py-modindex")
 _CONTENTS = re.compile(r"(?:/|/index\.html?|(?:reference|commands|contents|overview)(?:\.html?)?)$", re.IGNORECASE)
 _HISTORY = re.compile(
     r"(?:^|/)(?:change-?logs?|changes|whats-?new|what-s-new|news|blog|tags?|release[-_]?notes?|rel-?notes|releases)"
@@ -31,6 +34,5 @@ def priority_of(address: str, depth: int, scope: Scope, start: str) -> float:
     if is_history(path) or scope.family_of(address):
         return priority - 6
     if is_index(path):
-        # An index that is split by letter comes whole as well, or else is too many pages to come first.
-        return priority + (-2 if re.search(r"index-(?!all)", path) else 4)
+        return priority + (-2 if _NEEDLESS_INDEX.search(path) else 4)
     return priority + bool(_CONTENTS.search(path))
