@@ -1,7 +1,7 @@
 """Tells whether a change has broken a file that parsed before."""
 
-import ast
 import json
+import symtable
 import tomllib
 import warnings
 from collections.abc import Callable
@@ -15,7 +15,7 @@ LARGEST_CHECKED = 1024 * 1024
 
 def _parse_python(text: str) -> None:
     with warnings.catch_warnings(action="ignore"):
-        ast.parse(text)
+        symtable.symtable(text, "", "exec")  # Quicker than building the tree as Python objects.
 
 
 _PARSERS: dict[str, tuple[str, Callable[[str], object]]] = {
