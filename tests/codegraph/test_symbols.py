@@ -228,6 +228,32 @@ def test_a_file_that_takes_too_long_to_read_is_searched_by_name(serve, project, 
     assert server.call("find_symbol", name="f", references=True).data["onlySearchedByName"] == ["b.py"]
 
 
+@pytest.mark.parametrize("most_bytes_read_whole", [0, 1_000_000])
+def test_skimming_finds_the_same_references(serve, project, monkeypatch, most_bytes_read_whole):
+    monkeypatch.setattr("seqthink_codegraph.queries.references._MOST_BYTES_READ_WHOLE", most_bytes_read_whole)
+    use = """
+        from a import Box  # yes
+
+        def shadowed(Box):
+            return Box
+
+        def make() -> Box:  # yes
+            return Box()  # yes
+
+        class After: ...
+    """
+    template = '''
+        from a import Box  # yes
+        TEXT = """
+        x = Box()
+
+        class Inside: ...
+        """
+    '''
+    server = serve({"a.py": "class Box: ...", "b.py": use, "c.py": template})
+    assert references(server, "Box") == marked(project)
+
+
 def test_when_time_runs_out_what_was_analysed_before_is_kept(serve, project, monkeypatch):
     server = serve({"a.py": "def f(): pass\nf()  # yes"})
     references(server, "f")

@@ -9,6 +9,7 @@ from seqthink_codegraph.languages import language_of
 from seqthink_codegraph.languages.base import Language
 from seqthink_codegraph.languages.syntax import whole_words
 from seqthink_codegraph.symbols.extractor import extract
+from seqthink_codegraph.symbols.facts import Facts
 from seqthink_codegraph.symbols.model import Outline
 from seqthink_common.server.workers import WorkerLost, Workers
 
@@ -34,14 +35,21 @@ class Job:
 
     def run(self, language: Language, key: bytes, path: str, source: bytes) -> dict[bytes, str]:
         if self.wants_facts:
-            mentions = whole_words(self.only_around).finditer(source) if self.only_around else ()
-            return {facts_key(key): extract(language.syntax, path, source, [one.span() for one in mentions]).to_json()}
+            return {facts_key(key): self._facts(language, path, source).to_json()}
         if language.quick_outline:
             return {key: language.quick_outline(path, source)._replace(key=key.hex()).to_json()}
         facts = extract(language.syntax, path, source)
         facts.connect()
         outline = language.syntax.outline(facts, source)._replace(key=key.hex())
         return {key: outline.to_json(), facts_key(key): facts.to_json()}
+
+    def _facts(self, language: Language, path: str, source: bytes) -> Facts:
+        mentions = [one.span() for one in whole_words(self.only_around).finditer(source)] if self.only_around else []
+        end = language.syntax.likely_end_after(source, mentions[-1][1]) if mentions else len(source)
+        facts = extract(language.syntax, path, source[:end], mentions)
+        if facts.error_line and end < len(source):  # The cut may have been inside a string.
+            return extract(language.syntax, path, source, mentions)
+        return facts
 
     def failed(self, key: bytes, reason: str) -> dict[bytes, str]:
         return {} if self.wants_facts else {key: Outline(skipped=reason).to_json()}

@@ -42,6 +42,10 @@ class Syntax:
         grammar = syntax.grammar(*self._grammar)
         return Parsed(grammar, (self.folder / "queries.scm",), [syntax.parse(grammar, source)])
 
+    def likely_end_after(self, source: bytes, offset: int) -> int:
+        """For skimming: where the top-level statement around a place seems to end."""
+        return len(source)
+
     def embedded(self, node: Node, grammar: tree_sitter.Language, source: bytes) -> Iterable[tuple[Node, Node]]:
         """For a node captured as `@embedded`: each node whose text is code, with that code parsed."""
         return ()

@@ -11,6 +11,7 @@ from seqthink_codegraph.languages.python.outline import parse
 from seqthink_codegraph.symbols.facts import Definition, Expression, Facts, Scope
 
 _DECORATOR = re.compile(rb"^[ \t]*@([\w.]+)", re.MULTILINE)
+_NEXT_DEFINITION = re.compile(rb"\n\n(?=class |def |async def |@)")
 _FLAGS = {
     **dict.fromkeys((b"property", b"cached_property", b"abstractproperty", b"setter", b"deleter"), "property"),
     b"staticmethod": "static",
@@ -31,6 +32,10 @@ class PythonSyntax(Syntax):
 
     def parse(self, path: str, source: bytes) -> Parsed:
         return Parsed(syntax.grammar("tree_sitter_python"), (self.folder / "queries.scm",), [parse(source)])
+
+    def likely_end_after(self, source: bytes, offset: int) -> int:
+        following = _NEXT_DEFINITION.search(source, offset)
+        return following.end() if following else len(source)
 
     def embedded(self, node: Node, grammar: Language, source: bytes) -> Iterator[tuple[Node, Node]]:
         if node.type == "string":
