@@ -12,6 +12,8 @@ HOOKS =
 COVERAGE =
 
 comma := ,
+# One more than the cores, because many tests wait for a process.
+WORKERS = $(shell python3 -c "import os; print(os.cpu_count() + 1)")
 # The conformance suite needs Node 22 or newer. Where there is none, micromamba or npm fetches one.
 NODE = $(shell node -e 'if (parseInt(process.versions.node) < 22) process.exit(1); console.log(process.execPath)' \
 	2>/dev/null || echo $(CURDIR)/.tools/node/bin/node)
@@ -44,11 +46,11 @@ install uninstall:
 test: setup ## Run every test that needs no network; COVERAGE=1 also holds branch coverage at 95%
 ifdef COVERAGE
 	$(RUN) coverage erase
-	$(RUN) coverage run -m pytest -q -n auto --dist worksteal
+	PYTHONPATH="$(CURDIR)/tests/startup" $(RUN) coverage run -m pytest -q -n $(WORKERS) --dist worksteal
 	$(RUN) coverage combine --quiet
 	$(RUN) coverage report
 else
-	$(RUN) pytest -q -n auto --dist worksteal
+	$(RUN) pytest -q -n $(WORKERS) --dist worksteal
 endif
 
 lint: setup types-linux types-win32 types-darwin ## Check style, types on all three systems, and which package imports which

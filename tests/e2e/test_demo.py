@@ -19,7 +19,9 @@ def calls_in(text):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="commands need a sandbox")
-def test_the_walkthrough_shows_what_the_demo_prints(tmp_path):
+def test_the_walkthrough_shows_what_the_demo_prints(tmp_path, monkeypatch):
+    # The demo runs Python in the sandbox, where coverage could not save its data.
+    monkeypatch.delenv("COVERAGE_PROCESS_CONFIG", raising=False)
     page = tmp_path / "session.html"
     demo = [sys.executable, "-m", "tests.e2e.demo", page]
     printed = subprocess.run(demo, cwd=REPOSITORY, stdout=subprocess.PIPE, encoding="utf-8", check=True).stdout
