@@ -53,7 +53,7 @@ def impact(graph: Graph, change: Change, depth: int | None, page: Page, deadline
         head["note"] = "git shows no uncommitted changes in this project."
     elif tests and not is_judged:
         head["note"] = _NOT_JUDGED
-    reply = page.fill(
+    return page.fill(
         head,
         changed=Listing(change.files, after=len(tests)),
         symbols=Listing([] if change.is_named else change.symbols, after=len(tests)),
@@ -62,7 +62,6 @@ def impact(graph: Graph, change: Change, depth: int | None, page: Page, deadline
         # Code may read these in ways that no import shows.
         notGraphed=Listing([path for path in change.files if not language_of(path) or names_only_language_of(path)]),
     )
-    return without_empty(**reply)
 
 
 def _test_order(

@@ -12,8 +12,6 @@ DEFAULT_BYTES = 8_000
 _SHOWN_EARLY = 3
 _RESERVED = 80
 """For `nextOffset` and the receipt."""
-_INHERITED = ("imports", "importedBy", "symbols", "mostReferencedFiles")
-"""These keys come from the server that ours replaces, and are there even when empty."""
 
 
 @dataclass(frozen=True)
@@ -24,6 +22,8 @@ class Listing(Generic[T]):
     render: Callable[[T], object] = lambda item: item
     after: int = 0
     """All but its first few items wait until this offset, which leaves the room to a list that matters more."""
+    always: bool = False
+    """Sent even when empty, as by the server that ours replaces."""
 
     @property
     def end(self) -> int:
@@ -56,7 +56,7 @@ class Page:
             for name, item in row.items():
                 shown[name].append(item)
             end += 1
-        reply = {**head, **{name: items for name, items in shown.items() if items or name in _INHERITED}}
+        reply = {**head, **{name: items for name, items in shown.items() if items or listings[name].always}}
         if self.offset or end < longest:
             reply["totals"] = totals
         return reply | ({"nextOffset": end} if end < longest else {})

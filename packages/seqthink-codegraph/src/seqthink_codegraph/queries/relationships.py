@@ -20,9 +20,9 @@ def relationships(graph: Graph, path: str, page: Page) -> dict[str, Any]:
     timings = {target: {graph.names.timing(path, link) for link in found} for target, found in by_target.items()}
     return page.fill(
         heading(graph) | {"path": path} | without_empty(warning=_warning(path, graph.outlines.get(path))),
-        imports=Listing(list(by_target)),
-        importedBy=Listing(graph.importers.get(path, [])),
-        symbols=Listing(sorted(_exported_symbols(graph, path), key=lambda symbol: symbol["line"])),
+        imports=Listing(list(by_target), always=True),
+        importedBy=Listing(graph.importers.get(path, []), always=True),
+        symbols=Listing(sorted(_exported_symbols(graph, path), key=lambda symbol: symbol["line"]), always=True),
         typeOnly=Listing([target for target, found in timings.items() if found == {"type"}]),
         lazy=Listing([target for target, found in timings.items() if found - {"type"} == {"lazy"}]),
         conditional=Listing([target for target, found in timings.items() if found == {"conditional"}]),

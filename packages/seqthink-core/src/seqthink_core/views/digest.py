@@ -112,16 +112,19 @@ class Digest:
         """All of them, whether or not they stand."""
         return [
             Decision(step, text, "superseded" if step.id in self.taken_back else self.standing(step))
-            for step in self.record.steps
-            if (text := decision_of(step))
+            for step, text in self._decided
         ]
+
+    @cached_property
+    def _decided(self) -> list[tuple[Step, str]]:
+        return [(step, text) for step in self.record.steps if (text := decision_of(step))]
 
     @cached_property
     def taken_back(self) -> dict[int, int]:
         """For each unmarked decision that the next one replaces, the ids of the two steps."""
         return {
             earlier.id: later.id
-            for earlier, later in pairwise(step for step in self.record.steps if decision_of(step))
+            for earlier, later in pairwise(step for step, _ in self._decided)
             if not earlier.decision and (takes_back(later) or self._claimed_too_much(earlier))
         }
 
