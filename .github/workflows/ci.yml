@@ -27,7 +27,7 @@ jobs:
           node-version: 24
       - name: Let bubblewrap make user namespaces, which Ubuntu blocks
         run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
-      - run: COVERAGE=1 bash .ci/run
+      - run: bash .ci/run
       - run: make conformance
 
   tests:
