@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import tomllib
 import zipfile
 from importlib import import_module
 from pathlib import Path
@@ -74,6 +75,8 @@ def bundle_project(program: Program, wheels: dict[str, Path]) -> str:
     export = [UV, "export", "--frozen", "--package", program.command, "--no-dev", "--no-emit-workspace"]
     export += ["--no-hashes", "--no-annotate", "--no-header"]
     pins = subprocess.check_output(export, cwd=REPOSITORY, encoding="utf-8").splitlines()
+    # The pins differ by system, and uv can only meet them if it resolves each system apart, as our lock does.
+    workspace = tomllib.loads((REPOSITORY / "pyproject.toml").read_text(encoding="utf-8"))
     sources = "\n".join(f'{name} = {{ path = "wheels/{wheel.name}" }}' for name, wheel in wheels.items())
     return f"""\
 [project]
@@ -84,6 +87,7 @@ dependencies = {json.dumps(list(wheels))}
 
 [tool.uv]
 package = false
+environments = {json.dumps(workspace["tool"]["uv"]["environments"], indent=4)}
 constraint-dependencies = {json.dumps(pins, indent=4)}
 
 [tool.uv.sources]

@@ -27,7 +27,7 @@ NEED_A_SAMPLE_TOOL = ("sep-2575-server-rejects-undeclared-capability", "sep-2575
 SERVE_WITHOUT_A_TOKEN = """
 from dataclasses import replace
 from seqthink_common.cli.main import run
-from seqthink_{}.cli import PROGRAM
+from seqthink_{}.program import PROGRAM
 run(replace(PROGRAM, always_needs_token=False))
 """
 

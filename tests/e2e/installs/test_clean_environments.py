@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.e2e.installing import USER_ENVIRONMENT, UV, build_dist, run
+from tests.e2e.installing import USER_ENVIRONMENT, UV, build_dist, run, unpack_bundle
 from tests.e2e.jobs import REPOSITORY, SERVERS, job_of
 from tests.harness import Wire
 
@@ -55,6 +55,11 @@ def check_that_no_index_was_asked_for_our_names(log):
     pages = set(re.findall(r"https?://\S+/([\w.-]+)/(?=\s|$|\")", log))
     assert pages & {"pydantic", "snowballstemmer"}, "The log no longer shows which names were looked up."
     assert not [name for name in pages if name.startswith("seqthink")]
+
+
+def locked_versions(folder):
+    lock = tomllib.loads((folder / "uv.lock").read_text(encoding="utf-8"))
+    return {(package["name"], package.get("version", VERSION)) for package in lock["package"]}
 
 
 class Environment:
@@ -121,6 +126,15 @@ def test_sdists_build_without_the_clone_and_wheels_carry_the_licence(dist, envir
     for wheel in dist.glob("*.whl"):
         with zipfile.ZipFile(wheel) as archive:
             assert any(name.endswith("/LICENSE") for name in archive.namelist()), wheel
+
+
+@pytest.mark.parametrize("server", SERVERS)
+def test_a_bundle_resolves_for_every_system(server, dist, tmp_path):
+    """uv does this at a bundle's first start, so a conflict on any system stops it on all of them."""
+    bundle = unpack_bundle(dist, server, tmp_path / "bundle")
+    run(UV, "lock", "--project", bundle)
+    bundled, tested = (locked_versions(folder) for folder in (bundle, REPOSITORY))
+    assert bundled - tested == {(f"seqthink-{server}-bundle", VERSION)}
 
 
 def test_uvx_mounts_a_lasting_copy_and_prints_a_command_that_fetches_one(clone, project, tmp_path):
