@@ -22,7 +22,7 @@ def rename(serve, project):
 def check(rename, project, files, name, **arguments):
     """In the files, OLD is the name where it must change, and KEEP where it must stay."""
     old = name.rpartition(".")[2]
-    before = {path: text.replace("OLD", old).replace("KEEP", old) for path, text in files.items()}
+    before = {path: text.replace("OLD", old).replace("KEEP", old).encode() for path, text in files.items()}
     uncertain = rename(before, name, "fresh", **arguments)
     after = {path: text.replace("OLD", "fresh").replace("KEEP", old) for path, text in files.items()}
     assert {path: (project / path).read_bytes().decode() for path in files} == after
