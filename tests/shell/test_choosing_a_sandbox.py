@@ -1,11 +1,13 @@
 import json
 import os
+import sys
 from pathlib import Path
 
 import pytest
 
 from seqthink_common.cli.main import parse_command_line
 from seqthink_common.errors import SettingError
+from seqthink_shell.execution import process
 from seqthink_shell.execution.process import Invocation
 from seqthink_shell.program import PROGRAM
 from seqthink_shell.sandbox import confinement
@@ -53,6 +55,24 @@ def test_with_no_sandbox_commands_are_refused_and_files_work(mount, project, mon
     shell.call("write_file", path="file", content="")
     assert os.listdir(project) == ["file"]
     assert "--sandbox off" in findings("--network", network)[-1].fix
+
+
+def python_without(function, monkeypatch):
+    script = f"import os, runpy; vars(os).pop({function!r}, None); "
+    script += "runpy.run_module('seqthink_shell.execution.supervisor', run_name='__main__')"
+    monkeypatch.setattr(process, "SUPERVISOR", [sys.executable, "-I", "-c", script])
+
+
+@linux
+def test_a_python_built_for_old_systems_can_use_the_sandbox(mount, monkeypatch, sandbox):
+    python_without("memfd_create", monkeypatch)  # As conda's is.
+    assert mount("shell", "--sandbox", sandbox).call("shell_execute", command="echo ran").text == "ran\n"
+
+
+@posix
+def test_any_fault_before_the_command_starts_is_named(mount, monkeypatch, sandbox):
+    python_without("setsid", monkeypatch)
+    assert "setsid" in mount("shell", "--sandbox", sandbox).refusal("shell_execute", command="true")
 
 
 @linux

@@ -29,15 +29,18 @@ _GIVE_UP_SECONDS = 5
 _POLL_SECONDS = 0.25
 _SET_CHILD_SUBREAPER, _SET_NO_NEW_PRIVILEGES = 36, 38
 _LANDLOCK_RESTRICT_SELF = 446
+_CLOSE_ON_EXEC = 1
 _CAPABILITY_VERSION = 0x20080522
 _FILE_CAPABILITIES = 0b1011  # CAP_CHOWN, CAP_DAC_OVERRIDE and CAP_FOWNER.
 
 _libc = ctypes.CDLL(None, use_errno=True)
 
 
-def _call_libc(name: str, *arguments: int | bytes) -> None:
-    if getattr(_libc, name)(*(ctypes.c_long(one) if isinstance(one, int) else one for one in arguments)) < 0:
+def _call_libc(name: str, *arguments: int | bytes) -> int:
+    result: int = getattr(_libc, name)(*(ctypes.c_long(one) if isinstance(one, int) else one for one in arguments))
+    if result < 0:
         raise OSError(ctypes.get_errno(), f"{name} failed: {os.strerror(ctypes.get_errno())}")
+    return result
 
 
 def _confine(ruleset: int) -> None:
@@ -57,7 +60,7 @@ def _become(request: bytes, source: int, sink: int, ruleset: int | None) -> None
             os.dup2(ours, theirs)
         arguments, folder, variables, descriptor_3 = marshal.loads(request)
         if sys.platform == "linux" and descriptor_3 is not None:
-            memory = os.memfd_create("arguments")
+            memory = _call_libc("memfd_create", b"arguments", _CLOSE_ON_EXEC)  # conda's Python has no os.memfd_create.
             os.pwrite(memory, descriptor_3, 0)
             os.set_inheritable(os.dup2(memory, 3), True)
         os.setsid()
@@ -67,7 +70,7 @@ def _become(request: bytes, source: int, sink: int, ruleset: int | None) -> None
         if ruleset is not None:
             _confine(ruleset)
         os.execve(arguments[0], arguments, variables)
-    except OSError as error:
+    except Exception as error:
         os.write(2, f"The command could not be started: {error}\n".encode(errors="replace"))
     finally:
         os._exit(126)
