@@ -78,6 +78,34 @@ def test_names_their_parts_and_the_words_of_links_all_count(web, manual, query):
     assert urls(search(web, manual, query))[0] == f"{manual}locks.html#use"
 
 
+CODE = ["open(*args, **kw)", "2**10 + 3**2", r"re.split(r'\.\*')", "table[key](value)", "a *b* c", r"x | y\|z"]
+HOLDERS = {
+    "span": "<p><b>Sluice <code>{}</code></b></p>",
+    "link": '<p><a href="/shop">Sluice <code>{}</code></a></p>',
+    "block": "<p><i>Sluice</i></p><pre>{}</pre>",
+    "prose": "<p>Sluice {}</p>",
+}
+
+
+@pytest.mark.parametrize("holder", HOLDERS)
+def test_titles_and_snippets_keep_code_as_it_is(web, site, holder):
+    parts = [f"<h2>Part{n} <code>{code}</code></h2>{HOLDERS[holder].format(code)}" for n, code in enumerate(CODE)]
+    url = site.serve("/docs/", html(f"<main><h1>Locks</h1>{''.join(parts)}</main>"))
+    found = {(one["title"], one["snippet"]) for one in search(web, url, "sluice", count=10)["results"]}
+    assert found == {(f"Locks › Part{n} {code}", f"Sluice {code}") for n, code in enumerate(CODE)}
+
+
+def test_a_snippet_has_no_emphasis(web, site):
+    url = site.serve("/docs/", page("Locks", "The <i>_sluice</i> is <b>never</b> <i>shut</i>."))
+    assert search(web, url, "never")["results"][0]["snippet"] == "The _sluice is never shut."
+
+
+def test_a_snippet_from_the_middle_of_a_long_code_block_is_code(web, site):
+    code = "filler = 1\n" * 600 + "# sluice\n>>> f(**a, **b)\n" + "filler = 1\n" * 600
+    url = site.serve("/docs/", html(f"<main><h1>Locks</h1><pre>{code}</pre></main>"))
+    assert "# sluice >>> f(**a, **b)" in search(web, url, "sluice")["results"][0]["snippet"]
+
+
 def test_the_words_of_a_link_alone_find_its_page(web, manual):
     assert urls(search(web, manual, "canal gates")) == [f"{manual}locks.html#top"]
 

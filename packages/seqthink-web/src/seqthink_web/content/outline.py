@@ -18,6 +18,11 @@ _LINE_END = re.compile(r"\r\n?|\n")
 _COMPONENT = re.compile(r"</?[A-Z][a-z]")
 _FRONT_MATTER = re.compile(r"---[ \t]*\n(?:\w[\w-]*:.*\n)(?:.*\n){0,200}?(?:---|\.\.\.)[ \t]*(?:\n|\Z)")
 _LINK = re.compile(r"!?\[((?:[^\[\]\\]|\\.){0,300})\]\([^()\s]*\)")
+_ESCAPE_OR_CODE = re.compile(r"\\.|(?<!`)(`+)(?!`)(.{1,2000}?)(?<!`)\1(?!`)")
+_ESCAPE = re.compile(r"\\([^\w\s]|_)")
+_ESCAPED = str.maketrans({sign: f"\\{sign}" for sign in "\\*[]"})
+_STRONG = re.compile(r"\*\*(?=\S)(.{1,500}?)(?<=[^\s\\])\*\*(?!\*)")
+_EMPHASIS = re.compile(r"(?<![\w*\\])\*(\\?\w[^*\n]{0,60}?)(?<![\s\\])\*(?![\w*])")
 _EXPLICIT_ID = re.compile(r"\{ ?(?:/\* ?)?#([\w.:-]+)[^{}]*\}$")
 
 
@@ -81,8 +86,14 @@ def plain_links(text: str) -> str:
     return _LINK.sub(r"\1", text)
 
 
+def plain_words(text: str) -> str:
+    """Without links, emphasis and escapes. Code is escaped first, so that `**kwargs` and `a[i](x)` come through."""
+    text = _ESCAPE_OR_CODE.sub(lambda found: found[2].translate(_ESCAPED) if found[1] else found[0], text)
+    return _ESCAPE.sub(r"\1", _EMPHASIS.sub(r"\1", _STRONG.sub(r"\1", plain_links(text))))
+
+
 def plain_title(title: str) -> str:
-    return one_line(re.sub(r"\\(\W|_)|`|\*\*", r"\1", plain_links(title)), 200)
+    return one_line(plain_words(title), 200)
 
 
 def outline_lines(headings: Sequence[Heading], position: int) -> list[str]:

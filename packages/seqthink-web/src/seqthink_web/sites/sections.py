@@ -2,17 +2,18 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from seqthink_common.text import fold_space, one_line
 from seqthink_web.content.document import Document, Heading, letters_of
-from seqthink_web.content.outline import plain_links, plain_title
+from seqthink_web.content.outline import CodeBlock, code_blocks, plain_links, plain_title, plain_words
 from seqthink_web.sites.records import Section
 
 _USUAL_LENGTH = 1_500
 _MOST_SECTIONS = 5_000
-_MARKUP = re.compile(r"^ *(?:```.*|~~~.*|\|[-:| ]+|#{1,6} |>+ ?)|`+|\*\*|\\(?=[^\w\s]|_)", re.MULTILINE)
-_EMPHASIS = re.compile(r"(?<![\w*])\*(\w[^*\n]{0,60}?)\*(?![\w*])")
+_LINE_MARKUP = re.compile(r"^ *(?:\|[-:| ]+|#{1,6} |>+ ?)", re.MULTILINE)
+_FENCE = re.compile(r"^[ >]*(?:[-*] |\d+\. )?(?:```|~~~).*", re.MULTILINE)
+_TABLE_ROW = re.compile(r"^ *\|.*", re.MULTILINE)
 _NUMBERED_ID = re.compile(r"(?:id|index)[-\d.]*\d")
 
 
@@ -35,15 +36,33 @@ def sections_of(document: Document) -> list[Section]:
         above = " ".join(other.title for other in outer)
         fragment = anchors.fragment(start, title, heading or (outer[-1] if outer else None))
         outer += [heading] if heading else []
-        pieces = [plain_text(piece) for piece in _pieces(text) if not _is_navigation(piece)]
+        blocks = code_blocks(document.text, start, end)
+        pieces = [
+            _plain_text(document.text, first, last, blocks)
+            for first, last in _pieces(document.text, end - len(text), end)
+            if not _is_navigation(document.text[first:last])
+        ]
         is_heading_enough = title and (pieces or not above)  # Not when all that stood under it was links.
         for piece in list(filter(None, pieces)) or ([""] if is_heading_enough else []):
             sections.append(Section(fragment, one_line(title, 150), above, piece))
     return sections
 
 
-def plain_text(markdown: str) -> str:
-    return fold_space(_EMPHASIS.sub(r"\1", _MARKUP.sub("", plain_links(markdown))))
+def _plain_text(text: str, start: int, end: int, blocks: Sequence[CodeBlock]) -> str:
+    """A part of the text on one line. Its prose loses its markup, and its code only the fences."""
+    parts = []
+    for block in blocks[bisect_right(blocks, start, key=lambda block: block.end) :]:
+        if block.start >= end:
+            break
+        code = text[max(start, block.start) : min(end, block.end)]
+        parts += [_plain_prose(text[start : block.start]), _FENCE.sub("", code)]
+        start = block.end
+    return fold_space(" ".join([*parts, _plain_prose(text[start:end])]))
+
+
+def _plain_prose(markdown: str) -> str:
+    markdown = _TABLE_ROW.sub(lambda row: row[0].replace("\\|", "|"), markdown)  # A cell escapes these even in code.
+    return plain_words(_LINE_MARKUP.sub("", markdown))
 
 
 class _Anchors:
@@ -65,15 +84,14 @@ class _Anchors:
         return "" if heading is None else re.sub(r"[^\w -]", "", heading.title.lower()).strip().replace(" ", "-")
 
 
-def _pieces(text: str) -> Iterator[str]:
-    start = 0
-    while len(text) - start > 1.5 * _USUAL_LENGTH:
+def _pieces(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    while end - start > 1.5 * _USUAL_LENGTH:
         window = start + _USUAL_LENGTH // 2, start + _USUAL_LENGTH * 3 // 2
         gaps = (text.rfind(gap, *window) + 1 for gap in ("\n\n", "\n", " "))
-        end = next(filter(None, gaps), window[1])
-        yield text[start:end]
-        start = end
-    yield text[start:]
+        cut = next(filter(None, gaps), window[1])
+        yield start, cut
+        start = cut
+    yield start, end
 
 
 def _is_navigation(markdown: str) -> bool:
