@@ -82,7 +82,7 @@ def bundle_project(program: Program, wheels: dict[str, Path]) -> str:
 [project]
 name = "{program.command}-bundle"
 version = "{program.version}"
-requires-python = ">=3.11"
+requires-python = ">=3.11,<3.15"  # The pinned versions have wheels for these on every system.
 dependencies = {json.dumps(list(wheels))}
 
 [tool.uv]
