@@ -81,6 +81,12 @@ def _parser() -> "MarkdownIt":
     return parser
 
 
+def place_to_cut(text: str, earliest: int, latest: int) -> int:
+    """At the last blank line in the range, else after its last line, else after its last word."""
+    gaps = (text.rfind(gap, earliest, latest) + 1 for gap in ("\n\n", "\n", " "))
+    return next(filter(None, gaps), latest)
+
+
 def plain_links(text: str) -> str:
     """Each link's words without its address."""
     return _LINK.sub(r"\1", text)

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from seqthink_common.ranking.bm25 import Bm25, rarity
 from seqthink_web.content.document import Document, Heading
-from seqthink_web.content.outline import CodeBlock, code_blocks, plain_links
+from seqthink_web.content.outline import CodeBlock, code_blocks, place_to_cut, plain_links
 from seqthink_web.content.terms import WORD, query_terms, terms_of, terms_of_word
 
 MOST_PASSAGES = 5
@@ -107,9 +107,7 @@ def _pieces(text: str, start: int, end: int, code: list[CodeBlock]) -> Iterator[
         # What is still too long is one line, as of JSON, or one code block, as a whole RFC or source file is.
         is_example = last - first <= _LONGEST_EXAMPLE and "```" in text[first:last]
         while last - first > _LONGEST and not is_example:
-            window = first + _USUAL_LENGTH, first + _LONGEST // 2
-            gaps = (text.rfind(gap, *window) + 1 for gap in ("\n\n", "\n", " "))
-            cut = next(filter(None, gaps), window[1])
+            cut = place_to_cut(text, first + _USUAL_LENGTH, first + _LONGEST // 2)
             yield first, cut
             first = cut
         if first < last:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from seqthink_common.text import fold_space, one_line
 from seqthink_web.content.document import Document, Heading, letters_of
-from seqthink_web.content.outline import CodeBlock, code_blocks, plain_links, plain_title, plain_words
+from seqthink_web.content.outline import CodeBlock, code_blocks, place_to_cut, plain_links, plain_title, plain_words
 from seqthink_web.sites.records import Section
 
 _USUAL_LENGTH = 1_500
@@ -86,9 +86,7 @@ class _Anchors:
 
 def _pieces(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
     while end - start > 1.5 * _USUAL_LENGTH:
-        window = start + _USUAL_LENGTH // 2, start + _USUAL_LENGTH * 3 // 2
-        gaps = (text.rfind(gap, *window) + 1 for gap in ("\n\n", "\n", " "))
-        cut = next(filter(None, gaps), window[1])
+        cut = place_to_cut(text, start + _USUAL_LENGTH // 2, start + _USUAL_LENGTH * 3 // 2)
         yield start, cut
         start = cut
     yield start, end
