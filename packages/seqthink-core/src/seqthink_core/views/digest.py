@@ -112,19 +112,21 @@ class Digest:
         """All of them, whether or not they stand."""
         return [
             Decision(step, text, "superseded" if step.id in self.taken_back else self.standing(step))
-            for step, text in self._decided
+            for step in self.record.steps
+            if (text := self._decided.get(step.id))
         ]
 
     @cached_property
-    def _decided(self) -> list[tuple[Step, str]]:
-        return [(step, text) for step in self.record.steps if (text := decision_of(step))]
+    def _decided(self) -> dict[int, str]:
+        """What each deciding step decided, by its id."""
+        return {step.id: text for step in self.record.steps if (text := decision_of(step))}
 
     @cached_property
     def taken_back(self) -> dict[int, int]:
         """For each unmarked decision that the next one replaces, the ids of the two steps."""
         return {
             earlier.id: later.id
-            for earlier, later in pairwise(step for step, _ in self._decided)
+            for earlier, later in pairwise(self.steps[step_id] for step_id in self._decided)
             if not earlier.decision and (takes_back(later) or self._claimed_too_much(earlier))
         }
 
@@ -164,7 +166,7 @@ class Digest:
         return [
             (step, text or step.text)
             for step in self.record.steps
-            if self.standing(step) == "stale" and ((text := decision_of(step)) or step.names_its_basis)
+            if self.standing(step) == "stale" and ((text := self._decided.get(step.id)) or step.names_its_basis)
         ]
 
     @cached_property
