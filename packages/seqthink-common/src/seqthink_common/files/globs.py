@@ -1,62 +1,57 @@
-"""Matches paths against glob patterns, as configs and callers write them.
+"""Matches relative paths, written with `/`, against glob patterns as configs and callers write them."""
 
-A name at a time, with `fnmatch`: libraries that make one regular expression of a glob can backtrack for ever.
-"""
-
-import fnmatch
-import re
+import contextlib
+import functools
 from collections.abc import Callable, Iterable
-from functools import lru_cache
 
 _MOST_CHOICES = 64
-_CHOICES = re.compile(r"\{([^{}]*)\}")
 
 
 class TooManyChoices(ValueError):
-    pass
+    """The `{a,b}` choices of a glob multiply to more patterns than are worth trying."""
 
 
 def matches_any(path: str, globs: Iterable[str]) -> bool:
-    """`*` stays within a name, and `**` spans folders."""
-    names = path.split("/")
-    return any(_matches(names, _parts(glob)) for glob in globs)
+    """Whether a glob fits the whole path. `*` stays within a name, `**` spans folders, and `{a,b}` lists choices.
+
+    A glob with too many choices fits nothing, so that one odd line in a config fails no query.
+
+    >>> matches_any("src/app/main.ts", ["src/**/*.{ts,js}"]), matches_any("src/app/main.ts", ["*.ts"])
+    (True, False)
+    """
+    for glob in globs:
+        with contextlib.suppress(TooManyChoices):
+            if _matcher(glob)(path):
+                return True
+    return False
 
 
 def selector(glob: str) -> Callable[[str], bool]:
-    """A caller's glob fits at any depth, takes in all that is below a folder, and may list `{a,b}` choices.
+    """A test of paths for a caller's glob, which fits at any depth and takes in all that is below a folder.
 
     A leading `!` turns it round. Raises TooManyChoices.
+
+    >>> selector("*.py")("src/app.py"), selector("!tests")("tests/unit/test_app.py")
+    (True, False)
     """
-    globs = [f"**/{one}/**" for one in spelt_out(glob.removeprefix("!").removeprefix("./").strip("/"))]
-    return lambda path: matches_any(path, globs) != glob.startswith("!")
+    is_negated = glob.startswith("!")
+    pattern = glob.removeprefix("!").removeprefix("./").strip("/")
+    fits = _matcher(f"**/{pattern}/**")
+    return lambda path: fits(path) != is_negated
 
 
-def spelt_out(glob: str) -> list[str]:
-    """One glob for each of the `{a,b}` choices. Raises TooManyChoices."""
-    if (choices := _CHOICES.search(glob)) is None:
-        return [glob]
-    globs: list[str] = []
-    for choice in choices[1].split(","):
-        globs += spelt_out(glob[: choices.start()] + choice + glob[choices.end() :])
-        if len(globs) > _MOST_CHOICES:
-            raise TooManyChoices(f"has too many choices; {_MOST_CHOICES} is the most")
-    return globs
+@functools.lru_cache(maxsize=1024)
+def _matcher(pattern: str) -> Callable[[str], bool]:
+    from wcmatch import glob
+    from wcmatch._wcparse import PatternLimitException
 
-
-@lru_cache(maxsize=1024)
-def _parts(glob: str) -> list[re.Pattern[str] | None]:
-    """None stands for `**`. A part also fits itself, for the sake of folders such as `[id]`."""
-    return [
-        None if part == "**" else re.compile(rf"{fnmatch.translate(part)}|{re.escape(part)}\Z")
-        for part in glob.split("/")
-    ]
-
-
-def _matches(names: list[str], parts: list[re.Pattern[str] | None]) -> bool:
-    places: Iterable[int] = [0]
-    for part in parts:
-        if part is None:
-            places = range(min(places), len(names) + 1)
-        elif not (places := [at + 1 for at in places if at < len(names) and part.match(names[at])]):
-            return False
-    return len(names) in places
+    # Web frameworks have folders such as `[id]`, so brackets may be meant as they are written.
+    with_plain_brackets = pattern.replace("[", r"\[")
+    patterns = {pattern, with_plain_brackets}
+    flags = glob.GLOBSTAR | glob.BRACE | glob.DOTGLOB | glob.CASE | glob.FORCEUNIX
+    try:
+        compiled = glob.compile(sorted(patterns), flags=flags, limit=_MOST_CHOICES * len(patterns))
+    except PatternLimitException:
+        raise TooManyChoices(f"has too many choices; {_MOST_CHOICES} is the most") from None
+    # With the slash, `src/**` takes in `src` itself as well as what is below it.
+    return lambda path: compiled.match(f"{path}/")

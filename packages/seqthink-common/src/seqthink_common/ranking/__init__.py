@@ -1,1 +1,1 @@
-"""Ranks texts by the words of a query."""
+"""Ranks texts by the words of a query. `words` turns a text into comparable terms, and `bm25` scores them."""

@@ -4,13 +4,13 @@ import functools
 import re
 from dataclasses import dataclass
 
+from seqthink_common.ranking.words import stem, words
 from seqthink_common.text import fold_space
 from seqthink_core.injection_filter import InjectionFilter
 from seqthink_core.reasoning.staleness import StalenessCache, Standing
 from seqthink_core.records import Activity, Session, Step
 from seqthink_core.storage import search_index
 from seqthink_core.storage.sessions import Sessions
-from seqthink_core.words import stem, words
 
 _EXCERPT = 300
 _LEAD = 80

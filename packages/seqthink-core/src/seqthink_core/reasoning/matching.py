@@ -3,8 +3,9 @@
 import re
 from collections.abc import Sequence
 
+from seqthink_common.ranking.words import content_stems, words
 from seqthink_common.text import fold_space
-from seqthink_core.words import content_stems, is_negated, numbers_in, words
+from seqthink_core.words import is_negated, numbers_in
 
 _ORDINAL = re.compile(r"(?:option ?|#)?([a-z]|\d{1,2})")
 _RIVAL = re.compile(r"\b(?:instead of|rather than|in place of)\b[^,;.]*|, not\b[^,;.]*", re.IGNORECASE)

@@ -4,9 +4,10 @@ import functools
 from dataclasses import dataclass, replace
 
 from seqthink_common.errors import ToolError
+from seqthink_common.ranking.words import STOP_WORDS, stem, words
 from seqthink_common.text import fold_space
 from seqthink_core.reasoning.turn import Turn
-from seqthink_core.words import STOP_WORDS, numbers_in, stem, words
+from seqthink_core.words import numbers_in
 
 REFUSED_STREAK = 10
 _WINDOW = 5

@@ -3,12 +3,13 @@
 import functools
 import re
 
+from seqthink_common.ranking.words import content_stems
 from seqthink_core.reasoning.matching import without_rivals
 from seqthink_core.reasoning.options import find_option
 from seqthink_core.reasoning.staleness import Staleness
 from seqthink_core.reasoning.turn import Turn
 from seqthink_core.records import Step
-from seqthink_core.words import content_stems, is_negated, sentences
+from seqthink_core.words import is_negated, sentences
 
 _MOST_ITEMS = 30
 _READ_CHARACTERS = 8_000

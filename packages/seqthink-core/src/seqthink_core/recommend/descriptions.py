@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
 from seqthink_common.ranking.bm25 import Bm25, rarity
+from seqthink_common.ranking.words import STOP_WORDS, split_names, stem, words
 from seqthink_core.recommend.catalog import Entry
 from seqthink_core.recommend.features import Reading
-from seqthink_core.words import STOP_WORDS, split_names, stem, words
 
 _BM25 = Bm25(saturation=2, length_effect=0.4)
 _SCALE = 3

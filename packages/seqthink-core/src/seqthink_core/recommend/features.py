@@ -4,7 +4,8 @@ import re
 from dataclasses import dataclass
 from itertools import pairwise
 
-from seqthink_core.words import sentences, split_names, stem, words
+from seqthink_common.ranking.words import split_names, stem, words
+from seqthink_core.words import sentences
 
 _READ_CHARACTERS = 2_000
 _EXTENSIONS = "py|[cm]?[jt]sx?|json|toml|ya?ml|md|rst|txt|cfg|ini|go|rs|java|[ch]|cpp|rb|sh|html|css|sql|log|csv|xml"

@@ -4,7 +4,7 @@ import re
 import sqlite3
 import unicodedata
 
-from seqthink_core.words import STOP_WORDS, UNSPACED_SCRIPT
+from seqthink_common.ranking.words import STOP_WORDS, UNSPACED_LETTER
 
 BATCH = 128
 _MOST_TERMS = 32
@@ -38,7 +38,7 @@ def search(sql: sqlite3.Connection, query: str, project: str | None, limit: int)
     """Session and step ids, best first: steps with all the terms, else with all as substrings, else with any."""
     catch_up(sql)
     terms = terms_of(query)
-    if UNSPACED_SCRIPT.search(query):  # The tokenizer takes a whole run of such letters for one word.
+    if UNSPACED_LETTER.search(query):  # The tokenizer takes a whole run of such letters for one word.
         return _containing(sql, terms, "AND", project, limit) or _containing(sql, terms, "OR", project, limit)
     return (
         _matching(sql, terms, "AND", project, limit)

@@ -1,6 +1,5 @@
 """The project's own npm packages: their names, workspaces, and `exports` and `imports` maps."""
 
-import contextlib
 import json
 import re
 from collections.abc import Iterable, Iterator
@@ -9,7 +8,7 @@ from posixpath import dirname, relpath
 from typing import Any
 
 from seqthink_codegraph.index.layout import Layout, joined, strings, table
-from seqthink_common.files.globs import TooManyChoices, matches_any, spelt_out
+from seqthink_common.files.globs import matches_any
 
 _DEPENDENCY_LISTS = ("dependencies", "devDependencies", "peerDependencies", "optionalDependencies")
 _LOCAL_VERSIONS = ("workspace:", "file:", "link:", "portal:", "./", "../")
@@ -145,8 +144,6 @@ class Packages:
         members = set()
         for folder, listed in lists:
             globs = [glob.removeprefix("./").rstrip("/") for glob in strings(table(listed).get("packages", listed))]
-            with contextlib.suppress(TooManyChoices):
-                globs = [one for glob in globs for one in spelt_out(glob)]
             left_out = tuple(glob[1:] for glob in globs if glob.startswith("!"))
             for package in packages if globs else ():
                 place = relpath(package.folder, folder)
