@@ -9,8 +9,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from seqthink_codegraph.disk import sources
 from seqthink_codegraph.index import project as project_module
-from seqthink_codegraph.index import sources
 from seqthink_codegraph.index.cache import OutlineCache
 from seqthink_codegraph.index.projects import Projects
 from seqthink_codegraph.index.workers import new_workers

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from seqthink_codegraph.index import sources
+from seqthink_codegraph.disk import sources
 from seqthink_codegraph.queries import search as search_query
 from seqthink_codegraph.queries.matching import Pattern, search_texts
 from tests.codegraph.projects import pages

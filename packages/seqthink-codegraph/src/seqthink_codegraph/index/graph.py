@@ -7,24 +7,30 @@ import math
 import threading
 import time
 from collections import Counter
-from collections.abc import Callable, Collection, Generator, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Generator, Iterable, Mapping
 from functools import cache, cached_property
 from posixpath import basename, splitext
 from typing import TYPE_CHECKING
 
 from seqthink_codegraph.index.edges import NameLinks, name_links
-from seqthink_codegraph.languages import is_test, language_of, names_only_language_of, ungraphed_language_of
+from seqthink_codegraph.languages import (
+    is_test,
+    language_of,
+    module_rules_of,
+    names_only_language_of,
+    ungraphed_language_of,
+)
 from seqthink_codegraph.languages.base import Language
-from seqthink_codegraph.languages.syntax import whole_words
 from seqthink_codegraph.symbols.extractor import extract
 from seqthink_codegraph.symbols.facts import Definition, Facts
 from seqthink_codegraph.symbols.model import Link, Meaning, Outline
 from seqthink_codegraph.symbols.names import Names
+from seqthink_codegraph.symbols.trees import whole_words
 
 if TYPE_CHECKING:
     from seqthink_codegraph.index.linker import Linker
+    from seqthink_codegraph.index.reach import Reach
     from seqthink_codegraph.symbols.binder import Binder
-    from seqthink_codegraph.symbols.reach import Reach
 
 FactsReader = Callable[[Mapping[str, Outline], frozenset[str]], Generator[dict[str, Facts], None, None]]
 
@@ -44,7 +50,7 @@ class Graph:
         self.outlines = outlines
         """By source file, in order."""
         self.import_links = import_links
-        self.names = Names(outlines, import_links)
+        self.names = Names(outlines, import_links, module_rules_of)
         self.lock = threading.RLock()
         """Held by whoever uses a binder."""
         self.text = read_text
@@ -97,7 +103,7 @@ class Graph:
 
     @cached_property
     def reach(self) -> Reach:
-        from seqthink_codegraph.symbols.reach import Reach  # It imports this module.
+        from seqthink_codegraph.index.reach import Reach  # It imports this module.
 
         return Reach(self)
 
@@ -131,19 +137,20 @@ class Graph:
                     if time.monotonic() > deadline:
                         return
 
-    def library_of(self, language: Language) -> Sequence[Facts]:
-        return _library(language)
-
     def binder(self, language: Language) -> Binder:
         if language not in self._binders:
-            self._binders[language] = language.binder(self, language)
+            resolver = self.linker.resolvers[language]
+            self._binders[language] = language.binder(self, self.paths_in(language), resolver, _library(language))
         return self._binders[language]
 
     def binder_for(self, path: str) -> Binder:
+        return self.binder(self.language_of(path))
+
+    def language_of(self, path: str) -> Language:
         """`path` must be a source file."""
         language = language_of(path)
         assert language
-        return self.binder(language)
+        return language
 
     def definitions_of(self, meaning: Meaning) -> list[Definition]:
         """The definitions that a symbol of an outline stands for."""

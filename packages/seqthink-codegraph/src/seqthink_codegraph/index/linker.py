@@ -4,9 +4,10 @@ from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
 
-from seqthink_codegraph.index.layout import Layout
+from seqthink_codegraph.disk.layout import Layout
 from seqthink_codegraph.languages import LANGUAGES, suffix_of
-from seqthink_codegraph.languages.base import Language, Resolver
+from seqthink_codegraph.languages.base import Language
+from seqthink_codegraph.symbols.hooks.resolving import Resolver
 from seqthink_codegraph.symbols.model import Link, Outline
 from seqthink_common.files.roots import Roots
 

@@ -9,9 +9,9 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
+from seqthink_codegraph.disk.sources import Unreadable, read_source
 from seqthink_codegraph.index.cache import OutlineCache, facts_key, key_of
 from seqthink_codegraph.index.parser import Job, TimedParser
-from seqthink_codegraph.index.sources import Unreadable, read_source
 from seqthink_codegraph.index.workers import MOST_WORKERS
 from seqthink_codegraph.symbols.facts import Facts
 from seqthink_codegraph.symbols.model import Outline

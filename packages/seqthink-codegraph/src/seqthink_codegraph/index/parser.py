@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from seqthink_codegraph.index.cache import facts_key
 from seqthink_codegraph.languages import language_of
 from seqthink_codegraph.languages.base import Language
-from seqthink_codegraph.languages.syntax import whole_words
 from seqthink_codegraph.symbols.extractor import extract
 from seqthink_codegraph.symbols.facts import Facts
 from seqthink_codegraph.symbols.model import Outline
+from seqthink_codegraph.symbols.trees import whole_words
 from seqthink_common.server.workers import WorkerLost, Workers
 
 PARSE_SECONDS = 5.0

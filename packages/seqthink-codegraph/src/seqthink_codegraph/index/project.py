@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from seqthink_codegraph.disk.sources import Texts, Unreadable
 from seqthink_codegraph.index.graph import Graph
 from seqthink_codegraph.index.linker import Linker
 from seqthink_codegraph.index.outliner import Outliner
-from seqthink_codegraph.index.sources import Texts, Unreadable
 from seqthink_codegraph.index.words import WordIndex
 from seqthink_codegraph.languages import language_of
 from seqthink_codegraph.symbols.model import Outline

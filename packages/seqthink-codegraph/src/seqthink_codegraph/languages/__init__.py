@@ -2,6 +2,7 @@
 
 from seqthink_codegraph.languages import c, csharp, go, java, javascript, kotlin, php, python, ruby, rust, swift
 from seqthink_codegraph.languages.base import Language
+from seqthink_codegraph.symbols.names import ModuleRules
 
 LANGUAGES = tuple(
     module.LANGUAGE for module in (python, javascript, go, java, csharp, rust, c, php, ruby, kotlin, swift)
@@ -55,5 +56,9 @@ def is_test(path: str) -> bool:
 
 
 def has_private_names(path: str) -> bool:
+    return module_rules_of(path).has_private_names
+
+
+def module_rules_of(path: str) -> ModuleRules:
     language = language_of(path)
-    return bool(language and language.has_private_names)
+    return language.modules if language else ModuleRules()

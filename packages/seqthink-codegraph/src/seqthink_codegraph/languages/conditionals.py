@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from tree_sitter import Language, Node
 
-from seqthink_codegraph.languages import syntax
+from seqthink_codegraph.symbols import trees
 from seqthink_codegraph.symbols.facts import Definition, Expression, Facts
 
 Span = tuple[int, int]
@@ -63,12 +63,12 @@ def read_directives(source: bytes, defined: Mapping[str, int]) -> Directives:
 
 def parse_branches(grammar: Language, source: bytes, inactive: list[Span]) -> Node:
     """`source` has no directives left. Branches that break the syntax together, as two heads of one body do, go."""
-    root = syntax.parse(grammar, source)
+    root = trees.parse(grammar, source)
     if root.has_error and inactive:
-        errors = syntax.error_spans(root)
+        errors = trees.error_spans(root)
         for dropped in ([span for span in inactive if _is_near(span, errors, source)], inactive):
-            other = syntax.parse(grammar, without(source, dropped)) if dropped and errors else root
-            if len(remaining := syntax.error_spans(other)) < len(errors):
+            other = trees.parse(grammar, without(source, dropped)) if dropped and errors else root
+            if len(remaining := trees.error_spans(other)) < len(errors):
                 root, errors = other, remaining
     return root
 
@@ -76,7 +76,7 @@ def parse_branches(grammar: Language, source: bytes, inactive: list[Span]) -> No
 def without(source: bytes, spans: Iterable[Span]) -> bytes:
     code = bytearray(source)
     for start, end in spans:
-        code[start:end] = syntax.blanked(source[start:end])
+        code[start:end] = trees.blanked(source[start:end])
     return bytes(code)
 
 

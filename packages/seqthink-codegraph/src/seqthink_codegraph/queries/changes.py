@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from seqthink_codegraph.index.graph import Graph
+from seqthink_codegraph.index.reach import Unit
 from seqthink_codegraph.queries.definitions import clean_name, find_definitions
 from seqthink_codegraph.queries.git_changes import Edit
 from seqthink_codegraph.symbols.facts import Definition
-from seqthink_codegraph.symbols.reach import Unit
 from seqthink_common.errors import ToolError
 
 _WORD = re.compile(rb"\w+")

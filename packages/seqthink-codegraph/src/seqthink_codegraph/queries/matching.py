@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from seqthink_codegraph.index.sources import Binary, Texts, Unreadable
+from seqthink_codegraph.disk.sources import Binary, Texts, Unreadable
 from seqthink_common.errors import ToolError
 from seqthink_common.files.trees import Stamp
 

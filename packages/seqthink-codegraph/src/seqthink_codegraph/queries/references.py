@@ -4,13 +4,13 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
+from seqthink_codegraph.index.families import overridden
 from seqthink_codegraph.index.graph import Graph
 from seqthink_codegraph.languages import language_of
-from seqthink_codegraph.languages.syntax import whole_words
 from seqthink_codegraph.symbols.binder import Binder
 from seqthink_codegraph.symbols.facts import TYPES, Definition, Expression, Facts
-from seqthink_codegraph.symbols.families import overridden
 from seqthink_codegraph.symbols.model import EVERY_NAME, WHOLE_MODULE
+from seqthink_codegraph.symbols.trees import whole_words
 
 _MOST_BYTES_READ_WHOLE = 1_000_000
 

@@ -5,14 +5,14 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from seqthink_codegraph.index.families import family, namesakes
 from seqthink_codegraph.index.graph import Graph
+from seqthink_codegraph.index.reach import NAME_IN_STRING, PREFIX_IN_STRING
 from seqthink_codegraph.languages import language_of, names_only_language_of
-from seqthink_codegraph.languages.syntax import whole_words
 from seqthink_codegraph.queries.definitions import clean_name, find_definitions, identity
 from seqthink_codegraph.queries.references import find_references
 from seqthink_codegraph.symbols.facts import TYPES, VARIABLES, Definition, Expression
-from seqthink_codegraph.symbols.families import family, namesakes
-from seqthink_codegraph.symbols.reach import NAME_IN_STRING, PREFIX_IN_STRING
+from seqthink_codegraph.symbols.trees import whole_words
 from seqthink_common.errors import ToolError
 
 _NAME = re.compile(r"#?(?!\d)[\w$]+")
@@ -49,7 +49,7 @@ def plan_rename(graph: Graph, name: str, new: str, path: str | None, line: int |
     places += [(one.file.path, one.start) for one in _doubtful_definitions(graph, members)]
     unsettled = (place for place in _mentions_outside_code(graph, members) if place[1] not in edits.get(place[0], ()))
     lines = {(file, graph.text(file).count(b"\n", 0, start) + 1) for file, start in (*places, *unsettled)}
-    moves = graph.binder_for(members[0].file.path).language.syntax.moves_for_rename(members[0], new)
+    moves = graph.language_of(members[0].file.path).syntax.moves_for_rename(members[0], new)
     if taken := [target for target in moves.values() if target in graph.files]:
         raise ToolError(f"{new} would clash with the file {taken[0]}.")
     return Plan(old, edits, sorted(lines), moves)
@@ -76,7 +76,7 @@ def _renamed_definitions(graph: Graph, name: str, path: str | None, line: int | 
 
 
 def _check_spelling(graph: Graph, definition: Definition, new: str) -> None:
-    language = graph.binder_for(definition.file.path).language
+    language = graph.language_of(definition.file.path)
     if new == definition.name:
         raise ToolError(f"It is called {new} already.")
     if not _NAME.fullmatch(new) or new in language.keywords.split():

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from seqthink_codegraph.index.families import overridden, overriding
 from seqthink_codegraph.index.graph import Graph
 from seqthink_codegraph.languages import names_only_language_of
 from seqthink_codegraph.queries.definitions import Found, clean_name, find_definitions, identity, own_name
@@ -13,7 +14,6 @@ from seqthink_codegraph.queries.paging import Listing, Page, size_of
 from seqthink_codegraph.queries.references import Reference, find_references
 from seqthink_codegraph.queries.summary import heading
 from seqthink_codegraph.symbols.facts import Definition
-from seqthink_codegraph.symbols.families import overridden, overriding
 from seqthink_common.server.replies import without_empty
 
 _MOST_RELATIVES = 20

@@ -29,8 +29,8 @@ from seqthink_codegraph.symbols.values import (
 )
 
 if TYPE_CHECKING:
-    from seqthink_codegraph.index.graph import Graph
-    from seqthink_codegraph.languages.base import Language
+    from seqthink_codegraph.symbols.hooks.resolving import Resolver
+    from seqthink_codegraph.symbols.project import Project
 
 
 class Binder:
@@ -43,9 +43,11 @@ class Binder:
     standard_packages: ClassVar[tuple[str, ...]] = ()
     """The top-level packages that come with the language."""
 
-    def __init__(self, graph: Graph, language: Language) -> None:
-        self.graph = graph
-        self.language = language
+    def __init__(self, project: Project, paths: Sequence[str], resolver: Resolver, library: Sequence[Facts]) -> None:
+        self.project = project
+        self.paths = paths
+        self.resolver = resolver
+        self.library = library
         self.scopes = self.scopes_class(self)
         self.members = self.members_class(self)
         self.calls = self.calls_class(self)
@@ -55,12 +57,7 @@ class Binder:
     @cached_property
     def files(self) -> list[Facts]:
         """All of the project's in this language."""
-        return self.graph.facts_of(self.graph.paths_in(self.language))
-
-    @cached_property
-    def library(self) -> Sequence[Facts]:
-        """Declarations of the standard types that hand the project's own types on, such as lists."""
-        return self.graph.library_of(self.language)
+        return self.project.facts_of(self.paths)
 
     def is_library(self, definition: Definition) -> bool:
         return definition.file.path[0] == "/"
@@ -189,7 +186,7 @@ class Binder:
             is_type = expression.name == "type"
             return Value(TUPLE, tuple(map(self.instance if is_type else self.value, expression.parts)), not is_type)
         if form == "load":
-            links = self.graph.import_links.get(expression.scope.file.path, ())
+            links = self.project.import_links.get(expression.scope.file.path, ())
             link = next((one for one in links if one.source.module == expression.name), None)
             return next(iter(self.scopes.from_link(link)), None) if link else None
         return self.value(expression.inner) if form == "keyword" else None

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 
 from tree_sitter import Node
 
-from seqthink_codegraph.languages.syntax import symbol_for
 from seqthink_codegraph.symbols.captures import Captures, Match
 from seqthink_codegraph.symbols.facts import (
     FUNCTIONS,
@@ -23,9 +22,10 @@ from seqthink_codegraph.symbols.facts import (
     Scope,
     flag_set,
 )
+from seqthink_codegraph.symbols.signatures import symbol_for
 
 if TYPE_CHECKING:
-    from seqthink_codegraph.languages.base import Syntax
+    from seqthink_codegraph.symbols.hooks.reading import Syntax
 
 _SCOPE_KINDS = {
     **dict.fromkeys(FUNCTIONS, "function"),

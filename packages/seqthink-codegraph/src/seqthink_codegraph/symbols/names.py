@@ -1,8 +1,8 @@
 """Follows a name through imports, aliases and re-exports to where it is defined."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
 
-from seqthink_codegraph.languages import has_private_names, language_of
 from seqthink_codegraph.symbols.model import (
     EVERY_NAME,
     EXTERNAL,
@@ -19,10 +19,22 @@ from seqthink_codegraph.symbols.model import (
 _LONGEST_CHAIN = 60
 
 
+class ModuleRules(NamedTuple):
+    has_private_names: bool = False
+    erases_types: bool = False
+    default_export: str = ""
+
+
 class Names:
     """Each answer is a set, because a name may be bound in several branches, or in none."""
 
-    def __init__(self, outlines: Mapping[str, Outline], links: Mapping[str, Sequence[Link]]) -> None:
+    def __init__(
+        self,
+        outlines: Mapping[str, Outline],
+        links: Mapping[str, Sequence[Link]],
+        rules_of: Callable[[str], ModuleRules],
+    ) -> None:
+        self._rules_of = rules_of
         self._outlines = outlines
         self._links = links
         self._symbols: dict[str, dict[str, list[Symbol]]] = {}
@@ -61,8 +73,8 @@ class Names:
 
     def timing(self, path: str, link: Link) -> Timing:
         """As written, except that an import of nothing but types counts as type-only where the compiler drops it."""
-        language, bindings = language_of(path), link.source.bindings
-        if link.source.timing != "runtime" or not (language and language.erases_types and bindings):
+        bindings = link.source.bindings
+        if link.source.timing != "runtime" or not (self._rules_of(path).erases_types and bindings):
             return link.source.timing
         found = (self.symbols(meaning) for binding in bindings for meaning in self.imported(link, binding))
         return "type" if all(symbols and all(one.kind == "type" for one in symbols) for symbols in found) else "runtime"
@@ -89,7 +101,7 @@ class Names:
         if (path, name) in seen or depth > _LONGEST_CHAIN or path not in self._outlines:
             return set()
         seen.add((path, name))
-        if not has_private_names(path):
+        if not self._rules_of(path).has_private_names:
             return self._in_file(path, name, seen, depth)
         if passed_on := [pair for pair in self.bound(path, name) if pair[0].source.reexport]:
             return {meaning for pair in passed_on for meaning in self._import(*pair, seen, depth)}
@@ -98,7 +110,7 @@ class Names:
         return set() if name == "default" else self._starred(path, name, seen, depth)
 
     def _in_file(self, path: str, name: str, seen: set[tuple[str, str]], depth: int) -> set[Meaning]:
-        is_private = has_private_names(path)  # There, a re-export binds nothing in the file itself.
+        is_private = self._rules_of(path).has_private_names  # There, a re-export binds nothing in the file itself.
         bound = [pair for pair in self.bound(path, name) if not (is_private and pair[0].source.reexport)]
         meanings = {Meaning(path, name)} if self.symbols(Meaning(path, name)) else set()
         for link, binding in bound:
@@ -115,7 +127,7 @@ class Names:
 
     def _offers(self, path: str, name: str) -> bool:
         """False for a name that a file defines, but keeps out of `import *`."""
-        is_own = self.symbols(Meaning(path, name)) and not has_private_names(path)
+        is_own = self.symbols(Meaning(path, name)) and not self._rules_of(path).has_private_names
         return not is_own or name in self._outlines[path].exports
 
     def _import(self, link: Link, binding: Binding, seen: set[tuple[str, str]], depth: int) -> set[Meaning]:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
-from seqthink_codegraph.index.layout import nearness
+from seqthink_codegraph.disk.layout import nearness
 from seqthink_codegraph.symbols.facts import (
     TYPE_NAMES,
     VARIABLES,
@@ -132,7 +132,7 @@ class Scopes:
         """Modules of one project may each define a name. A use means the one that it can see, or else the nearest."""
         if len({one.file for one in declared}) < 2 or any("partial" in one.flags for one in declared):
             return declared
-        user, resolver = use.scope.file.path, self.binder.graph.linker.resolvers[self.binder.language]
+        user, resolver = use.scope.file.path, self.binder.resolver
 
         def closeness(one: Definition) -> tuple[bool, bool, int]:
             path = one.file.path
@@ -154,14 +154,14 @@ class Scopes:
         return "private" not in definition.flags or use is None or use.scope.file is definition.file
 
     def in_module(self, path: str, name: str) -> list[Value]:
-        return self.from_meanings(self.binder.graph.names.exported(path, name), name)
+        return self.from_meanings(self.binder.project.names.exported(path, name), name)
 
     def undeclared(self, use: Expression) -> list[Value]:
         """A name that no scope declares: a top-level package, or one of the standard library's."""
         if self.shares_namespaces:
             if (use.name,) in self.namespaces:
                 return [Value(Namespace((use.name,)))]
-        elif found := self.from_meanings(self.binder.graph.names.used(use.scope.file.path, [use.name]), use.name):
+        elif found := self.from_meanings(self.binder.project.names.used(use.scope.file.path, [use.name]), use.name):
             return found
         builtin = self.binder.builtin(use.name)
         return [builtin] if builtin.definition or "type" in use.flags else []
@@ -179,7 +179,7 @@ class Scopes:
             if value.form in ("use", "member"):
                 return list(self.binder.meanings(value))
             return [found] if (found := self.binder.value(value)) else []
-        names, path = self.binder.graph.names, definition.file.path
+        names, path = self.binder.project.names, definition.file.path
         bound = names.bound(path, "" if definition.name == WILDCARD else definition.name)
         before = [pair for pair in bound if pair[0].source.line <= definition.line]
         last_line = max((link.source.line for link, _ in before), default=0)
@@ -207,7 +207,7 @@ class Scopes:
             elif meaning.file and meaning.name == WHOLE_MODULE:
                 found.append(Value(Module(meaning.file)))
             elif meaning.file:
-                found += map(Value, self.binder.graph.definitions_of(meaning))
+                found += map(Value, self.binder.project.definitions_of(meaning))
         return found
 
     def declarations_of(self, definition: Definition) -> list[Definition]:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import ClassVar
 
-from seqthink_codegraph.index.layout import nearness
+from seqthink_codegraph.disk.layout import nearness
 from seqthink_codegraph.symbols.binder import Binder
 from seqthink_codegraph.symbols.calls import Calls
 from seqthink_codegraph.symbols.facts import FUNCTIONS, TYPE_NAMES, TYPES, USES, Definition, Expression, Facts, Scope
@@ -97,7 +97,7 @@ class CScopes(Scopes):
         if path not in self._included:
             found, pending = {path}, [path]
             while pending:
-                links = self.binder.graph.import_links.get(pending.pop(), ())
+                links = self.binder.project.import_links.get(pending.pop(), ())
                 new = {link.target for link in links if link.leads_to == "file"} - found
                 found |= new
                 pending += new
@@ -203,7 +203,7 @@ class CBinder(Binder):
         bodies = self._bodies_of(found[0])
         if len(bodies) < 2:
             return bodies or found
-        user, resolver = use.scope.file.path, self.graph.linker.resolvers[self.language]
+        user, resolver = use.scope.file.path, self.resolver
         closeness = {one: (resolver.can_see(user, one.file.path), nearness(user, one.file.path)) for one in bodies}
         return [one for one in bodies if closeness[one] == max(closeness.values())]
 

@@ -4,7 +4,7 @@ import re
 
 from tree_sitter import Node
 
-from seqthink_codegraph.languages import syntax
+from seqthink_codegraph.symbols import trees
 from seqthink_codegraph.symbols.captures import Captures, Match
 
 _DECLARING = ("function", "variable", "alias", "parameter")
@@ -69,7 +69,7 @@ def _read_declarator(match: Match) -> None:
         inner = (one for one in node.named_children if not one.type.endswith(("qualifier", "modifier", "comment")))
         node = node.child_by_field_name("declarator") or (None if "abstract" in node.type else next(inner, None))
     captures["name"] = [node] if node else []
-    words = {syntax.text_of(one) for one in (function or match.node).children if one.type == "type_qualifier"}
+    words = {trees.text_of(one) for one in (function or match.node).children if one.type == "type_qualifier"}
     if "const" in words:
         captures["is.const"] = []
     if function and match.detail == "variable" and not _is_construction(match.node):
@@ -78,7 +78,7 @@ def _read_declarator(match: Match) -> None:
         match.node = match.node if is_alone or not whole else whole
     elif match.detail == "function" and not function and node and node.type != "operator_cast":
         captures["label"], captures["name"] = captures["name"], []  # A macro stands for its head.
-        captures |= {"is.test": []} if "TEST" in syntax.text_of(match.part("type")) else {}
+        captures |= {"is.test": []} if "TEST" in trees.text_of(match.part("type")) else {}
     if function and match.detail == "function":
         _read_function(match, function)
     if not captures["name"]:
@@ -90,11 +90,11 @@ def _read_function(match: Match, function: Node) -> None:
     for child in function.named_children:
         if child.type == "trailing_return_type":
             captures["type"] = child.named_children[:1]
-        elif child.type == "parameter_list" and syntax.text_of(child).rstrip(") ").endswith("..."):
+        elif child.type == "parameter_list" and trees.text_of(child).rstrip(") ").endswith("..."):
             captures["is.open"] = []
     if "type" not in captures and captures["name"]:
         is_member = match.node.parent and match.node.parent.type in ("field_declaration_list", "template_declaration")
-        name = syntax.text_of(captures["name"][0])
+        name = trees.text_of(captures["name"][0])
         if _MACRO.fullmatch(name) and not is_member:  # As in `TEST_F(Fixture, Name) {}`.
             first = function.named_children[-1].named_child(0)
             captures["name"], captures["is.test"] = [], []
@@ -108,7 +108,7 @@ def _read_function(match: Match, function: Node) -> None:
 def _is_construction(declaration: Node) -> bool:
     """In a function, `A a(b);` makes a variable, though it parses as a prototype."""
     is_local = declaration.parent is not None and declaration.parent.type in ("compound_statement", "case_statement")
-    return is_local and not syntax.text_of(declaration).startswith(("extern", "void "))
+    return is_local and not trees.text_of(declaration).startswith(("extern", "void "))
 
 
 def _is_definition(match: Match) -> bool:
@@ -147,7 +147,7 @@ def _read_surroundings(match: Match) -> None:
     if match.detail in ("parameter", "type_parameter") or (node.parent and node.parent.type == "compound_statement"):
         return
     is_static = any(one.type == "storage_class_specifier" and one.text == b"static" for one in node.children)
-    around = list(syntax.ancestors(node))
+    around = list(trees.ancestors(node))
     is_hidden = any(one.type == "namespace_definition" and not one.child_by_field_name("name") for one in around)
     is_member = any(one.type == "field_declaration_list" for one in around[:2])
     if (is_static or is_hidden) and not is_member:

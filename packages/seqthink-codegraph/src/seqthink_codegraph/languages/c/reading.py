@@ -7,11 +7,12 @@ from typing import Literal
 
 from tree_sitter import Language, Node
 
-from seqthink_codegraph.languages import conditionals, syntax
-from seqthink_codegraph.languages.base import Parsed, Syntax
+from seqthink_codegraph.languages import conditionals
 from seqthink_codegraph.languages.c import declarators
+from seqthink_codegraph.symbols import trees
 from seqthink_codegraph.symbols.captures import Captures
 from seqthink_codegraph.symbols.facts import FUNCTIONS, Definition, Facts, flag_set
+from seqthink_codegraph.symbols.hooks.reading import Parsed, Syntax
 from seqthink_codegraph.symbols.model import Import, Outline
 from seqthink_common.text import one_line
 
@@ -49,7 +50,7 @@ _LEADING = re.compile(rb"^[ \t]*%b(?=\s+[\w~]|[ \t]*$)" % _MACRO, re.MULTILINE)
 class CSyntax(Syntax):
     def parse(self, path: str, source: bytes) -> Parsed:
         is_cpp = _is_cpp(path, source)
-        grammar = syntax.grammar("tree_sitter_cpp" if is_cpp else "tree_sitter_c")
+        grammar = trees.grammar("tree_sitter_cpp" if is_cpp else "tree_sitter_c")
         code, directives = _read_directives(source, is_cpp)
         code = conditionals.without(code, directives.spans)
         for pattern in (_ON_THEIR_OWN_LINES, *_DECORATIONS):
@@ -57,7 +58,7 @@ class CSyntax(Syntax):
         code = conditionals.without(
             code, (one.span(group) for one in _AROUND_A_HEAD.finditer(code) for group in (1, 2))
         )
-        root = syntax.parse(grammar, code)
+        root = trees.parse(grammar, code)
         for pattern in (_TRAILING, _LEADING):
             code, root = _without_macros_at_errors(grammar, code, root, pattern)
         if root.has_error:
@@ -66,10 +67,10 @@ class CSyntax(Syntax):
 
     def error_line(self, roots: Sequence[Node]) -> int:
         """Within a body, it is mostly a macro that takes a type or an operator, and the names there are still read."""
-        for start, _ in sorted(syntax.error_spans(roots[0])):
-            node = syntax.node_at(roots[0], start)
-            if not any(one.type == "compound_statement" for one in syntax.ancestors(node)):
-                return syntax.line_of(node)
+        for start, _ in sorted(trees.error_spans(roots[0])):
+            node = trees.node_at(roots[0], start)
+            if not any(one.type == "compound_statement" for one in trees.ancestors(node)):
+                return trees.line_of(node)
         return 0
 
     def amend(self, captures: Captures) -> None:
@@ -112,14 +113,14 @@ def _is_cpp(path: str, source: bytes) -> bool:
 @lru_cache(1)
 def _read_directives(source: bytes, is_cpp: bool) -> tuple[bytes, conditionals.Directives]:
     """With the text, less its comments."""
-    code = _COMMENT.sub(lambda one: one[1] or b"\\\n".join(map(syntax.blanked, one[0].split(b"\\\n"))), source)
+    code = _COMMENT.sub(lambda one: one[1] or b"\\\n".join(map(trees.blanked, one[0].split(b"\\\n"))), source)
     return code, conditionals.read_directives(code, _IN_CPP if is_cpp else _IN_C)
 
 
 def _without_macros_at_errors(
     grammar: Language, code: bytes, root: Node, pattern: re.Pattern[bytes]
 ) -> tuple[bytes, Node]:
-    errors = syntax.error_spans(root)
+    errors = trees.error_spans(root)
     lines = ((code.rfind(b"\n", 0, max(start - 1, 0)) + 1, code.find(b"\n", end) + 200) for start, end in errors)
     macros = [
         one.span(1)
@@ -130,8 +131,8 @@ def _without_macros_at_errors(
     if not macros:
         return code, root
     changed = conditionals.without(code, macros)
-    other = syntax.parse(grammar, changed)
-    return (changed, other) if len(syntax.error_spans(other)) < len(errors) else (code, root)
+    other = trees.parse(grammar, changed)
+    return (changed, other) if len(trees.error_spans(other)) < len(errors) else (code, root)
 
 
 def _macro(facts: Facts, macro: re.Match[bytes], source: bytes) -> Definition:

@@ -7,8 +7,8 @@ from functools import cached_property
 from posixpath import basename, dirname, normpath
 from typing import Any
 
-from seqthink_codegraph.index.layout import joined, nearness, strings, table
-from seqthink_codegraph.languages.base import Resolver
+from seqthink_codegraph.disk.layout import joined, nearness, strings, table
+from seqthink_codegraph.symbols.hooks.resolving import Resolver
 from seqthink_codegraph.symbols.model import Link, Outline
 
 _DATABASES = ("compile_commands.json", "build/compile_commands.json")

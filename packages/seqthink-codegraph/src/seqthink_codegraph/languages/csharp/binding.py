@@ -77,7 +77,7 @@ class CSharpScopes(Scopes):
 
     def global_usings(self, file: Facts) -> tuple[list[Definition], list[Path]]:
         """Those of a file's project: written in any of its files, and in its `.csproj`."""
-        resolver = self.binder.graph.linker.resolvers[self.binder.language]
+        resolver = self.binder.resolver
         assert isinstance(resolver, CSharpResolver)
         if file not in self._global_usings:
             project = resolver.project_of(file.path)

@@ -2,9 +2,10 @@
 
 import re
 
-from seqthink_codegraph.languages import conditionals, syntax
-from seqthink_codegraph.languages.base import Parsed, Syntax
+from seqthink_codegraph.languages import conditionals
+from seqthink_codegraph.symbols import trees
 from seqthink_codegraph.symbols.facts import TYPES, Facts
+from seqthink_codegraph.symbols.hooks.reading import Parsed, Syntax
 
 INDEXER = "this[]"
 
@@ -15,7 +16,7 @@ _TEST_MARK = re.compile(rb"[\[,]\s*(?:Fact|Theory|Test|TestCase|TestCaseSource|T
 
 class CSharpSyntax(Syntax):
     def parse(self, path: str, source: bytes) -> Parsed:
-        grammar, directives = syntax.grammar("tree_sitter_c_sharp"), conditionals.read_directives(source, {})
+        grammar, directives = trees.grammar("tree_sitter_c_sharp"), conditionals.read_directives(source, {})
         # `a?.b` names what `a.b` does, and parses to a far simpler tree.
         code = _NULL_CHECK.sub(b" ", conditionals.without(source, directives.spans))
         root = conditionals.parse_branches(grammar, code, directives.inactive)

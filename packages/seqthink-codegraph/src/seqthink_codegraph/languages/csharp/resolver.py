@@ -5,8 +5,8 @@ from functools import cached_property
 from posixpath import dirname
 from typing import Any
 
-from seqthink_codegraph.index.layout import joined
-from seqthink_codegraph.languages.base import Resolver
+from seqthink_codegraph.disk.layout import joined
+from seqthink_codegraph.symbols.hooks.resolving import Resolver
 
 _ITEM = re.compile(r"""<!--.*?-->|<(ProjectReference|Using)\s+Include\s*=\s*["']([^"']+)["']\s*(Alias)?""", re.DOTALL)
 

@@ -34,7 +34,7 @@ class GoScopes(Scopes):
         return not is_hidden and definition.kind != "import"
 
     def follow(self, definition: Definition) -> list[Value]:
-        links = self.binder.graph.import_links[definition.file.path]
+        links = self.binder.project.import_links[definition.file.path]
         link = next(one for one in links if one.source.module == definition.module)
         if link.leads_to == "namespace" and link.target in self._packages:
             return [Value(Namespace((f"{link.target}:{self._packages[link.target]}",)))]

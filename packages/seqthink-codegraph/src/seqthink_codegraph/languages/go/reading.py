@@ -1,7 +1,7 @@
 """What Go's queries cannot say."""
 
-from seqthink_codegraph.languages.base import Syntax
 from seqthink_codegraph.symbols.facts import USES, Definition, Expression, Facts, Scope
+from seqthink_codegraph.symbols.hooks.reading import Syntax
 
 
 class GoSyntax(Syntax):

@@ -6,8 +6,8 @@ from functools import cached_property
 from posixpath import dirname, relpath
 from typing import Any
 
-from seqthink_codegraph.index.layout import joined
-from seqthink_codegraph.languages.base import Resolver
+from seqthink_codegraph.disk.layout import joined
+from seqthink_codegraph.symbols.hooks.resolving import Resolver
 from seqthink_codegraph.symbols.model import Link, Outline
 
 _MODULE = re.compile(r'^\s*module\s+"?([^\s"]+)', re.MULTILINE)

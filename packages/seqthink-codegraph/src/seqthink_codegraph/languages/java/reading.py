@@ -3,8 +3,8 @@
 import dataclasses
 import re
 
-from seqthink_codegraph.languages.base import Syntax
 from seqthink_codegraph.symbols.facts import TYPES, Definition, Facts, flag_set
+from seqthink_codegraph.symbols.hooks.reading import Syntax
 
 _TEST_MARK = re.compile(rb"@(?:Parameterized|Repeated)?Test\b")
 

@@ -2,7 +2,7 @@
 
 import re
 
-from seqthink_codegraph.languages.base import Resolver
+from seqthink_codegraph.symbols.hooks.resolving import Resolver
 
 _SOURCE_SET = re.compile(r"(?:^|.*/)src/(\w+)/java/")
 

@@ -7,6 +7,7 @@ from seqthink_codegraph.languages.javascript.binding import ScriptBinder
 from seqthink_codegraph.languages.javascript.outline import outline
 from seqthink_codegraph.languages.javascript.reading import ScriptSyntax
 from seqthink_codegraph.languages.javascript.resolver import JavaScriptResolver
+from seqthink_codegraph.symbols.names import ModuleRules
 
 _TEST_NAME = re.compile(r"(?:^|[/._-])(?:test|spec|test-d|cy|e2e)\.\w+$")
 _TEST_FOLDER = re.compile(r"(?:^|/)(?:__tests__|tests?)/")
@@ -35,8 +36,7 @@ LANGUAGE = Language(
     imports_files=True,
     resolver=JavaScriptResolver,
     is_test=_is_test,
-    has_private_names=True,
-    erases_types=True,
+    modules=ModuleRules(has_private_names=True, erases_types=True, default_export="default"),
     keywords="""await break case catch class const continue debugger default delete do else enum export extends false
         finally for function if implements import in instanceof interface let new null package private protected
         public return static super switch this throw true try typeof var void while with yield""",

@@ -5,7 +5,7 @@ from functools import cached_property
 from posixpath import basename, dirname
 from typing import Any
 
-from seqthink_codegraph.index.layout import Layout, joined, strings, table
+from seqthink_codegraph.disk.layout import Layout, joined, strings, table
 from seqthink_codegraph.languages.javascript.packages import Packages, split_specifier
 from seqthink_common.files import jsonc
 from seqthink_common.files.globs import matches_any

@@ -11,8 +11,8 @@ from tree_sitter import Node
 
 from seqthink_codegraph.languages.javascript.parsing import Script
 from seqthink_codegraph.languages.javascript.programs import started_programs
-from seqthink_codegraph.languages.syntax import ancestors, field_text, text_of, whole_words
 from seqthink_codegraph.symbols.model import EVERY_NAME, WHOLE_MODULE, Binding, Import, Timing
+from seqthink_codegraph.symbols.trees import ancestors, field_text, text_of, whole_words
 from seqthink_common.text import one_line
 
 FUNCTIONS = frozenset(

@@ -4,11 +4,12 @@ from collections.abc import Iterable, Iterator
 
 from tree_sitter import Node
 
-from seqthink_codegraph.languages import syntax
 from seqthink_codegraph.languages.javascript.imports import commonjs_export, read_imports
 from seqthink_codegraph.languages.javascript.parsing import Script, without_documentation
-from seqthink_codegraph.languages.syntax import field_text, text_of
+from seqthink_codegraph.symbols import trees
 from seqthink_codegraph.symbols.model import Outline, Symbol, SymbolKind
+from seqthink_codegraph.symbols.signatures import symbol_for
+from seqthink_codegraph.symbols.trees import field_text, text_of
 
 DECLARATIONS: dict[str, SymbolKind] = {
     "function_declaration": "function",
@@ -46,7 +47,7 @@ def outline(path: str, source: bytes) -> Outline:
         imports=tuple(imports),
         symbols=tuple(one for one in reader.symbols if one.name not in imported or "require(" not in one.signature),
         exports=passed_on | reader.exports,
-        error_line=syntax.first_error_line(script.statements),
+        error_line=trees.first_error_line(script.statements),
         is_script=source.startswith(b"#!"),
     )
 
@@ -85,7 +86,7 @@ class _SymbolReader:
         body = value.child_by_field_name("body") if value else None
         if value and kind == "variable" and value.type in _VALUES:
             kind = _VALUES[value.type]
-        self.symbols.append(syntax.symbol_for(name, kind, node, self._source, body, lead))
+        self.symbols.append(symbol_for(name, kind, node, self._source, body, lead))
         if body and kind == "class":
             self._read_members(body, name + ".")
         elif body and kind == "namespace":

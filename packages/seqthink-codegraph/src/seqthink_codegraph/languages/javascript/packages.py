@@ -7,7 +7,7 @@ from functools import cached_property
 from posixpath import dirname, relpath
 from typing import Any
 
-from seqthink_codegraph.index.layout import Layout, joined, strings, table
+from seqthink_codegraph.disk.layout import Layout, joined, strings, table
 from seqthink_common.files.globs import matches_any
 
 _DEPENDENCY_LISTS = ("dependencies", "devDependencies", "peerDependencies", "optionalDependencies")

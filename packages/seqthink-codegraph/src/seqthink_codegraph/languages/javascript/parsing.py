@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from tree_sitter import Language, Node
 
-from seqthink_codegraph.languages import syntax
+from seqthink_codegraph.symbols import trees
 
 COMPONENT_SUFFIXES = (".vue", ".svelte", ".astro")
 
@@ -57,10 +57,10 @@ class Script:
     def node_at(self, offset: int) -> Node:
         index = bisect_right(self._starts, offset) - 1
         is_in_statement = index >= 0 and offset < self.statements[index].end_byte
-        return syntax.node_at(self.statements[index] if is_in_statement else self.root, offset)
+        return trees.node_at(self.statements[index] if is_in_statement else self.root, offset)
 
     def _script_blocks(self, source: bytes, is_astro: bool) -> tuple[bytes, str]:
-        code = bytearray(syntax.blanked(source))
+        code = bytearray(trees.blanked(source))
         suffix = "ts" if is_astro else "js"
         front_matter = _FRONT_MATTER.match(source) if is_astro else None
         if front_matter:
@@ -83,27 +83,27 @@ class Script:
 
 def _parse(source: bytes, suffix: str) -> tuple[Language, Node, list[Node]]:
     """The grammar that fits, the tree, and the top-level statements that can be saved from it."""
-    grammar = syntax.grammar("tree_sitter_javascript")
-    if "js" in suffix and not (root := syntax.parse(grammar, source)).has_error:
+    grammar = trees.grammar("tree_sitter_javascript")
+    if "js" in suffix and not (root := trees.parse(grammar, source)).has_error:
         return grammar, root, root.named_children
     # The TypeScript grammar also reads most of the Flow types in a JavaScript file.
     has_jsx = not suffix.endswith("ts")
-    grammar = syntax.grammar("tree_sitter_typescript", "language_tsx" if has_jsx else "language_typescript")
+    grammar = trees.grammar("tree_sitter_typescript", "language_tsx" if has_jsx else "language_typescript")
     patched = _patched(source, has_jsx)
-    root = syntax.parse(grammar, patched)
-    if root.has_error and patched != source and not (as_written := syntax.parse(grammar, source)).has_error:
+    root = trees.parse(grammar, patched)
+    if root.has_error and patched != source and not (as_written := trees.parse(grammar, source)).has_error:
         root = as_written
     if root.has_error and has_jsx and b"&" in patched:
         patched = _without_jsx_ampersands(patched, grammar)
-        root = syntax.parse(grammar, patched)
-    return grammar, root, syntax.statements_of(root, grammar, patched, _STATEMENT_START)
+        root = trees.parse(grammar, patched)
+    return grammar, root, trees.statements_of(root, grammar, patched, _STATEMENT_START)
 
 
 def _patched(source: bytes, has_jsx: bool) -> bytes:
     patched = bytearray(source)
     for pattern, replacement in _GRAMMAR_GAPS:
         for match in pattern.finditer(source):
-            patched[match.start(1) : match.end(1)] = replacement + syntax.blanked(match[1])[len(replacement) :]
+            patched[match.start(1) : match.end(1)] = replacement + trees.blanked(match[1])[len(replacement) :]
     if not has_jsx:
         for offset in _unseparated_signatures(source):
             patched[offset] = ord(";")
@@ -112,10 +112,10 @@ def _patched(source: bytes, has_jsx: bool) -> bytes:
 
 def _without_jsx_ampersands(source: bytes, grammar: Language) -> bytes:
     """The grammars take each `&` in JSX for the start of an entity. `|` parses in its place, so it finds them."""
-    root = syntax.parse(grammar, source.replace(b"&", b"|"))
+    root = trees.parse(grammar, source.replace(b"&", b"|"))
 
     def replacement(ampersand: re.Match[bytes]) -> bytes:
-        node = syntax.node_at(root, ampersand.start())
+        node = trees.node_at(root, ampersand.start())
         holder = node.parent and node.parent.parent
         is_attribute = node.type == "string_fragment" and holder is not None and holder.type == "jsx_attribute"
         return b"|" if is_attribute or node.type == "jsx_text" else b"&"

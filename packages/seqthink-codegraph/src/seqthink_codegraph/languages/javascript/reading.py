@@ -2,10 +2,10 @@
 
 import re
 
-from seqthink_codegraph.languages import syntax
-from seqthink_codegraph.languages.base import Parsed, Syntax
 from seqthink_codegraph.languages.javascript.parsing import COMPONENT_SUFFIXES, Script
+from seqthink_codegraph.symbols import trees
 from seqthink_codegraph.symbols.facts import Definition, Expression, Facts, Scope, flag_set
+from seqthink_codegraph.symbols.hooks.reading import Parsed, Syntax
 
 CALL_MEMBER = "()"
 _BLANK = re.compile(rb"\s{2,}")
@@ -15,7 +15,7 @@ _MODULE_EXPORT = re.compile(rb"module\.exports\s*=\s*\Z")
 class ScriptSyntax(Syntax):
     def parse(self, path: str, source: bytes) -> Parsed:
         script = Script(path, source)
-        dialect = "javascript.scm" if script.grammar is syntax.grammar("tree_sitter_javascript") else "typescript.scm"
+        dialect = "javascript.scm" if script.grammar is trees.grammar("tree_sitter_javascript") else "typescript.scm"
         roots = script.statements if script.root.has_error else [script.root]
         return Parsed(script.grammar, (self.folder / dialect, self.folder / "queries.scm"), roots)
 

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from posixpath import dirname, normpath, splitext
 
-from seqthink_codegraph.index.layout import Layout, joined, strings
-from seqthink_codegraph.languages.base import Resolver
+from seqthink_codegraph.disk.layout import Layout, joined, strings
 from seqthink_codegraph.languages.javascript.configs import Config, Configs
 from seqthink_codegraph.languages.javascript.packages import Package, Packages, best_match, split_specifier
+from seqthink_codegraph.symbols.hooks.resolving import Resolver
 from seqthink_codegraph.symbols.model import Destination, Link, Outline
 
 _SCRIPT_ENDINGS = (".ts", ".tsx", ".d.ts", ".js", ".jsx")

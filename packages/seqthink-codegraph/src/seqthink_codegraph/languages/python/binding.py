@@ -51,7 +51,7 @@ class PythonScopes(Scopes):
         if "dotted" not in definition.flags or "." not in definition.module:
             return super().follow(definition)
         # `import a.b` binds `a`.
-        for link, _ in self.binder.graph.names.bound(definition.file.path, definition.module):
+        for link, _ in self.binder.project.names.bound(definition.file.path, definition.module):
             if link.leads_to != "file":
                 return [] if link.leads_to == "nowhere" else [self.binder.outside(definition.name)]
             parts = link.target.split("/")
@@ -63,7 +63,7 @@ class PythonScopes(Scopes):
         found = super().in_module(path, name)
         if found or not path.endswith(("__init__.py", "__init__.pyi")):
             return found
-        stem, outlines = f"{dirname(path)}/{name}".lstrip("/"), self.binder.graph.outlines
+        stem, outlines = f"{dirname(path)}/{name}".lstrip("/"), self.binder.project.outlines
         if f"{stem}.py" in outlines:
             return [Value(Module(f"{stem}.py"))]
         return [Value(Module(f"{stem}/__init__.py"))] if f"{stem}/__init__.py" in outlines else []

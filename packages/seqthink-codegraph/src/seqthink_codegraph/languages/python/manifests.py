@@ -7,7 +7,7 @@ import tomllib
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from seqthink_codegraph.index.layout import Layout, joined, strings, table
+from seqthink_codegraph.disk.layout import Layout, joined, strings, table
 
 MANIFESTS = ("pyproject.toml", "setup.cfg", "setup.py")
 _REQUIREMENTS = ("requirements.txt", "requirements.in", "requirements-dev.txt", "dev-requirements.txt")

@@ -5,9 +5,8 @@ from collections.abc import Iterable, Iterator
 
 from tree_sitter import Node
 
-from seqthink_codegraph.languages import syntax
 from seqthink_codegraph.languages.python.plugins import plugin_imports
-from seqthink_codegraph.languages.syntax import field_text, line_of, text_of
+from seqthink_codegraph.symbols import trees
 from seqthink_codegraph.symbols.model import (
     EVERY_NAME,
     WHOLE_MODULE,
@@ -18,6 +17,8 @@ from seqthink_codegraph.symbols.model import (
     SymbolKind,
     Timing,
 )
+from seqthink_codegraph.symbols.signatures import symbol_for
+from seqthink_codegraph.symbols.trees import field_text, line_of, text_of
 from seqthink_common.text import one_line
 
 _GRAMMAR = "tree_sitter_python"
@@ -41,13 +42,13 @@ _UNPACKING = ("pattern_list", "tuple_pattern", "list_pattern", "list_splat_patte
 def parse(source: bytes) -> Node:
     # The grammar looks past a whole run of comments from each of its lines, which takes minutes for a long one.
     if source.count(b"#") > 100:
-        source = _COMMENT_RUN.sub(lambda run: syntax.blanked(run[0]) if run[0].count(b"\n") > 100 else run[0], source)
-    return syntax.parse(syntax.grammar(_GRAMMAR), source)
+        source = _COMMENT_RUN.sub(lambda run: trees.blanked(run[0]) if run[0].count(b"\n") > 100 else run[0], source)
+    return trees.parse(trees.grammar(_GRAMMAR), source)
 
 
 def outline(path: str, source: bytes) -> Outline:
     root = parse(source)
-    statements = syntax.statements_of(root, syntax.grammar(_GRAMMAR), source, _STATEMENT_START)
+    statements = trees.statements_of(root, trees.grammar(_GRAMMAR), source, _STATEMENT_START)
     reader = _SymbolReader(source)
     reader.read(statements, "")
     listed = {} if reader.is_list_computed else reader.listed
@@ -66,7 +67,7 @@ def outline(path: str, source: bytes) -> Outline:
         imports=(*imports, *plugin_imports(root, source), *_computed_imports(root, source)),
         symbols=tuple(reader.symbols),
         exports={name: name for name in listed or public},
-        error_line=syntax.first_error_line(statements),
+        error_line=trees.first_error_line(statements),
         is_script=source.startswith(b"#!") or path.endswith("__main__.py") or bool(_MAIN_GUARD.search(b"\n" + source)),
     )
 
@@ -107,7 +108,7 @@ def _dotted(node: Node | None) -> str:
 
 def _computed_imports(root: Node, source: bytes) -> Iterator[Import]:
     for match in _COMPUTED.finditer(source) if b"import_" in source else ():
-        bracket = syntax.node_at(root, match.end() - 1)
+        bracket = trees.node_at(root, match.end() - 1)
         if (arguments := bracket.parent) and arguments.type == "argument_list" and bracket.type == "(":
             yield Import(one_line(text_of(arguments.parent), 80), line_of(bracket), "lazy", form="computed")
 
@@ -142,7 +143,7 @@ class _SymbolReader:
         # The colon, not the body, ends a signature, because comments may lie between them.
         has_body = kind in ("function", "method", "class")
         colon = next((child for child in node.children if child.type == ":"), None) if has_body else None
-        self.symbols.append(syntax.symbol_for(name, kind, node, self._source, colon))
+        self.symbols.append(symbol_for(name, kind, node, self._source, colon))
 
     def _read_assignment(self, statement: Node, container: str) -> None:
         if self._source.startswith(b"__all__", statement.start_byte):

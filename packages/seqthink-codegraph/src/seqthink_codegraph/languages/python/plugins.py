@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from seqthink_codegraph.languages import syntax
+from seqthink_codegraph.symbols import trees
 from seqthink_codegraph.symbols.model import WHOLE_MODULE, Binding, Import
 from seqthink_common.text import one_line
 
@@ -17,15 +17,15 @@ _BUILT_IN = ("pytester", "pytester_assertions")
 
 def plugin_imports(root: Node, source: bytes) -> Iterator[Import]:
     for match in _SETTING.finditer(source):
-        name = syntax.node_at(root, match.start())
-        setting = next((node for node in syntax.ancestors(name) if node.type != "attribute"), name)
+        name = trees.node_at(root, match.start())
+        setting = next((node for node in trees.ancestors(name) if node.type != "attribute"), name)
         value = setting.child_by_field_name("right") or setting.child_by_field_name("arguments")
-        if value and syntax.text_of(name) == "pytest_plugins":
+        if value and trees.text_of(name) == "pytest_plugins":
             yield from _listed(value)
 
 
 def _listed(value: Node) -> Iterator[Import]:
-    text, line = syntax.text_of(value), syntax.line_of(value)
+    text, line = trees.text_of(value), trees.line_of(value)
     if value.type in ("list", "tuple", "expression_list", "argument_list", "parenthesized_expression"):
         for item in value.named_children:
             yield from _listed(item)

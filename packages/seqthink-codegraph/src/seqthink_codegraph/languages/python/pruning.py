@@ -5,8 +5,8 @@ from itertools import groupby
 
 from tree_sitter import Node
 
-from seqthink_codegraph.languages import syntax
 from seqthink_codegraph.languages.python.outline import parse
+from seqthink_codegraph.symbols import trees
 
 _HOLDS_A_BLOCK = ("_statement", "_definition", "_clause", "block")
 
@@ -15,8 +15,8 @@ def without_unrelated_code(source: bytes, words: frozenset[str]) -> bytes:
     """Each run of other statements becomes `pass`. What stays keeps its line and column."""
     root = parse(source)
     # What `a.b.word` means depends on whatever binds `a`.
-    owners = {_owner(syntax.node_at(root, match.start())) for match in syntax.whole_words(words).finditer(source)}
-    mention = syntax.whole_words(words | (owners - {"", "self", "cls"}))
+    owners = {_owner(trees.node_at(root, match.start())) for match in trees.whole_words(words).finditer(source)}
+    mention = trees.whole_words(words | (owners - {"", "self", "cls"}))
 
     def is_needed(node: Node) -> bool:
         return node.has_error or bool(mention.search(source, node.start_byte, node.end_byte))
@@ -32,7 +32,7 @@ def _owner(name: Node) -> str:
     node = name.parent
     while node and node.type == "attribute":
         node = node.child(0)
-    return syntax.text_of(node) if node and node.type == "identifier" else ""
+    return trees.text_of(node) if node and node.type == "identifier" else ""
 
 
 def _unneeded_runs(node: Node, source: bytes, is_needed: Callable[[Node], bool]) -> Iterator[tuple[int, int]]:

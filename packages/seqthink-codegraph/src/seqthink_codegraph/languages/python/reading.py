@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from tree_sitter import Language, Node
 
-from seqthink_codegraph.languages import syntax
-from seqthink_codegraph.languages.base import Parsed, Syntax
 from seqthink_codegraph.languages.python.outline import parse
+from seqthink_codegraph.symbols import trees
 from seqthink_codegraph.symbols.facts import Definition, Expression, Facts, Scope
+from seqthink_codegraph.symbols.hooks.reading import Parsed, Syntax
 
 _DECORATOR = re.compile(rb"^[ \t]*@([\w.]+)", re.MULTILINE)
 _NEXT_DEFINITION = re.compile(rb"\n\n(?=class |def |async def |@)")
@@ -31,7 +31,7 @@ class PythonSyntax(Syntax):
         return sorted(undefined_lines(after, names) - undefined_lines(before, names))
 
     def parse(self, path: str, source: bytes) -> Parsed:
-        return Parsed(syntax.grammar("tree_sitter_python"), (self.folder / "queries.scm",), [parse(source)])
+        return Parsed(trees.grammar("tree_sitter_python"), (self.folder / "queries.scm",), [parse(source)])
 
     def likely_end_after(self, source: bytes, offset: int) -> int:
         following = _NEXT_DEFINITION.search(source, offset)
@@ -40,7 +40,7 @@ class PythonSyntax(Syntax):
     def embedded(self, node: Node, grammar: Language, source: bytes) -> Iterator[tuple[Node, Node]]:
         if node.type == "string":
             if node.named_child_count == 3 and not _is_data(node):
-                root = syntax.parse_part(grammar, source, node.named_children[1])
+                root = trees.parse_part(grammar, source, node.named_children[1])
                 yield from () if root.has_error else [(node, root)]
         else:
             for child in node.named_children:
@@ -69,13 +69,13 @@ class PythonSyntax(Syntax):
 
 def _is_data(string: Node) -> bool:
     """Whether a string in an annotation is a value, as in `Literal["a"]`."""
-    for node in syntax.ancestors(string):
+    for node in trees.ancestors(string):
         if node.type in ("subscript", "generic_type"):
-            owner = syntax.text_of(node.child(0))
-            is_first = syntax.text_of(node)[len(owner) + 1 :].lstrip().startswith(syntax.text_of(string))
+            owner = trees.text_of(node.child(0))
+            is_first = trees.text_of(node)[len(owner) + 1 :].lstrip().startswith(trees.text_of(string))
             return owner.endswith("Literal") or (owner.endswith("Annotated") and not is_first)
         if node.type == "call":
-            return not syntax.field_text(node, "function").endswith(("cast", "TypeVar", "extend", "append"))
+            return not trees.field_text(node, "function").endswith(("cast", "TypeVar", "extend", "append"))
         if node.type.endswith(("statement", "definition")):
             break
     return False

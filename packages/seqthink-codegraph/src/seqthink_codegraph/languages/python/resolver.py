@@ -10,9 +10,9 @@ from collections.abc import Iterator
 from functools import cached_property
 from posixpath import basename, dirname
 
-from seqthink_codegraph.index.layout import Layout, joined
-from seqthink_codegraph.languages.base import Resolver
+from seqthink_codegraph.disk.layout import Layout, joined
 from seqthink_codegraph.languages.python.manifests import Manifests
+from seqthink_codegraph.symbols.hooks.resolving import Resolver
 from seqthink_codegraph.symbols.model import EVERY_NAME, WHOLE_MODULE, Binding, Import, Link, Outline
 
 _MODULE_ENDINGS = ("/__init__.py", ".py", "/__init__.pyi", ".pyi", ".pyw", ".pyx")

@@ -2,8 +2,9 @@
 
 import re
 
-from seqthink_codegraph.languages.base import Language, Syntax
+from seqthink_codegraph.languages.base import Language
 from seqthink_codegraph.symbols.binder import NamesOnly
+from seqthink_codegraph.symbols.hooks.reading import Syntax
 
 _TEST = re.compile(r"(?:_test|_spec|(?:^|/)test_\w+)\.rb$")
 

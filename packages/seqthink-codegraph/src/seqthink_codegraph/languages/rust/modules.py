@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from seqthink_codegraph.languages.rust.resolver import RustResolver
-from seqthink_codegraph.languages.syntax import whole_words
 from seqthink_codegraph.symbols.facts import FUNCTIONS, TYPE_NAMES, Definition, Expression, Facts, Scope
 from seqthink_codegraph.symbols.scopes import Path, Scopes
+from seqthink_codegraph.symbols.trees import whole_words
 from seqthink_codegraph.symbols.values import Namespace, Value
 
 
@@ -51,7 +51,7 @@ class RustScopes(Scopes):
     def _made_by_macro(self, path: str, name: str) -> list[Value]:
         """A path leads into a module that does not declare the name, but hands it to a macro, which then must."""
         if (path, name) not in self._made and path[0] != "/":
-            file, text, word = self.binder.graph.facts(path), self.binder.graph.text(path), whole_words([name])
+            file, text, word = self.binder.project.facts(path), self.binder.project.text(path), whole_words([name])
             calls = (one for one in file.named.get("", ()) if one.kind == "expansion" and not one.is_local)
             for mention in filter(None, (word.search(text, *one.span) for one in calls)):
                 line = text.count(b"\n", 0, mention.start()) + 1
@@ -85,7 +85,7 @@ class RustScopes(Scopes):
     def follow(self, definition: Definition) -> list[Value]:
         if "module" not in definition.flags:
             return super().follow(definition)
-        links = self.binder.graph.import_links[definition.file.path]
+        links = self.binder.project.import_links[definition.file.path]
         targets = (one.target for one in links if one.source.module == definition.module and one.leads_to == "file")
         return [Value(Namespace((target,))) for target in targets][:1]
 
@@ -93,7 +93,7 @@ class RustScopes(Scopes):
         path = use.scope.file.path
         if "macro" in use.flags:
             return self._macro(use.name, path)
-        resolver = self.binder.graph.linker.resolvers[self.binder.language]
+        resolver = self.binder.resolver
         assert isinstance(resolver, RustResolver)
         is_path = "type" in use.flags or use.is_in_import
         if is_path and path[0] != "/" and (root := resolver.crates_for(path).get(use.name)):

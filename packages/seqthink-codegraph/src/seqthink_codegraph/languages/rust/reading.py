@@ -7,10 +7,10 @@ from collections.abc import Iterator
 
 from tree_sitter import Language, Node
 
-from seqthink_codegraph.languages import syntax
-from seqthink_codegraph.languages.base import Syntax
 from seqthink_codegraph.languages.rust.conditions import is_left_out
+from seqthink_codegraph.symbols import trees
 from seqthink_codegraph.symbols.facts import VARIABLES, Expression, Facts, Scope
+from seqthink_codegraph.symbols.hooks.reading import Syntax
 
 MODULE_MARK = "mod "
 """Starts the `module` of a `mod` line. The path that follows is from the declaring module's folder."""
@@ -26,7 +26,7 @@ class RustSyntax(Syntax):
     def embedded(self, node: Node, grammar: Language, source: bytes) -> Iterator[tuple[Node, Node]]:
         """A macro's arguments: items between braces, else a tuple or an array."""
         if _NAME.search(source, node.start_byte, node.end_byte):
-            yield node, syntax.parse_part(grammar, source, node, margin=source[node.start_byte] == ord("{"))
+            yield node, trees.parse_part(grammar, source, node, margin=source[node.start_byte] == ord("{"))
 
     def finish(self, facts: Facts, source: bytes) -> None:
         facts.apply_bounds()

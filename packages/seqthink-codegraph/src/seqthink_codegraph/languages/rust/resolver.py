@@ -6,9 +6,9 @@ from functools import cached_property
 from posixpath import basename, dirname, splitext
 from typing import Any
 
-from seqthink_codegraph.index.layout import joined, table
-from seqthink_codegraph.languages.base import Resolver
+from seqthink_codegraph.disk.layout import joined, table
 from seqthink_codegraph.languages.rust.reading import MODULE_MARK
+from seqthink_codegraph.symbols.hooks.resolving import Resolver
 from seqthink_codegraph.symbols.model import Link, Outline
 
 _DEPENDENCIES = ("dependencies", "dev-dependencies", "build-dependencies")

@@ -221,7 +221,7 @@ class Reach:
             elif target and target.is_member and (target.is_local or binder.members.is_matched_by_shape(target)):
                 self._add(unit, _Said(use.name), _NAMED)
             if target and not target.is_local and not binder.is_library(target):
-                is_annotation = bool(binder.language.quick_outline) and _is_annotation(use)
+                is_annotation = bool(self._graph.language_of(use.scope.file.path).quick_outline) and _is_annotation(use)
                 self._add(unit, _Mentioned(target) if is_annotation else target, _NAMED)
 
     def _read_string(self, unit: Unit, module: str, name: str, file: Facts) -> None:

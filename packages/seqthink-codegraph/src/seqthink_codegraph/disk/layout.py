@@ -8,7 +8,7 @@ from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
-from seqthink_codegraph.index.sources import Unreadable, read_source
+from seqthink_codegraph.disk.sources import Unreadable, read_source
 from seqthink_common.files.roots import Roots, real_path
 from seqthink_common.files.trees import Stamp, is_racy, stamp_at
 from seqthink_common.text import one_line

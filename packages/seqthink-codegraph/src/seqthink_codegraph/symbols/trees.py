@@ -8,12 +8,6 @@ from itertools import pairwise
 
 from tree_sitter import Language, Node, Parser, Range
 
-from seqthink_codegraph.symbols.model import Symbol, SymbolKind
-from seqthink_common.text import one_line
-
-_LONGEST_NAME = 500
-_LONGEST_SIGNATURE = 160
-_PADDING = re.compile(r"(?<=[(\[<]) |,? (?=[)\]])")
 _BLANKS = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 _NAME_BYTE = rb"[\w$\x80-\xff]"
 
@@ -93,18 +87,6 @@ def text_of(node: Node | None) -> str:
 
 def field_text(node: Node, field: str) -> str:
     return text_of(node.child_by_field_name(field))
-
-
-def symbol_for(name: str, kind: SymbolKind, node: Node, source: bytes, body: Node | None, lead: str = "") -> Symbol:
-    """Its signature is `lead` and the declaration's text up to `body`."""
-    end = min(body.start_byte if body else node.end_byte, node.start_byte + 4 * _LONGEST_SIGNATURE)
-    head = source[node.start_byte : end].decode(errors="ignore")
-    if kind == "variable" and "\n" in head:
-        head = head.partition("\n")[0].rstrip() + "…"
-    signature = one_line(lead + head, _LONGEST_SIGNATURE).rstrip(":;= ")
-    if "\n" in head:
-        signature = _PADDING.sub("", signature)
-    return Symbol(name[:_LONGEST_NAME], kind, line_of(node), node.end_point[0] + 1, signature)
 
 
 def whole_words(words: Iterable[str]) -> re.Pattern[bytes]:
