@@ -98,7 +98,7 @@ def test_secrets_are_withheld_unless_passed(mount, monkeypatch, any_sandbox):
     ],
 )
 def test_what_looks_like_a_secret(variable, is_secret):
-    assert environment.looks_secret(*variable.split("=")) == is_secret
+    assert environment.is_secret_variable(*variable.split("=")) == is_secret
 
 
 def test_the_login_profile_gives_its_path_and_nothing_else(mount, home, monkeypatch, any_sandbox):

@@ -10,18 +10,9 @@ import tempfile
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
+from seqthink_common.secrets import is_secret_variable
+
 _LOGIN_SECONDS = 4
-_SECRET_NAME = re.compile(
-    r"SECRET|PASSW(?:OR)?D|PASSPHRASE|CREDENTIAL|TOKEN(?!IZER)|(?:API|ACCESS|PRIVATE)_?KEY|CONNECTION_?STRING"
-    r"|(?:^|_)(?:KEY|PASS|PW|PAT|AUTH|AUTHORIZATION|BEARER|COOKIES?|CREDS|DSN|JWT|WEBHOOK)(?:$|_)|_PWD$|^(?:OP|BW)_SESSION",
-    re.IGNORECASE,
-)
-_SECRET_VALUE = re.compile(
-    r"://[^/\s:@]*:[^/\s@]+@|://[\w-]{20,}@|PRIVATE KEY-----"
-    r"|^(?:gh[pousr]_|github_pat_|glpat-|sk-|sk_live_|xox[abps]-|AKIA|AIza|hf_|npm_|pypi-|eyJ)[\w.-]{16,}$"
-)
-# git refuses to run when one of a numbered set is missing.
-_NEVER_SECRET_NAME = re.compile(r"GIT_CONFIG_KEY_\d+")
 # Nobody is there to page through output or to answer in an editor, and output should come as it is made.
 _UNATTENDED = {
     "TERM": "dumb",
@@ -40,15 +31,12 @@ class Environment:
     withheld: tuple[str, ...]
 
 
-def looks_secret(name: str, value: str) -> bool:
-    by_name = _SECRET_NAME.search(name) and not _NEVER_SECRET_NAME.fullmatch(name)
-    return bool(by_name or _SECRET_VALUE.search(value))
-
-
 def prepare_environment(passed: Collection[str]) -> Environment:
     """Slow: it starts the user's login shell."""
     passed = {name.upper() for name in passed} if sys.platform == "win32" else passed
-    withheld = sorted(name for name, value in os.environ.items() if looks_secret(name, value) and name not in passed)
+    withheld = sorted(
+        name for name, value in os.environ.items() if is_secret_variable(name, value) and name not in passed
+    )
     variables = {name: value for name, value in os.environ.items() if name not in withheld}
     variables.pop("BASH_ENV", None)  # bash would run the file that it names, which may export secrets.
     if sys.platform == "win32":  # Claude Desktop leaves it out, and PowerShell then finds no git or python.

@@ -1,0 +1,83 @@
+"""Secrets that show by their form: tokens with a known prefix, and the places in URLs, headers and commands.
+
+Every pattern takes linear time, since each repetition is either bounded or never gives back what it took.
+"""
+
+import re
+from collections.abc import Iterator
+
+Span = tuple[int, int]
+"""The start and the end of a secret in a text."""
+
+
+class Shape:
+    """A pattern whose group `secret` is to be masked. It is tried only on a text that has one of its triggers."""
+
+    def __init__(self, pattern: str, *triggers: str) -> None:
+        self._pattern = pattern
+        self._triggers = triggers
+
+    def find(self, text: str, lower_text: str) -> Iterator[Span]:
+        if any(trigger in lower_text for trigger in self._triggers):
+            for match in re.finditer(self._pattern, text):
+                yield match.span("secret")
+
+
+# A word also starts after an escaped line break, as in JSON, and after a terminal's colour code.
+WORD_START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=[\[;]\dm)|(?<=[\[;]\d\dm))"
+# Names such as `hf_hub_download_with_retries` have neither a capital nor a digit.
+_NOT_PLAIN_WORDS = r"(?=[a-z_-]{0,40}+[A-Z0-9])"
+_QUOTED_OR_WORD = r"""["']?(?P<secret>(?<=")[^"\n]++|(?<=')[^'\n]++|[^\s"'`;|&-][^\s"'`;|&]*+)"""
+_SAME_COMMAND = r"\b[^\n|;&]{0,300}?"
+
+
+def _token(prefixes: str, body: str) -> Shape:
+    """A token that starts with one of the space-separated `prefixes`."""
+    choices = "|".join(map(re.escape, prefixes.split()))
+    return Shape(rf"{WORD_START}(?P<secret>(?:{choices}){body})", *prefixes.lower().split())
+
+
+TOKENS = (
+    _token("ghp_ gho_ ghu_ ghs_ ghr_ github_pat_", r"\w{16,}+"),
+    _token("glpat- glrt- gldt- glptt-", r"[\w-]{16,}+"),
+    _token("xoxa- xoxb- xoxe- xoxp- xoxr- xoxs- xapp-", r"[\w-]{10,}+"),
+    _token("sk_live_ sk_test_ rk_live_ rk_test_ whsec_", r"[A-Za-z0-9]{16,}+"),
+    _token("sk-ant- sk-proj- GOCSPX- AGE-SECRET-KEY-", r"[\w-]{16,}+"),
+    _token("sk- tvly- xai- pplx-", _NOT_PLAIN_WORDS + r"[\w-]{20,}+"),
+    _token("hf_ npm_ gsk_ r8_ sbp_ shpat_ dop_v1_ lin_api_ ntn_", _NOT_PLAIN_WORDS + r"[A-Za-z0-9]{20,}+"),
+    _token("pypi- dckr_pat_ hvs. ya29.", _NOT_PLAIN_WORDS + r"[\w-]{24,}+"),
+    _token("AKIA ASIA", r"[A-Z0-9]{16}\b"),
+    _token("AIza", r"[\w-]{30,}+"),
+    _token("SG.", r"[\w-]{16,64}+\.[\w-]{16,}+"),
+    Shape(rf"{WORD_START}(?<![_-])(?P<secret>eyJ[\w-]{{8,}}+\.[\w-]{{8,}}+\.[\w-]*+)", "eyj"),  # A JSON Web Token.
+    Shape(r"hooks\.slack\.com/(?:services|workflows|triggers)/(?P<secret>[\w/]{20,}+)", "hooks.slack.com"),
+    Shape(r"/api/webhooks/\d++/(?P<secret>[\w-]{20,}+)", "/api/webhooks/"),
+    Shape(r"://(?P<secret>[\w-]{20,}+)(?::x-oauth-basic|:)?@", "://"),
+)
+"""What these find is a secret wherever it stands."""
+
+# The password runs to the last `@` before the path, as people leave that character unescaped.
+URL_PASSWORD = Shape(r"""://[^\s/:@"']{0,200}+:(?P<secret>[^\s/"]{1,500})@""", "://")
+
+PLACES = (
+    URL_PASSWORD,
+    Shape(
+        r"""(?i)authorization\\?["']?\]?[ \t]?[:=,][ \t]?\\?["']?(?:bearer|basic|token|bot|apikey)[ ]"""
+        r"(?P<secret>[\w.~+/=:-]{6,}+)",
+        "authorization",
+    ),
+    Shape(r"\b[Bb]earer (?=[\w.~+/-]{0,40}\d)(?P<secret>[\w.~+/=-]{16,}+)", "bearer "),
+    Shape(r"""(?i)\bcookie["']?: ["']?[\w.-]{1,80}+=(?P<secret>[^\r\n"'\\]{6,}+)""", "cookie"),
+    Shape(
+        rf"""\bcurl{_SAME_COMMAND} (?:-[a-zA-Z]{{0,5}}u ?|--(?:proxy-)?user[ =])["']?[^\s:"']{{0,200}}+:"""
+        r"""(?P<secret>[^\s"'`]++)""",
+        "curl",
+    ),
+    Shape(rf"\b(?:mysql|mariadb)[a-z-]{{0,8}}{_SAME_COMMAND} -p{_QUOTED_OR_WORD}", "mysql", "mariadb"),
+    Shape(rf"\bsshpass -p ?{_QUOTED_OR_WORD}", "sshpass"),
+    Shape(rf"\b(?:(?:docker|podman|az|registry) login|mongosh){_SAME_COMMAND} -p {_QUOTED_OR_WORD}", " -p "),
+    Shape(rf"\bredis-cli{_SAME_COMMAND} -a {_QUOTED_OR_WORD}", "redis-cli"),
+    Shape(rf" -pass(?:in|out)? pass:{_QUOTED_OR_WORD}", " pass:"),
+    Shape(r"(?i)\b(?:identified by|(?:with|encrypted|login) password) '(?P<secret>[^'\n]++)'", " by '", "password '"),
+)
+"""What these find is a secret unless it is a placeholder, such as `$TOKEN`."""
