@@ -1,4 +1,4 @@
-"""Drives the real Claude Code, Codex and Gemini CLI, with a scratch home and a dummy key."""
+"""Drives the real Claude Code, Codex, Gemini CLI and Copilot CLI, with a scratch home and a dummy key."""
 
 import json
 import os
@@ -11,6 +11,7 @@ from pathlib import Path
 from tests.clients.model import Use
 
 MODULES = Path(__file__).parent / "node_modules"
+PROCESSOR = "x64" if platform.machine() == "x86_64" else "arm64"
 SCRIPTS = Path(sysconfig.get_path("scripts"))
 
 
@@ -54,13 +55,13 @@ class Client:
         return self.model.requests
 
     def write(self, path, content):
-        (self.home / path).parent.mkdir(exist_ok=True)
+        (self.home / path).parent.mkdir(parents=True, exist_ok=True)
         (self.home / path).write_text(content if isinstance(content, str) else json.dumps(content), encoding="utf-8")
 
 
 class ClaudeCode(Client):
     name = "claude-code"
-    program = MODULES / f"@anthropic-ai/claude-code-linux-{'x64' if platform.machine() == 'x86_64' else 'arm64'}/claude"
+    program = MODULES / f"@anthropic-ai/claude-code-linux-{PROCESSOR}/claude"
 
     def configure(self):
         switches = ("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "DISABLE_TELEMETRY", "DISABLE_AUTOUPDATER")
@@ -173,3 +174,24 @@ class Gemini(Client):
 
     def create(self, name, line):
         return Use("write_file", {"file_path": name, "content": line + "\n"})
+
+
+class Copilot(Client):
+    name = "copilot"
+    program = MODULES / f"@github/copilot-linux-{PROCESSOR}/copilot"
+
+    def configure(self):
+        self.environment |= {"COPILOT_OFFLINE": "true", "COPILOT_AUTO_UPDATE": "false", "COPILOT_MODEL": "gpt-4.1"}
+        self.environment["COPILOT_PROVIDER_BASE_URL"] = self.model.url + "/v1"
+
+    def command(self, prompt, resume):
+        return [self.program, "--allow-all-tools", *["--continue"] * resume, "-p", prompt]
+
+    def ours(self, server, tool, **arguments):
+        return Use(f"seqthink-{server}-{tool}", arguments)
+
+    def shell(self, command):
+        return Use("bash", {"command": command, "description": "Run it"})
+
+    def create(self, name, line):
+        return Use("create", {"path": str(self.project / name), "file_text": line + "\n"})

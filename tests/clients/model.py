@@ -56,6 +56,8 @@ class _Handler(BaseHTTPRequestHandler):
             self._anthropic(request, turn)
         elif "/responses" in self.path:
             self._openai(turn)
+        elif "/chat/completions" in self.path:
+            self._chat_completion(request, turn)
         else:
             self._google(turn)
 
@@ -94,6 +96,20 @@ class _Handler(BaseHTTPRequestHandler):
             {"type": "response.output_item.done", "item": item},
             {"type": "response.completed", "response": {"id": f"r{number}", "usage": usage}},
         )
+
+    def _chat_completion(self, request, turn):
+        message, reason = {"role": "assistant", "content": turn}, "stop"
+        if isinstance(turn, Use):
+            function = {"name": turn.tool, "arguments": json.dumps(turn.arguments)}
+            call = {"index": 0, "id": f"call_{self.server.count}", "type": "function", "function": function}
+            message, reason = {"role": "assistant", "content": None, "tool_calls": [call]}, "tool_calls"
+        usage = {"prompt_tokens": self.server.input_tokens, "completion_tokens": 5}
+        reply = {"id": f"chat_{self.server.count}", "model": request["model"], "usage": usage}
+        choice = {"index": 0, "finish_reason": reason}
+        if request.get("stream"):
+            self._stream(reply | {"choices": [choice | {"delta": message}]})
+        else:
+            self._send(json.dumps(reply | {"choices": [choice | {"message": message}]}))
 
     def _google(self, turn):
         is_use = isinstance(turn, Use)
