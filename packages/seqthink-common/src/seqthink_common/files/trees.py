@@ -1,23 +1,28 @@
-"""Lists the files of a project that are not ignored. Needs the `trees` extra."""
+"""Lists the files of a project that are not ignored, and tells from their stamps which have changed.
+
+Listing needs the `trees` extra. Hooks import this module, so it imports little.
+"""
 
 import os
 import stat
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from itertools import chain, islice
 from operator import attrgetter
 from pathlib import Path
 
 Stamp = tuple[int, int, int]
-"""Size, modification time and change time. A file whose stamp is the same has not changed, unless `is_racy`."""
+"""Size, modification time and change time. A file whose `trusted_stamp` is the same has not changed."""
+Node = tuple[int, int, int, int]
+"""A file's mode, followed by its stamp. It is a plain tuple, because a scan makes one for every file."""
 
-# Generated folders that people often leave out of their ignore files, or have no ignore file for.
-ALWAYS_IGNORED = (
-    *(".git", ".hg", ".svn", "node_modules", "__pycache__", ".venv", ".tox", ".nox", ".DS_Store"),
-    *(".pytest_cache", ".mypy_cache", ".ruff_cache", ".hypothesis", "site-packages"),
-)
+CACHES = ("__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".hypothesis", ".DS_Store")
+INSTALLED = ("node_modules", ".venv", ".tox", ".nox", "site-packages")
+ALWAYS_IGNORED = (".git", ".hg", ".svn", *INSTALLED, *CACHES)
+"""Generated folders that people often leave out of their ignore files, or have no ignore file for."""
+
 _RULE_FILES = (".gitignore", ".ignore")
 _LISTING_KEPT_NS = 60_000_000_000
 _CLOCK_TICK_NS = 20_000_000
@@ -26,25 +31,39 @@ _COARSE_CLOCK_TICK_NS = 2_000_000_000
 _CHANGE_TIME = "st_birthtime_ns" if sys.platform == "win32" and sys.version_info >= (3, 12) else "st_ctime_ns"
 
 stamp_of: Callable[[os.stat_result], Stamp] = attrgetter("st_size", "st_mtime_ns", _CHANGE_TIME)
+node_of: Callable[[os.stat_result], Node] = attrgetter("st_mode", "st_size", "st_mtime_ns", _CHANGE_TIME)
 
 
 def is_racy(stamp: Stamp, seen_ns: int | None = None) -> bool:
     """Whether the file was so fresh when seen that another write could have left the same stamp."""
     changed = max(stamp[1:])
-    tick = _CLOCK_TICK_NS if changed % 1_000_000_000 else _COARSE_CLOCK_TICK_NS
+    has_whole_seconds = changed % 1_000_000_000 == 0
+    tick = _COARSE_CLOCK_TICK_NS if has_whole_seconds else _CLOCK_TICK_NS
     return (seen_ns or time.time_ns()) - changed < tick
 
 
-def repository_of(folder: Path) -> Path | None:
-    return next((above for above in (folder, *folder.parents) if os.path.exists(above / ".git")), None)
+def trusted_stamp(stamp: Stamp, seen_ns: int | None = None) -> Stamp | None:
+    """The stamp to remember for a file that was read at `seen_ns`, or now.
+
+    It is None for a file that is too fresh to trust. None equals no later stamp, so that file is read again.
+    """
+    return None if is_racy(stamp, seen_ns) else stamp
 
 
 def stamp_at(path: str) -> Stamp | None:
-    """None when nothing is there."""
+    """The stamp of whatever a path leads to, or None when nothing is there."""
     try:
         return stamp_of(os.stat(path))
     except (OSError, ValueError):
         return None
+
+
+def repository_of(folder: Path) -> Path | None:
+    """The top folder of the git work tree that holds `folder`."""
+    for candidate in (folder, *folder.parents):
+        if os.path.exists(candidate / ".git"):
+            return candidate
+    return None
 
 
 def scan_tree(folder: Path, limit: int | None = None) -> dict[str, Stamp]:
@@ -58,109 +77,161 @@ def scan_tree(folder: Path, limit: int | None = None) -> dict[str, Stamp]:
     return files
 
 
-class TreeScanner:
-    """`scan_tree` for a folder that is scanned again and again. Safe to share between threads.
+class Listing:
+    """The files, links and folders of a tree, which can be stamped again without listing them again.
 
-    Every scan stamps every file, but the slow part, listing folders and matching ignore rules, is repeated only when a
-    folder has gained an entry or a rule has changed. It is also repeated after a minute, for the sake of file systems
-    that do not stamp folders and of a global ignore file in a place of its own.
+    Reading folders and matching ignore rules is the slow part of a scan. It is needed again only when a folder has
+    gained or lost an entry, or a rule has changed. Paths are relative, with forward slashes. A folder's ends in a
+    slash, and the top folder's is empty.
     """
+
+    def __init__(self, folder: Path) -> None:
+        self._prefix = os.path.join(folder, "")
+        self.nodes: dict[str, Node] = {}
+        self.fresh: set[str] = set()
+        """The paths whose stamps were too fresh to trust."""
+        self.rules: dict[str, Stamp | None] = {}
+        """The files that decide what is listed, by their full paths."""
+        self.listed_ns = 0
+        """When the listing was made, or 0 if it cannot be used again."""
+        self.is_whole = True
+
+    @classmethod
+    def of(cls, folder: Path, limit: int | None = None) -> "Listing":
+        """List what is not ignored. It stops one file past `limit`, and is then not whole."""
+        listing = cls(folder)
+        listing.listed_ns = time.time_ns()
+        file_count = 0
+        for path, status in _walk(folder):
+            listing.add(path, status)
+            file_count += stat.S_ISREG(status.st_mode)
+            if limit is not None and file_count > limit:
+                listing.is_whole = False
+                listing.listed_ns = 0
+                return listing
+        for path in listing.nodes:
+            if is_folder_path(path):
+                listing._watch_rules_in(path)
+        for rule_file in _outer_rule_files(folder):
+            listing.watch(rule_file)
+        return listing
+
+    def add(self, path: str, status: os.stat_result) -> str:
+        """Add an entry, and return its path as the listing spells it."""
+        if path and stat.S_ISDIR(status.st_mode):
+            path += "/"
+        self.nodes[path] = node_of(status)
+        if is_racy(stamp_of(status), self.listed_ns):
+            self.fresh.add(path)
+        return path
+
+    def watch(self, rule_file: str) -> None:
+        """Have the listing lapse when this file appears, changes or goes."""
+        stamp = stamp_at(rule_file)
+        self.rules[rule_file] = stamp
+        if stamp and is_racy(stamp, self.listed_ns):
+            self.listed_ns = 0
+
+    def restamp(self, overlooked: Container[str], closed: Container[str] = ()) -> set[str] | None:
+        """Stamp every entry again, and return the paths that may have changed. None means that it must be listed anew.
+
+        New entries do not count if their name is `overlooked`, or their folder is `closed`. A listing also lapses after
+        a minute, for the sake of file systems that do not stamp folders, and of rule files that we do not know.
+        """
+        now = time.time_ns()
+        if not 0 <= now - self.listed_ns < _LISTING_KEPT_NS:
+            return None
+        if any(stamp_at(path) != stamp for path, stamp in self.rules.items()):
+            return None
+        try:
+            touched = self._touched_nodes()
+            for path, node in touched.items():
+                if stat.S_IFMT(node[0]) != stat.S_IFMT(self.nodes[path][0]):
+                    return None
+                if is_folder_path(path) and path not in closed and self._has_new_entry(path, overlooked):
+                    return None
+        except OSError:
+            return None
+        self.nodes.update(touched)
+        self.fresh = {path for path, node in touched.items() if is_racy(node[1:], now)}
+        return set(touched)
+
+    def _touched_nodes(self) -> dict[str, Node]:
+        """The present nodes of the entries that differ from the listing, or that were too fresh. Raises OSError."""
+        prefix = self._prefix
+        # With its slash, a folder that has become a link would be followed.
+        full_paths = [prefix + path.rstrip("/") for path in self.nodes]
+        present = list(map(node_of, map(os.lstat, full_paths)))
+        if not self.fresh and present == list(self.nodes.values()):
+            return {}
+        touched = {}
+        for (path, before), node in zip(self.nodes.items(), present, strict=True):
+            if node != before or path in self.fresh:
+                touched[path] = node
+        return touched
+
+    def _has_new_entry(self, folder: str, overlooked: Container[str]) -> bool:
+        """A folder's stamp also changes when a save replaces one of its files, so its names decide."""
+        for name in os.listdir(self._prefix + folder):
+            path = folder + name
+            if name not in overlooked and path not in self.nodes and f"{path}/" not in self.nodes:
+                return True
+        return False
+
+    def _watch_rules_in(self, folder: str) -> None:
+        for name in _RULE_FILES:
+            rule_file = self._prefix + folder + name
+            if os.access(rule_file, os.F_OK):
+                self.watch(rule_file)
+
+
+class TreeScanner:
+    """`scan_tree` for a folder that is scanned again and again. Safe to share between threads."""
 
     def __init__(self, folder: Path, limit: int | None = None) -> None:
         """A scan stops one file past `limit`."""
         self._folder = folder
         self._limit = limit
-        self._prefix = os.path.join(folder, "")
         self._lock = threading.Lock()
-        self._listed_ns = 0
+        self._listing = Listing(folder)
         self._files: dict[str, Stamp] = {}
-        self._full_paths: list[bytes] = []
-        self._links: dict[str, Stamp | None] = {}
-        self._folders: dict[str, Stamp | None] = {}
-        self._rules: dict[str, Stamp | None] = {}
 
     def scan(self) -> dict[str, Stamp]:
-        """The result is never changed afterwards."""
+        """The regular files. The result is never changed afterwards, and is the same object while no file changes."""
         with self._lock:
-            now = time.time_ns()
-            try:
-                is_current = 0 <= now - self._listed_ns < _LISTING_KEPT_NS and self._restamp(now)
-            except OSError:
-                is_current = False
-            if not is_current:
-                self._list(now)
+            touched = self._listing.restamp(ALWAYS_IGNORED)
+            if touched is None:
+                self._listing = Listing.of(self._folder, self._limit)
+            if touched is None or touched:
+                files = {path: node[1:] for path, node in self._listing.nodes.items() if stat.S_ISREG(node[0])}
+                if files != self._files:
+                    self._files = files
             return self._files
 
     def links_and_folders(self) -> dict[str, Stamp | None]:
-        """As of the last scan. A folder's path ends in a slash. None stands for a stamp too fresh to rely on."""
-        with self._lock:
-            return self._folders | self._links
-
-    def _list(self, now: int) -> None:
-        self._files, self._links, self._folders = {}, {}, {"": None}
-        for path, status in _walk(self._folder):
-            if stat.S_ISREG(status.st_mode):
-                self._files[path] = stamp_of(status)
-                if self._limit is not None and len(self._files) > self._limit:
-                    self._listed_ns = 0
-                    return
-            elif stat.S_ISLNK(status.st_mode):
-                self._links[path] = _settled(stamp_of(status), now)
-            elif stat.S_ISDIR(status.st_mode):
-                self._folders[path and path + "/"] = _settled(stamp_of(status), now)
-        self._full_paths = [os.fsencode(self._prefix + path) for path in self._files]
-        inside = (self._prefix + folder + name for folder in self._folders for name in _RULE_FILES)
-        rules = [*(path for path in inside if os.access(path, os.F_OK)), *_outer_rule_files(self._folder)]
-        self._rules = {path: stamp_at(path) for path in rules}
-        is_settled = all(_settled(stamp, now) for stamp in self._rules.values() if stamp)
-        self._listed_ns = now if is_settled else 0
-
-    def _restamp(self, now: int) -> bool:
-        """False, or OSError, when the last listing no longer holds."""
-        if any(stamp_at(path) != stamp for path, stamp in self._rules.items()):
-            return False
-        for folder, before in self._folders.items():
-            status = os.lstat(self._prefix + folder[:-1])
-            if (stamp := stamp_of(status)) != before:
-                if not (stat.S_ISDIR(status.st_mode) and self._knows_entries_of(folder)):
-                    return False
-                self._folders[folder] = _settled(stamp, now)
-        for path in self._links:
-            status = os.lstat(self._prefix + path)
-            if not stat.S_ISLNK(status.st_mode):
-                return False
-            self._links[path] = _settled(stamp_of(status), now)
-        stamps = list(map(stamp_of, map(os.lstat, self._full_paths)))
-        if stamps != list(self._files.values()):
-            pairs = zip(self._full_paths, stamps, self._files.values(), strict=True)
-            if not all(stat.S_ISREG(os.lstat(path).st_mode) for path, stamp, before in pairs if stamp != before):
-                return False
-            self._files = dict(zip(self._files, stamps, strict=True))
-        return True
-
-    def _knows_entries_of(self, folder: str) -> bool:
-        """True after a save that replaces a file, which changes its folder's stamp."""
-        return all(
-            name in ALWAYS_IGNORED
-            or folder + name in self._files
-            or folder + name in self._links
-            or f"{folder}{name}/" in self._folders
-            for name in os.listdir(self._prefix + folder)
-        )
+        """As of the last scan. None stands for a stamp too fresh to rely on."""
+        nodes, fresh = self._listing.nodes, self._listing.fresh
+        others = [path for path, node in nodes.items() if stat.S_ISDIR(node[0]) or stat.S_ISLNK(node[0])]
+        return {path: None if path in fresh else nodes[path][1:] for path in others}
 
 
-def _settled(stamp: Stamp, seen_ns: int) -> Stamp | None:
-    return None if is_racy(stamp, seen_ns) else stamp
+def is_folder_path(path: str) -> bool:
+    """Whether a path of a `Listing` is a folder's."""
+    return not path or path.endswith("/")
 
 
 def _outer_rule_files(folder: Path) -> list[str]:
-    names = (*_RULE_FILES, ".git/info/exclude")
+    """The ignore files above a folder and in the user's settings, whether or not they exist."""
     settings = os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")
-    above = [os.path.join(place, name) for place in (folder, *folder.parents) for name in names]
-    return [*above, os.path.join(settings, "git", "ignore"), os.path.expanduser("~/.gitconfig")]
+    rule_files = [os.path.join(settings, "git", "ignore"), os.path.expanduser("~/.gitconfig")]
+    for place in (folder, *folder.parents):
+        for name in (*_RULE_FILES, ".git/info/exclude"):
+            rule_files.append(os.path.join(place, name))
+    return rule_files
 
 
 def _walk(folder: Path) -> Iterator[tuple[str, os.stat_result]]:
+    """Each entry that is not ignored, with its relative path. The folder itself comes first."""
     # As in git, rules from above a repository do not reach into it: a home folder's `*` would hide everything.
     in_repository = repository_of(folder) is not None
     entries = _entries(folder, in_repository)

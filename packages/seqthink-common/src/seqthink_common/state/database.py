@@ -22,19 +22,27 @@ class Database:
 
     `migrations[n]` is the SQL script or the function that takes version n to n + 1. A released one is never edited.
     With `durable`, a write has reached the disk when its block ends. A path of None keeps the store in memory.
+    With `shrinks`, the file gives back the space of deleted rows at each commit.
 
     When the file is deleted, moved or replaced, the next transaction opens whatever is at the path, or a new store.
     `generation` then rises. Compare it inside a transaction to know when rows that you remember no longer apply.
     """
 
     def __init__(
-        self, path: Path | None, migrations: Sequence[Migration], *, durable: bool, patience: float = 20
+        self,
+        path: Path | None,
+        migrations: Sequence[Migration],
+        *,
+        durable: bool,
+        patience: float = 20,
+        shrinks: bool = False,
     ) -> None:
         self.path = path
         self.generation = 0
         self._migrations = migrations
         self._durable = durable
         self._patience = patience
+        self._shrinks = shrinks
         self._lock = threading.RLock()
         self._connection: sqlite3.Connection | None = None
         self._files: StoreFiles | None = None
@@ -162,7 +170,9 @@ class Database:
         return connection
 
     def _prepare(self, connection: sqlite3.Connection) -> None:
-        self._version(connection)  # Refuses a newer store before anything writes to it.
+        version = self._version(connection)  # Refuses a newer store before anything writes to it.
+        if self._shrinks and version < len(self._migrations):
+            connection.execute("PRAGMA auto_vacuum = FULL")
         self._enter_wal_mode(connection)
         connection.execute(f"PRAGMA synchronous = {'FULL' if self._durable else 'NORMAL'}")
         connection.execute(f"PRAGMA fullfsync = {int(self._durable)}")  # A plain fsync stops at the drive on macOS.
@@ -180,6 +190,8 @@ class Database:
                     run_script(connection, migration)
             connection.execute(f"PRAGMA user_version = {len(self._migrations)}")
             connection.execute("COMMIT")
+            if self._shrinks and version > 0:
+                connection.execute("VACUUM")  # A file that already has tables starts to shrink only after this.
 
     def _version(self, connection: sqlite3.Connection) -> int:
         version, tables = connection.execute(
@@ -219,6 +231,13 @@ def _committed(connection: sqlite3.Connection) -> Iterator[None]:
 
 def _primary_code(error: sqlite3.Error) -> int:
     return getattr(error, "sqlite_errorcode", 0) & 0xFF
+
+
+def used_bytes(connection: sqlite3.Connection) -> int:
+    """The size of a store, without the pages that deleted rows have left free."""
+    query = """SELECT (page_count - freelist_count) * page_size
+               FROM pragma_page_count, pragma_freelist_count, pragma_page_size"""
+    return int(connection.execute(query).fetchone()[0])
 
 
 def run_script(connection: sqlite3.Connection, script: str) -> None:
