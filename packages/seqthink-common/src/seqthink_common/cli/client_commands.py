@@ -20,7 +20,9 @@ def _configure_install(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--env", action="append", default=[], metavar="KEY=VALUE", help="a variable for the server; repeatable"
     )
-    parser.add_argument("--hooks", action="store_true", help="for core: also record what the client's own tools do")
+    parser.add_argument(
+        "--hooks", action="store_true", help="for core and shell: also cover what the client's own tools do"
+    )
     parser.add_argument("--print", action="store_true", help="show the entry, and change nothing")
 
 
@@ -30,13 +32,13 @@ def _configure_doctor(parser: argparse.ArgumentParser) -> None:
 
 
 def _install(program: Program, settings: Settings, options: argparse.Namespace) -> int:
-    from seqthink_common.install.entries import install
+    from seqthink_common.install.commands import install
 
     return install(program, settings, options)
 
 
 def _uninstall(program: Program, settings: Settings, options: argparse.Namespace) -> int:
-    from seqthink_common.install.entries import uninstall
+    from seqthink_common.install.commands import uninstall
 
     return uninstall(program, settings, options)
 

@@ -33,23 +33,28 @@ def _roots(settings: Settings, needed: bool) -> Iterator[Finding]:
     elif not settings.roots.folders:
         yield Finding("roots", "none; its tools need none")
     for folder in settings.roots.folders:
-        if os.access(folder, os.R_OK | os.X_OK):
-            yield Finding("roots", str(folder) if settings[ROOTS] else f"{folder} (the working directory)")
-        else:
+        if not os.access(folder, os.R_OK | os.X_OK):
             yield Finding("roots", f"{folder} cannot be read", "Check its permissions, or give another --root.")
+        elif settings[ROOTS]:
+            yield Finding("roots", str(folder))
+        else:
+            yield Finding("roots", f"{folder} (the working directory)")
 
 
 def _storage(folder: Path) -> Finding:
-    nearest = next(path for path in (folder, *folder.parents) if os.path.exists(path))
+    existing = folder  # Nothing may have been stored yet.
+    while not os.path.exists(existing) and existing != existing.parent:
+        existing = existing.parent
     try:
-        tempfile.TemporaryFile(dir=nearest).close()
-        free = shutil.disk_usage(nearest).free
+        tempfile.TemporaryFile(dir=existing).close()
+        free = shutil.disk_usage(existing).free
     except OSError as error:
-        return Finding(
-            "storage", f"{folder} cannot be written ({error.strerror})", f"Make {nearest} writable, {_MOVE_STATE}"
-        )
-    fix = f"Free some space, {_MOVE_STATE}" if free < _LEAST_FREE_BYTES else None
-    return Finding("storage", f"{folder} ({free / 1e9:,.2f} GB free)", fix)
+        fix = f"Make {existing} writable, {_MOVE_STATE}"
+        return Finding("storage", f"{folder} cannot be written ({error.strerror})", fix)
+    detail = f"{folder} ({free / 1e9:,.2f} GB free)"
+    if free < _LEAST_FREE_BYTES:
+        return Finding("storage", detail, f"Free some space, {_MOVE_STATE}")
+    return Finding("storage", detail)
 
 
 def _receipts(settings: Settings) -> Finding:

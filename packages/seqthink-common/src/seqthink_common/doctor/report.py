@@ -11,12 +11,13 @@ from pathlib import Path
 from seqthink_common.cli.program import Finding, Program
 from seqthink_common.cli.settings import HTTP, Settings
 from seqthink_common.doctor.checks import inspect
+from seqthink_common.doctor.hooks import examine_hooks
 from seqthink_common.doctor.trial import Trial, TrialError
 from seqthink_common.errors import SettingError
 from seqthink_common.install.clients import CLIENTS, Client
-from seqthink_common.install.config_file import ConfigFile, Entry, common_form
+from seqthink_common.install.config_file import ConfigFile, Entry
+from seqthink_common.install.entries import common_form
 from seqthink_common.install.executable import current_executable
-from seqthink_common.install.hooks import hook_file
 from seqthink_common.install.launch import plan_launch
 from seqthink_common.text import inert, plural
 
@@ -29,9 +30,7 @@ _ALWAYS_PASSED = (
 
 def doctor(program: Program, settings: Settings, options: argparse.Namespace) -> int:
     if options.inside:
-        found = inspect(program, settings, needs_root=options.inside == "files")
-        mask = settings.mask_secrets
-        print(json.dumps([[one.topic, mask(one.detail), mask(one.fix or "")] for one in found]))
+        _print_inner_findings(program, settings, needs_root=options.inside == "files")
         return 0
     has_flags = any(settings.flags.values())
     if options.config and not options.client:
@@ -39,57 +38,83 @@ def doctor(program: Program, settings: Settings, options: argparse.Namespace) ->
     if options.client and has_flags:
         raise SettingError("A client's entry has its own flags. Give doctor a client or flags, not both.")
 
-    faults = checked = 0
-    for client in [] if has_flags else [CLIENTS[options.client]] if options.client else CLIENTS.values():
-        path = options.config or client.locate()
-        if findings := _examine_client(program, client, path, expected=bool(options.client)):
-            faults += _print(f"{program.command} in {client.title} ({path})", findings)
-            checked += 1
-    if not checked:
-        faults += _print(f"{program.command} in this terminal", _examine_here(program, settings))
+    findings = [] if has_flags else _report_on_clients(program, options.client, options.config)
+    if not findings:
+        findings = _examine_here(program, settings)
+        _print(f"{program.command} in this terminal", findings)
         if not has_flags:
             print(f"No client lists it yet. To add it: {program.command} install {'|'.join(CLIENTS)}")
-    print(f"{plural(faults, 'fault')} found." if faults else "No faults found.")
-    return int(faults > 0)
+    faults = [finding for finding in findings if finding.fix]
+    if not faults:
+        print("No faults found.")
+        return 0
+    print(f"{plural(len(faults), 'fault')} found.")
+    return 1
 
 
-def _examine_client(program: Program, client: Client, path: Path, *, expected: bool) -> list[Finding]:
-    install = f"`{program.command} install {client.name}`"
+def _print_inner_findings(program: Program, settings: Settings, *, needs_root: bool) -> None:
+    """Answers the doctor that started this process."""
+    mask = settings.mask_secrets
+    findings = inspect(program, settings, needs_root=needs_root)
+    print(json.dumps([[finding.topic, mask(finding.detail), mask(finding.fix or "")] for finding in findings]))
+
+
+def _report_on_clients(program: Program, named_client: str | None, config: Path | None) -> list[Finding]:
+    """Prints and returns the findings for the client that was named, or else for each that lists the server."""
+    clients = [CLIENTS[named_client]] if named_client else list(CLIENTS.values())
+    all_findings = []
+    for client in clients:
+        path = config or client.locate()
+        findings = _examine_client(program, client, path)
+        if named_client and not findings:
+            findings = [Finding("entry", "there is none", f"Run `{program.command} install {client.name}`.")]
+        if findings:
+            _print(f"{program.command} in {client.title} ({path})", findings)
+        all_findings += findings
+    return all_findings
+
+
+def _examine_client(program: Program, client: Client, path: Path) -> list[Finding]:
+    """Empty when the client does not list the server."""
     try:
         entry = ConfigFile(client, path).entry(program.command)
     except SettingError as error:
         return [Finding("entry", "the file cannot be used", str(error))]
     if entry is None:
-        return [Finding("entry", "there is none", f"Run {install}.")] if expected else []
+        return []
     entry = common_form(client, entry)
     if client.workspace_variable and entry.get("cwd") == client.workspace_variable:
         entry = {**entry, "cwd": os.getcwd()}
     if "url" in entry or _CLIENT_VARIABLE.search(json.dumps(entry, default=str)):
         return [Finding("entry", f"not tried, since it has an address or variables that only {client.title} can use")]
+
+    install = f"`{program.command} install {client.name}`"
+    trial = _trial_of(client, entry)
+    if trial is None:
+        return [Finding("entry", "its command, args or env has the wrong form", f"Run {install} again.")]
     findings = []
     if entry.get("disabled") is True or entry.get("enabled") is False:
         findings.append(Finding("entry", "it is switched off", f"Switch it on in {client.title}."))
-    if (trial := _trial_of(client, entry)) is None:
-        return [Finding("entry", "its command, args or env has the wrong form", f"Run {install} again.")]
     findings += _examine(trial, f"Run {install} again, with the flags that you want.")
-    try:
-        hooks = hook_file(program, client, path)
-    except SettingError as error:
-        return [*findings, Finding("hooks", "their file cannot be used", str(error))]
-    return [*findings, *(hooks.examine(entry) if hooks else ())]
+    return findings + examine_hooks(program, client, path, entry)
 
 
 def _trial_of(client: Client, entry: Entry) -> Trial | None:
-    command, arguments, variables = entry.get("command"), entry.get("args", []), entry.get("env") or {}
+    """How the client would start the server. None when it could not."""
+    command = entry.get("command")
+    arguments = entry.get("args", [])
+    variables = entry.get("env") or {}
     if not (command and isinstance(arguments, list) and isinstance(variables, dict)):
         return None
     environment = dict(os.environ) if client.passes_environment else _bare_environment()
-    environment |= {name: str(value) for name, value in variables.items()}
-    folder = entry.get("cwd") or (os.getcwd() if client.starts_in_project else os.path.abspath(os.sep))
-    return Trial([str(word) for word in (command, *arguments)], environment, str(folder))
+    for name, value in variables.items():
+        environment[name] = str(value)
+    default_folder = os.getcwd() if client.starts_in_project else os.path.abspath(os.sep)
+    return Trial([str(word) for word in (command, *arguments)], environment, str(entry.get("cwd") or default_folder))
 
 
 def _bare_environment() -> dict[str, str]:
+    """What a server gets from a client that was not started in a terminal."""
     path = os.environ.get("PATH", "") if sys.platform == "win32" else "/usr/bin:/bin:/usr/sbin:/sbin"
     return {name: os.environ[name] for name in _ALWAYS_PASSED if name in os.environ} | {"PATH": path}
 
@@ -114,13 +139,12 @@ def _examine(trial: Trial, fix: str) -> Iterator[Finding]:
         yield Finding("start", f"it {error}", fix)
 
 
-def _print(heading: str, findings: list[Finding]) -> int:
-    """Returns the number of faults."""
+def _print(heading: str, findings: list[Finding]) -> None:
     print(heading)
     width = max(len(finding.topic) for finding in findings)
     for finding in findings:
-        print(inert(f"  {'FAULT' if finding.fix else 'ok':<5}  {finding.topic:<{width}}  {finding.detail}"))
+        verdict = "FAULT" if finding.fix else "ok"
+        print(inert(f"  {verdict:<5}  {finding.topic:<{width}}  {finding.detail}"))
         if finding.fix:
             print(inert(f"  {'':<5}  {'':<{width}}  Fix: {finding.fix}"))
     print(flush=True)
-    return sum(finding.fix is not None for finding in findings)

@@ -33,15 +33,23 @@ class Client:
     """A top-level line of TOML that does the same. It is there for as long as any of our servers is."""
     hooks_file: Callable[[Path], Path] | None = None
     """Where it keeps the hooks that go with a list of servers."""
+    groups_hooks: bool = True
+    """Whether an event's hooks stand in groups, each with a pattern for its tools."""
+    hooks_header: Mapping[str, object] = field(default_factory=dict)
+    """The keys that a file of hooks needs beside `hooks`."""
+    hooks_advice: str = ""
+    """What else the user must do for hooks to run."""
     advice: str | None = None
     """What else the user must know for the server to start."""
 
 
 def _path(variable: str, default: Path) -> Path:
+    """The path in an environment variable, or the default where that is empty."""
     return Path(os.environ.get(variable, "").strip() or default)
 
 
 def _applications(platform: str) -> Path:
+    """The folder in which desktop applications keep their settings."""
     if platform == "win32":
         return _path("APPDATA", Path.home() / "AppData" / "Roaming")
     if platform == "darwin":
@@ -54,8 +62,9 @@ def claude_desktop_file(platform: str = sys.platform) -> Path:
     if platform == "win32":
         # The MSIX build reads a private copy of the folder, and ignores the usual one.
         packages = _path("LOCALAPPDATA", Path.home() / "AppData" / "Local") / "Packages"
-        for package in sorted(packages.glob("Claude_*"))[:1]:
-            folder = package / "LocalCache" / "Roaming" / "Claude"
+        installed = sorted(packages.glob("Claude_*"))
+        if installed:
+            folder = installed[0] / "LocalCache" / "Roaming" / "Claude"
     return folder / "claude_desktop_config.json"
 
 
@@ -66,9 +75,11 @@ def vscode_file(platform: str = sys.platform) -> Path:
 def cline_file(platform: str = sys.platform) -> Path:
     """Cline's shared file, unless there is only the one that older releases of its extension keep."""
     tail = Path("settings", "cline_mcp_settings.json")
-    shared = _path("CLINE_DATA_DIR", _path("CLINE_DIR", Path.home() / ".cline") / "data") / tail
+    cline_folder = _path("CLINE_DIR", Path.home() / ".cline")
+    shared = _path("CLINE_DATA_DIR", cline_folder / "data") / tail
     older = vscode_file(platform).parent / "globalStorage" / "saoudrizwan.claude-dev" / tail
-    return _path("CLINE_MCP_SETTINGS_PATH", older if older.parent.is_dir() and not shared.exists() else shared)
+    has_only_older = older.parent.is_dir() and not shared.exists()
+    return _path("CLINE_MCP_SETTINGS_PATH", older if has_only_older else shared)
 
 
 def opencode_file() -> Path:
@@ -81,7 +92,14 @@ def opencode_file() -> Path:
 def _claude_settings(servers: Path) -> Path:
     """`~/.claude.json` and a project's `.mcp.json` both have a `.claude` folder beside them."""
     is_moved = servers.parent == _path("CLAUDE_CONFIG_DIR", Path())
-    return (servers.parent if is_moved else servers.parent / ".claude") / "settings.json"
+    folder = servers.parent if is_moved else servers.parent / ".claude"
+    return folder / "settings.json"
+
+
+def _copilot_hooks(servers: Path) -> Path:
+    """Copilot CLI reads every file in a `hooks` folder, so ours have one to themselves."""
+    folder = servers.parent / ".github" if servers.name == ".mcp.json" else servers.parent
+    return folder / "hooks" / "seqthink.json"
 
 
 CLIENTS = {
@@ -120,6 +138,7 @@ CLIENTS = {
             section="mcp_servers",
             is_toml=True,
             hooks_file=lambda servers: servers.with_name("hooks.json"),
+            hooks_advice="Codex runs them once you have trusted them in /hooks.",
             starts_in_project=True,
             # With `required = true` in the entry instead, Codex would not start at all once a server was broken.
             shared_line="mcp_optional_startup_grace_ms = 0  # Added by seqthink: wait for MCP servers to start\n",
@@ -133,6 +152,16 @@ CLIENTS = {
             offers_roots=True,
             hooks_file=lambda servers: servers,
             advice="Gemini CLI starts servers only in folders that you have told it to trust.",
+        ),
+        Client(
+            "copilot",
+            "Copilot CLI",
+            lambda: _path("COPILOT_HOME", Path.home() / ".copilot") / "mcp-config.json",
+            "Start Copilot CLI again.",
+            starts_in_project=True,
+            hooks_file=_copilot_hooks,
+            groups_hooks=False,
+            hooks_header={"version": 1},
         ),
         Client(
             "opencode",

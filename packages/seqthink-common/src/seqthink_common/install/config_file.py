@@ -1,7 +1,5 @@
 """A client's configuration file, of which we own one entry and nothing else."""
 
-import copy
-import itertools
 import json
 import os
 from collections.abc import Mapping
@@ -33,15 +31,17 @@ class ConfigFile:
             self._text = data[len(self._encoding.bom) :].decode(self._encoding.codec, "surrogateescape")
             self._document = self._syntax.load(self._text)
         except (ValueError, RecursionError) as error:
-            raise self._untouched(f"is not valid {'TOML' if client.is_toml else 'JSON'} ({error})") from error
-        if not isinstance(self._document, dict) or not isinstance(self._document.get(client.section) or {}, dict):
+            language = "TOML" if client.is_toml else "JSON"
+            raise self._untouched(f"is not valid {language} ({error})") from error
+        if not isinstance(self._document, dict) or not isinstance(self.members(), dict):
             raise self._untouched(f"does not hold its servers by name under {client.section}")
 
     def entry(self, name: str) -> Entry | None:
-        servers = self._document.get(self._client.section) or {}
-        if name not in servers:
+        """None when there is no entry of this name. One that is no object counts as empty."""
+        if name not in self.members():
             return None
-        return servers[name] if isinstance(servers[name], dict) else {}
+        entry = self.members()[name]
+        return entry if isinstance(entry, dict) else {}
 
     def lacks_shared_line(self) -> bool:
         """False also when the user has given that key a value of their own."""
@@ -56,48 +56,69 @@ class ConfigFile:
         """Set an entry, or remove it. Returns the backup, if there was a file."""
         return self.save_all({name: entry})
 
-    def save_all(self, changes: Mapping[str, object]) -> Path | None:
-        section = self._client.section
-        expected = copy.deepcopy(self._document)
-        servers = (expected.pop(section, None) or {}) | dict(changes)
-        servers = {name: value for name, value in servers.items() if name not in changes or value is not None}
+    def save_all(self, changes: Mapping[str, object], defaults: Mapping[str, object] | None = None) -> Path | None:
+        """Set members of the section, or remove those given as None. `defaults` are top-level keys to add."""
+        missing_defaults = {key: value for key, value in (defaults or {}).items() if key not in self._document}
+        members = dict(self.members())
+        for name, value in changes.items():
+            if value is None:
+                members.pop(name, None)
+            else:
+                members[name] = value
+        expected = self._document | missing_defaults | {self._client.section: members}
+        lists_our_servers = any(name.startswith("seqthink-") for name in members)
         try:
-            text = self._edited(changes)
-            found = self._syntax.load(text)
-            is_sound = _same(found.pop(section, None) or {}, servers) and _same(found, expected)
-            text = self._with_shared_line(text, is_needed=any(one.startswith("seqthink-") for one in servers))
+            text = self._edited(changes, missing_defaults)
+            is_sound = self._reads_as(text, expected)
+            text = self._with_shared_line(text, is_needed=lists_our_servers)
             data = self._encoding.bom + text.encode(self._encoding.codec, "surrogateescape")
         except ValueError:
             is_sound = False
         if not is_sound:
-            raise self._untouched(f"writes {section} in a form that cannot be changed safely")
+            raise self._untouched(f"writes {self._client.section} in a form that cannot be changed safely")
         return self._write(data)
 
-    def _edited(self, changes: Mapping[str, object]) -> str:
-        """Only the keys that differ are written again, so comments beside the others stay."""
+    def _reads_as(self, text: str, expected: Mapping[str, object]) -> bool:
+        found = self._syntax.load(text)
+        found[self._client.section] = found.get(self._client.section) or {}
+        # Unlike `==`, comparing the JSON tells 1 from true, and takes NaN for itself.
+        return json.dumps(found, sort_keys=True, default=str) == json.dumps(expected, sort_keys=True, default=str)
+
+    def _edited(self, changes: Mapping[str, object], top_level: Mapping[str, object]) -> str:
         uses_crlf = self._text.count("\r\n") == self._text.count("\n") > 0
         text = self._text.replace("\r\n", "\n") if uses_crlf else self._text
-        for name, entry in changes.items():
-            path, old = (self._client.section, name), self.entry(name) or {}
-            if entry is None:
-                text = self._syntax.remove(text, path)
-            elif not isinstance(entry, Mapping):
-                text = self._syntax.assign(text, path, entry)
-            else:
-                for key in old.keys() - entry.keys():
-                    text = self._syntax.remove(text, (*path, key))
-                for key, value in entry.items():
-                    if old.get(key) != value:
-                        text = self._syntax.assign(text, (*path, key), value)
+        for key, value in top_level.items():
+            text = self._syntax.assign(text, (key,), value)
+        for name, value in changes.items():
+            text = self._with_member(text, name, value)
         return text.replace("\n", "\r\n") if uses_crlf else text
 
+    def _with_member(self, text: str, name: str, member: object) -> str:
+        """Of an entry, only the keys that differ are written again, so that comments beside the others stay."""
+        path = (self._client.section, name)
+        if member is None:
+            return str(self._syntax.remove(text, path))
+        if not isinstance(member, Mapping):
+            return str(self._syntax.assign(text, path, member))
+        old_entry = self.entry(name) or {}
+        for key in old_entry.keys() - member.keys():
+            text = self._syntax.remove(text, (*path, key))
+        for key, value in member.items():
+            if old_entry.get(key) != value:
+                text = self._syntax.assign(text, (*path, key), value)
+        return text
+
     def _with_shared_line(self, text: str, *, is_needed: bool) -> str:
-        if self._client.shared_line is None:
+        line = self._client.shared_line
+        if line is None:
             return text
-        line = self._client.shared_line.replace("\n", "\r\n" if "\r\n" in text else "\n")
+        if "\r\n" in text:
+            line = line.replace("\n", "\r\n")
         if not is_needed:
             return toml_text.remove_line(text, line)
-        return toml_text.prepend_line(text, line) if self.lacks_shared_line() else text
+        if self.lacks_shared_line():
+            return toml_text.prepend_line(text, line)
+        return text
 
     def _read(self) -> bytes | None:
         try:
@@ -114,8 +135,7 @@ class ConfigFile:
             if self._original is not None:
                 if not os.access(self.path, os.W_OK):
                     raise self._untouched("is read-only")
-                numbered = (self.path.with_name(f"{self.path.name}.seqthink-{n}.bak") for n in itertools.count(1))
-                backup = next(path for path in numbered if not os.path.lexists(path))
+                backup = self._free_backup_path()
                 replace_file(backup, self._original)
             if self._read() != self._original:
                 raise SettingError(f"Another program changed {self.path} just now. Run this command again.")
@@ -124,32 +144,19 @@ class ConfigFile:
             raise self._untouched(f"cannot be written ({error.strerror})") from error
         return backup
 
+    def _free_backup_path(self) -> Path:
+        number = 1
+        while True:
+            path = self.path.with_name(f"{self.path.name}.seqthink-{number}.bak")
+            if not os.path.lexists(path):
+                return path
+            number += 1
+
     def _untouched(self, problem: str) -> SettingError:
         return SettingError(
             f"{self.path} {problem}, and was left as it is. "
             f"Mend it, or edit it by hand: `install {self._client.name} --print` shows the entry."
         )
-
-
-def common_form(client: Client, entry: Entry) -> Entry:
-    """An entry as most clients write it, with `command`, `args` and `env`."""
-    nested = entry.get("transport")  # Cline also writes those three one level down.
-    if isinstance(nested, dict):
-        return {**entry, **nested}
-    words = entry.get("command")
-    if client.lists_command and isinstance(words, list) and words:
-        others = {key: value for key, value in entry.items() if key != "environment"}
-        return others | {"command": words[0], "args": words[1:], "env": entry.get("environment")}
-    return entry
-
-
-def client_form(client: Client, entry: Entry) -> Entry:
-    """The reverse of `common_form`."""
-    if not client.lists_command:
-        return entry
-    others = {key: value for key, value in entry.items() if key not in ("type", "command", "args", "env")}
-    variables = {"environment": entry["env"]} if "env" in entry else {}
-    return {"type": "local", "command": [entry["command"], *entry["args"]], **others, **variables}
 
 
 def as_text(client: Client, name: str, entry: Entry) -> str:
@@ -159,8 +166,3 @@ def as_text(client: Client, name: str, entry: Entry) -> str:
     for key, value in entry.items():
         text = syntax.assign(text, (client.section, name, key), value)
     return text
-
-
-def _same(one: object, other: object) -> bool:
-    """Unlike `==`, this tells 1 from true, and takes NaN for itself."""
-    return json.dumps(one, sort_keys=True, default=str) == json.dumps(other, sort_keys=True, default=str)

@@ -1,114 +1,32 @@
-"""`install` and `uninstall`."""
+"""A server's entry in a client's list of servers."""
 
-import argparse
-import json
-import os
-import re
-import sys
-from collections.abc import Iterator, Sequence
-from pathlib import Path
-from urllib.parse import quote
+from collections.abc import Mapping
+from typing import Any
 
 from seqthink_common.cli.program import Program
-from seqthink_common.cli.settings import HTTP_SETTINGS, ROOTS, Settings
-from seqthink_common.errors import SettingError
-from seqthink_common.install.clients import CLIENTS, Client
-from seqthink_common.install.config_file import ConfigFile, Entry, as_text, client_form, common_form
-from seqthink_common.install.executable import lasting_executable
-from seqthink_common.install.hooks import hook_file
-from seqthink_common.install.launch import Launch, plan_launch
-from seqthink_common.text import compact_json
+from seqthink_common.cli.settings import ROOTS
+from seqthink_common.install.clients import Client
+from seqthink_common.install.config_file import Entry
+from seqthink_common.install.launch import Launch
 
-# What a user may have written to reach the server some other way. Their other keys, such as autoApprove, stay.
-_OTHER_TRANSPORTS = ("type", "transport", "url", "headers", "http_headers", "env_http_headers", "bearer_token_env_var")
+_TRANSPORT_KEYS = ("type", "transport", "url", "headers", "http_headers", "env_http_headers", "bearer_token_env_var")
+"""What a user may have written to reach the server in some other way."""
 
 
-def install(program: Program, settings: Settings, options: argparse.Namespace) -> int:
-    client = CLIENTS[options.client]
-    launch = plan_launch(settings, _parse_variables(options.env))
-    path = options.config or client.locate()
-    hooks = hook_file(program, client, path) if options.hooks else None
-    if options.hooks and hooks is None:
-        raise SettingError("--hooks works with seqthink-core, for claude-code, codex and gemini. Nothing was changed.")
-    if options.print:
-        launch = launch.run_by(lasting_executable(program, may_install=False))
-        _show(program, client, launch)
-        if hooks:
-            wanted = hooks.wanted(hooks.command_for(_entry(program, client, launch, {})))
-            print(f"\nAnd in {hooks.path}:\n{json.dumps({'hooks': wanted}, indent=2)}", file=sys.stderr)
-        return 0
-    launch = launch.run_by(lasting_executable(program, may_install=True))
-    file = ConfigFile(client, path)
-    old = file.entry(program.command)
-    entry = _entry(program, client, launch, common_form(client, old or {}))
-    adds_shared_line = file.lacks_shared_line()
-    if entry == old and not adds_shared_line:
-        print(f"{program.command} is already in {file.path}. Nothing was changed.")
-    else:
-        done = f"Added {program.command} to" if old is None else f"Updated {program.command} in"
-        _report(done, client, file, file.save(program.command, entry))
-    if adds_shared_line:
-        print(f"Note: {client.title} now waits for all its MCP servers to start. One that fails does not stop it.")
-    _update_hooks(program, client, path, entry, adds=options.hooks)
-    for note in _notes(program, client, settings, common_form(client, entry)):
-        print(f"Note: {note}")
-    return 0
-
-
-def uninstall(program: Program, settings: Settings, options: argparse.Namespace) -> int:
-    client = CLIENTS[options.client]
-    file = ConfigFile(client, options.config or client.locate())
-    if file.entry(program.command) is None:
-        print(f"{program.command} is not in {file.path}. Nothing was changed.")
-    else:
-        _report(f"Removed {program.command} from", client, file, file.save(program.command, None))
-    _update_hooks(program, client, file.path, None, adds=False)
-    return 0
-
-
-def _update_hooks(program: Program, client: Client, servers: Path, entry: Entry | None, *, adds: bool) -> None:
-    """Hooks that are there follow the entry, so that a flag such as --receipts off holds for them too."""
-    try:
-        hooks = hook_file(program, client, servers)
-    except SettingError as error:
-        if adds:
-            raise
-        print(f"Note: the hooks were not looked at. {error}")
-        return
-    if hooks is None:
-        return
-    if entry is None:
-        if hooks.save(None):
-            print(f"Removed its hooks from {hooks.path}.")
-    elif not (adds or hooks.commands()):
-        print(
-            f"Note: add --hooks (HOOKS=1 with make) to record what {client.title}'s own tools do, and to check claims."
-        )
-    elif hooks.save(hooks.command_for(entry)):
-        trust = " Codex runs them once you have trusted them in /hooks." * (client.name == "codex")
-        print(f"Set up its hooks in {hooks.path}.{trust}")
-
-
-def _parse_variables(assignments: Sequence[str]) -> dict[str, str]:
-    if not all(re.match(r"[A-Za-z_][A-Za-z0-9_]*=", assignment) for assignment in assignments):
-        raise SettingError("--env takes KEY=VALUE, where KEY is the name of a variable.")  # The text may be a key.
-    return dict(assignment.split("=", 1) for assignment in assignments)
-
-
-def _entry(program: Program, client: Client, launch: Launch, old: Entry) -> Entry:
-    """Variables from earlier stay, since they are often keys that the user has nowhere else. An empty value removes."""
-    entry = {key: value for key, value in old.items() if key not in (*_OTHER_TRANSPORTS, "env")}
-    if client.names_transport or old.get("type") == "stdio":
+def build_entry(program: Program, client: Client, launch: Launch, old_entry: Entry | None = None) -> Entry:
+    """The entry in the client's own form. What the user added to the old one, such as `autoApprove`, stays."""
+    old_entry = common_form(client, old_entry or {})
+    entry = _without(old_entry, *_TRANSPORT_KEYS, "env")
+    if client.names_transport or old_entry.get("type") == "stdio":
         entry["type"] = "stdio"
-    entry |= {"command": launch.command[0], "args": list(launch.command[1:])}
-    earlier = old["env"] if isinstance(old.get("env"), dict) else {}
-    variables = {
-        name: value for name, value in {**earlier, **launch.variables}.items() if launch.variables.get(name) != ""
-    }
+    entry["command"] = launch.command[0]
+    entry["args"] = list(launch.command[1:])
+    variables = _merged_variables(old_entry.get("env"), launch.variables)
     if variables:
         entry["env"] = variables
     for key, value in client.entry_defaults.items():
         entry.setdefault(key, value)
+
     if client.workspace_variable:
         # The client refuses an entry with this variable while no folder is open, so it is there only when needed.
         has_root = ROOTS.flag in launch.command or ROOTS.variables[0] in variables
@@ -116,38 +34,42 @@ def _entry(program: Program, client: Client, launch: Launch, old: Entry) -> Entr
             entry.setdefault("cwd", client.workspace_variable)
         elif entry.get("cwd") == client.workspace_variable:
             del entry["cwd"]
-    return client_form(client, entry)
+    return _client_form(client, entry)
 
 
-def _show(program: Program, client: Client, launch: Launch) -> None:
-    """The entry alone goes to stdout, so that it can be piped."""
-    name, entry = program.command, _entry(program, client, launch, {})
-    print(as_text(client, name, entry), end="", flush=True)
-    if client.shared_line:
-        print(f"\nAlso put this at the top of the file, once:\n{client.shared_line}", end="", file=sys.stderr)
-    if client.name == "vscode":
-        link = "vscode:mcp/install?" + quote(compact_json({"name": name, **entry}), safe="", errors="replace")
-        print(f"\nOr open this link:\n{link}", file=sys.stderr)
-    if distribution := os.environ.get("WSL_DISTRO_NAME"):
-        from_windows = as_text(client, name, _entry(program, client, launch.through_wsl(distribution), {}))
-        print(f"\nFor {client.title} on Windows, outside WSL:\n{from_windows}", end="", file=sys.stderr)
+def common_form(client: Client, entry: Entry) -> Entry:
+    """An entry as most clients write it, with `command`, `args` and `env`."""
+    nested = entry.get("transport")  # Cline also writes those three one level down.
+    if isinstance(nested, dict):
+        return {**entry, **nested}
+    words = entry.get("command")
+    if client.lists_command and isinstance(words, list) and words:
+        launch = {"command": words[0], "args": words[1:], "env": entry.get("environment")}
+        return _without(entry, "environment") | launch
+    return entry
 
 
-def _report(done: str, client: Client, file: ConfigFile, backup: Path | None) -> None:
-    print(f"{done} {file.path}{f' (backup: {backup.name})' if backup else ''}. {client.next_step}")
+def _client_form(client: Client, entry: Entry) -> Entry:
+    """An entry with `command`, `args` and `env`, rewritten in the form that this client reads."""
+    if not client.lists_command:
+        return entry
+    rewritten: dict[str, Any] = {"type": "local", "command": [entry["command"], *entry["args"]]}
+    rewritten |= _without(entry, "type", "command", "args", "env")
+    if "env" in entry:
+        rewritten["environment"] = entry["env"]
+    return rewritten
 
 
-def _notes(program: Program, client: Client, settings: Settings, entry: Entry) -> Iterator[str]:
-    carried = entry.get("env") or {}
-    finds_project = client.starts_in_project or client.offers_roots
-    for setting, given in settings.flags.items():
-        if given or setting in HTTP_SETTINGS or any(name in carried for name in setting.variables):
-            continue
-        if name := next(filter(os.environ.get, setting.variables), None):
-            yield f'{name} is set in this terminal, but not in the entry. To carry it over, add --env {name}="${name}".'
-        elif setting is ROOTS and program.uses_roots and not finds_project:
-            yield f"{client.title} may start servers outside your project. Tools that touch files need --root DIR."
-    if client.advice:
-        yield client.advice
-    if os.environ.get("WSL_DISTRO_NAME"):
-        yield f"If {client.title} runs on Windows, outside WSL, use the entry that --print shows for it."
+def _merged_variables(earlier: object, given: Mapping[str, str]) -> dict[str, Any]:
+    """Earlier variables stay, since they are often keys that the user has nowhere else. An empty value removes one."""
+    variables = dict(earlier) if isinstance(earlier, dict) else {}
+    for name, value in given.items():
+        if value:
+            variables[name] = value
+        else:
+            variables.pop(name, None)
+    return variables
+
+
+def _without(entry: Entry, *keys: str) -> dict[str, Any]:
+    return {key: value for key, value in entry.items() if key not in keys}

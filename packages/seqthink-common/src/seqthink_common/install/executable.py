@@ -17,7 +17,9 @@ from seqthink_common.errors import SettingError
 
 
 def current_executable(program: Program) -> list[str]:
-    if script := shutil.which(program.command, path=sysconfig.get_path("scripts")):
+    """The words that start the copy that is running now."""
+    script = shutil.which(program.command, path=sysconfig.get_path("scripts"))
+    if script:
         return [script]
     return [sys.executable, "-P", "-m", f"seqthink_{program.name}"]  # -P keeps the user's project off the import path.
 
@@ -27,8 +29,7 @@ def lasting_executable(program: Program, *, may_install: bool) -> list[str]:
     if not _is_in_a_cache(sys.prefix):
         return current_executable(program)
     source = source_of(distribution(program.command).read_text("direct_url.json"))
-    # PATH comes first, because uv names itself by a resolved path, which its next upgrade may remove.
-    uv = next((path for path in (shutil.which("uv"), os.environ.get("UV")) if path and not _is_in_a_cache(path)), None)
+    uv = _lasting_uv()
     if not (source and uv):
         raise _cannot_last(program, "Install it from its folder or git URL with `uv tool install` or pip")
     requirement = f"{program.command} @ {source}"
@@ -54,13 +55,25 @@ def source_of(direct_url: str | None) -> str | None:
         url = origin["url"]
     else:
         return None
-    return url + (f"#subdirectory={origin['subdirectory']}" if origin.get("subdirectory") else "")
+    if origin.get("subdirectory"):
+        url += f"#subdirectory={origin['subdirectory']}"
+    return url
+
+
+def _lasting_uv() -> str | None:
+    # PATH comes first, because uv names itself by a resolved path, which its next upgrade may remove.
+    for path in (shutil.which("uv"), os.environ.get("UV")):
+        if path and not _is_in_a_cache(path):
+            return path
+    return None
 
 
 def _is_in_a_cache(path: str) -> bool:
-    # uv also tags every virtual environment, and those last.
-    folders = Path(path).resolve().parents
-    return any((folder / "CACHEDIR.TAG").exists() and not (folder / "pyvenv.cfg").exists() for folder in folders)
+    for folder in Path(path).resolve().parents:
+        # uv also tags every virtual environment, and those last.
+        if (folder / "CACHEDIR.TAG").exists() and not (folder / "pyvenv.cfg").exists():
+            return True
+    return False
 
 
 def _cannot_last(program: Program, advice: str) -> SettingError:

@@ -10,6 +10,8 @@ from seqthink_common.cli.settings import HTTP, Setting, Settings
 from seqthink_common.errors import SettingError
 from seqthink_common.files.roots import real_path
 
+_PLAIN_NAME = re.compile(r"[\w-]+")
+
 
 @dataclass(frozen=True)
 class Launch:
@@ -32,28 +34,50 @@ def plan_launch(settings: Settings, variables: Mapping[str, str]) -> Launch:
     command: list[str] = []
     variables = dict(variables)
     for setting, given in settings.flags.items():
-        for name in filter(variables.get, setting.variables):
-            setting.read((), {name: variables[name]})
-            variables[name] = (setting.separator or "").join(_anchored(setting, setting.split(variables[name])))
-        texts = _anchored(setting, [text for text in given if text.strip()])
-        if setting is HTTP and (texts or any(map(variables.get, setting.variables))):
+        for name in _names_with_values(setting, variables):
+            variables[name] = _checked_variable(setting, name, variables[name])
+        values = [_anchored(setting, text) for text in given if text.strip()]
+        if setting is HTTP and (values or _names_with_values(setting, variables)):
             raise SettingError("A client speaks stdio to a server that it starts. Leave out --http.")
-        if setting.secret and texts:  # Any user of the machine can read a command line.
-            variables[setting.variables[0]] = texts[-1]
-        elif setting.metavar is None:
-            command += [setting.flag] * bool(texts)
+        if setting.secret and values:  # Any user of the machine can read a command line.
+            variables[setting.variables[0]] = values[-1]
         else:
-            for text in texts:
-                command += [f"{setting.flag}={text}"] if text.startswith("-") else [setting.flag, text]
-        if any(map(variables.get, setting.variables)):  # An earlier value under another name must not outrank this one.
+            command += _flag_words(setting, values)
+        if _names_with_values(setting, variables):
+            # An earlier value under another of the setting's names must not outrank this one, so those are unset.
             variables = dict.fromkeys(setting.variables, "") | variables
     return Launch(command, variables)
 
 
-def _anchored(setting: Setting[Any], texts: Sequence[str]) -> list[str]:
-    def is_path(text: str) -> bool:
-        if (setting.metavar or "").endswith("|FILE"):  # A plain word is a name.
-            return not re.fullmatch(r"[\w-]+", text)
-        return isinstance(setting.parse(text), Path)
+def _names_with_values(setting: Setting[Any], variables: Mapping[str, str]) -> list[str]:
+    return [name for name in setting.variables if variables.get(name)]
 
-    return [str(real_path(text)) if is_path(text) else text for text in texts]
+
+def _checked_variable(setting: Setting[Any], name: str, text: str) -> str:
+    """A variable's value with its paths made absolute. Raises SettingError if the server would refuse it."""
+    setting.read((), {name: text})
+    separator = setting.separator or ""
+    return separator.join(_anchored(setting, value) for value in setting.split(text))
+
+
+def _flag_words(setting: Setting[Any], values: Sequence[str]) -> list[str]:
+    is_switch = setting.metavar is None
+    if is_switch:
+        return [setting.flag] if values else []
+    words = []
+    for value in values:
+        if value.startswith("-"):  # On its own, it would be taken for a flag.
+            words.append(f"{setting.flag}={value}")
+        else:
+            words += [setting.flag, value]
+    return words
+
+
+def _anchored(setting: Setting[Any], value: str) -> str:
+    """The value as an absolute path if it is a path, and otherwise as it is."""
+    takes_name_or_file = (setting.metavar or "").endswith("|FILE")
+    if takes_name_or_file and _PLAIN_NAME.fullmatch(value):
+        return value
+    if takes_name_or_file or isinstance(setting.parse(value), Path):
+        return str(real_path(value))
+    return value

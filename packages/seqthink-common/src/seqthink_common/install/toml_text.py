@@ -4,7 +4,6 @@ Round-trip libraries count a comment as part of the table above it, so removing 
 the next one with it.
 """
 
-import itertools
 import json
 import re
 import tomllib
@@ -12,7 +11,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-_KEY = re.compile(r"""\s*\[*((?:"(?:[^"\\]|\\.)*"|'[^']*'|[^"'=\]])+)""")
+_BASIC_STRING = r'''"(?:[^"\\]|\\.)*"'''
+_LITERAL_STRING = r"'[^']*'"
+_BARE_KEY_CHARACTER = r"""[^"'=\]]"""
+_DOTTED_KEY = re.compile(rf"\s*\[*((?:{_BASIC_STRING}|{_LITERAL_STRING}|{_BARE_KEY_CHARACTER})+)")
 
 
 @dataclass(frozen=True)
@@ -32,19 +34,25 @@ def load(text: str) -> Any:
 
 
 def assign(text: str, path: Sequence[str], value: object) -> str:
+    """Sets the value at a path of keys. It becomes the last line of its table, which is made if need be."""
     *table, key = path
-    statements = list(_statements(remove(text, path) + ("\n" if text and not text.endswith("\n") else "")))
+    if text and not text.endswith("\n"):
+        text += "\n"
+    statements = list(_statements(remove(text, path)))
     lines = [statement.text for statement in statements]
-    line = f"{_key(key)} = {_render(value)}\n"
-    header = next((at for at, one in enumerate(statements) if one.is_header and one.path == tuple(table)), None)
-    if header is None:
-        return "".join([*lines, "\n" if lines else "", f"[{'.'.join(map(_key, table))}]\n", line])
-    end = next((at for at, one in enumerate(statements) if at > header and one.is_header), len(statements))
-    lines.insert(max(at for at in range(header, end) if statements[at].path) + 1, line)
-    return "".join(lines)
+    new_line = f"{_key(key)} = {_render(value)}\n"
+    place = _end_of_table(statements, tuple(table))
+    if place is not None:
+        lines.insert(place, new_line)
+        return "".join(lines)
+    if lines:
+        lines.append("\n")
+    header = "[" + ".".join(map(_key, table)) + "]\n"
+    return "".join([*lines, header, new_line])
 
 
 def remove(text: str, path: Sequence[str]) -> str:
+    """Removes a value or a table, with the blank line above each header."""
     kept: list[str] = []
     for statement in _statements(text):
         if not statement.is_under(path):
@@ -56,13 +64,30 @@ def remove(text: str, path: Sequence[str]) -> str:
 
 def prepend_line(text: str, line: str) -> str:
     """A top-level key must stand above the first table. Only directives such as `#:schema` stay above it."""
-    lines = text.splitlines(keepends=True)
-    directives = "".join(itertools.takewhile(lambda one: one.startswith("#:"), lines))
+    directives = ""
+    for old_line in text.splitlines(keepends=True):
+        if not old_line.startswith("#:"):
+            break
+        directives += old_line
     return directives + line + text[len(directives) :]
 
 
 def remove_line(text: str, line: str) -> str:
     return "".join(statement.text for statement in _statements(text) if statement.text != line)
+
+
+def _end_of_table(statements: Sequence[_Statement], table: tuple[str, ...]) -> int | None:
+    """The position after a table's last value, above any comments on the next table. None if it has no header."""
+    end = None
+    for position, statement in enumerate(statements):
+        if end is None:
+            if statement.is_header and statement.path == table:
+                end = position + 1
+        elif statement.is_header:
+            break
+        elif statement.path:
+            end = position + 1
+    return end
 
 
 def _statements(text: str) -> Iterator[_Statement]:
@@ -86,7 +111,13 @@ def _statements(text: str) -> Iterator[_Statement]:
 
 
 def _path_of(statement: str) -> tuple[str, ...]:
-    nested = tomllib.loads(f"{_KEY.findall(statement)[0]} = 0")
+    """The keys that a header or an assignment begins with.
+
+    >>> _path_of('[mcp_servers."a.b"]  # mine')
+    ('mcp_servers', 'a.b')
+    """
+    dotted_key = _DOTTED_KEY.findall(statement)[0]
+    nested = tomllib.loads(f"{dotted_key} = 0")
     path = []
     while nested:
         [(key, nested)] = nested.items()
