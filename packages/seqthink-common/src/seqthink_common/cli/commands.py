@@ -10,6 +10,11 @@ from seqthink_common.cli.settings import Settings
 from seqthink_common.errors import SettingError
 from seqthink_common.text import compact_json, inert, valid_unicode
 
+INTERRUPTED = 130
+"""The exit status that shells give a program which Ctrl-C ended."""
+
+_DESCRIPTION_WIDTH = 100
+
 
 def _configure_call(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("tool")
@@ -17,14 +22,19 @@ def _configure_call(parser: argparse.ArgumentParser) -> None:
 
 
 def _parse_call_arguments(words: list[str]) -> dict[str, Any]:
+    """A tool's arguments, from one JSON object or from `key=value` words. Raises SettingError."""
     if len(words) == 1 and words[0].lstrip().startswith("{"):
         try:
             return dict(json.loads(words[0]))
         except ValueError as error:
             raise SettingError(f"The arguments are not valid JSON: {error}") from error
-    if stray := [word for word in words if "=" not in word]:
-        raise SettingError(f"{stray[0]!r} is neither key=value nor a JSON object.")
-    return dict(word.split("=", 1) for word in words)
+    arguments = {}
+    for word in words:
+        key, equals_sign, value = word.partition("=")
+        if not equals_sign:
+            raise SettingError(f"{word!r} is neither key=value nor a JSON object.")
+        arguments[key] = value
+    return arguments
 
 
 def _call(program: Program, settings: Settings, options: argparse.Namespace) -> int:
@@ -37,11 +47,13 @@ def _call(program: Program, settings: Settings, options: argparse.Namespace) -> 
     dispatcher = Dispatcher(program, settings)
     reply = run_until_stopped(dispatcher, dispatcher.call(options.tool, arguments, Call(Connection())))
     if reply is None:
-        return 130
+        return INTERRUPTED
     payload, *notes = map(valid_unicode, text_blocks(reply))
     # Notes go to stderr, so that redirected output is the payload alone.
     stream = sys.stderr if reply.is_error else sys.stdout
-    print(inert(payload) if stream.isatty() else payload, end="" if payload.endswith("\n") else "\n", file=stream)
+    if stream.isatty():
+        payload = inert(payload)
+    print(payload.removesuffix("\n"), file=stream)
     for note in notes:
         print(inert(note), file=sys.stderr)
     return int(reply.is_error)
@@ -63,7 +75,8 @@ def _tools(program: Program, settings: Settings, options: argparse.Namespace) ->
         return 0
     for tool in definitions:
         print(f"{tool['name']}({', '.join(tool['inputSchema']['properties'])})")
-        print(textwrap.fill(tool["description"], 100, initial_indent="    ", subsequent_indent="    "), end="\n\n")
+        print(textwrap.fill(tool["description"], _DESCRIPTION_WIDTH, initial_indent="    ", subsequent_indent="    "))
+        print()
     return 0
 
 
@@ -80,13 +93,17 @@ def _stats(program: Program, settings: Settings, options: argparse.Namespace) ->
     elif not report["tools"]:
         print("No calls yet.")
     else:
-        headings = ("calls", "errors", "cache hits", "p50 ms", "p95 ms", "p99 ms", "mean chars")
-        print(f"{'tool':<28}" + "".join(f"{heading:>12}" for heading in headings))
-        for name, tool in report["tools"].items():
-            counts = (tool["calls"], tool["errors"], tool["cacheHits"])
-            cells = (*counts, *tool["latencyMs"].values(), tool["replyCharacters"]["mean"])
-            print(f"{name:<28}" + "".join(f"{cell:>12,}" for cell in cells))
+        _print_table(report["tools"])
     return 0
+
+
+def _print_table(figures_by_tool: dict[str, Any]) -> None:
+    headings = ("calls", "errors", "cache hits", "p50 ms", "p95 ms", "p99 ms", "mean chars")
+    print(f"{'tool':<28}" + "".join(f"{heading:>12}" for heading in headings))
+    for name, figures in figures_by_tool.items():
+        counts = (figures["calls"], figures["errors"], figures["cacheHits"])
+        cells = (*counts, *figures["latencyMs"].values(), figures["replyCharacters"]["mean"])
+        print(f"{name:<28}" + "".join(f"{cell:>12,}" for cell in cells))
 
 
 TOOL_COMMANDS = (

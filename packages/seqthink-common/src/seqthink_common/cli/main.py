@@ -10,7 +10,7 @@ from functools import partial
 from typing import Any, NoReturn
 
 from seqthink_common.cli.client_commands import MOUNTING_COMMANDS
-from seqthink_common.cli.commands import TOOL_COMMANDS
+from seqthink_common.cli.commands import INTERRUPTED, TOOL_COMMANDS
 from seqthink_common.cli.program import Command, Program
 from seqthink_common.cli.settings import COMMON_SETTINGS, HTTP, HTTP_NAMES, TOKEN, Setting, Settings
 from seqthink_common.errors import SeqthinkError, SettingError
@@ -19,10 +19,12 @@ from seqthink_common.transport.endpoint import Endpoint
 
 
 def settings_of(program: Program) -> list[Setting[Any]]:
+    """Every setting that a program takes: its own, and those that all servers share."""
     return [*program.settings, *COMMON_SETTINGS]
 
 
 def commands_of(program: Program) -> list[Command]:
+    """Every subcommand that a program has: its own, and those that all servers share."""
     return [*program.commands, *TOOL_COMMANDS, *MOUNTING_COMMANDS]
 
 
@@ -47,31 +49,35 @@ def build_parser(program: Program) -> argparse.ArgumentParser:
 
 
 def _add_settings(parser: argparse.ArgumentParser, program: Program, side: str) -> None:
-    """Each side of the command has its own destinations, or argparse would let one wipe out the other."""
+    """Offer every setting as a flag, on one `side` of the command: "before" or "after".
+
+    Each side has its own destinations, or argparse would let one wipe out the other.
+    """
     group = parser.add_argument_group("settings")
     for setting in settings_of(program):
-        form: dict[str, Any] = (
-            {"action": "append", "metavar": setting.metavar}
-            if setting.metavar
-            else {"action": "append_const", "const": "1"}
-        )
+        destination = f"{side} {setting.name}"
         help_text = f"{setting.help} [{', '.join(setting.variables)}]".replace("%", "%%")
-        group.add_argument(setting.flag, dest=f"{side} {setting.name}", help=help_text, **form)
+        if setting.metavar:
+            group.add_argument(setting.flag, dest=destination, help=help_text, action="append", metavar=setting.metavar)
+        else:
+            group.add_argument(setting.flag, dest=destination, help=help_text, action="append_const", const="1")
 
 
 def parse_command_line(program: Program, words: Sequence[str]) -> tuple[Settings, argparse.Namespace]:
-    """Settings may stand before the command or after it. Raises SettingError."""
+    """The settings, which may stand before the command or after it, and its own options. Raises SettingError."""
     parser = build_parser(program)
-    options, rest = parser.parse_known_args(words)
-    # argparse closes the list of a call's arguments at the first flag.
-    if rest and ("call_arguments" not in options or any(word.startswith("-") for word in rest)):
-        parser.error(f"unrecognized arguments: {' '.join(rest)}")
-    elif rest:
-        options.call_arguments += rest
-    flags = {
-        setting: [text for side in ("before", "after") for text in vars(options).get(f"{side} {setting.name}") or ()]
-        for setting in settings_of(program)
-    }
+    options, unplaced = parser.parse_known_args(words)
+    if unplaced:
+        # argparse closes the list of a call's arguments at the first flag.
+        has_unknown_flag = any(word.startswith("-") for word in unplaced)
+        if has_unknown_flag or "call_arguments" not in options:
+            parser.error(f"unrecognized arguments: {' '.join(unplaced)}")
+        options.call_arguments += unplaced
+    flags = {}
+    for setting in settings_of(program):
+        before = getattr(options, f"before {setting.name}", None) or []
+        after = getattr(options, f"after {setting.name}", None) or []
+        flags[setting] = before + after
     return Settings(flags, os.environ), options
 
 
@@ -89,6 +95,7 @@ def execute(program: Program, words: Sequence[str]) -> int:
 
 
 def run(program: Program) -> NoReturn:
+    """Run the process's own command line, and exit."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace", newline="")
@@ -96,7 +103,7 @@ def run(program: Program) -> NoReturn:
         status = execute(program, sys.argv[1:])
         sys.stdout.flush()
     except KeyboardInterrupt:
-        status = 130
+        status = INTERRUPTED
     except BrokenPipeError:  # As after `| head`. Python would complain again when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
         status = 0
@@ -126,11 +133,15 @@ def _serve(program: Program, settings: Settings, options: argparse.Namespace) ->
 
 
 def _endpoint(program: Program, settings: Settings) -> Endpoint | None:
-    if (address := settings[HTTP]) is None:
+    """Where to serve HTTP, or None for stdio. Raises SettingError when a token is needed and missing."""
+    address = settings[HTTP]
+    if address is None:
         return None
-    if not settings[TOKEN] and (program.always_needs_token or not address.is_loopback):
+    needs_token = program.always_needs_token or not address.is_loopback
+    if needs_token and not settings[TOKEN]:
+        occasion = "with this server" if address.is_loopback else "off loopback"
         raise SettingError(
-            f"Serving HTTP {'with this server' if address.is_loopback else 'off loopback'} needs a bearer token. "
+            f"Serving HTTP {occasion} needs a bearer token. "
             "Set SEQTHINK_TOKEN to a long random value, and give the same to each client."
         )
     return Endpoint(address, settings[TOKEN], settings[HTTP_NAMES])

@@ -14,6 +14,9 @@ from seqthink_common.transport.endpoint import Address, bearer_token, host_name
 
 T = TypeVar("T")
 
+_TRUE_WORDS = ("1", "true", "yes", "on")
+_FALSE_WORDS = ("0", "false", "no", "off")
+
 
 @dataclass(frozen=True, eq=False)
 class Setting(Generic[T]):
@@ -38,34 +41,45 @@ class Setting(Generic[T]):
 
     @property
     def variables(self) -> tuple[str, ...]:
-        return (self.variable_name or "SEQTHINK_" + self.name.upper().replace("-", "_"), *self.aliases)
+        """The environment variables that give this setting, the strongest first."""
+        usual_name = "SEQTHINK_" + self.name.upper().replace("-", "_")
+        return (self.variable_name or usual_name, *self.aliases)
 
     def read(self, given: Sequence[str], environment: Mapping[str, str]) -> T:
-        source, texts = self.flag, [text for text in given if text.strip()]
+        """The value, from the texts `given` for the flag or else from the environment. Raises SettingError."""
+        texts = [text for text in given if text.strip()]
+        if texts:
+            return self._value_of(texts, source=self.flag)
         for variable in self.variables:
-            if not texts and (value := environment.get(variable, "").strip()):
-                source, texts = variable, self.split(value)
-        if not texts:
-            return self.default
-        values = tuple(self._parse(source, text) for text in texts)
-        return cast(T, values if self.separator else values[-1])
+            texts = self.split(environment.get(variable, ""))
+            if texts:
+                return self._value_of(texts, source=variable)
+        return self.default
 
     def split(self, value: str) -> list[str]:
         """The texts in a variable's value."""
         parts = value.split(self.separator) if self.separator else [value]
         return [part.strip() for part in parts if part.strip()]
 
-    def _parse(self, source: str, text: str) -> object:
-        try:
-            return self.parse(text)
-        except ValueError as error:
-            raise SettingError(f"{source}{'' if self.secret else f' is {text!r}'}: {error}") from error
+    def _value_of(self, texts: Sequence[str], source: str) -> T:
+        values = []
+        for text in texts:
+            try:
+                values.append(self.parse(text))
+            except ValueError as error:
+                subject = source if self.secret else f"{source} is {text!r}"
+                raise SettingError(f"{subject}: {error}") from error
+        if self.separator:
+            return cast(T, tuple(values))
+        return cast(T, values[-1])
 
 
 def switch(text: str) -> bool:
-    if text.lower() not in ("1", "true", "yes", "on", "0", "false", "no", "off"):
-        raise ValueError("expected true or false")
-    return text.lower() in ("1", "true", "yes", "on")
+    if text.lower() in _TRUE_WORDS:
+        return True
+    if text.lower() in _FALSE_WORDS:
+        return False
+    raise ValueError("expected true or false")
 
 
 def whole_number(text: str) -> int:
@@ -75,12 +89,15 @@ def whole_number(text: str) -> int:
 
 
 def existing_folder(text: str) -> Path:
-    if not (folder := real_path(text)).is_dir():
+    folder = real_path(text)
+    if not folder.is_dir():
         raise ValueError("no such folder")
     return folder
 
 
 def choice(name: str, help: str, options: Sequence[str], default: str) -> Setting[str]:
+    """A setting whose value is one of a few words, given in any case."""
+
     def parse(text: str) -> str:
         if text.lower() not in options:
             raise ValueError(f"expected one of {', '.join(options)}")
@@ -145,6 +162,7 @@ class Settings:
         return Roots.choose(self[ROOTS])
 
     def mask_secrets(self, text: str) -> str:
+        """Hide the values of the secret settings, such as search keys, wherever they stand in `text`."""
         for setting, value in self._values.items():
             if setting.secret and value:
                 text = text.replace(str(value), "[secret]")

@@ -18,8 +18,11 @@ _RENAME_IMPOSSIBLE = (errno.EACCES, errno.EPERM, errno.EBUSY, errno.EXDEV, errno
 
 
 def replace_file(path: Path, data: bytes) -> None:
-    """Write through any link. An existing file keeps its mode, and its owner and extended attributes where we may set
-    them. A new one is readable by the user alone."""
+    """Replace or create the file at `path`, or the file that a link there leads to.
+
+    An existing file keeps its mode, and its owner and extended attributes where we may set them. A new one is readable
+    by the user alone.
+    """
     target = Path(os.path.realpath(path))
     _replace(target, data, temporary_name(), folder=None, new_mode=0o600, faithful=False)
 
@@ -32,8 +35,9 @@ def replace_faithfully(
     Then nothing changes, and the result is False. A link is not followed. A new file gets at most `mode`.
     `path` starts at the descriptor `folder`, when one is given.
     """
+    new_mode = 0o666 if mode is None else mode
     try:
-        return _replace(path, data, temporary, folder=folder, new_mode=0o666 if mode is None else mode, faithful=True)
+        return _replace(path, data, temporary, folder=folder, new_mode=new_mode, faithful=True)
     except OSError as error:
         if error.errno in _RENAME_IMPOSSIBLE and _status(path, folder):
             return False
@@ -49,7 +53,7 @@ def overwrite_file(path: Path, data: bytes | bytearray, folder: int | None = Non
 
 
 def temporary_name() -> str:
-    """Of a fixed length, since the file's own name may already be as long as a name can be."""
+    """A fresh name for a file that is being written. Its length is fixed, since the target's may be at the limit."""
     return f".seqthink-{secrets.token_hex(6)}.tmp"
 
 
@@ -63,6 +67,10 @@ def _status(path: Path, folder: int | None) -> os.stat_result | None:
 def _replace(
     path: Path, data: bytes | bytearray, name: str, *, folder: int | None, new_mode: int, faithful: bool
 ) -> bool:
+    """Write `data` to a temporary file called `name` beside `path`, and rename it into place.
+
+    With `faithful`, give up and return False if the new file would lack the old one's hard links or metadata.
+    """
     status = _status(path, folder)
     if faithful and status and status.st_nlink > 1:
         return False
@@ -73,7 +81,8 @@ def _replace(
         with open(descriptor, "wb") as file:
             file.write(data)
             file.flush()
-            if status and not _copy_metadata(path, folder, status, descriptor) and faithful:
+            has_metadata = status is None or _copy_metadata(path, folder, status, descriptor)
+            if faithful and not has_metadata:
                 return False
             os.fsync(descriptor)
         _rename(temporary, path, folder)
@@ -101,7 +110,7 @@ if sys.platform == "win32":
 else:
 
     def _copy_metadata(path: Path, folder: int | None, status: os.stat_result, copy: int) -> bool:
-        """Whether the copy now has the owner, the extended attributes and the mode of the file."""
+        """Give `copy` the owner, extended attributes and mode of the file at `path`. False if one could not be set."""
         try:
             made = os.fstat(copy)
             if (made.st_uid, made.st_gid) != (status.st_uid, status.st_gid):

@@ -11,13 +11,17 @@ _TRAILING_COMMA = re.compile(rf"({_STRING})|,(?=\s*+[}}\]])")
 
 
 def load(text: str) -> Any:
-    """Raises ValueError. Text with no value in it is an empty object."""
+    """The value in `text`, or an empty object if it holds none. Raises ValueError.
+
+    >>> load('{"strict": true, /* why */ "paths": ["a//b",],}')
+    {'strict': True, 'paths': ['a//b']}
+    """
     plain = as_plain_json(text)
     return json.loads(plain) if plain.strip() else {}
 
 
 def as_plain_json(text: str) -> str:
-    """Every position, and so every error's line, stays the same."""
+    """`text` with spaces for its comments and trailing commas, so that an error's position stays true."""
     try:
         json.loads(text)  # Much quicker than the search, and Claude Code's file grows to many megabytes.
     except ValueError:
@@ -30,5 +34,11 @@ def without_comments(text: str) -> str:
 
 
 def _blank(pattern: re.Pattern[str], text: str) -> str:
-    """Turn into spaces what the pattern finds outside its groups."""
-    return pattern.sub(lambda match: match[0] if match.lastindex else re.sub(".", " ", match[0]), text)
+    """Turn each match of `pattern` into spaces. A match in one of its groups is only stepped over."""
+
+    def blanked(match: re.Match[str]) -> str:
+        if match.lastindex:
+            return match[0]
+        return re.sub(".", " ", match[0])
+
+    return pattern.sub(blanked, text)

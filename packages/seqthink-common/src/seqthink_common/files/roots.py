@@ -26,7 +26,9 @@ _WINDOWS_TREES = ("SYSTEMROOT", "PROGRAMFILES", "PROGRAMFILES(X86)", "PROGRAMDAT
 
 def expand_home(path: str) -> str:
     """Expand `~` and `~/x`. Unlike a shell, leave `~x` alone: it is a valid folder name."""
-    return os.path.expanduser(path) if path == "~" or path.startswith(("~/", "~" + os.sep)) else path
+    if path == "~" or path.startswith(("~/", "~" + os.sep)):
+        return os.path.expanduser(path)
+    return path
 
 
 def real_path(path: str) -> Path:
@@ -35,16 +37,24 @@ def real_path(path: str) -> Path:
 
 def could_be_a_project(folder: Path) -> bool:
     """False for the folders that clients start servers in when no project is open."""
+    if folder.parent == folder:
+        return False
+    if real_path("~").is_relative_to(folder):
+        return False
+    if folder in map(real_path, _CONTAINERS):
+        return False
+    return not _is_in_system_tree(folder) and not _is_in_mac_application(folder)
+
+
+def _is_in_system_tree(folder: Path) -> bool:
     trees = list(_SYSTEM_TREES)
     if sys.platform == "win32":
         trees += [os.environ[name] for name in _WINDOWS_TREES if os.environ.get(name)]
-    return not (
-        folder.parent == folder
-        or real_path("~").is_relative_to(folder)
-        or any(folder == real_path(container) for container in _CONTAINERS)
-        or any(folder.is_relative_to(real_path(tree)) for tree in trees)
-        or any(part.endswith(".app") and below == "Contents" for part, below in pairwise(folder.parts))
-    )
+    return any(folder.is_relative_to(real_path(tree)) for tree in trees)
+
+
+def _is_in_mac_application(folder: Path) -> bool:
+    return any(name.endswith(".app") and below == "Contents" for name, below in pairwise(folder.parts))
 
 
 @dataclass(frozen=True)
@@ -55,13 +65,16 @@ class Roots:
 
     @classmethod
     def choose(cls, given: Sequence[Path]) -> Self:
+        """The `given` folders, or else the working directory if that could be a project."""
         if given:
             return cls(tuple(dict.fromkeys(given)))
         try:
             working = real_path(os.getcwd())
         except OSError:
             return cls(())
-        return cls((working,) if could_be_a_project(working) else ())
+        if not could_be_a_project(working):
+            return cls(())
+        return cls((working,))
 
     @property
     def first(self) -> Path:
@@ -72,11 +85,16 @@ class Roots:
     @property
     def project(self) -> str:
         """The name under which sessions and receipts are filed. Empty without a root."""
-        return valid_unicode(os.path.normcase(self.folders[0])) if self.folders else ""
+        if not self.folders:
+            return ""
+        return valid_unicode(os.path.normcase(self.first))
 
     def holding(self, real: Path) -> Path | None:
         """The root that a real path lies in."""
-        return next((folder for folder in self.folders if real.is_relative_to(folder)), None)
+        for folder in self.folders:
+            if real.is_relative_to(folder):
+                return folder
+        return None
 
     def resolve(self, path: str) -> Path:
         """The real path that a caller means, which need not exist. Raises ToolError when it leaves the roots."""
@@ -97,4 +115,6 @@ class Roots:
         if not (self.folders and real.is_relative_to(self.first)):
             return str(real)
         relative = real.relative_to(self.first)
-        return ("./" if relative.parts[:1] == ("~",) else "") + relative.as_posix()
+        if relative.parts[:1] == ("~",):  # Alone, it would be read as the home folder.
+            return f"./{relative.as_posix()}"
+        return relative.as_posix()

@@ -4,7 +4,7 @@ import asyncio
 import inspect
 import logging
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any, cast
 
 from seqthink_common.cli.program import Program
@@ -17,7 +17,7 @@ from seqthink_common.server.arguments import read_arguments
 from seqthink_common.server.replies import DataReply, Reply, TextReply, text_blocks
 from seqthink_common.server.service import CALL_SECONDS, Call, Service, Tool
 from seqthink_common.state.metrics import Metrics
-from seqthink_common.text import compact_json, did_you_mean, shorten
+from seqthink_common.text import did_you_mean, shorten
 
 _LONGEST_ERROR = 8_000
 
@@ -25,6 +25,8 @@ log = logging.getLogger(__name__)
 
 
 class Dispatcher:
+    """Holds a program's service, and runs its tools for every transport and for the command line."""
+
     def __init__(self, program: Program, settings: Settings) -> None:
         self.program = program
         self.settings = settings
@@ -35,29 +37,14 @@ class Dispatcher:
         self._tools = {tool.name: tool for tool in self.service.tools}
 
     async def call(self, name: str, arguments: Mapping[str, Any], call: Call) -> Reply:
-        """Every failure comes back as an error reply. Only cancellation is raised."""
-        if (tool := self._tools.get(name)) is None:
+        """Run the tool called `name`. Every failure comes back as an error reply; only cancellation is raised."""
+        tool = self._tools.get(name)
+        if tool is None:
             listed = [tool.name for tool in self.service.tools if tool.listed]
             hint = f"{did_you_mean(name, listed)} This server has {', '.join(listed)}."
             return self._error(f"There is no tool {shorten(name, 80)}.{hint}")
         started = time.perf_counter()
-        deadline = asyncio.timeout(CALL_SECONDS)
-        try:
-            async with deadline:
-                reply = await self._run(tool, arguments, call)
-        except SeqthinkError as error:
-            reply = self._error(str(error))
-        except Exception:
-            if deadline.expired():
-                reply = self._error(
-                    f"{name} did not finish within {CALL_SECONDS} seconds, and may still take effect. "
-                    "Check before you repeat it, or ask for less at once."
-                )
-            else:
-                log.exception("%s failed", name)
-                reply = self._error(
-                    f"{name} failed because of a bug in {self.program.command}. Its log has the details."
-                )
+        reply = await self._run_in_time(tool, arguments, call)
         self.metrics.record(
             name,
             seconds=time.perf_counter() - started,
@@ -68,7 +55,10 @@ class Dispatcher:
         return reply
 
     async def use_roots(self, roots: Roots) -> None:
-        """Builds the service again. The old one may share workers with it, so it is closed only at the end."""
+        """Build the service again for other roots.
+
+        The old one may share workers with it, so it stays open until the end.
+        """
         self.settings.roots = roots
         self._replaced_service = self.service
         self.service = await asyncio.to_thread(self.program.build, self.settings)
@@ -83,6 +73,23 @@ class Dispatcher:
             self.metrics.close()
             if self._ledger:
                 self._ledger.close()
+
+    async def _run_in_time(self, tool: Tool[Any], arguments: Mapping[str, Any], call: Call) -> Reply:
+        deadline = asyncio.timeout(CALL_SECONDS)
+        try:
+            async with deadline:
+                return await self._run(tool, arguments, call)
+        except SeqthinkError as error:
+            return self._error(str(error))
+        except Exception:
+            if deadline.expired():
+                return self._error(
+                    f"{tool.name} did not finish within {CALL_SECONDS} seconds, and may still take effect. "
+                    "Check before you repeat it, or ask for less at once."
+                )
+            log.exception("%s failed", tool.name)
+            command = self.program.command
+            return self._error(f"{tool.name} failed because of a bug in {command}. Its log has the details.")
 
     async def _run(self, tool: Tool[Any], given: Mapping[str, Any], call: Call) -> Reply:
         arguments, unknown = read_arguments(tool.arguments, given)
@@ -109,28 +116,44 @@ class Dispatcher:
         return reply
 
     def _add_receipt(self, tool: Tool[Any], reply: Reply, call: Call) -> None:
-        if not (reply.observed and self._ledger):
+        """Store what the tool observed in the ledger, and put the receipt's id in the reply."""
+        if reply.observed is None or self._ledger is None:
             return
-        shown = _quotable(reply.data) if isinstance(reply, DataReply) else "\n".join(text_blocks(reply))
-        receipt = self._ledger.record(tool.name, reply.observed, shown, Origin(self.settings.roots.project, call.chat))
-        if receipt and not reply.observed.edited:  # An edit is kept for the record, and is not worth citing.
-            if isinstance(reply, DataReply):
-                reply.data["receipt"] = receipt
-            else:
-                reply.notes.append(f"receipt: {receipt}")
+        origin = Origin(self.settings.roots.project, call.chat)
+        receipt = self._ledger.record(tool.name, reply.observed, _quotable(reply), origin)
+        if not receipt or reply.observed.edited:  # An edit is kept for the record, and is not worth citing.
+            return
+        if isinstance(reply, DataReply):
+            reply.data["receipt"] = receipt
+        else:
+            reply.notes.append(f"receipt: {receipt}")
 
     def _error(self, message: str) -> Reply:
         return TextReply(shorten(self.settings.mask_secrets(message), _LONGEST_ERROR), is_error=True)
 
 
-def _quotable(data: dict[str, Any]) -> str:
-    """The JSON, then each string that it had to escape: a model quotes either form."""
-    pieces = [compact_json(data)]
-    pending: list[object] = [data]
+def _quotable(reply: Reply) -> str:
+    """The text that a model may quote from a reply.
+
+    For data, that is the JSON and then each string that it had to escape, since a model quotes either form.
+    """
+    pieces = text_blocks(reply)
+    if isinstance(reply, DataReply):
+        pieces += filter(_needs_escapes, _strings_in(reply.data))
+    return "\n".join(pieces)
+
+
+def _strings_in(data: object) -> Iterator[str]:
+    pending = [data]
     while pending:
         value = pending.pop()
-        if isinstance(value, dict | list | tuple):
-            pending.extend(reversed(value.values() if isinstance(value, dict) else value))
-        elif isinstance(value, str) and not (value.isprintable() and '"' not in value and "\\" not in value):
-            pieces.append(value)
-    return "\n".join(pieces)
+        if isinstance(value, str):
+            yield value
+        elif isinstance(value, dict):
+            pending.extend(reversed(value.values()))
+        elif isinstance(value, list | tuple):
+            pending.extend(reversed(value))
+
+
+def _needs_escapes(text: str) -> bool:
+    return '"' in text or "\\" in text or not text.isprintable()

@@ -18,6 +18,8 @@ raw_log = logging.getLogger("seqthink.raw")
 
 
 class _DroppingHandler(logging.Handler):
+    """Writes records from a thread of its own, and drops new ones while too many are waiting."""
+
     def __init__(self, mask: Callable[[str], str]) -> None:
         super().__init__()
         self._mask = mask
@@ -26,13 +28,15 @@ class _DroppingHandler(logging.Handler):
         self._writer.start()
 
     def emit(self, record: logging.LogRecord) -> None:
-        if self._lines.qsize() < _BACKLOG:
-            line = record.getMessage() if record.name == raw_log.name else inert(self.format(record))
-            self._lines.put(self._mask(line)[:_LONGEST_RECORD] + "\n")
+        if self._lines.qsize() >= _BACKLOG:
+            return
+        is_raw = record.name == raw_log.name
+        line = record.getMessage() if is_raw else inert(self.format(record))
+        self._lines.put(self._mask(line)[:_LONGEST_RECORD] + "\n")
 
     def _write(self) -> None:
         # Not sys.stderr: a thread stuck inside its lock would abort the interpreter's exit.
-        while (line := self._lines.get()) is not None:
+        for line in iter(self._lines.get, None):
             with contextlib.suppress(OSError):
                 os.write(2, line.encode(errors="replace"))
 
@@ -43,6 +47,7 @@ class _DroppingHandler(logging.Handler):
 
 @contextlib.contextmanager
 def logging_to_stderr(command: str, mask: Callable[[str], str]) -> Iterator[None]:
+    """Send every log record to stderr while the block runs, with its secrets hidden by `mask`."""
     handler = _DroppingHandler(mask)
     handler.setFormatter(logging.Formatter(f"{command}: %(levelname)s: %(message)s"))
     raw_log.setLevel(logging.INFO)

@@ -43,13 +43,16 @@ Reply = DataReply | TextReply
 
 
 def text_blocks(reply: Reply) -> list[str]:
+    """The reply as the model reads it: its payload, and then its notes if it has any."""
     if isinstance(reply, DataReply):
         return [compact_json(reply.data)]
-    return [reply.text, "\n".join(reply.notes)] if reply.notes else [reply.text]
+    if reply.notes:
+        return [reply.text, "\n".join(reply.notes)]
+    return [reply.text]
 
 
 def without_empty(**values: Any) -> dict[str, Any]:
-    """Our own reply keys are left out when they have nothing to say. Zero and False say something."""
+    """The given reply keys, without those that have nothing to say. Zero and False say something."""
     return {key: value for key, value in values.items() if value not in (None, "", [], {}, ())}
 
 

@@ -18,13 +18,17 @@ _TYPES = {str: "string", int: "integer", float: "number", bool: "boolean", dict:
 def portable_schema(
     model: type[Arguments], only: Sequence[str] | None = None, *, snake_case: bool = False
 ) -> dict[str, Any]:
-    """`only` names the fields to list. A field's `json_schema_extra` overrides what is derived for it."""
-    fields = {name if snake_case else to_camel(name): model.model_fields[name] for name in only or model.model_fields}
-    schema: dict[str, Any] = {
-        "type": "object",
-        "properties": {name: _property(field, snake_case) for name, field in fields.items()},
-    }
-    if required := [name for name, field in fields.items() if field.is_required()]:
+    """The schema of a model's fields, or of `only` some. A field's `json_schema_extra` overrides what is derived."""
+    properties = {}
+    required = []
+    for name in only or model.model_fields:
+        field = model.model_fields[name]
+        listed_name = name if snake_case else to_camel(name)
+        properties[listed_name] = _property(field, snake_case)
+        if field.is_required():
+            required.append(listed_name)
+    schema: dict[str, Any] = {"type": "object", "properties": properties}
+    if required:
         schema["required"] = required
     return schema
 

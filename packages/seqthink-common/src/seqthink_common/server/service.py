@@ -30,7 +30,9 @@ class Connection:
 
     def state(self, kind: type[T]) -> T:
         """This connection's one instance of a class, made on first use."""
-        return cast(T, self._state.get(kind) or self._state.setdefault(kind, kind()))
+        if kind not in self._state:
+            self._state.setdefault(kind, kind())  # Another thread may have been quicker.
+        return cast(T, self._state[kind])
 
 
 async def _no_progress(done: float, total: float | None, message: str) -> None:
@@ -39,6 +41,8 @@ async def _no_progress(done: float, total: float | None, message: str) -> None:
 
 @dataclass
 class Call:
+    """What a tool knows about one call, besides its arguments."""
+
     connection: Connection
     progress: Callable[[float, float | None, str], Awaitable[None]] = _no_progress
     draws_apps: bool = False
@@ -68,6 +72,8 @@ READS_LOCALLY = Effects(read_only=True, destructive=False, idempotent=True, open
 
 @dataclass(frozen=True)
 class Tool(Generic[A]):
+    """One tool: how it is advertised, and the function that runs it."""
+
     name: str
     description: str
     arguments: type[A]
@@ -86,8 +92,12 @@ class Tool(Generic[A]):
 
     def definition(self) -> dict[str, Any]:
         """The entry in `tools/list`."""
-        annotations = {"readOnlyHint": self.effects.read_only, "openWorldHint": self.effects.open_world}
-        annotations |= {"destructiveHint": self.effects.destructive, "idempotentHint": self.effects.idempotent}
+        annotations = {
+            "readOnlyHint": self.effects.read_only,
+            "openWorldHint": self.effects.open_world,
+            "destructiveHint": self.effects.destructive,
+            "idempotentHint": self.effects.idempotent,
+        }
         definition = {
             "name": self.name,
             "description": self.description,
@@ -101,7 +111,9 @@ class Tool(Generic[A]):
             meta[ALWAYS_LOAD] = True
         if "max_length" in self.arguments.model_fields:
             meta["anthropic/maxResultSizeChars"] = _LONGEST_REPLY
-        return definition | ({"_meta": meta} if meta else {})
+        if meta:
+            definition["_meta"] = meta
+        return definition
 
 
 @dataclass(frozen=True)
@@ -141,6 +153,8 @@ async def _nothing_to_close() -> None:
 
 @dataclass(frozen=True)
 class Service:
+    """All that one running server offers to its clients."""
+
     tools: Sequence[Tool[Any]]
     instructions: str | None = None
     prompts: Sequence[Prompt] = ()

@@ -10,7 +10,7 @@ import sys
 import threading
 import traceback
 from collections.abc import Callable
-from typing import IO, Any, ParamSpec, TypeVar, cast
+from typing import IO, Any, NamedTuple, ParamSpec, TypeVar, cast
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -26,8 +26,15 @@ class _NeverBegunError(WorkerLost):
     """The process was gone before it took the job, so another can try."""
 
 
+class _Job(NamedTuple):
+    seconds: float
+    work: Callable[..., object]
+    arguments: tuple[object, ...]
+    options: dict[str, object]
+
+
 class Workers:
-    """Processes start on first use, or on `start`, and are kept for the next. Safe to share between threads.
+    """A pool of processes, which start on first use and are kept for the next. Safe to share between threads.
 
     Each first runs `preparation`, a line of our own Python such as a slow import.
     """
@@ -44,55 +51,63 @@ class Workers:
     def start(self, count: int) -> None:
         """Gets this many processes ready ahead of their first jobs, without waiting for them."""
         with self._lock:
-            self._idle += [self._spawn() for _ in range(count - len(self._idle) - len(self._busy))]
+            while len(self._idle) + len(self._busy) < count:
+                self._idle.append(self._spawn())
 
     def run(self, seconds: float, work: Callable[P, T], *arguments: P.args, **options: P.kwargs) -> T:
-        """`work` must be a top-level function. Raises WorkerLost, or what `work` raises."""
-        for _ in range(self._most_idle + 1):
+        """Call `work`, a top-level function, in a worker. Raises WorkerLost, or what `work` raises."""
+        job = _Job(seconds, work, arguments, options)
+        for _ in range(self._most_idle + 1):  # Every idle process may have died while it waited.
             with contextlib.suppress(_NeverBegunError):
-                return cast(T, self._exchange(self._take(), (seconds, work, arguments, options), keep=True))
+                return cast(T, self._exchange(self._take(), job, keep=True))
         raise WorkerLost
 
     async def run_async(self, seconds: float, work: Callable[[Any], T], argument: object, *, keep: bool) -> T:
         """Like `run`, but cancelling it ends the work. Without `keep`, the process ends too, and frees its memory."""
+        job = _Job(seconds, work, (argument,), {})
         for _ in range(self._most_idle + 1):
             with contextlib.suppress(_NeverBegunError):
-                return cast(T, await self._exchange_on_a_thread((seconds, work, (argument,), {}), keep))
+                return cast(T, await self._exchange_on_a_thread(job, keep))
         raise WorkerLost
 
-    async def _exchange_on_a_thread(self, request: object, keep: bool) -> object:
+    async def _exchange_on_a_thread(self, job: _Job, keep: bool) -> object:
         import asyncio
 
         process = self._take()
-        job = asyncio.ensure_future(asyncio.to_thread(self._exchange, process, request, keep))
+        exchange = asyncio.ensure_future(asyncio.to_thread(self._exchange, process, job, keep))
         try:
-            return await asyncio.shield(job)
+            return await asyncio.shield(exchange)
         except asyncio.CancelledError:
             with self._lock:
-                if process in self._busy and not job.done():
+                if process in self._busy and not exchange.done():
                     process.kill()
-            await asyncio.gather(job, return_exceptions=True)
+            await asyncio.gather(exchange, return_exceptions=True)
             raise
 
     def close(self) -> None:
         with self._lock:
-            idle, self._idle, self._is_closed = self._idle, [], True
+            self._is_closed = True
+            idle, self._idle = self._idle, []
             for process in self._busy:
                 process.kill()  # The thread that waits for it does the rest.
         for process in idle:
             _end(process)
 
-    def _exchange(self, process: subprocess.Popen[bytes], request: object, keep: bool) -> object:
-        has_begun = is_sound = False
+    def _exchange(self, process: subprocess.Popen[bytes], job: _Job, keep: bool) -> object:
+        """Send a job to a process and wait for its outcome. With `keep`, the process is then free for another."""
+        has_begun = False
+        is_sound = False
         try:
             requests, replies = cast(tuple[IO[bytes], IO[bytes]], (process.stdin, process.stdout))
-            pickle.dump(request, requests)
+            pickle.dump(job, requests)
             requests.flush()
             has_begun = bool(replies.read(1))
             result, error = pickle.load(replies)
             is_sound = True
         except (OSError, EOFError, pickle.UnpicklingError) as cause:
-            raise (WorkerLost if has_begun else _NeverBegunError) from cause
+            if has_begun:
+                raise WorkerLost from cause
+            raise _NeverBegunError from cause
         finally:
             self._release(process, keep and is_sound)
         if error:
@@ -123,7 +138,7 @@ class Workers:
 
 
 def _end(process: subprocess.Popen[bytes]) -> None:
-    """A worker that is between jobs leaves at the end of its input."""
+    """Close a worker's pipes and wait for it. One that is between jobs leaves at the end of its input."""
     for pipe in filter(None, (process.stdin, process.stdout)):
         with contextlib.suppress(OSError):
             pipe.close()
@@ -131,6 +146,7 @@ def _end(process: subprocess.Popen[bytes]) -> None:
 
 
 def serve() -> None:
+    """The main loop of a worker process: read a job, run it, and write its result or its error."""
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     with (
         open(os.devnull, "wb") as nowhere,
@@ -154,7 +170,7 @@ def serve() -> None:
 
 
 def _portable(error: Exception) -> Exception:
-    """With its traceback as a note, for the server's log. Some libraries' errors cannot be pickled."""
+    """A copy of `error` that can be pickled, with its traceback as a note for the server's log."""
     origin = traceback.format_exc()
     try:
         error = pickle.loads(pickle.dumps(error))

@@ -1,1 +1,5 @@
-"""Our own files: the state folders and the SQLite stores in them."""
+"""Our own files. `home` names the state folders, and `database` opens a versioned SQLite store in one of them.
+
+`store_files` notices when a store is moved or deleted while it is open. `metrics` is the one store that every server
+has.
+"""

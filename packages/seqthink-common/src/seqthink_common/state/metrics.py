@@ -4,9 +4,8 @@ import logging
 import math
 import threading
 from collections import Counter, defaultdict
-from itertools import accumulate
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from seqthink_common.errors import StoreError
 from seqthink_common.state.database import Database
@@ -23,29 +22,38 @@ CREATE TABLE counts (
 log = logging.getLogger(__name__)
 
 
+class _Tally(NamedTuple):
+    """What one row of the store counts. Only latencies have more than one bucket."""
+
+    tool: str
+    measure: str
+    bucket: int = 0
+
+
 class Metrics:
     """Counts gather in memory and are added to the store off the call's path."""
 
     def __init__(self, path: Path | None) -> None:
         self._database = Database(path, [_SCHEMA], durable=False, patience=2)
         self._lock = threading.Lock()
-        self._pending: Counter[tuple[str, str, int]] = Counter()
+        self._pending: Counter[_Tally] = Counter()
         self._timer: threading.Timer | None = None
         self._reported_fault = False
 
     def record(self, tool: str, *, seconds: float, characters: int, failed: bool, cache_hit: bool) -> None:
         bucket = round(math.log(max(seconds * 1e6, 1), _BUCKET_GROWTH))
         with self._lock:
-            self._pending[tool, "microseconds", bucket] += 1
-            self._pending[tool, "characters", 0] += characters
-            self._pending[tool, "errors", 0] += failed
-            self._pending[tool, "cache_hits", 0] += cache_hit
+            self._pending[_Tally(tool, "microseconds", bucket)] += 1
+            self._pending[_Tally(tool, "characters")] += characters
+            self._pending[_Tally(tool, "errors")] += failed
+            self._pending[_Tally(tool, "cache_hits")] += cache_hit
             if self._timer is None:
                 self._timer = threading.Timer(_FLUSH_SECONDS, self._flush)
                 self._timer.daemon = True
                 self._timer.start()
 
     def report(self) -> dict[str, Any]:
+        """Each tool's figures over every process that has used this store, as `stats --json` prints them."""
         self._flush()
         counts: dict[str, dict[str, dict[int, int]]] = defaultdict(lambda: defaultdict(dict))
         with self._database.read() as sql:
@@ -89,8 +97,11 @@ def _summarize(measures: dict[str, dict[int, int]]) -> dict[str, Any]:
     }
 
 
-def _percentile(buckets: dict[int, int], position: float) -> float:
-    bucket = next(
-        bucket for bucket, seen in zip(buckets, accumulate(buckets.values()), strict=True) if seen >= position
-    )
-    return round(_BUCKET_GROWTH**bucket / 1000, 2)
+def _percentile(calls_by_bucket: dict[int, int], position: float) -> float:
+    """The latency in milliseconds of the call at `position`, counting from the quickest."""
+    calls_so_far = 0
+    for bucket, calls in calls_by_bucket.items():
+        calls_so_far += calls
+        if calls_so_far >= position:
+            return round(_BUCKET_GROWTH**bucket / 1000, 2)
+    raise ValueError(f"There are fewer than {position} calls.")

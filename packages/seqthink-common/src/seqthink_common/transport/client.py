@@ -16,12 +16,13 @@ from pydantic import ValidationError
 from seqthink_common.errors import SeqthinkError, SettingError
 from seqthink_common.text import one_line
 
+_LONGEST_QUOTE = 200
 _PATIENCE_SECONDS = 120
 """Long enough for npx or uvx to download the server first."""
 
 
 class NoAnswer(SeqthinkError):
-    """Completes the sentence "The server ..."."""
+    """A server gave no list of tools. The message completes the sentence "The server ...", and has no full stop."""
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ class Answer:
 
 
 def list_tools(command: Sequence[str]) -> dict[str, str]:
-    """Each tool's name and description. Raises SettingError."""
+    """Start the server that `command` runs, and give each of its tools' descriptions by name. Raises SettingError."""
     try:
         answer = greet(command, os.environ, os.curdir, sys.stderr, _PATIENCE_SECONDS)
     except NoAnswer as error:
@@ -50,18 +51,19 @@ def greet(command: Sequence[str], environment: Mapping[str, str], folder: str, l
     try:
         return asyncio.run(asyncio.wait_for(_greet(server, cast(TextIO, log), stray_lines), seconds))
     except Exception as error:  # Whatever the other program does wrong comes out here.
-        cause: BaseException = error
-        while isinstance(cause, BaseExceptionGroup):
-            cause = cause.exceptions[0]
         if stray_lines:
-            problem = f"answered with something else: {one_line(stray_lines[0], 200)}"
-        elif isinstance(cause, TimeoutError):
-            problem = f"did not answer within {seconds} seconds"
-        elif isinstance(cause, OSError):
-            problem = f"cannot be started ({cause.strerror}: {cause.filename or command[0]})"
-        else:
-            problem = f"ended without answering ({one_line(str(cause), 200)})"
-        raise NoAnswer(problem) from error
+            raise NoAnswer(f"answered with something else: {one_line(stray_lines[0], _LONGEST_QUOTE)}") from error
+        raise NoAnswer(_describe(error, command[0], seconds)) from error
+
+
+def _describe(cause: BaseException, program: str, seconds: float) -> str:
+    while isinstance(cause, BaseExceptionGroup):
+        cause = cause.exceptions[0]
+    if isinstance(cause, TimeoutError):
+        return f"did not answer within {seconds} seconds"
+    if isinstance(cause, OSError):
+        return f"cannot be started ({cause.strerror}: {cause.filename or program})"
+    return f"ended without answering ({one_line(str(cause), _LONGEST_QUOTE)})"
 
 
 async def _greet(server: StdioServerParameters, log: TextIO, stray_lines: list[str]) -> Answer:

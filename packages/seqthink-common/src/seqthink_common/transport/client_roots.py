@@ -21,6 +21,8 @@ log = logging.getLogger(__name__)
 
 
 class ClientRoots:
+    """Gives a server without a root the folders that its client has open."""
+
     def __init__(self, dispatcher: Dispatcher) -> None:
         self._dispatcher = dispatcher
         self._client_answers = True
@@ -29,11 +31,13 @@ class ClientRoots:
     async def adopt(
         self, context: ServerRequestContext[Any, Any], call: types.CallToolRequestParams
     ) -> types.InputRequiredResult | None:
-        """On the stateless protocol, returns the question. The client then repeats its call with the answer."""
+        """Take the client's folders as the roots before `call` runs, if the server needs some.
+
+        On the stateless protocol a server cannot ask, so this returns the question, to be sent as the call's result.
+        The client then repeats its call with the answer.
+        """
         async with self._turn:
-            capabilities = context.session.client_capabilities
-            is_offered = capabilities is not None and capabilities.roots is not None and self._client_answers
-            if not is_offered or self._dispatcher.settings.roots.folders or not self._dispatcher.program.uses_roots:
+            if not self._needs_roots() or not self._offers_roots(context):
                 return None
             answer: object
             if context.session.can_send_request:
@@ -42,9 +46,18 @@ class ClientRoots:
                 return types.InputRequiredResult(input_requests={_REQUEST_KEY: types.ListRootsRequest()})
             else:
                 answer = call.input_responses.get(_REQUEST_KEY)
-            if isinstance(answer, types.ListRootsResult) and (folders := list(_usable_folders(answer))):
-                await self._dispatcher.use_roots(Roots.choose(folders))
+            if isinstance(answer, types.ListRootsResult):
+                folders = list(_usable_folders(answer))
+                if folders:
+                    await self._dispatcher.use_roots(Roots.choose(folders))
             return None
+
+    def _needs_roots(self) -> bool:
+        return self._dispatcher.program.uses_roots and not self._dispatcher.settings.roots.folders
+
+    def _offers_roots(self, context: ServerRequestContext[Any, Any]) -> bool:
+        capabilities = context.session.client_capabilities
+        return self._client_answers and capabilities is not None and capabilities.roots is not None
 
     async def _ask(self, context: ServerRequestContext[Any, Any]) -> types.ListRootsResult | None:
         try:
@@ -57,7 +70,10 @@ class ClientRoots:
 
 
 def _usable_folders(answer: types.ListRootsResult) -> Iterator[Path]:
-    """A client with no project open may offer the home folder, which is no better than a working directory there."""
+    """The local project folders in an answer.
+
+    A client with no project open may offer the home folder, which is none.
+    """
     from urllib.request import url2pathname
 
     for root in answer.roots:

@@ -25,7 +25,7 @@ _GRACE_SECONDS = 1
 
 
 def listen(address: Address) -> socket.socket:
-    """Raises SettingError."""
+    """Open the listening socket. Raises SettingError."""
     family = socket.AF_INET6 if ":" in address.host else socket.AF_INET
     try:
         listener = socket.create_server((address.host, address.port), family=family)
@@ -72,7 +72,7 @@ class _Uvicorn(uvicorn.Server):
 
 
 class _Connections:
-    """One for each handshake session, and a new one for each stateless request.
+    """The open connections: one for each handshake session, and a new one for each stateless request.
 
     The SDK does not say when a session ends. But it keeps one `client_params` object for just as long as the session,
     or the stateless request, lasts; so a connection is tied to the life of that.
@@ -92,7 +92,10 @@ class _Connections:
 
 
 def _guarded(handle: ASGIApp, endpoint: Endpoint) -> ASGIApp:
-    """The SDK's own Host check needs every address listed, which a server bound to all of them cannot do."""
+    """Let through to `handle` only the requests that `endpoint` accepts.
+
+    The SDK's own Host check needs every address listed, which a server bound to all of them cannot do.
+    """
 
     async def application(scope: Scope, receive: Receive, send: Send) -> None:
         refusal = endpoint.refusal(scope["headers"], arrived_at=scope["server"][0])
@@ -108,6 +111,8 @@ def _guarded(handle: ASGIApp, endpoint: Endpoint) -> ASGIApp:
 
 
 def _with_mended_body(receive: Receive) -> Receive:
+    """Make `receive` give a request's body in one piece, without the escapes that the SDK's parser refuses."""
+
     async def receive_whole() -> Message:
         # An escape can lie across two chunks. Past the limit, the SDK refuses what has come so far.
         body = bytearray()

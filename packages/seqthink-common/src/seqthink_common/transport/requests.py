@@ -8,16 +8,21 @@ from dataclasses import dataclass
 import pydantic_core
 
 _KEPT_OF_EACH_END = 4096
-_ID_AT_END = re.compile(rb'[,{]\s*"id"\s*:\s*(-?\d{1,18}|"(?:[^"\\]|\\.)*")\s*(?:,\s*"\w+"\s*:\s*"[^"\\]*"\s*)*\}\s*\Z')
+
+_ID = rb'-?\d{1,18}|"(?:[^"\\]|\\.)*"'
+_SHORT_FIELD = rb',\s*"\w+"\s*:\s*"[^"\\]*"\s*'  # Such as "jsonrpc": "2.0".
+_ID_AT_END = re.compile(rb'[,{]\s*"id"\s*:\s*(%b)\s*(?:%b)*\}\s*\Z' % (_ID, _SHORT_FIELD))
+
 _SURROGATE_ESCAPE = re.compile(rb"\\ud[89a-f]", re.IGNORECASE)
 # An escaped backslash and a whole pair are matched only to step over them.
-_ESCAPES = re.compile(
-    rb"\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(?P<lone>\\ud[89a-f][0-9a-f]{2})", re.IGNORECASE
-)
+_ESCAPED_BACKSLASH = rb"\\\\"
+_SURROGATE_PAIR = rb"\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}"
+_LONE_SURROGATE = rb"(?P<lone>\\ud[89a-f][0-9a-f]{2})"
+_ESCAPES = re.compile(b"|".join([_ESCAPED_BACKSLASH, _SURROGATE_PAIR, _LONE_SURROGATE]), re.IGNORECASE)
 
 
 def without_lone_surrogates(request: bytes) -> bytes:
-    """JavaScript clients send half an emoji when they cut a string. It becomes U+FFFD, at the same length."""
+    """Turn each escaped half of an emoji into U+FFFD. JavaScript clients send one when they cut a string."""
     if not _SURROGATE_ESCAPE.search(request):
         return request
     return _ESCAPES.sub(lambda match: rb"\ufffd" if match["lone"] else match[0], request)
@@ -64,11 +69,20 @@ class LineSplitter:
 
 
 def _request_id(start: bytes, end: bytes) -> int | str | None:
+    """The id of a request of which only the two ends are known.
+
+    >>> _request_id(b'{"id": 7, "params": {"te', b'xt"}}'), _request_id(b'{"params": {"te', b'xt"}, "id": "a"}')
+    (7, 'a')
+    """
     request_id = None
+    at_end = _ID_AT_END.search(end)
     with contextlib.suppress(ValueError):
-        if match := _ID_AT_END.search(end):
-            request_id = pydantic_core.from_json(match[1])
+        if at_end:
+            request_id = pydantic_core.from_json(at_end[1])
         else:
             fields = pydantic_core.from_json(without_lone_surrogates(start), allow_partial=True)
-            request_id = fields.get("id") if isinstance(fields, dict) else None
-    return request_id if type(request_id) in (int, str) else None
+            if isinstance(fields, dict):
+                request_id = fields.get("id")
+    if type(request_id) not in (int, str):
+        return None
+    return request_id

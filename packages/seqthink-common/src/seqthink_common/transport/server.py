@@ -22,8 +22,11 @@ from seqthink_common.transport.client_roots import ClientRoots
 Context = ServerRequestContext[Any, Any]
 T = TypeVar("T")
 
+_LONGEST_ID = 200
+
 
 def build_server(dispatcher: Dispatcher, connection_of: Callable[[Context], Connection]) -> Server[Any]:
+    """The SDK's server for a service. `connection_of` tells which client a request belongs to."""
     handlers = _Handlers(dispatcher, connection_of)
     service = dispatcher.service
     server: Server[Any] = Server(
@@ -82,17 +85,12 @@ class _Handlers:
         return _result(await self._dispatcher.call(params.name, params.arguments or {}, call))
 
     async def list_prompts(self, context: Context, params: object) -> types.ListPromptsResult:
-        prompts = [
-            types.Prompt(
-                name=prompt.name,
-                description=prompt.description,
-                arguments=[
-                    types.PromptArgument(name=name, description=description, required=False)
-                    for name, description in prompt.arguments.items()
-                ],
-            )
-            for prompt in self._service.prompts
-        ]
+        prompts = []
+        for prompt in self._service.prompts:
+            arguments = []
+            for name, description in prompt.arguments.items():
+                arguments.append(types.PromptArgument(name=name, description=description, required=False))
+            prompts.append(types.Prompt(name=prompt.name, description=prompt.description, arguments=arguments))
         return types.ListPromptsResult(prompts=prompts)
 
     async def get_prompt(self, context: Context, params: types.GetPromptRequestParams) -> types.GetPromptResult:
@@ -103,16 +101,14 @@ class _Handlers:
         raise MCPError(code=types.INVALID_PARAMS, message=f"There is no prompt {shorten(params.name, 80)}.")
 
     async def list_resources(self, context: Context, params: object) -> types.ListResourcesResult:
-        listed = [(one.uri, one.name, one.description, one.media_type) for one in self._resources.values()]
+        listed = []
+        for resource in self._resources.values():
+            listed.append(_listing(resource.uri, resource.name, resource.description, resource.media_type))
         for family in self._service.resource_families:
-            for key, description in (await _off_the_loop(family.recent)).items():
-                listed.append((family.prefix + key, key, valid_unicode(description), family.media_type))
-        return types.ListResourcesResult(
-            resources=[
-                types.Resource(uri=uri, name=name, description=description, mime_type=media_type)
-                for uri, name, description, media_type in listed
-            ]
-        )
+            recent = await _off_the_loop(family.recent)
+            for key, description in recent.items():
+                listed.append(_listing(family.prefix + key, key, description, family.media_type))
+        return types.ListResourcesResult(resources=listed)
 
     async def list_resource_templates(self, context: Context, params: object) -> types.ListResourceTemplatesResult:
         templates = [
@@ -134,10 +130,15 @@ class _Handlers:
         return types.ReadResourceResult(contents=[contents])
 
     def _read(self, uri: str) -> tuple[str, str]:
-        if resource := self._resources.get(uri):
+        """A resource's text and media type."""
+        resource = self._resources.get(uri)
+        if resource:
             return resource.read(), resource.media_type
         for family in self._service.resource_families:
-            if uri.startswith(family.prefix) and (text := family.read(uri.removeprefix(family.prefix))) is not None:
+            if not uri.startswith(family.prefix):
+                continue
+            text = family.read(uri.removeprefix(family.prefix))
+            if text is not None:
                 return text, family.media_type
         raise MCPError(code=types.INVALID_PARAMS, message="There is no such resource.", data={"uri": uri})
 
@@ -154,7 +155,14 @@ def _progress_of(context: Context) -> Callable[[float, float | None, str], Any]:
 
 
 def _an_id(value: object) -> str | None:
-    return valid_unicode(value[:200]) if isinstance(value, str) and value else None
+    """An id that a client sent, if it is usable as one."""
+    if not value or not isinstance(value, str):
+        return None
+    return valid_unicode(value[:_LONGEST_ID])
+
+
+def _listing(uri: str, name: str, description: str, media_type: str) -> types.Resource:
+    return types.Resource(uri=uri, name=name, description=valid_unicode(description), mime_type=media_type)
 
 
 def _text(text: str) -> types.TextContent:
@@ -162,6 +170,7 @@ def _text(text: str) -> types.TextContent:
 
 
 def _valid(data: object) -> Any:
+    """A copy of JSON data in which every string is valid Unicode."""
     return json.loads(valid_unicode(compact_json(data)))
 
 

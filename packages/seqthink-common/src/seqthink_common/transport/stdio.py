@@ -54,7 +54,8 @@ class _Requests:
         splitter = LineSplitter(LONGEST_LINE)
         while True:
             chunk = await self._read()
-            for line in splitter.feed(chunk) if chunk else splitter.finish():
+            lines = splitter.feed(chunk) if chunk else splitter.finish()
+            for line in lines:
                 if isinstance(line, OversizedRequest):
                     await self._refuse(line)
                 else:
@@ -73,7 +74,10 @@ class _Requests:
 
 @contextlib.asynccontextmanager
 async def _standard_input() -> AsyncIterator[_Read]:
-    """The event loop reads where it can. Handing each read and write to a thread is half the time of a small call."""
+    """Take over stdin, and give a function that reads it.
+
+    The event loop reads where it can, because handing each read and write to a thread is half the time of a small call.
+    """
     wire = os.dup(0)
     # Child processes must not read from the wire.
     with open(os.devnull, "rb") as null:
@@ -93,13 +97,13 @@ async def _standard_input() -> AsyncIterator[_Read]:
 
 
 async def _read_terminal(descriptor: int) -> bytes:
-    """A thread would wait for one more line before it let Ctrl-C end the server."""
+    """Read what is typed without a thread, which would wait for one more line before it let Ctrl-C end the server."""
     await anyio.wait_readable(descriptor)
     return os.read(descriptor, _CHUNK_BYTES)
 
 
 def _standard_output() -> "_PipeOutput | None":
-    """None leaves the output to the SDK."""
+    """Take over stdout if the event loop can write to it. None leaves the output to the SDK."""
     if sys.platform != "win32" and _is_pipe(1):
         wire = os.dup(1)
         os.set_blocking(wire, False)
