@@ -23,22 +23,29 @@ class InjectionFilter:
         return self.mode == "redact" or (tool_asks and self.mode == "auto")
 
     def incoming(self, given: dict[str, Any], *, redacts: bool = False) -> tuple[dict[str, Any], list[dict[str, str]]]:
-        """The arguments to store, and the `security_warnings` about them."""
+        """The arguments to store, and the `security_warnings` about them. `redacts` is whether the tool asks for it."""
         if self.mode == "off":
             return given, []
         redacts = self.redacts_on_disk(redacts)
-        warnings: dict[tuple[str, str], None] = {}
+        warnings: list[dict[str, str]] = []
 
         def inspect(text: str, place: str) -> str:
             found = _scan(text)
-            warnings.update({(place, one.kind): None for one in found})
-            return redact(text, found) if found and redacts else text
+            for injection in found:
+                warning = {"field": place, "pattern": injection.kind}
+                if warning not in warnings and len(warnings) < _MOST_WARNINGS:
+                    warnings.append(warning)
+            if found and redacts:
+                return redact(text, found)
+            return text
 
-        screened = _map_text(given, inspect, "")
-        return screened, [{"field": place, "pattern": kind} for place, kind in warnings][:_MOST_WARNINGS]
+        return _map_text(given, inspect, ""), warnings
 
     def outgoing(self, value: T) -> T:
-        """Call it before text is shortened, since half an injection is not recognised."""
+        """`value` as a model may read it.
+
+        Call it before text is shortened, since half an injection is not recognised.
+        """
         if self.mode in ("warn", "off"):
             return value
         if isinstance(value, dict):
@@ -47,33 +54,50 @@ class InjectionFilter:
 
 
 def _scan(text: str) -> list[Injection]:
-    return _scan_short(text) if len(text) <= _LONGEST_CACHED else find_injections(text)
+    if len(text) <= _LONGEST_CACHED:
+        return _scan_short(text)
+    return find_injections(text)
 
 
 _scan_short = functools.lru_cache(maxsize=2048)(find_injections)
 
 
 def _redacted(value: Any) -> Any:
+    """A copy of JSON data with every injection redacted."""
     kind = type(value)
     if kind is str:
-        return redact(value, found) if (found := _scan(value)) else value
+        found = _scan(value)
+        return redact(value, found) if found else value
     if kind is list:
-        return [*map(_redacted, value)]
-    if kind is dict:
-        return {_redacted(key) if " " in key else key: _redacted(item) for key, item in value.items()}
-    return value
+        return list(map(_redacted, value))
+    if kind is not dict:
+        return value
+    redacted = {}
+    for key, item in value.items():
+        if _is_free_text(key):
+            key = _redacted(key)
+        redacted[key] = _redacted(item)
+    return redacted
 
 
 def _map_text(value: Any, change: Callable[[str, str], str], place: str) -> Any:
+    """A copy of JSON data in which each text has gone through `change`, along with its place, such as "options.1"."""
     if isinstance(value, str):
-        return change(value, place[1:])
+        return change(value, place.removeprefix("."))
     if isinstance(value, list):
         return [_map_text(item, change, f"{place}.{index}") for index, item in enumerate(value)]
-    if isinstance(value, dict):
-        return {
-            (change(key, place[1:]) if " " in key else key): _map_text(
-                item, change, f"{place}.{'*' if ' ' in key else key}"
-            )
-            for key, item in value.items()
-        }
-    return value
+    if not isinstance(value, dict):
+        return value
+    mapped = {}
+    for key, item in value.items():
+        item_place = f"{place}.{key}"
+        if _is_free_text(key):
+            key = change(key, place.removeprefix("."))
+            item_place = f"{place}.*"  # A warning must not repeat the text.
+        mapped[key] = _map_text(item, change, item_place)
+    return mapped
+
+
+def _is_free_text(key: str) -> bool:
+    """Whether a key could hold a sentence, as one in a caller's `suggested_inputs` may."""
+    return " " in key

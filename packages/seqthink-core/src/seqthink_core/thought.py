@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from functools import cached_property
-from typing import Annotated, Any, ClassVar, Literal, Self, cast
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
@@ -14,8 +14,10 @@ LARGEST_THOUGHT = 256 * 1024
 _LARGEST_EXTRAS = 1024 * 1024
 _LARGEST_NUMBER = 1_000_000_000
 _MOST_ITEMS = 100
+_STORED_APART = {"thought", "thought_number", "total_thoughts", "next_thought_needed", "session_id"}
+_NO_CHOICE = ("", "none", "n/a", "null")
 _LINE_BREAK = re.compile(r"[\n•‣◦]")
-_LIST_MARKER = re.compile(r"(?:[-*+–]|\d{1,3}[.)])\s+")
+_LIST_MARKER = re.compile(r"^(?:[-*+–]|\d{1,3}[.)])\s+")
 _INDENTED_TEXT = re.compile(r"\n[ \t]+(?![-*+–•‣◦]\s|\d{1,3}[.)]\s)\S")
 _ID_LIST = re.compile(r"[Aa\d\s,;.]+")
 
@@ -36,9 +38,33 @@ def _without_blanks(items: list[str]) -> list[str]:
 
 
 def _split_ids(items: list[str]) -> list[str]:
-    return [
-        part for item in items for part in (re.findall(r"\w+", item) if _ID_LIST.fullmatch(item) else [item.strip()])
-    ]
+    """Take apart the items that are lists of ids themselves.
+
+    >>> _split_ids(["A1, A2", " the cache is warm "])
+    ['A1', 'A2', 'the cache is warm']
+    """
+    ids = []
+    for item in items:
+        if _ID_LIST.fullmatch(item):
+            ids += re.findall(r"\w+", item)
+        else:
+            ids.append(item.strip())
+    return ids
+
+
+def _split_list(text: str) -> list[str]:
+    r"""The items of a list that is written as one text. Indented lines mean that it is one item, such as code.
+
+    >>> _split_list("Assuming:\n- the cache is warm\n- clocks agree")
+    ['the cache is warm', 'clocks agree']
+    """
+    if _INDENTED_TEXT.search(text.strip()):
+        return [text]
+    lines = [line.strip() for line in _without_blanks(_LINE_BREAK.split(text))]
+    has_heading = len(lines) > 1 and lines[0].endswith(":")
+    if has_heading:
+        del lines[0]
+    return [_LIST_MARKER.sub("", line) for line in lines]
 
 
 Number = Annotated[int | None, Field(ge=1), AfterValidator(_bounded)]
@@ -122,19 +148,25 @@ class Thought(Arguments):
     @model_validator(mode="before")
     @classmethod
     def _drop_filler(cls, given: dict[str, Any]) -> dict[str, Any]:
-        is_filler = {
-            "score": given.get("score") in (0, "0") and given.get("thought_type") != "evaluation",
-            "current_step": isinstance(step := given.get("current_step"), dict) and not any(step.values()),
-        }
-        if isinstance(choice := given.get("selected_option"), str) and choice not in given.get("options", ()):
-            is_filler["selected_option"] = choice.strip().lower() in ("", "none", "n/a", "null")
-        return {name: value for name, value in given.items() if not is_filler.get(name)}
+        """Leave out the values that models send when they fill in every field, and that mean "none"."""
+        kept = dict(given)
+        if given.get("score") in (0, "0") and given.get("thought_type") != "evaluation":
+            del kept["score"]
+        step = given.get("current_step")
+        if isinstance(step, dict) and not any(step.values()):
+            del kept["current_step"]
+        choice = given.get("selected_option")
+        says_none = isinstance(choice, str) and choice.strip().lower() in _NO_CHOICE
+        if says_none and choice not in given.get("options", ()):
+            del kept["selected_option"]
+        return kept
 
     @field_validator("evidence", mode="before")
     @classmethod
     def _list_as_lines(cls, value: object) -> object:
-        is_lines = isinstance(value, list) and all(isinstance(line, str) for line in value)
-        return "\n".join(cast(list[str], value)) or None if is_lines else value
+        if isinstance(value, list) and all(isinstance(line, str) for line in value):
+            return "\n".join(value) or None
+        return value
 
     @field_validator("thought")
     @classmethod
@@ -148,11 +180,8 @@ class Thought(Arguments):
     @field_validator("assumptions")
     @classmethod
     def _one_a_line(cls, items: list[str]) -> list[str]:
-        is_indented = len(items) == 1 and _INDENTED_TEXT.search(items[0].strip())
-        if len(items) == 1 and not is_indented:
-            lines = [line.strip() for line in _without_blanks(_LINE_BREAK.split(items[0]))]
-            lines = lines[1:] if len(lines) > 1 and lines[0].endswith(":") else lines  # A heading.
-            items = [line[marker.end() :] if (marker := _LIST_MARKER.match(line)) else line for line in lines]
+        if len(items) == 1:
+            items = _split_list(items[0])
         if len(items) > _MOST_ITEMS:
             raise ValueError(f"give at most {_MOST_ITEMS} in one thought")
         return [item.strip() for item in items]
@@ -167,17 +196,24 @@ class Thought(Arguments):
     def extras(self) -> dict[str, Any]:
         """What was given besides the text, the numbers and the session."""
         names = self.model_fields_set - _STORED_APART
-        dumped = self.model_dump(include=names, exclude_unset=True, exclude_none=True) if names else {}
+        if not names:
+            return {}
+        dumped = self.model_dump(include=names, exclude_unset=True, exclude_none=True)
         return {name: value for name, value in dumped.items() if value != []}
 
     @property
     def selects(self) -> bool:
-        return self.thought_type == "selection" or bool(self.selected_option and self.thought_type != "evaluation")
+        """Whether the thought makes a choice. In an evaluation, `selectedOption` only names what is being scored."""
+        if self.thought_type == "selection":
+            return True
+        return bool(self.selected_option) and self.thought_type != "evaluation"
 
     @property
     def revised_number(self) -> int | None:
-        """An explicit `isRevision: false` outweighs a number, which some models fill in on every call."""
-        return None if self.is_revision is False and self.thought_type != "reflexion" else self.revises_thought
+        """The number of the thought that this one revises.
 
-
-_STORED_APART = {"thought", "thought_number", "total_thoughts", "next_thought_needed", "session_id"}
+        An explicit `isRevision: false` outweighs a number, which some models fill in on every call.
+        """
+        if self.is_revision is False and self.thought_type != "reflexion":
+            return None
+        return self.revises_thought

@@ -8,47 +8,47 @@ from seqthink_core.reasoning.lines import bind
 from seqthink_core.reasoning.matching import fold
 from seqthink_core.reasoning.turn import Turn
 from seqthink_core.records import Assumption, Citation, Verdict
-from seqthink_core.words import number_ranges
 
 _LABEL = re.compile(r"[Aa](\d{1,9})")
-_NUMBER = re.compile(r"(?:thought|step|t|#)? ?(\d{1,9})", re.IGNORECASE)
 _LEADING_LABEL = re.compile(r"^A\d+\s*[:.)]\s+")
-_NO_ASSUMPTION = re.compile(
-    r"(?:none|nothing|n/?a|null|no (?:new |further )?assumptions?)(?: (?:so far|yet|made|here))?|\W*"
-)
+_REFERENCE = re.compile(r"[Aa]?(?P<alone>\d{1,9})$|A(?P<before_text>\d{1,9}):")
+_THOUGHT_NUMBER = re.compile(r"(?:thought|step|t|#)? ?(\d{1,9})", re.IGNORECASE)
+
+# What models write when they have no assumption but feel that they must fill in the field.
+_NOTHING = r"none|nothing|n/?a|null|no (?:new |further )?assumptions?"
+_NO_ASSUMPTION = re.compile(rf"(?:{_NOTHING})(?: (?:so far|yet|made|here))?|\W*")
+
 _FAULTY = ("misquoted", "outdated", "unknown")
 _LISTED_CHARACTERS = 6_000
+_LONGEST_LISTED_TEXT = 500
+_MOST_NAMED_IN_A_WARNING = 5
 
 
 def update_assumptions(turn: Turn, cited: Sequence[Citation]) -> list[Assumption]:
-    """Returns the assumptions that became refuted, or stopped being so."""
-    thought = turn.thought
-    opened = [text for text in thought.assumptions if _open(turn, text)]
-    confirmed, refuted = _named(turn, "confirms", thought.confirms), _named(turn, "refutes", thought.refutes)
-    for assumption_id in confirmed.keys() & refuted.keys():
-        del confirmed[assumption_id], refuted[assumption_id]
-        turn.warn("conflicting_verdict", f"A{assumption_id} is in both confirms and refutes, so it stays as it was.")
-    if confirmed and (faulty := [citation for citation in cited if citation.status in _FAULTY]):
-        reasons = ", ".join(f"{citation.source} is {citation.status}" for citation in faulty[:5])
-        if any(citation.status == "verified" for citation in cited):
-            turn.warn("faulty_citation", f"Confirmed on the other evidence, but {reasons}.")
-        else:
-            states = ", ".join(f"{one.label} stays {one.status}" for one in confirmed.values())
-            turn.warn("not_confirmed", f"{states}, because {reasons}. Look again, and confirm with what you then see.")
-            confirmed = {}
+    """Open, confirm and refute assumptions as the thought says, given the evidence that it `cited`.
 
-    verified = bool(cited) and all(citation.status == "verified" for citation in cited)
-    closes_one = any(one.status == "open" for one in (*confirmed.values(), *refuted.values()))
-    flipped = [one for one in confirmed.values() if one.status == "refuted"]
-    flipped += [one for one in refuted.values() if one.status != "refuted"]
-    for assumption in confirmed.values():
-        _settle(turn, assumption, "confirmed", verified)
-    for assumption in refuted.values():
-        _settle(turn, assumption, "refuted", verified)
+    Returns those that became refuted or stopped being so, since they change which steps are stale.
+    """
+    thought = turn.thought
+    opens_any = False
+    for text in thought.assumptions:
+        opens_any |= _open(turn, text)
+
+    confirmed, refuted = _verdicts(turn, cited)
+    closes_any = any(assumption.status == "open" for assumption in confirmed + refuted)
+    flipped = [assumption for assumption in confirmed if assumption.status == "refuted"]
+    flipped += [assumption for assumption in refuted if assumption.status != "refuted"]
+
+    is_verified = bool(cited) and all(citation.status == "verified" for citation in cited)
+    for assumption in confirmed:
+        _settle(turn, assumption, "confirmed", is_verified)
+    for assumption in refuted:
+        _settle(turn, assumption, "refuted", is_verified)
+
     if confirmed:
-        status = "verified" if verified else "unchecked"
-        turn.findings["confirmed"] = [{"id": one.label, "status": status} for one in confirmed.values()]
-    if opened or closes_one:
+        status = "verified" if is_verified else "unchecked"
+        turn.findings["confirmed"] = [{"id": assumption.label, "status": status} for assumption in confirmed]
+    if opens_any or closes_any:
         list_open(turn)
     if thought.evidence and not (thought.confirms or thought.refutes or turn.step.assumes):
         _say_how_to_settle(turn)
@@ -58,65 +58,111 @@ def update_assumptions(turn: Turn, cited: Sequence[Citation]) -> list[Assumption
 def list_open(turn: Turn) -> None:
     """Put the open assumptions in the reply: the latest, when they are very many."""
     latest_first = reversed(turn.rows.assumptions.with_status("open"))
-    entries = ({"id": one.label, "text": turn.excerpt(one.text, 500)} for one in latest_first)
-    listed = turn.findings["openAssumptions"] = take_within(entries, _LISTED_CHARACTERS)[::-1]
-    if more := turn.rows.assumptions.open_count() - len(listed):
-        turn.findings["moreOpenAssumptions"] = more
+    entries = (_entry(turn, assumption) for assumption in latest_first)
+    listed = take_within(entries, _LISTED_CHARACTERS)
+    turn.findings["openAssumptions"] = listed[::-1]
+    left_out = turn.rows.assumptions.open_count() - len(listed)
+    if left_out:
+        turn.findings["moreOpenAssumptions"] = left_out
 
 
 def bind_dependencies(turn: Turn) -> None:
+    """Link the step to the thoughts and assumptions that its `dependsOn` names."""
     for reference in turn.thought.depends_on:
-        if number := _NUMBER.fullmatch(reference):
-            if step := bind(turn, "dependsOn", int(number[1])):
-                turn.step.depends_on.append(step.id)
-        else:
-            turn.step.depends_on_assumptions += _named(turn, "dependsOn", [reference])
+        number = _THOUGHT_NUMBER.fullmatch(reference)
+        if number is None:
+            turn.step.depends_on_assumptions += _named(turn, "dependsOn", [reference]).keys()
+            continue
+        step = bind(turn, "dependsOn", int(number[1]))
+        if step:
+            turn.step.depends_on.append(step.id)
 
 
-def _with_text(turn: Turn, text: str) -> Assumption | None:
-    return turn.rows.assumptions.with_text(fold(text))
+def _entry(turn: Turn, assumption: Assumption) -> dict[str, str]:
+    return {"id": assumption.label, "text": turn.excerpt(assumption.text, _LONGEST_LISTED_TEXT)}
 
 
 def _open(turn: Turn, text: str) -> bool:
-    """Returns whether the assumption is new."""
+    """Make the step assume `text`, which may restate or label an earlier assumption. Returns whether it is new."""
     text = _LEADING_LABEL.sub("", text)
     if _NO_ASSUMPTION.fullmatch(fold(text)):
         return False
+    rows = turn.rows.assumptions
     label = _LABEL.fullmatch(text)
-    known = (turn.rows.assumptions.find(int(label[1])) if label else None) or _with_text(turn, text)
-    assumption = known or turn.rows.assumptions.add(lambda new_id: Assumption(new_id, text, fold(text), turn.step.id))
+    known = rows.find(int(label[1])) if label else None
+    known = known or rows.with_text(fold(text))
+    assumption = known or rows.add(lambda new_id: Assumption(new_id, text, fold(text), made_by=turn.step.id))
     if assumption.id not in turn.step.assumes:
         turn.step.assumes.append(assumption.id)
     return known is None
 
 
+def _verdicts(turn: Turn, cited: Sequence[Citation]) -> tuple[list[Assumption], list[Assumption]]:
+    """The assumptions to confirm and those to refute. Warns about each verdict that cannot be taken."""
+    confirmed = _named(turn, "confirms", turn.thought.confirms)
+    refuted = _named(turn, "refutes", turn.thought.refutes)
+    for assumption_id in confirmed.keys() & refuted.keys():
+        del confirmed[assumption_id]
+        del refuted[assumption_id]
+        turn.warn("conflicting_verdict", f"A{assumption_id} is in both confirms and refutes, so it stays as it was.")
+    return _upheld(turn, list(confirmed.values()), cited), list(refuted.values())
+
+
+def _upheld(turn: Turn, confirmed: list[Assumption], cited: Sequence[Citation]) -> list[Assumption]:
+    """The confirmations that stand: none, if some of the evidence is faulty and none of it is verified."""
+    faulty = [citation for citation in cited if citation.status in _FAULTY]
+    if not confirmed or not faulty:
+        return confirmed
+    reasons = ", ".join(f"{citation.source} is {citation.status}" for citation in faulty[:_MOST_NAMED_IN_A_WARNING])
+    if any(citation.status == "verified" for citation in cited):
+        turn.warn("faulty_citation", f"Confirmed on the other evidence, but {reasons}.")
+        return confirmed
+    states = ", ".join(f"{assumption.label} stays {assumption.status}" for assumption in confirmed)
+    turn.warn("not_confirmed", f"{states}, because {reasons}. Look again, and confirm with what you then see.")
+    return []
+
+
 def _named(turn: Turn, argument: str, references: Sequence[str]) -> dict[int, Assumption]:
-    """By id, bare number or text. Warns about each reference that names none."""
+    """The assumptions that `references` name by label, bare number or text. Warns about each that names none."""
     named = {}
     for reference in references:
-        label = re.match(r"[Aa]?(\d{1,9})$|A(\d{1,9}):", reference)
-        found = turn.rows.assumptions.find(int(label[1] or label[2])) if label else _with_text(turn, reference)
-        if found:
-            named[found.id] = found
-            continue
-        count = turn.rows.assumptions.count()
-        known = f"A{number_ranges(range(1, count + 1)).replace('-', ' to A')}" if count else "no assumptions"
-        turn.warn(
-            "unknown_assumption", f"{argument} names {turn.excerpt(reference, 60)}, but this session has {known}."
-        )
+        assumption = _find(turn, reference)
+        if assumption:
+            named[assumption.id] = assumption
+        else:
+            existing = _label_range(turn.rows.assumptions.count())
+            message = f"{argument} names {turn.excerpt(reference, 60)}, but this session has {existing}."
+            turn.warn("unknown_assumption", message)
     return named
 
 
-def _settle(turn: Turn, assumption: Assumption, verdict: Verdict, verified: bool) -> None:
+def _find(turn: Turn, reference: str) -> Assumption | None:
+    label = _REFERENCE.match(reference)
+    if label:
+        return turn.rows.assumptions.find(int(label["alone"] or label["before_text"]))
+    return turn.rows.assumptions.with_text(fold(reference))
+
+
+def _label_range(count: int) -> str:
+    if count == 0:
+        return "no assumptions"
+    if count == 1:
+        return "A1"
+    return f"A1 to A{count}"
+
+
+def _settle(turn: Turn, assumption: Assumption, verdict: Verdict, is_verified: bool) -> None:
     # A second refutation keeps the first one's place: the steps in between already knew.
-    if assumption.status != verdict or (verdict == "confirmed" and verified):
+    is_better_confirmation = verdict == "confirmed" and is_verified
+    if assumption.status != verdict or is_better_confirmation:
         turn.rows.assumptions.update(
-            assumption, status=verdict, settled_by=turn.step.id, verified=verified, warned=False
+            assumption, status=verdict, settled_by=turn.step.id, verified=is_verified, warned=False
         )
 
 
 def _say_how_to_settle(turn: Turn) -> None:
-    if still_open := turn.rows.assumptions.with_status("open", limit=5):
+    still_open = turn.rows.assumptions.with_status("open", limit=_MOST_NAMED_IN_A_WARNING)
+    if still_open:
         labels = ", ".join(assumption.label for assumption in still_open)
         turn.warn(
             "unsettled_evidence",

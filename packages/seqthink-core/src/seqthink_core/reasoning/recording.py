@@ -9,7 +9,7 @@ from seqthink_core.injection_filter import InjectionFilter
 from seqthink_core.reasoning import assumptions, choices, lines, ruled_out, stops
 from seqthink_core.reasoning.staleness import Staleness
 from seqthink_core.reasoning.turn import Turn
-from seqthink_core.records import MAIN_LINE, Citation, Step
+from seqthink_core.records import MAIN_LINE, Assumption, Citation, Step
 from seqthink_core.storage.rows import SessionRows
 from seqthink_core.thought import Thought
 
@@ -17,35 +17,35 @@ _STALE_CHARACTERS = 7_000
 
 
 def begin_turn(rows: SessionRows, thought: Thought, injection_filter: InjectionFilter, now: float) -> Turn:
-    """Places and numbers the step, without storing it."""
+    """Make the thought's step, and place and number it, without storing it."""
     step_id = rows.session.steps + 1
-    turn = Turn(
-        rows, thought, Step(step_id, step_id, 0, 0, now, thought.thought, dict(thought.extras)), injection_filter
+    step = Step(
+        id=step_id,
+        position=step_id,
+        number=0,
+        total=0,
+        created=now,
+        text=thought.thought,
+        given=dict(thought.extras),
+        score=thought.score,
     )
-    turn.step.score = thought.score
+    turn = Turn(rows, thought, step, injection_filter)
     lines.place(turn)
     return turn
 
 
 def record(turn: Turn, staleness: Staleness, cited: Sequence[Citation], most_live: int, streak: int) -> Staleness:
-    """Takes the session's staleness before the step, and returns it as it is after."""
+    """Apply the turn's step to its session and store it, with the evidence that it `cited`.
+
+    Takes the session's staleness before the step, and returns it as it is after. The oldest steps are archived so that
+    at most `most_live` stay. `streak` is how many steps in a row now have this text.
+    """
     rows, step = turn.rows, turn.step
     merged = lines.merge(turn)
     flipped = assumptions.update_assumptions(turn, cited)
     assumptions.bind_dependencies(turn)
     step.status = stops.progress_after(turn)
-    if flipped:
-        before = staleness.numbers()
-        staleness = staleness.after_verdicts(rows, flipped)
-        staleness.add(step)
-        stale_changed = staleness.numbers() != before
-    else:
-        stale_changed = staleness.add(step)
-    if stale_changed:
-        stale = staleness.numbers()
-        listed = turn.findings["staleThoughts"] = take_within(stale, _STALE_CHARACTERS)
-        if more := len(stale) - len(listed):
-            turn.findings["moreStaleThoughts"] = more
+    staleness = _update_staleness(turn, staleness, flipped)
     ruled_out.check_ruled_out(turn, staleness)
     choices.update_choices(turn, merged)
 
@@ -58,6 +58,24 @@ def record(turn: Turn, staleness: Staleness, cited: Sequence[Citation], most_liv
     return staleness
 
 
+def _update_staleness(turn: Turn, staleness: Staleness, flipped: Sequence[Assumption]) -> Staleness:
+    """Take in the step and the verdicts that it `flipped`. The reply lists the stale thoughts if they changed."""
+    if flipped:
+        before = staleness.numbers()
+        staleness = staleness.after_verdicts(turn.rows, flipped)
+        staleness.add(turn.step)
+        has_changed = staleness.numbers() != before
+    else:
+        has_changed = staleness.add(turn.step)
+    if has_changed:
+        stale = staleness.numbers()
+        listed = take_within(stale, _STALE_CHARACTERS)
+        turn.findings["staleThoughts"] = listed
+        if len(stale) > len(listed):
+            turn.findings["moreStaleThoughts"] = len(stale) - len(listed)
+    return staleness
+
+
 def _numbered(citation: Citation, new_id: int) -> Citation:
     return replace(citation, id=new_id)
 
@@ -65,7 +83,9 @@ def _numbered(citation: Citation, new_id: int) -> Citation:
 def _store(turn: Turn, most_live: int, streak: int) -> None:
     rows, step, session = turn.rows, turn.step, turn.rows.session
     rows.append_step(step)
-    surplus = rows.steps.live(0, session.live + 1 - most_live) if session.live >= most_live else []
+    surplus = []
+    if session.live >= most_live:
+        surplus = rows.steps.live(count=session.live + 1 - most_live)
     for oldest in surplus:
         rows.steps.update(oldest, archived=True)
     rows.update_session(

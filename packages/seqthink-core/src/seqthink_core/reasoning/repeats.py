@@ -24,47 +24,53 @@ _NEGATIONS = frozenset(("not", "no", "never", "cannot", "isn", "doesn", "don", "
 
 @dataclass(frozen=True)
 class _Gist:
+    """What two thoughts are compared by."""
+
     folded: str
     stems: frozenset[str]
     numbers: tuple[str, ...]
 
 
 def check_repeats(turn: Turn) -> int:
-    """Warns about a repeat, and returns how many steps in a row now have this text. Raises ToolError on the tenth."""
+    """Warn about a repeat, and return how many steps in a row now have this text. Raises ToolError on the tenth."""
     step = turn.step
     gist = _gist_of(step.text)
-    recent = [(number, branch, _gist_of(text)) for number, branch, text in turn.rows.steps.latest_texts(_WINDOW)]
-    streak = turn.rows.session.streak + 1 if recent and recent[0][2].folded == gist.folded else 1
+    streak = 1
+    for distance, (number, branch, text) in enumerate(turn.rows.steps.latest_texts(_WINDOW)):
+        earlier = _gist_of(text)
+        is_same = earlier.folded == gist.folded
+        if is_same and distance == 0:
+            streak = turn.rows.session.streak + 1
+        # A revision resembles what it revises, and so do rival branches each other.
+        is_alike_by_design = step.revises is not None or branch != step.branch
+        threshold = _LIKE_AN_OLDER if distance else _LIKE_THE_LAST
+        is_alike = not is_alike_by_design and _likeness(gist, earlier) >= threshold
+        if is_same or is_alike:
+            turn.warn("repeat", f"This nearly repeats thought {number}. Add something new, or change course.")
+            break
     if streak >= REFUSED_STREAK:
         raise ToolError(
             f"This is the same thought {REFUSED_STREAK} times in a row, so it was not stored. Change course: "
             "gather evidence with another tool, try another approach, or stop and say what is blocking you."
         )
-    for distance, (number, branch, earlier) in enumerate(recent):
-        # A revision resembles what it revises, and so do rival branches each other.
-        by_design = step.revises is not None or branch != step.branch
-        least = _LIKE_AN_OLDER if distance else _LIKE_THE_LAST
-        if earlier.folded == gist.folded or (not by_design and _likeness(gist, earlier) >= least):
-            turn.warn("repeat", f"This nearly repeats thought {number}. Add something new, or change course.")
-            break
     return streak
 
 
-def _likeness(one: _Gist, two: _Gist) -> float:
-    """From 0 to 1. Texts that differ in their numbers, as the steps of a calculation do, have none."""
-    if one.numbers and two.numbers and one.numbers != two.numbers:
+def _likeness(first: _Gist, second: _Gist) -> float:
+    """How alike two thoughts are, from 0 to 1."""
+    if first.numbers and second.numbers and first.numbers != second.numbers:  # As the steps of a calculation do.
         return 0
-    if one.stems != two.stems and one.stems ^ two.stems <= _NEGATIONS:  # The opposite is news.
+    if first.stems == second.stems:
+        return float(bool(first.stems))
+    differing = first.stems ^ second.stems
+    if differing <= _NEGATIONS:  # The opposite is news.
         return 0
-    if one.stems == two.stems:
-        return float(bool(one.stems))
-    shared = len(one.stems & two.stems)
     # The extra one keeps two short thoughts from being alike by chance.
-    return shared / (len(one.stems) + len(two.stems) - shared + 1)
+    return len(first.stems & second.stems) / (len(first.stems | second.stems) + 1)
 
 
 def _gist_of(text: str) -> _Gist:
-    """A long text is judged by its two ends."""
+    """The gist of a thought. A long one is judged by its two ends."""
     if len(text) <= _COMPARED_CHARACTERS:
         return _short_gist(text)
     half = _COMPARED_CHARACTERS // 2

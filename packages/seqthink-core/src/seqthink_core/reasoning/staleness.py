@@ -15,7 +15,10 @@ _NONE: frozenset[int] = frozenset()
 
 
 class Staleness:
-    """Give it steps in order, from the first that made a refuted assumption or any earlier one."""
+    """The stale steps of one session.
+
+    Give it steps in order, from the first that made a refuted assumption or any earlier one.
+    """
 
     def __init__(self, refuted: Iterable[Assumption], steps: Iterable[Step] = ()) -> None:
         self._made_by: dict[int, int] = {}
@@ -35,18 +38,24 @@ class Staleness:
 
     @classmethod
     def of(cls, rows: SessionRows) -> Self:
-        return cls._for(rows, rows.assumptions.with_status("refuted", limit=-1))
+        """The staleness of a stored session."""
+        return cls._caused_by(rows, rows.assumptions.with_status("refuted", limit=-1))
 
     @classmethod
-    def _for(cls, rows: SessionRows, refuted: Sequence[Assumption]) -> Self:
-        first = min((assumption.made_by for assumption in refuted), default=None)
-        return cls(refuted, rows.steps.starting_at(first) if first else ())
+    def _caused_by(cls, rows: SessionRows, refuted: Sequence[Assumption]) -> Self:
+        if not refuted:
+            return cls(())
+        first_step = min(assumption.made_by for assumption in refuted)
+        return cls(refuted, rows.steps.starting_at(first_step))
 
     def after_verdicts(self, rows: SessionRows, flipped: Sequence[Assumption]) -> Self:
-        """Each assumption spreads on its own, so a new refutation reads only the steps since it was assumed."""
+        """The staleness once the `flipped` assumptions have been refuted, or have stopped being so.
+
+        Each assumption spreads on its own, so a new refutation reads only the steps since it was assumed.
+        """
         if any(assumption.status != "refuted" for assumption in flipped):
             return self.of(rows)
-        new = self._for(rows, flipped)
+        new = self._caused_by(rows, flipped)
         self._made_by |= new._made_by
         self._refuted_by |= new._refuted_by
         union = functools.cache(frozenset.union)  # Long runs share one set.
@@ -57,75 +66,105 @@ class Staleness:
         return self
 
     def add(self, step: Step) -> bool:
-        """Returns whether the step changed `numbers()`."""
+        """Take in the session's next step. Returns whether that changed `numbers()`."""
         if not self._refuted_by or step.is_summary:
             return False
         inherited = self._on_line.get(step.parent, _NONE)
-        implied = _NONE.union(
-            step.assumes,
-            _NONE if step.names_its_basis else inherited,
-            *(self._on_line.get(tip, _NONE) for tip in step.merges),
-        )
-        stated = _NONE.union(step.depends_on_assumptions, *(self.causes.get(one, _NONE) for one in step.depends_on))
-        if step.status == "concluded" or "selected_option" in step.given:  # Other steps may just carry a list along.
-            stated |= set(step.assumes)
-        causes = frozenset(
-            assumption
-            for assumption in filter(self._refuted_by.__contains__, implied | stated)
-            if step.id < self._refuted_by[assumption]
-            or step.id == self._made_by[assumption]
-            or (assumption in stated and step.id > self._refuted_by[assumption])
-        )
-        passed_on = frozenset(one for one in inherited | causes if step.id < self._refuted_by[one])
+        causes = self._causes_of(step, inherited)
+        passed_on = frozenset(filter(lambda cause: step.id < self._refuted_by[cause], inherited | causes))
         if passed_on:
-            self._on_line[step.id] = inherited if passed_on == inherited else passed_on
-        settled = self.stale.pop(step.revises, None) if step.revises else None
-        was_listed = {number: self._counts[number] > 0 for number in (step.number, settled) if number}
-        if settled:
-            self._counts[settled] -= 1
+            self._on_line[step.id] = _shared(passed_on, inherited)
+
+        revised_number = self.stale.pop(step.revises, None) if step.revises else None
+        touched_numbers = {step.number, revised_number}
+        listed_before = self._listed_among(touched_numbers)
+        if revised_number:
+            self._counts[revised_number] -= 1
         if causes:
-            self.causes[step.id] = inherited if causes == inherited else causes  # Long runs share one set.
+            self.causes[step.id] = _shared(causes, inherited)
             self.stale[step.id] = step.number
             self._counts[step.number] += 1
-        return any((self._counts[number] > 0) != listed for number, listed in was_listed.items())
+        return self._listed_among(touched_numbers) != listed_before
+
+    def _causes_of(self, step: Step, inherited: frozenset[int]) -> frozenset[int]:
+        """The refuted assumptions that a step rests on, given those that its parent passes on."""
+        implied = set(step.assumes)
+        if not step.names_its_basis:
+            implied |= inherited
+        for tip in step.merges:
+            implied |= self._on_line.get(tip, _NONE)
+
+        stated = set(step.depends_on_assumptions)
+        for basis in step.depends_on:
+            stated |= self.causes.get(basis, _NONE)
+        if step.status == "concluded" or "selected_option" in step.given:  # Other steps may just carry a list along.
+            stated.update(step.assumes)
+
+        causes = set()
+        for assumption in (implied | stated) & self._refuted_by.keys():
+            refuted_by = self._refuted_by[assumption]
+            did_not_know = step.id < refuted_by
+            made_it = step.id == self._made_by[assumption]
+            insists_on_it = step.id > refuted_by and assumption in stated
+            if did_not_know or made_it or insists_on_it:
+                causes.add(assumption)
+        return frozenset(causes)
+
+    def _listed_among(self, numbers: set[int | None]) -> set[int]:
+        return {number for number in numbers if number and self._counts[number] > 0}
 
     def numbers(self) -> list[int]:
-        return sorted(+self._counts)
+        """The thought numbers of the stale steps, in order."""
+        return sorted(number for number, count in self._counts.items() if count > 0)
 
-    def labels(self, step: Step) -> list[str]:
-        return [f"A{assumption}" for assumption in sorted(self.causes.get(step.id, _NONE))]
+    def labels(self, *steps: Step) -> list[str]:
+        """The labels of the refuted assumptions under these steps, such as `["A1", "A3"]`."""
+        causes = _NONE.union(*(self.causes.get(step.id, _NONE) for step in steps))
+        return [f"A{assumption}" for assumption in sorted(causes)]
 
     def standing(self, step: Step, branch: Branch | None, covered: Iterable[Step] = ()) -> Standing:
-        """`covered` are the steps that a summary stands for."""
+        """Whether a step on `branch` still stands. A summary is stale when one of the steps that it `covered` is."""
         if step.superseded_by:
             return "superseded"
-        if any(one.id in self.stale for one in (step, *covered)):
+        if step.id in self.stale or any(original.id in self.stale for original in covered):
             return "stale"
-        return "ruled_out" if branch and branch.outcome == "rejected" else "stands"
+        if branch and branch.outcome == "rejected":
+            return "ruled_out"
+        return "stands"
 
     def standing_in(self, rows: SessionRows, step: Step) -> Standing:
+        """Whether a stored step still stands."""
         covered = rows.steps.summarized_by(step) if step.is_summary and self.stale else ()
         return self.standing(step, rows.branches.find(step.branch), covered)
 
 
 class StalenessCache:
-    """Saves reading a long session again for each call. It serves one call at a time."""
+    """Remembers the staleness of recent sessions, so that a call need not read a long one again. Not thread-safe."""
 
     def __init__(self) -> None:
         self._by_state: LRUCache[tuple[float, ...], Staleness] = LRUCache(32)
 
     def of(self, rows: SessionRows) -> Staleness:
-        self.keep(rows.session, staleness := self.take(rows))
+        """A session's staleness, for a caller that only reads it."""
+        staleness = self.take(rows)
+        self.keep(rows.session, staleness)
         return staleness
 
     def take(self, rows: SessionRows) -> Staleness:
-        """For a caller that adds a step, and calls `keep` once that is committed."""
+        """A session's staleness, for a caller that adds a step to it and calls `keep` once that is committed."""
         return self._by_state.pop(_state_of(rows.session), None) or Staleness.of(rows)
 
     def keep(self, session: Session, staleness: Staleness) -> None:
         self._by_state[_state_of(session)] = staleness
 
 
+def _shared(causes: frozenset[int], inherited: frozenset[int]) -> frozenset[int]:
+    """`causes`, as the very set that was inherited if they are equal, so that a long run of steps holds one copy."""
+    if causes == inherited:
+        return inherited
+    return causes
+
+
 def _state_of(session: Session) -> tuple[float, ...]:
-    """With its times, because a store that was replaced gives the same ids to other sessions."""
+    """A key that changes with the session. It has the times, because a replaced store gives ids out again."""
     return session.id, session.steps, session.created, session.updated

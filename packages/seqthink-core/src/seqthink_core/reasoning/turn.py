@@ -14,6 +14,8 @@ _MOST_WARNINGS = 12
 
 @dataclass
 class Turn:
+    """A thought, the step that it becomes, and what the reply will say about it."""
+
     rows: SessionRows
     thought: Thought
     step: Step
@@ -31,4 +33,5 @@ class Turn:
             self.warnings.append({"kind": kind, "message": message})
 
     def excerpt(self, text: str, limit: int = 160) -> str:
+        """Stored text as a reply may quote it: on one line, short, and without injections."""
         return one_line(self.injection_filter.outgoing(text), limit)

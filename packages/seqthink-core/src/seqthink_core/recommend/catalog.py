@@ -15,11 +15,14 @@ from seqthink_common.text import compact_json, did_you_mean, valid_unicode
 BUILT_IN = Path(__file__).with_name("catalogs")
 DEFAULT = ("claude-code", "basic-memory")
 NAME = re.compile(r"[\w-]{1,80}")
+_KEYS = ("description", "kind", "cues", "outcome")
 _KINDS = Path(__file__).with_name("kinds.toml")
 
 
 @dataclass(frozen=True)
 class Entry:
+    """One tool of a catalogue."""
+
     name: str
     description: str = ""
     kind: str = ""
@@ -30,17 +33,24 @@ class Entry:
 
 @functools.cache
 def kinds() -> dict[str, Entry]:
-    tables = tomllib.loads(_KINDS.read_text(encoding="utf-8"))
-    return {kind: Entry(kind, "", kind, tuple(table["cues"]), table["outcome"]) for kind, table in tables.items()}
+    """The known kinds of tool, each as an entry that holds its cues and its outcome."""
+    entries = {}
+    for kind, table in tomllib.loads(_KINDS.read_text(encoding="utf-8")).items():
+        entries[kind] = Entry(name=kind, kind=kind, cues=tuple(table["cues"]), outcome=table["outcome"])
+    return entries
 
 
 def catalog_files(user_folder: Path) -> dict[str, Path]:
-    """By name. The user's own replace ours."""
-    return {path.stem: path for folder in (BUILT_IN, user_folder) for path in sorted(folder.glob("*.toml"))}
+    """The file of each catalogue, by its name. The user's own replace ours."""
+    files = {}
+    for folder in (BUILT_IN, user_folder):
+        for path in sorted(folder.glob("*.toml")):
+            files[path.stem] = path
+    return files
 
 
 def load_catalogs(names: Iterable[str], user_folder: Path) -> list[Entry]:
-    """Each name is a catalogue's, or the path of a file. Raises SettingError."""
+    """The tools of several catalogues, each given by its name or the path of its file. Raises SettingError."""
     known = catalog_files(user_folder)
     entries: dict[str, Entry] = {}
     for name in names:
@@ -64,19 +74,26 @@ def read_catalog(path: Path) -> list[Entry]:
 
 
 def _entry(name: str, table: object) -> Entry:
+    """The entry that a `[tools.NAME]` table describes. Raises ValueError."""
     if not isinstance(table, dict):
         raise ValueError(f"tools.{name} is not a table")
     for key, value in table.items():
-        if key not in (allowed := ("description", "kind", "cues", "outcome")):
-            raise ValueError(f"tools.{name} has the unknown key {key} (expected {', '.join(allowed)})")
-        texts = value if key == "cues" else [value]
-        if not (isinstance(texts, list) and all(isinstance(text, str) for text in texts)):
-            raise ValueError(f"tools.{name}.{key} must be {'a list of strings' if key == 'cues' else 'a string'}")
+        _check_value(name, key, value)
     kind = kinds().get(table["kind"]) if "kind" in table else Entry("")
     if kind is None:
         raise ValueError(f"tools.{name}.kind must be one of {', '.join(kinds())}")
     cues = (*table.get("cues", ()), *kind.cues)
     return Entry(name, table.get("description", ""), kind.kind, cues, table.get("outcome", kind.outcome))
+
+
+def _check_value(name: str, key: str, value: object) -> None:
+    if key not in _KEYS:
+        raise ValueError(f"tools.{name} has the unknown key {key} (expected {', '.join(_KEYS)})")
+    if key == "cues":
+        if not isinstance(value, list) or not all(isinstance(cue, str) for cue in value):
+            raise ValueError(f"tools.{name}.cues must be a list of strings")
+    elif not isinstance(value, str):
+        raise ValueError(f"tools.{name}.{key} must be a string")
 
 
 def catalog_text(tools: Sequence[Entry]) -> str:

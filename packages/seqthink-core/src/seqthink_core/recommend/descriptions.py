@@ -27,32 +27,45 @@ _EMPTY_WORDS = STOP_WORDS | set(
 
 
 class Descriptions:
+    """An index of the words in a list of tools."""
+
     def __init__(self, entries: Sequence[Entry]) -> None:
-        texts = [f"{entry.name} {entry.name} {entry.description[:_READ_CHARACTERS]}" for entry in entries]
-        documents = [Counter(term for term, _ in _terms(words(split_names(text)))) for text in texts]
-        usual_length = sum(document.total() for document in documents) / (len(documents) or 1) or 1
-        holders = Counter(term for document in documents for term in document)
-        size = max(len(documents), LEAST_TOOLS)
-        self._postings: dict[str, list[tuple[int, float]]] = defaultdict(list)
+        documents = [_term_counts(entry) for entry in entries]
+        holder_counts: Counter[str] = Counter()
+        for document in documents:
+            holder_counts.update(document.keys())
+        total_length = sum(document.total() for document in documents)
+        usual_length = total_length / len(documents) if total_length else 1
+        tool_count = max(len(documents), LEAST_TOOLS)
+
+        self._scores: dict[str, dict[int, float]] = defaultdict(dict)
+        """For each term, its score in each tool that has it, by the tool's index."""
         for index, document in enumerate(documents):
             relative_length = document.total() / usual_length
             for term, count in document.items():
-                score = _SCALE * rarity(size, holders[term]) * _BM25.weight(count, relative_length)
-                self._postings[term].append((index, score))
+                term_rarity = rarity(tool_count, holder_counts[term])
+                self._scores[term][index] = _SCALE * term_rarity * _BM25.weight(count, relative_length)
 
     def matches(self, reading: Reading) -> Iterator[tuple[str, dict[int, float]]]:
         """Each term of the thought that some tool has, with its score by tool index."""
         weights = {term: weight * _EARLIER_WEIGHT for term, weight in _terms(reading.earlier_words)}
-        for term, weight in (weights | dict(_terms(reading.closing_words))).items():
-            if postings := self._postings.get(term):
-                yield term, {index: weight * score for index, score in postings}
+        weights.update(_terms(reading.closing_words))
+        for term, weight in weights.items():
+            if term in self._scores:
+                yield term, {index: weight * score for index, score in self._scores[term].items()}
 
     def shared_words(self, index: int, thought_words: Iterable[str]) -> list[str]:
-        return [
-            word
-            for word in dict.fromkeys(thought_words)
-            if any(holder == index for term, _ in _terms([word]) for holder, _ in self._postings.get(term, ()))
-        ]
+        """The words of a thought that the tool at `index` has too, in order and once each."""
+        shared = []
+        for word in dict.fromkeys(thought_words):
+            if any(index in self._scores.get(term, ()) for term, _ in _terms_of(word)):
+                shared.append(word)
+        return shared
+
+
+def _term_counts(entry: Entry) -> Counter[str]:
+    text = f"{entry.name} {entry.name} {entry.description[:_READ_CHARACTERS]}"  # The name counts double.
+    return Counter(term for term, _ in _terms(words(split_names(text))))
 
 
 def _terms(text_words: Iterable[str]) -> Iterable[tuple[str, float]]:
@@ -61,8 +74,13 @@ def _terms(text_words: Iterable[str]) -> Iterable[tuple[str, float]]:
 
 @functools.lru_cache(maxsize=20_000)
 def _terms_of(word: str) -> tuple[tuple[str, float], ...]:
-    """The stem, and its first letters, which join what a stemmer leaves apart: `crypto` and `cryptocurrency`."""
+    """A word's terms, each with its weight: the stem, and the stem's first letters.
+
+    Those join what a stemmer leaves apart, such as `crypto` and `cryptocurrency`.
+    """
     if word in _EMPTY_WORDS:
         return ()
     root = stem(word)
-    return ((root, 1), (root[:_PREFIX] + "-", _PREFIX_WEIGHT)) if len(root) >= _PREFIX else ((root, 1),)
+    if len(root) < _PREFIX:
+        return ((root, 1),)
+    return ((root, 1), (root[:_PREFIX] + "-", _PREFIX_WEIGHT))

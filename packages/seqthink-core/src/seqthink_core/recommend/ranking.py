@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from seqthink_core.recommend.catalog import Entry
 from seqthink_core.recommend.cues import Cues
@@ -37,8 +38,13 @@ def fitted_weights() -> Weights:
     return Weights(fitted["kinds"], fitted["vague"])
 
 
+class Candidate(NamedTuple):
+    tool_index: int
+    probability: float
+
+
 class Ranking:
-    """A list of tools, prepared."""
+    """Ranks one list of tools for any thought."""
 
     def __init__(self, entries: Sequence[Entry]) -> None:
         self.entries = entries
@@ -56,24 +62,36 @@ class Ranking:
             scores[index] += strength * _CUE_WEIGHT
         return scores
 
-    def probabilities(self, reading: Reading, weights: Weights) -> list[tuple[int, float]]:
-        """Tool indexes, the likeliest first. Empty when it is likelier that no tool is wanted."""
-        by_kind: dict[str, float] = defaultdict(float)
-        for feature in reading.features():
-            for kind, weight in weights.kinds.get(feature, {}).items():
-                by_kind[kind] += weight
-        scores = {
-            index: score + by_kind[self.entries[index].kind]
-            for index, score in self.catalog_scores(reading, weights.vague).items()
-        }
-        knows_kinds = any(entry.kind for entry in self.entries)
-        rest = by_kind[NO_TOOL] if knows_kinds else math.log(max(len(self.entries) - len(scores), LEAST_TOOLS))
-        top = max([*scores.values(), rest])
-        total = sum(math.exp(score - top) for score in (*scores.values(), rest))
-        ranked = sorted(scores, key=lambda index: -scores[index])
-        shares = [(index, math.exp(scores[index] - top) / total) for index in ranked]
-        # The fit knows nothing of other tools' subjects, so only a tool of a known kind has to beat its "none".
-        fits = any(
-            not self.entries[index].kind or (scores[index] > rest and share >= _LEAST_SHARE) for index, share in shares
-        )
-        return shares if fits else []
+    def probabilities(self, reading: Reading, weights: Weights) -> list[Candidate]:
+        """The tools that might serve, the likeliest first. Empty when it is likelier that no tool is wanted."""
+        by_kind = _scores_by_kind(reading, weights)
+        scores = self.catalog_scores(reading, weights.vague)
+        for index in scores:
+            scores[index] += by_kind[self.entries[index].kind]
+        if any(entry.kind for entry in self.entries):
+            no_tool = by_kind[NO_TOOL]
+        else:
+            no_tool = math.log(max(len(self.entries) - len(scores), LEAST_TOOLS))
+
+        # A softmax. Taking the top score away first keeps the powers from overflowing.
+        every_score = [*scores.values(), no_tool]
+        top = max(every_score)
+        total = sum(math.exp(score - top) for score in every_score)
+        best_first = sorted(scores, key=lambda index: -scores[index])
+        candidates = [Candidate(index, math.exp(scores[index] - top) / total) for index in best_first]
+
+        for index, probability in candidates:
+            # The fit knows nothing of other tools' subjects, so only a tool of a known kind has to beat its "none".
+            if not self.entries[index].kind:
+                return candidates
+            if scores[index] > no_tool and probability >= _LEAST_SHARE:
+                return candidates
+        return []
+
+
+def _scores_by_kind(reading: Reading, weights: Weights) -> dict[str, float]:
+    scores: dict[str, float] = defaultdict(float)
+    for feature in reading.features():
+        for kind, weight in weights.kinds.get(feature, {}).items():
+            scores[kind] += weight
+    return scores

@@ -20,6 +20,8 @@ CACHE_SECONDS = 600
 _CACHED_RANKINGS = 16
 _CACHED_RESULTS = 512
 _MOST_RECOMMENDED = 3
+_MOST_ALTERNATIVES = 2
+_LONGEST_RATIONALE = 100
 _LEAST_CONFIDENCE = 0.005
 _THINKING_TOOLS = ("sequentialthinking", "sequential_thinking", "sequentialthinking_tools")
 
@@ -43,7 +45,10 @@ class Recommendation:
 
 
 class Recommender:
-    """It serves one call at a time. Raises SettingError at once when a catalogue that was asked for is not valid."""
+    """Recommends tools, and caches its work. Not thread-safe.
+
+    Raises SettingError at once when a catalogue that was asked for is not valid.
+    """
 
     def __init__(self, catalogs: Sequence[str], user_folder: Path, clock: Callable[[], float] = time.monotonic) -> None:
         self.is_configured = bool(catalogs)
@@ -55,16 +60,21 @@ class Recommender:
         )
 
     def recommend(self, text: str, available: tuple[Offer, ...]) -> tuple[list[Recommendation], bool]:
-        """Up to three tools, and whether they came from the cache."""
-        if (ranking := self._rankings.get(available)) is None:
-            ranking = self._rankings[available] = Ranking(self._entries(available))
-        key = ranking, hashlib.sha256(text.encode()).digest()
-        if (cached := self._results.get(key)) is not None:
+        """Up to three of the `available` tools for a thought's text, and whether that answer came from the cache."""
+        ranking = self._rankings.get(available)
+        if ranking is None:
+            ranking = Ranking(self._entries(available))
+            self._rankings[available] = ranking
+        key = (ranking, hashlib.sha256(text.encode()).digest())
+        cached = self._results.get(key)
+        if cached is not None:
             return cached, True
-        recommendations = self._results[key] = _best(ranking, read_thought(text))
+        recommendations = _best(ranking, read_thought(text))
+        self._results[key] = recommendations
         return recommendations, False
 
     def _entries(self, available: Sequence[Offer]) -> list[Entry]:
+        """The tools to rank: the caller's, with what any catalogue knows of them, or else the chosen catalogues'."""
         if not available:
             return self._chosen or load_catalogs(DEFAULT, self._user_folder)
         known: dict[str, Entry] = {}
@@ -79,7 +89,7 @@ class Recommender:
 
 
 def _bare(name: str) -> str:
-    """Without the prefix by which a client says what server a tool is from."""
+    """A tool's name without the prefix by which a client says what server it is from."""
     return name.rpartition("__")[2]
 
 
@@ -90,17 +100,19 @@ def _described(offer: Offer, known: Entry | None) -> Entry:
 
 
 def _best(ranking: Ranking, reading: Reading) -> list[Recommendation]:
-    ranked = [one for one in ranking.probabilities(reading, fitted_weights()) if one[1] >= _LEAST_CONFIDENCE]
+    candidates = ranking.probabilities(reading, fitted_weights())
+    likely = [candidate for candidate in candidates if candidate.probability >= _LEAST_CONFIDENCE]
     recommendations = []
-    for place, (index, probability) in enumerate(ranked[:_MOST_RECOMMENDED]):
-        entry = ranking.entries[index]
+    for place, candidate in enumerate(likely[:_MOST_RECOMMENDED], 1):
+        entry = ranking.entries[candidate.tool_index]
+        runners_up = likely[place : place + _MOST_ALTERNATIVES]
         recommendations.append(
             Recommendation(
-                entry.name,
-                min(max(round(probability, 2), 0.01), 0.99),
-                _rationale(ranking, index, reading),
-                tuple(ranking.entries[other].name for other, _ in ranked[place + 1 : place + 3]),
-                entry.outcome or f"The result of {entry.name}",
+                name=entry.name,
+                confidence=min(max(round(candidate.probability, 2), 0.01), 0.99),
+                rationale=one_line(_rationale(ranking, candidate.tool_index, reading), _LONGEST_RATIONALE),
+                alternatives=tuple(ranking.entries[other.tool_index].name for other in runners_up),
+                outcome=entry.outcome or f"The result of {entry.name}",
             )
         )
     return recommendations
@@ -109,6 +121,8 @@ def _best(ranking: Ranking, reading: Reading) -> list[Recommendation]:
 def _rationale(ranking: Ranking, index: int, reading: Reading) -> str:
     entry = ranking.entries[index]
     if entry.kind:
-        return one_line(entry.description or entry.outcome, 100)
+        return entry.description or entry.outcome
     shared = ranking.descriptions.shared_words(index, reading.closing_words + reading.earlier_words)
-    return one_line(f"Matches {', '.join(shared[:4])}" if shared else "Matches one of its cues", 100)
+    if shared:
+        return f"Matches {', '.join(shared[:4])}"
+    return "Matches one of its cues"
