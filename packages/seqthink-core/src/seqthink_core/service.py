@@ -1,9 +1,10 @@
 """Everything that core offers a client."""
 
 from dataclasses import replace
+from typing import Any
 
 from seqthink_common.cli.settings import Settings
-from seqthink_common.server.service import Service
+from seqthink_common.server.service import Service, Tool
 from seqthink_core.settings import PROFILE, store_path
 from seqthink_core.tools.call_queue import CallQueue
 from seqthink_core.tools.history import history_tools
@@ -13,16 +14,16 @@ from seqthink_core.tools.thinking import thinking_tools
 
 
 def build_service(settings: Settings) -> Service:
-    queue, profile = CallQueue(settings), settings[PROFILE]
-    thinking = thinking_tools(settings, queue)
-    listed_name = next(tool.name for tool in thinking if tool.listed)
+    profile = settings[PROFILE]
     snake_case = profile == "tools"
-    others = [
-        replace(tool, listed=tool.listed and profile != "minimal", snake_case=snake_case)
-        for tool in (*history_tools(queue, snake_case=snake_case), *recall_tools(queue))
-    ]
+    queue = CallQueue(settings)
+    tools: list[Tool[Any]] = [*thinking_tools(settings, queue)]
+    listed_name = next(tool.name for tool in tools if tool.listed)
+    for tool in [*history_tools(queue, snake_case=snake_case), *recall_tools(queue)]:
+        is_listed = tool.listed and profile != "minimal"
+        tools.append(replace(tool, listed=is_listed, snake_case=snake_case))
     return Service(
-        tools=[*thinking, *others],
+        tools=tools,
         instructions=instructions(listed_name, profile),
         prompts=prompts(listed_name, profile),
         resources=[APP],

@@ -13,6 +13,7 @@ from seqthink_core.records import MAIN_LINE, Step
 from seqthink_core.storage.rows import SessionRows
 
 _ROOM_FOR_A_NOTE = 220
+_LONGEST_JSON_ESCAPE = 6
 
 
 def as_given(step: Step) -> dict[str, Any]:
@@ -43,46 +44,54 @@ def read_history(
     notes = []
     for step in latest_first:
         entry = _entry(rows, step, staleness, injection_filter)
-        if (size := len(compact_json(entry)) + 1) > room:
+        size = len(compact_json(entry)) + 1
+        if size > room:
             if not thoughts:
                 thoughts.append(_cut(entry, room))
                 notes.append(f"It is cut from {size:,} characters: raise maxLength, or run seqthink-core export.")
             break
         thoughts.append(entry)
         room -= size
-    earlier = rows.steps.history_length(branches, archived=archived) - offset - len(thoughts)
+    next_offset = offset + len(thoughts)
+    earlier = rows.steps.history_length(branches, archived=archived) - next_offset
     if earlier > 0:
-        notes.append(
-            f"{plural(earlier, 'earlier thought')} not shown: call again with offset={offset + len(thoughts)}."
-        )
+        notes.append(f"{plural(earlier, 'earlier thought')} not shown: call again with offset={next_offset}.")
     return reply | {"thoughts": thoughts[::-1]} | without_empty(more=" ".join(notes))
 
 
 def _branch_ids(rows: SessionRows, label: str) -> list[int]:
     ids = [branch.id for branch in rows.branches.called(label) if branch.label == label]
-    return ids or ([MAIN_LINE] if label == "main" else [])
+    if not ids and label == "main":
+        return [MAIN_LINE]
+    return ids
 
 
 def _entry(rows: SessionRows, step: Step, staleness: Staleness, injection_filter: InjectionFilter) -> dict[str, Any]:
+    entry = injection_filter.outgoing(as_given(step))
+    entry["session_id"] = rows.session.name
+    entry["created_at"] = iso_time(step.created)
     standing = staleness.standing_in(rows, step)
-    return {
-        **injection_filter.outgoing(as_given(step)),
-        "session_id": rows.session.name,
-        "created_at": iso_time(step.created),
-        **without_empty(status=None if standing == "stands" else standing, archived=step.archived or None),
-    }
+    if standing != "stands":
+        entry["status"] = standing
+    if step.archived:
+        entry["archived"] = True
+    return entry
 
 
 def _cut(entry: dict[str, Any], room: int) -> dict[str, Any]:
-    kept = {
-        key: value
-        for key, value in entry.items()
-        if len(compact_json(value)) <= room // 8 or type(value) in (int, bool)
-    }
-    text = shorten(entry["thought"], max(room, 1))
-    while (excess := len(compact_json(kept | {"thought": text})) - room) > 0 and len(text) > 1:
-        text = shorten(text, max(len(text) - excess // 6 - 1, 1))  # A character takes up to six in JSON.
-    return {"thought": text} | kept | {"thought": text}
+    """An entry of about `room` characters, with its small fields and as much of its text as fits."""
+    kept: dict[str, Any] = {"thought": shorten(entry["thought"], max(room, 1))}
+    for key, value in entry.items():
+        is_small = type(value) in (int, bool) or len(compact_json(value)) <= room // 8
+        if is_small and key != "thought":
+            kept[key] = value
+    while len(kept["thought"]) > 1:
+        excess = len(compact_json(kept)) - room
+        if excess <= 0:
+            break
+        length = len(kept["thought"]) - excess // _LONGEST_JSON_ESCAPE - 1
+        kept["thought"] = shorten(kept["thought"], max(length, 1))
+    return kept
 
 
 def summarize(rows: SessionRows, start: int, end: int, summary: str, now: float) -> int:
@@ -94,12 +103,21 @@ def summarize(rows: SessionRows, start: int, end: int, summary: str, now: float)
             "Give positions among them, counted from 1, with startIndex at most endIndex."
         )
     covered = rows.steps.live(start - 1, end - start + 1)
-    first, text = covered[0], f"SUMMARY [{start}-{end}]: {summary}"
-    step = Step(session.steps + 1, first.position, first.number, covered[-1].total, now, text, is_summary=True)
+    step = Step(
+        id=session.steps + 1,
+        position=covered[0].position,
+        number=covered[0].number,
+        total=covered[-1].total,
+        created=now,
+        text=f"SUMMARY [{start}-{end}]: {summary}",
+        is_summary=True,
+    )
     rows.steps.insert(step)
-    for original in covered:
-        inner = rows.steps.summarized_by(original) if original.is_summary else []
-        for one in (original, *inner):
-            rows.steps.update(one, archived=True, summarized_by=step.id)
+    originals = list(covered)
+    for covered_step in covered:
+        if covered_step.is_summary:  # The new summary takes over the steps of an earlier one.
+            originals += rows.steps.summarized_by(covered_step)
+    for original in originals:
+        rows.steps.update(original, archived=True, summarized_by=step.id)
     rows.update_session(steps=step.id, live=session.live - len(covered) + 1, updated=now)
     return len(covered)

@@ -34,7 +34,10 @@ def search(
     everywhere: bool,
     limit: int,
 ) -> list[Hit]:
-    """Best first. It needs a write transaction, since the index catches up."""
+    """The thoughts that match, best first, and then the activity of sessions in which no thought does.
+
+    It needs a write transaction, since the index catches up.
+    """
     hits = []
     by_id = functools.cache(sessions.by_id)
     for session_id, step_id in sessions.search(query, limit, everywhere=everywhere):
@@ -45,30 +48,37 @@ def search(
         branch = rows.branches.find(step.branch)
         body = injection_filter.outgoing(rows.searchable_text(step))
         standing = staleness.of(rows).standing_in(rows, step)
-        hits.append(
-            Hit(
-                session,
-                step,
-                standing,
-                injection_filter.outgoing(branch.label) if branch else None,
-                _excerpt(body, query),
-            )
-        )
+        label = injection_filter.outgoing(branch.label) if branch else None
+        hits.append(Hit(session, step, standing, label, _excerpt(body, query)))
     listed = {hit.session.id for hit in hits}
     for session_id, activity_id in sessions.search_activity(query, limit - len(hits), everywhere=everywhere):
         session = by_id(session_id)
         if session and session_id not in listed:
             activity = sessions.rows(session).activity[activity_id]
-            hits.append(
-                Hit(session, activity, "stands", None, _excerpt(injection_filter.outgoing(activity.text), query))
-            )
+            body = injection_filter.outgoing(activity.text)
+            hits.append(Hit(session, activity, "stands", branch=None, excerpt=_excerpt(body, query)))
     return hits
 
 
 def _excerpt(body: str, query: str) -> str:
+    """A short piece of `body` around the first place that matches the query."""
     text = fold_space(body)
+    start = max(min(_first_match(text, query) - _LEAD, len(text) - _EXCERPT), 0)
+    excerpt = text[start : start + _EXCERPT]
+    if start > 0:
+        excerpt = f"…{excerpt}"
+    if start + _EXCERPT < len(text):
+        excerpt = f"{excerpt}…"
+    return excerpt
+
+
+def _first_match(text: str, query: str) -> int:
+    """Where `text` has a term of the query, or else another form of one; 0 if it has neither."""
     terms = search_index.terms_of(query)
-    forms = [*terms, *(stem(word)[:-1] or word for term in terms for word in words(term))]
-    found = next(filter(None, (re.search(re.escape(form), text, re.IGNORECASE) for form in forms)), None)
-    start = max(min(found.start() - _LEAD, len(text) - _EXCERPT), 0) if found else 0
-    return ("…" if start else "") + text[start : start + _EXCERPT] + ("…" if start + _EXCERPT < len(text) else "")
+    # A stem's last letter may be in no real form of the word, as in "retri".
+    beginnings = [stem(word)[:-1] or word for word in words(" ".join(terms))]
+    for form in [*terms, *beginnings]:
+        found = re.search(re.escape(form), text, re.IGNORECASE)
+        if found:
+            return found.start()
+    return 0

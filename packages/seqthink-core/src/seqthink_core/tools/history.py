@@ -16,8 +16,6 @@ from seqthink_core.storage.sessions import RESTORABLE_DAYS
 from seqthink_core.thought import LARGEST_THOUGHT, BranchName, Count, SessionName
 from seqthink_core.tools.call_queue import CallQueue, caller_of
 
-_NO_CURRENT_SESSION = "this connection has no current session. Pass sessionId; resume_thinking finds it."
-
 
 class GetHistory(Arguments):
     session_id: SessionName = None
@@ -57,26 +55,29 @@ def history_tools(queue: CallQueue, *, snake_case: bool) -> list[Tool[Any]]:
             queue.serve(partial(_summarize, queue.context), writes=True),
             Effects(read_only=False, destructive=False, idempotent=False, open_world=False),
         ),
-        *(
-            Tool(
-                name,
-                "Clear a thinking session, by default the current one. A new task needs no clearing. "
-                f"The user can restore it for {RESTORABLE_DAYS} days.",
-                Clear,
-                queue.serve(partial(_clear, queue.context), writes=True),
-                Effects(read_only=False, destructive=True, idempotent=True, open_world=False),
-                # A misspelt sessionId would clear the current session in its place.
-                refuses_unknown_arguments=True,
-                listed=is_listed,
-            )
-            for name, is_listed in (("clear_thought_history", not snake_case), ("clear_thinking_history", snake_case))
-        ),
+        # The servers that we replace have two names for this one.
+        _clear_tool(queue, "clear_thought_history", listed=not snake_case),
+        _clear_tool(queue, "clear_thinking_history", listed=snake_case),
     ]
+
+
+def _clear_tool(queue: CallQueue, name: str, *, listed: bool) -> Tool[Clear]:
+    return Tool(
+        name,
+        "Clear a thinking session, by default the current one. A new task needs no clearing. "
+        f"The user can restore it for {RESTORABLE_DAYS} days.",
+        Clear,
+        queue.serve(partial(_clear, queue.context), writes=True),
+        Effects(read_only=False, destructive=True, idempotent=True, open_world=False),
+        refuses_unknown_arguments=True,  # A misspelt sessionId would clear the current session in its place.
+        listed=listed,
+    )
 
 
 def _get_history(context: Context, arguments: GetHistory, call: Call) -> DataReply:
     with context.store.read() as sessions:
-        if (session := caller_of(call).to_read(sessions, arguments.session_id)) is None:
+        session = caller_of(call).to_read(sessions, arguments.session_id)
+        if session is None:
             name = arguments.session_id or "default"
             return DataReply({"session_id": name, "branches": [], "history_length": 0, "thoughts": []})
         return DataReply(
@@ -94,10 +95,12 @@ def _get_history(context: Context, arguments: GetHistory, call: Call) -> DataRep
 
 def _summarize(context: Context, arguments: Summarize, call: Call) -> DataReply:
     screened, security_warnings = context.injection_filter.incoming({"summary": arguments.summary})
-    caller, name, now = caller_of(call), arguments.session_id, time.time()
+    caller = caller_of(call)
+    now = time.time()
     with context.store.write() as sessions:
-        if (session := caller.to_change(sessions, name)) is None:
-            raise ToolError(f"Nothing was summarized: {_why_no_session(name)}")
+        session = caller.to_change(sessions, arguments.session_id)
+        if session is None:
+            raise ToolError(f"Nothing was summarized: {_why_no_session(arguments.session_id)}")
         rows = sessions.rows(session)
         count = history.summarize(rows, arguments.start_index, arguments.end_index, screened["summary"], now)
     caller.touch(session, now)
@@ -107,19 +110,30 @@ def _summarize(context: Context, arguments: Summarize, call: Call) -> DataReply:
 
 def _clear(context: Context, arguments: Clear, call: Call) -> DataReply:
     with context.store.write() as sessions:
-        one = caller_of(call).to_change(sessions, arguments.session_id)
-        cleared = sessions.latest() if arguments.all_sessions else [one] if one else []
+        meant = caller_of(call).to_change(sessions, arguments.session_id)
+        cleared = []
+        if arguments.all_sessions:
+            cleared = sessions.latest()
+        elif meant:
+            cleared = [meant]
         sessions.clear(cleared)
-    reply: dict[str, Any] = {"cleared_sessions": len(cleared), "cleared_thoughts": sum(one.live for one in cleared)}
+    reply: dict[str, Any] = {
+        "cleared_sessions": len(cleared),
+        "cleared_thoughts": sum(session.live for session in cleared),
+    }
     if not cleared:
         why = "this project has no sessions." if arguments.all_sessions else _why_no_session(arguments.session_id)
-        return DataReply(reply | {"warnings": [{"kind": "nothing_cleared", "message": f"Nothing was cleared: {why}"}]})
+        reply["warnings"] = [{"kind": "nothing_cleared", "message": f"Nothing was cleared: {why}"}]
+        return DataReply(reply)
     if len(cleared) == 1:
         reply["session_id"] = cleared[0].name
     if arguments.all_sessions:
-        reply["sessions"] = take_within((one.name for one in cleared), DEFAULT_LENGTH // 2)
-    return DataReply(reply | {"undo": f"seqthink-core restore, within {RESTORABLE_DAYS} days"})
+        reply["sessions"] = take_within((session.name for session in cleared), DEFAULT_LENGTH // 2)
+    reply["undo"] = f"seqthink-core restore, within {RESTORABLE_DAYS} days"
+    return DataReply(reply)
 
 
 def _why_no_session(name: str | None) -> str:
-    return f"this project has no session {name}." if name else _NO_CURRENT_SESSION
+    if name:
+        return f"this project has no session {name}."
+    return "this connection has no current session. Pass sessionId; resume_thinking finds it."

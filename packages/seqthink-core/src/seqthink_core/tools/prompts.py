@@ -59,11 +59,13 @@ The tool only keeps and checks the record. If the problem turns out to be simple
 
 
 def instructions(tool: str, profile: str) -> str:
-    return (_MINIMAL_INSTRUCTIONS if profile == "minimal" else _INSTRUCTIONS).format(tool=tool)
+    """What a client tells its model about this server, whose thinking tool is listed as `tool`."""
+    template = _MINIMAL_INSTRUCTIONS if profile == "minimal" else _INSTRUCTIONS
+    return template.format(tool=tool)
 
 
 def prompts(tool: str, profile: str) -> list[Prompt]:
-    """The minimal profile does not list the fields that the last two teach."""
+    """The prompts of a profile. The minimal one has only the first, since it lacks the fields that the others teach."""
     chosen = _PROMPTS[:1] if profile == "minimal" else _PROMPTS
     return [_prompt(name, description, text.format(tool=tool)) for name, description, text in chosen]
 
@@ -71,6 +73,8 @@ def prompts(tool: str, profile: str) -> list[Prompt]:
 def _prompt(name: str, description: str, text: str) -> Prompt:
     def render(arguments: Mapping[str, str]) -> str:
         problem = arguments.get("problem", "").strip()
-        return f"{text}\n\nThe problem:\n{problem}" if problem else text
+        if not problem:
+            return text
+        return f"{text}\n\nThe problem:\n{problem}"
 
     return Prompt(name, description, {"problem": "What to think about"}, render)

@@ -24,6 +24,8 @@ _MOST_HITS = 20
 _MOST_LISTED_SESSIONS = 50
 _RESOURCE_STEPS = 300
 _APP_CHARACTERS = 250_000
+_SHORTEST_APP_TEXT = 120
+_ROOM_FOR_A_NOTE = 200
 
 APP = Resource(
     "ui://seqthink/session",
@@ -67,14 +69,15 @@ def recall_tools(queue: CallQueue) -> list[Tool[Any]]:
 
 
 def session_resources(context: Context) -> ResourceFamily:
+    """The project's sessions, each as a resource that reads like its Markdown export."""
+
     def recent() -> dict[str, str]:
+        goals = {}
         with context.store.read() as sessions:
-            return {
-                quote(session.name, safe=""): one_line(
-                    context.injection_filter.outgoing(sessions.rows(session).goal()), 120
-                )
-                for session in sessions.latest(_MOST_LISTED_SESSIONS)
-            }
+            for session in sessions.latest(_MOST_LISTED_SESSIONS):
+                goal = context.injection_filter.outgoing(sessions.rows(session).goal())
+                goals[quote(session.name, safe="")] = one_line(goal, 120)
+        return goals
 
     def read(key: str) -> str | None:
         with context.store.read() as sessions:
@@ -97,8 +100,9 @@ def _resume(context: Context, arguments: Resume, call: Call) -> TextReply:
     query = (arguments.query or "").strip()
     resumed = resume(context, caller_of(call), arguments.session_id, query, arguments.max_length, call.deadline)
     reply = TextReply(resumed.text)
-    if call.draws_apps and (digest := resumed.digest):
-        longest = max(_APP_CHARACTERS // max(len(digest.steps), 1), 120)
+    digest = resumed.digest
+    if call.draws_apps and digest:
+        longest = max(_APP_CHARACTERS // max(len(digest.steps), 1), _SHORTEST_APP_TEXT)
         reply.meta = {"seqthink/session": page_data(digest, longest)}
     return reply
 
@@ -113,17 +117,18 @@ def _search(context: Context, arguments: Search, call: Call) -> DataReply:
             everywhere=arguments.all_projects,
             limit=_MOST_HITS + 1,
         )
-    entries = take_within((_entry(hit, context.store.project) for hit in hits[:_MOST_HITS]), DEFAULT_LENGTH - 200)
-    more = "More thoughts match. Add words to the query to narrow it." if len(hits) > len(entries) else None
-    return DataReply({"hits": entries} | without_empty(more=more))
+    entries = [_entry(hit, context.store.project) for hit in hits[:_MOST_HITS]]
+    reply: dict[str, Any] = {"hits": take_within(entries, DEFAULT_LENGTH - _ROOM_FOR_A_NOTE)}
+    if len(hits) > len(reply["hits"]):
+        reply["more"] = "More thoughts match. Add words to the query to narrow it."
+    return DataReply(reply)
 
 
 def _entry(hit: Hit, project: str) -> dict[str, Any]:
     found = hit.found
-    entry = without_empty(
-        sessionId=hit.session.name,
-        project=None if hit.session.project == project else hit.session.project or "(none)",
-    )
+    entry = {"sessionId": hit.session.name}
+    if hit.session.project != project:
+        entry["project"] = hit.session.project or "(none)"
     if isinstance(found, Activity):
         return entry | {"kind": found.kind, "text": hit.excerpt, "date": iso_time(found.time)[:10]}
     return entry | without_empty(

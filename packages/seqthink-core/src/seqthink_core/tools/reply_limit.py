@@ -10,17 +10,27 @@ _CUT_LAST = ("warnings", "branches")
 
 
 def fitted(reply: dict[str, Any]) -> dict[str, Any]:
-    """Halve the largest list, or empty the largest object, until it fits."""
-    if len(compact_json(reply)) <= DEFAULT_LENGTH:
+    """`reply` within the usual length. Its largest list is halved, or its largest object emptied, until it fits."""
+    if _size(reply) <= DEFAULT_LENGTH:
         return reply
-    cut: dict[str, int] = {}
-    while len(compact_json(reply)) > DEFAULT_LENGTH - _ROOM_FOR_THE_WARNING:
-        sizes = {
-            key: len(compact_json(value)) for key, value in reply.items() if value and isinstance(value, list | dict)
-        }
-        key = max(sizes, key=lambda key: 0 if key in _CUT_LAST else sizes[key])
-        cut.setdefault(key, sizes[key])
-        reply[key] = take_within(reply[key], sizes[key] // 2) if isinstance(reply[key], list) else {}
-    listed = ", ".join(f"{key} (from {size:,} characters)" for key, size in cut.items())
+    original_sizes: dict[str, int] = {}
+    while _size(reply) > DEFAULT_LENGTH - _ROOM_FOR_THE_WARNING:
+        key = _next_to_cut(reply)
+        size = _size(reply[key])
+        original_sizes.setdefault(key, size)
+        if isinstance(reply[key], list):
+            reply[key] = take_within(reply[key], size // 2)
+        else:
+            reply[key] = {}
+    listed = ", ".join(f"{key} (from {size:,} characters)" for key, size in original_sizes.items())
     message = f"Cut to fit this reply: {listed}. Everything was stored; get_thinking_history reads it back."
     return reply | {"warnings": [*reply.get("warnings", []), {"kind": "reply_cut", "message": message}]}
+
+
+def _next_to_cut(reply: dict[str, Any]) -> str:
+    keys = [key for key, value in reply.items() if value and isinstance(value, list | dict)]
+    return max(keys, key=lambda key: 0 if key in _CUT_LAST else _size(reply[key]))
+
+
+def _size(value: object) -> int:
+    return len(compact_json(value))

@@ -1,1 +1,5 @@
-"""Sessions as files: our own JSON, and the history file of a server that we replace."""
+"""Sessions as files.
+
+`session_json` is our own format, and `history_file` that of a server that we replace. `importing` reads either into the
+store, and `mirror` keeps a history file current.
+"""

@@ -36,14 +36,14 @@ def read_tasks(entries: Sequence[object], context: Context) -> list[list[Entry]]
             entry = _read_entry(context.injection_filter.incoming(given)[0])
         except ToolError as error:
             raise ValueError(f"entry {position}: {str(error).rstrip('.')}") from None
-        thought = entry.thought
-        if not tasks or (thought.thought_number == 1 and not (thought.revised_number or thought.branch_id)):
+        if not tasks or _starts_a_task(entry.thought):
             tasks.append([])
         tasks[-1].append(entry)
     return tasks
 
 
 def store_task(sessions: Sessions, context: Context, name: str, task: Sequence[Entry], now: float) -> Session:
+    """Replay a task's thoughts into a new session called `name`."""
     rows = sessions.rows(sessions.create(name, now))
     staleness = Staleness(())
     for entry in task:
@@ -55,21 +55,39 @@ def store_task(sessions: Sessions, context: Context, name: str, task: Sequence[E
 
 
 def as_entry(step: Step) -> dict[str, Any]:
+    """A step as an entry of the file, with any fields that it came with and we could not read."""
     given = as_given(step)
     unread = given.pop(_UNREAD, {})
-    return {to_camel(name): value for name, value in given.items()} | (unread if isinstance(unread, dict) else {})
+    entry = {to_camel(name): value for name, value in given.items()}
+    if isinstance(unread, dict):
+        entry |= unread
+    return entry
+
+
+def _starts_a_task(thought: Thought) -> bool:
+    return thought.thought_number == 1 and not thought.revised_number and not thought.branch_id
 
 
 def _read_entry(given: dict[str, Any]) -> Entry:
-    if thought := _read(given):
-        return Entry(thought, {})
-    text = {"thought": "(empty)" if str(given.get("thought")).strip() == "" else given.get("thought")}
-    valid = {key: value for key, value in given.items() if _read(text | {key: value})}
-    thought, _ = read_arguments(Thought, valid | text)
-    return Entry(thought, {key: value for key, value in given.items() if key not in valid})
+    """Read what is valid of an entry, and set its other fields aside. Raises ToolError when it has no text."""
+    thought = _read(given)
+    if thought:
+        return Entry(thought, unread={})
+    text = given.get("thought")
+    if str(text).strip() == "":
+        text = "(empty)"
+    valid, unread = {}, {}
+    for key, value in given.items():
+        if _read({"thought": text, key: value}):
+            valid[key] = value
+        else:
+            unread[key] = value
+    thought, _ = read_arguments(Thought, valid | {"thought": text})
+    return Entry(thought, unread)
 
 
 def _read(given: dict[str, Any]) -> Thought | None:
+    """The thought, if every one of these fields is known and valid."""
     try:
         thought, unknown = read_arguments(Thought, given)
     except ToolError:

@@ -33,32 +33,52 @@ def read_file(path: Path) -> bytes:
 
 
 def parse(context: Context, path: Path, data: bytes) -> Parsed:
-    """Raises SettingError."""
+    """Read the `data` of the file at `path` as whichever format it has. Raises SettingError."""
     try:
-        if (text := decode_text(data)) is None:
-            raise ValueError("it is not text")
-        canonical = valid_unicode(compact_json(json.loads(text, parse_constant=lambda _: None) if text.strip() else []))
-        document, fingerprint = json.loads(canonical), hashlib.sha256(canonical.encode()).hexdigest()[:6]
+        canonical = _canonical_json(data)
+        fingerprint = hashlib.sha256(canonical.encode()).hexdigest()[:6]
+        document = json.loads(canonical)
         if isinstance(document, list):
-            return Parsed(fingerprint, history_file.read_tasks(document, context))
-        return Parsed(fingerprint, [], session_json.from_json(document if isinstance(document, dict) else {}))
+            return Parsed(fingerprint, tasks=history_file.read_tasks(document, context))
+        if not isinstance(document, dict):
+            document = {}
+        return Parsed(fingerprint, tasks=[], record=session_json.from_json(document))
     except json.JSONDecodeError as error:
         raise SettingError(f"{path} cannot be imported: it is not valid JSON ({error}).") from None
     except (ValueError, RecursionError) as error:
         raise SettingError(f"{path} cannot be imported: {error}.") from None
 
 
+def _canonical_json(data: bytes) -> str:
+    """The same text for the same content, however it was saved. NaN becomes null, and an empty file an empty list."""
+    text = decode_text(data)
+    if text is None:
+        raise ValueError("it is not text")
+    if not text.strip():
+        return "[]"
+    document = json.loads(text, parse_constant=lambda _: None)
+    return valid_unicode(compact_json(document))
+
+
 def store(sessions: Sessions, context: Context, parsed: Parsed) -> list[Session]:
-    """The sessions that were added. Those that are here already are left out."""
-    if record := parsed.record:
-        twin = sessions.named(record.session.name)
-        if twin and replace(sessions.rows(twin).record(), session=record.session, citations=record.citations) == record:
+    """Add a file's sessions to the store, and return them. Those that are there already are left out."""
+    if parsed.record:
+        if _is_stored(sessions, parsed.record):
             return []
-        return [sessions.insert(record)]
+        return [sessions.insert(parsed.record)]
     now = time.time()
-    named = {f"import-{parsed.fingerprint}-{count}": task for count, task in enumerate(parsed.tasks, 1)}
-    return [
-        history_file.store_task(sessions, context, name, task, now)
-        for name, task in named.items()
-        if not sessions.named(name)
-    ]
+    added = []
+    for count, task in enumerate(parsed.tasks, 1):
+        name = f"import-{parsed.fingerprint}-{count}"
+        if not sessions.named(name):
+            added.append(history_file.store_task(sessions, context, name, task, now))
+    return added
+
+
+def _is_stored(sessions: Sessions, record: Record) -> bool:
+    twin = sessions.named(record.session.name)
+    if twin is None:
+        return False
+    # A session's own row, and the status of its evidence, change without anything being added.
+    stored = replace(sessions.rows(twin).record(), session=record.session, citations=record.citations)
+    return stored == record

@@ -24,6 +24,8 @@ log = logging.getLogger(__name__)
 
 
 class Mirror:
+    """Imports a history file, and then rewrites it from a thread of its own whenever the project's steps change."""
+
     def __init__(self, context: Context, path: Path) -> None:
         self._context = context
         self._path = path
@@ -63,7 +65,7 @@ class Mirror:
         self._changed.set()
 
     def close(self) -> None:
-        """Writes what is pending first."""
+        """Write what is pending, and stop."""
         self._closing.set()
         if self._writer:
             self._writer.join()
@@ -85,7 +87,8 @@ class Mirror:
             sessions.history_files.remember(data, self._key)
 
     def _keep_current(self) -> None:
-        rest, last_problem = _SETTLE_SECONDS, None
+        rest = _SETTLE_SECONDS
+        last_problem = None
         while True:
             is_last = self._closing.wait(rest)
             if self._changed.is_set():
@@ -102,12 +105,14 @@ class Mirror:
                 return
 
     def _write(self) -> None:
+        """Bring the file up to date. If another program has written thoughts to it, they are backed up first."""
         present = self._content()
         with self._store.read() as sessions:
             if not sessions.history_files.is_imported(self._key):
                 return  # The store is a new one, and the next call imports the file into it.
             is_ours = sessions.history_files.knows(present, self._key)
-            state, data = _state(sessions), _render(sessions)
+            state = _state(sessions)
+            data = _render(sessions)
         if data == present:
             return
         if not is_ours and self._parse(present).tasks:  # Another program wrote it since.
@@ -127,7 +132,9 @@ class Mirror:
             self._changed.set()
 
     def _content(self) -> bytes:
-        return importing.read_file(self._path) if os.path.lexists(self._path) else b""
+        if not os.path.lexists(self._path):
+            return b""
+        return importing.read_file(self._path)
 
     def _parse(self, data: bytes) -> importing.Parsed:
         parsed = importing.parse(self._context, self._path, data)
@@ -138,8 +145,10 @@ class Mirror:
         return parsed
 
     def _back_up(self, data: bytes) -> None:
-        names = (f"{self._path.name}{f'.{count}' if count else ''}.bak" for count in itertools.count())
-        for backup in map(self._path.with_name, names):
+        """Save `data` beside the file, under the first free name, unless an earlier backup holds it."""
+        for count in itertools.count():
+            suffix = f".{count}.bak" if count else ".bak"
+            backup = self._path.with_name(self._path.name + suffix)
             if not os.path.lexists(backup):
                 replace_file(backup, data)
                 return
@@ -148,11 +157,14 @@ class Mirror:
 
 
 def _state(sessions: Sessions) -> set[tuple[int, int]]:
+    """A value that changes whenever a step is added to the project."""
     return {(session.id, session.steps) for session in sessions.latest()}
 
 
 def _render(sessions: Sessions) -> bytes:
-    in_order = sorted(sessions.latest(), key=lambda session: session.id)
-    steps = (step for session in in_order for step in sessions.rows(session).steps.live())
-    entries = ",\n".join(json.dumps(history_file.as_entry(step), ensure_ascii=False) for step in steps)
-    return f"[\n{entries}\n]\n".encode()
+    """The project's live steps as a history file, one entry to a line."""
+    entries = []
+    for session in sorted(sessions.latest(), key=lambda session: session.id):
+        for step in sessions.rows(session).steps.live():
+            entries.append(json.dumps(history_file.as_entry(step), ensure_ascii=False))
+    return ("[\n" + ",\n".join(entries) + "\n]\n").encode()
