@@ -1,0 +1,187 @@
+"""Settles what the output left open, from the exit code and the shape of the command line."""
+
+import dataclasses
+import re
+from collections.abc import Sequence
+
+from seqthink_common.checks.calls import Call
+from seqthink_common.checks.reports import BREAKDOWN
+from seqthink_common.checks.results import Check, Ending, Verdict
+from seqthink_common.checks.steps import Step
+from seqthink_common.checks.wrappers import ECHOED_COMMAND
+
+_SELDOM_FAILS = frozenset({"echo", "printf", "export", "source", ".", "set", "true", "sleep", "mkdir", "touch", "done"})
+_SEARCHES = frozenset({"grep", "egrep", "rg", "Select-String", "findstr"})
+_KEEPS_THE_END = frozenset({"tail", "tee", "cat"})
+_PRINTED_EXIT_CODE = re.compile(r"(?P<label>.*?)\$(?:\?|\{PIPESTATUS\[0\]\}|LASTEXITCODE)")
+_DEFAULT_HEAD_LINES = 10
+
+
+def settle(
+    calls: Sequence[Call], steps: Sequence[Step], text: str, exit_code: int | None, ending: Ending
+) -> list[Check]:
+    """The final result of each call, which so far has only what the output `text` says.
+
+    Calls that were never reached, because an earlier step of an `&&` chain failed, are left out.
+    """
+    codes = _exit_codes(calls, steps, text, exit_code if ending == "finished" else None)
+    checks: list[Check] = []
+    stopped_at: Step | None = None
+    for call in calls:
+        if stopped_at and _is_chained(steps, stopped_at, call.step) and not _was_reached(call, checks):
+            continue
+        code = codes.get(steps.index(call.step))
+        siblings = [other for other in calls if other.step is call.step]
+        verdict = _verdict(call, siblings, text, code, ending)
+        if ending != "finished" and call.step is steps[-1]:
+            verdict = _cut_short(call, verdict, ending)
+        if verdict == "failed" and not call.step.filters and stopped_at is None:
+            stopped_at = call.step
+        is_explained = call.check.kind == "other" and verdict != "passed" and _has_failed_part(siblings)
+        if not is_explained and not (call.is_implied and verdict == "unknown"):
+            check = dataclasses.replace(call.check, verdict=verdict, log=_log_of(call.step))
+            checks.append(dataclasses.replace(check, is_undercounted=_is_undercounted(call)))
+    return checks
+
+
+def _is_chained(steps: Sequence[Step], first: Step, last: Step) -> bool:
+    """Whether `last` runs only if `first` succeeds."""
+    between = steps[steps.index(first) : steps.index(last)]
+    return bool(between) and all(step.joined_by == "&&" for step in between)
+
+
+def _was_reached(call: Call, earlier: Sequence[Check]) -> bool:
+    """Whether the output has a result for `call`, other than one that it shares with an earlier call of its kind."""
+    return call.check.verdict != "unknown" and all(check.kind != call.check.kind for check in earlier)
+
+
+def _has_failed_part(calls: Sequence[Call]) -> bool:
+    return any(call.check.verdict == "failed" and call.check.kind != "other" for call in calls)
+
+
+def _exit_codes(calls: Sequence[Call], steps: Sequence[Step], text: str, exit_code: int | None) -> dict[int, int]:
+    """The exit codes that can be told, by the step's place in the command."""
+    sees_pipes = any("pipefail" in step.words for step in steps)
+    codes: dict[int, int] = {}
+    if exit_code is not None:
+        codes.update(_codes_in_chain(calls, steps, exit_code, sees_pipes=sees_pipes))
+    for index, step in enumerate(steps):
+        # As in `pytest > log; echo "exit: $?"`.
+        printed = _PRINTED_EXIT_CODE.match(" ".join(step.words[1:])) if step.program == "echo" else None
+        line = printed and re.search(rf"^{re.escape(printed['label'])}(\d+)\b", text, re.MULTILINE)
+        if line and index:
+            sees_pipe = sees_pipes or "PIPESTATUS" in step.text
+            codes.update(_codes_in_chain(calls, steps[:index], int(line[1]), sees_pipes=sees_pipe))
+    # A step with a result of its own was reached, so those that it depends on succeeded.
+    for call in calls:
+        is_only_one = sum(other.check.kind == call.check.kind for other in calls) == 1
+        if call.check.verdict != "unknown" and is_only_one and not call.is_implied:
+            for index, step in enumerate(steps):
+                if not step.filters and _is_chained(steps, step, call.step):
+                    codes.setdefault(index, 0)
+    return codes
+
+
+def _codes_in_chain(calls: Sequence[Call], steps: Sequence[Step], code: int, *, sees_pipes: bool) -> dict[int, int]:
+    """What `code`, with which `steps` ended, says about the steps of their last `&&` chain."""
+    start = len(steps) - 1
+    while start > 0 and steps[start - 1].joined_by == "&&":
+        start -= 1
+    if steps[-1].joined_by == "&" or (start > 0 and steps[start - 1].joined_by == "||"):
+        return {}
+    chain = range(start, len(steps))
+    visible = [index for index in chain if sees_pipes or not steps[index].filters]
+    if code == 0:
+        return dict.fromkeys(visible, 0)
+
+    for index in visible:
+        if any(call.step is steps[index] and call.check.verdict == "failed" for call in calls):
+            return {index: code}
+    suspects: list[int] = []
+    for index in chain:
+        step = steps[index]
+        if any(call.step is step and call.check.verdict != "unknown" for call in calls):
+            suspects = []  # This step was reached.
+        is_searched = any(words[0] in _SEARCHES for words in step.filters)
+        if is_searched or (index in visible and step.program not in _SELDOM_FAILS):
+            suspects.append(index)
+    if len(suspects) == 1 and suspects[0] in visible:
+        return {suspects[0]: code}
+    return {}
+
+
+def _verdict(call: Call, siblings: Sequence[Call], text: str, code: int | None, ending: Ending) -> Verdict:
+    """`siblings` are all the calls of the same step, and `code` is that step's exit code."""
+    verdict = call.check.verdict
+    if code == 0:
+        # A task can swallow its tests' failure, but a linter that exits with 0 has only warned.
+        if call.check.kind == "tests" and verdict != "unknown":
+            return verdict
+        return "failed" if call.check.tool == "gofmt" and verdict == "failed" else "passed"
+    if code is not None:
+        if verdict == "empty" or call.is_implied:
+            return verdict
+        if _has_failed_part(siblings) and len([other for other in siblings if not other.is_implied]) > 1:
+            return verdict
+        return "failed"
+    if verdict == "passed" and call.check.kind == "tests" and _may_hide_failures(call, text):
+        return "unknown"
+    if verdict != "unknown" or call.is_implied:
+        return verdict
+    if BREAKDOWN.search(text) or (_has_failed_part(siblings) and len(siblings) == 2):
+        return "failed"
+    if ending == "finished" and call.step.joined_by != "&" and not call.step.log and _silence_is_a_pass(call, text):
+        return "passed"
+    return "unknown"
+
+
+def _cut_short(call: Call, verdict: Verdict, ending: Ending) -> Verdict:
+    """The verdict of a command's last step, which has not come to its end."""
+    if ending == "interrupted":
+        return "failed" if verdict != "unknown" else verdict
+    is_complete = call.tool is not None and not call.tool.adds_up
+    return verdict if verdict == "failed" or is_complete else "unknown"
+
+
+def _is_undercounted(call: Call) -> bool:
+    if call.check.kind != "tests":
+        return False
+    if "go" in call.check.languages:  # Subtests are not counted, and without -v no passing test is.
+        return True
+    if call.tool is None:  # A wrapper may hide the output of a task that passed.
+        return True
+    return call.tool.adds_up and bool(call.step.filters)
+
+
+def _may_hide_failures(call: Call, text: str) -> bool:
+    """Whether `head` cut off a run that reports package by package."""
+    if call.tool and not call.tool.adds_up:
+        return False
+    for words in call.step.filters:
+        if words[0] == "head":
+            limit = re.search(r"\d+", " ".join(words))
+            return text.count("\n") + 1 >= (int(limit[0]) if limit else _DEFAULT_HEAD_LINES)
+    return False
+
+
+def _silence_is_a_pass(call: Call, text: str) -> bool:
+    """Whether a failure would have shown in the output, in which none was found."""
+    for words in call.step.filters:
+        if words[0] in _SEARCHES:
+            looks_for_failures = re.search("fail" if call.check.kind == "tests" else "error", " ".join(words), re.I)
+            return bool(looks_for_failures) and not {"-v", "-c", "-q"}.intersection(words)
+        if words[0] != "head" and words[0] not in _KEEPS_THE_END:
+            return False
+    if call.tool:
+        return call.tool.is_quiet
+    is_end_seen = all(words[0] in _KEEPS_THE_END for words in call.step.filters)
+    if call.wrapper and call.wrapper.says_when_it_fails and is_end_seen and text.strip():
+        return True
+    return call.check.kind != "tests" and not ECHOED_COMMAND.sub("", text).strip()
+
+
+def _log_of(step: Step) -> str:
+    for words in step.filters:
+        if words[0] == "tee" and words[1:]:
+            return words[-1]
+    return step.log
