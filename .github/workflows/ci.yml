@@ -30,6 +30,24 @@ jobs:
       - run: bash .ci/run
       - run: make conformance
 
+  clients:
+    name: The real clients, against a scripted model
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v5
+      - uses: astral-sh/setup-uv@v7
+        with:
+          python-version: "3.11"
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 24
+      - name: Install bubblewrap, and allow the user namespaces that it and the clients' closed network need
+        run: |
+          sudo apt-get update -qq && sudo apt-get install -qq bubblewrap
+          sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
+      - run: make test-clients
+
   tests:
     name: Tests on ${{ matrix.os }}, Python ${{ matrix.python }}
     runs-on: ${{ matrix.os }}

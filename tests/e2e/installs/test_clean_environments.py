@@ -17,8 +17,8 @@ from tests.harness import Wire
 
 VERSION = tomllib.loads((REPOSITORY / "pyproject.toml").read_text(encoding="utf-8"))["project"]["version"]
 OWN_DEPENDENCIES = {
-    "core": {"snowballstemmer"},
-    "web": {"trafilatura", "httpx", "tenacity", "lxml"},
+    "core": {"markdown-it-py"},
+    "web": {"trafilatura", "httpx", "tenacity", "lxml", "markdown-it-py"},
     "codegraph": {"libcst", "tree-sitter"},
     "shell": set(),
 }
@@ -53,7 +53,7 @@ def command_in(config, server):
 
 def check_that_no_index_was_asked_for_our_names(log):
     pages = set(re.findall(r"https?://\S+/([\w.-]+)/(?=\s|$|\")", log))
-    assert pages & {"pydantic", "snowballstemmer"}, "The log no longer shows which names were looked up."
+    assert pages & {"pydantic", "markdown-it-py"}, "The log no longer shows which names were looked up."
     assert not [name for name in pages if name.startswith("seqthink")]
 
 
@@ -135,6 +135,21 @@ def test_a_bundle_resolves_for_every_system(server, dist, tmp_path):
     run(UV, "lock", "--project", bundle)
     bundled, tested = (locked_versions(folder) for folder in (bundle, REPOSITORY))
     assert bundled - tested == {(f"seqthink-{server}-bundle", VERSION)}
+
+
+def test_a_built_bundle_starts_and_does_its_job(dist, project, tmp_path):
+    """With the manifest's own command, filled in as Claude Desktop does."""
+    bundle = unpack_bundle(dist, "core", tmp_path / "Claude Extensions")
+    launch = json.loads((bundle / "manifest.json").read_bytes())["server"]["mcp_config"]
+    assert launch["command"] == "uv"
+    arguments = [
+        word.replace("${__dirname}", str(bundle)).replace("${user_config.root}", str(project))
+        for word in launch["args"]
+    ]
+    environment = USER_ENVIRONMENT | launch["env"] | {"SEQTHINK_HOME": os.environ["SEQTHINK_HOME"]}
+    with job_of("core", project) as job, Wire([UV, *arguments], env=environment, cwd=bundle) as wire:
+        assert wire.greeting["serverInfo"]["version"] == VERSION
+        job.do(wire)
 
 
 def test_uvx_mounts_a_lasting_copy_and_prints_a_command_that_fetches_one(clone, project, tmp_path):
