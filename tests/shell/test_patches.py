@@ -1,5 +1,6 @@
 import contextlib
 import difflib
+import hashlib
 import subprocess
 import sys
 
@@ -13,7 +14,7 @@ from seqthink_common.receipts.observation import Observation, digest_of
 from seqthink_common.receipts.patches import ProposedPatch
 from seqthink_common.state.home import Home
 from seqthink_shell.files.document import Document
-from seqthink_shell.patches.hunks import apply_hunks
+from seqthink_shell.patches.content import apply_hunks
 from seqthink_shell.patches.parsing import parse_patch
 from tests.shell.support import change_of, edit, git, posix, put, tree_of
 
@@ -113,6 +114,93 @@ def test_one_fault_stops_the_whole_patch(shell, project, files, rest, message):
     assert tree_of(project) == files
 
 
+CLASSES = "class A:\n    def f(self):\n        return 1\nclass B(A):\n    def f(self):\n        return 2\n"
+UPDATE = "*** Begin Patch\n*** Update File: f\n{}*** End Patch\n".format
+GIT_HEADER = "diff --git a/f b/f\nindex {}..1234567 100644\n--- a/f\n+++ b/f\n".format
+
+
+def blob_of(text):
+    return hashlib.sha1(f"blob {len(text)}\0{text}".encode()).hexdigest()[:7]
+
+
+@pytest.mark.parametrize(
+    ("before", "patch", "after"),
+    [
+        ("a\nb\n", UPDATE("-a\n+A\n") + "Then:\n- one more\n" + UPDATE("-b\n+B\n"), "A\nB\n"),
+        ("a\n", "*** Begin Patch ***\n*** Update File: f***\n-a\n+b\n*** End Patch ***", "b\n"),
+        ("a\n", UPDATE("-a\n+b\n").replace("\n", "\r\n"), "b\n"),
+        ("a\nb\na\n", UPDATE("-a\n+z\n*** End of File\n"), "a\nb\nz\n"),
+        ("a\n", UPDATE("@@\n+z\n@@\n+b\n"), "a\nz\nb\n"),
+        ("# one\na\n# two\na\na\n", UPDATE("@@ # two\n-a\n+b\n"), "# one\na\n# two\nb\na\n"),
+        (
+            TWINS,
+            UPDATE("@@ class A\n@@ def get\n-        return 1\n+        pass\n"),
+            TWINS.replace("return 1", "pass", 1),
+        ),
+        (TWINS, "--- f\n+++ f\n@@ class B:\n-        return 1\n+        return 2\n", TWINS[:-2] + "2\n"),
+        (TWINS, UPDATE("@@ class A:\n+    x = 1\n"), TWINS.replace("A:\n", "A:\n    x = 1\n")),
+        ("a\nb\nc\n", GIT_HEADER(blob_of("a\nb\nc\n")) + "@@ -1 +1 @@\n-b\n+B\n", "a\nB\nc\n"),
+        ("a\nb\nc\nd\ne\n", "--- f\n+++ f\n@@ -1,4 +1,4 @@\n a\n-b\n+B\n c", "a\nB\nc\nd\ne\n"),
+        ("a\n", "--- f\n+++ f\n@@ -1,7 +1,7 @@\n-a\n+b\n", "b\n"),
+        ("a\n", "--- f\n+++ f\n-a\n+b\n", "b\n"),
+    ],
+)
+def test_a_patch_is_applied_whole_and_where_it_says(shell, project, before, patch, after):
+    file = put(project / "f", before)
+    shell.call("apply_patch", patch=patch)
+    assert file.read_bytes() == after.encode()
+
+
+@pytest.mark.parametrize(
+    ("patch", "message"),
+    [
+        (UPDATE("@@ class B\n-        return 1\n+        return 9\n"), "under 'class B', but only at line 3"),
+        (UPDATE("@@ class A:\n-        return 2\n+        return 9\n"), "under 'class A:', but only at line 6"),
+        (UPDATE("@@ class C:\n-        return 2\n+        return 9\n"), "which is not in the file"),
+        ("--- f\n+++ f\n@@ -6 +6 @@ class B(A):\n-        return 1\n+        return 9\n", "but only at line 3"),
+        (UPDATE("-class A:\n+class C:\n*** End of File\n"), "at the end of the file"),
+        (GIT_HEADER(blob_of(CLASSES)) + "@@ -1 +1 @@\n-class Z:\n+class C:\n", "does not fit"),
+        ("*** Begin Patch\n*** Update File: f\n-class A:\n+cla", "cut off"),
+        ("*** Begin Patch\n*** Update File: f\n-class A:\n" + UPDATE("+x\n"), "cut off"),
+        ("--- f\n+++ f\n@@ -1 +1,2 @@\n-class A:\n+class C:\n", "fewer lines than"),
+        (GIT_HEADER("abcdef0") + "@@ -1 +1 @@\n-class A:\n+cla", "no line feed"),
+        ("--- f\n+++ f\n@@\n-class A:\n+class C:\n@@ -4", "empty hunk"),
+        ("--- f\n+++ f\n", "no hunk follows"),
+        ("diff --git a/f b/g\nsimilarity index 90%\nrename from f\nrename to g\n", "cut off"),
+        ("diff --git a/f b/good\nrename from f\nrename to go", "cut off"),
+        (UPDATE("+x\n") + "--- g\n+++ g\n@@\n+x\n", "one form"),
+        ("--- f\n+++ f\n@@ -1 +1 @@\n-class A:\n+class C:\n*** Delete File: f\n", "one form"),
+        ("@@\n-a\n--- f\n+++ f\n@@\n+x\n", "names no file"),
+        (UPDATE(""), "no change for it"),
+        ("*** Begin Patch\n*** Add File: ***\n*** End Patch", "not followed by a path"),
+        ("*** Begin Patch\n*** Delete File: f\n*** Move to: g\n*** End Patch", "must follow"),
+        ("--- f\n+++ f\n@@\n-class A:\n+class A:\r\n", "converts line endings"),
+        ("diff --cc f\n", "combined diff"),
+    ],
+)
+def test_a_patch_that_would_apply_in_part_or_elsewhere_is_refused(shell, project, patch, message):
+    file = put(project / "f", CLASSES)
+    assert message in shell.refusal("apply_patch", patch=patch)
+    assert [(path, path.read_bytes()) for path in project.iterdir()] == [(file, CLASSES.encode())]
+
+
+def test_a_git_patch_that_lacks_hunks_applies_as_in_git_with_a_warning(shell, project):
+    put(project / "f", "a\nb\n")
+    patch = GIT_HEADER(blob_of("a\nb\n")) + "@@ -1 +1 @@\n-a\n+A\n"
+    assert "hunks are missing" in shell.call("apply_patch", patch=patch).notes
+
+
+@posix
+def test_a_series_of_commits_is_applied_in_turn(shell, project):
+    put(project / "f", "".join(f"line {number}\n" for number in range(20)))
+    git("git init -q && git add . && git commit -qm one && echo two >> f && git commit -qam '- two'")
+    git("cp f g && echo three >> f && git add . && git commit -qm three")
+    wanted, patch = tree_of(project), git("git format-patch -C --stdout HEAD~2")
+    git("git reset -q --hard HEAD~2")
+    assert "copied f to g" in shell.call("apply_patch", patch=patch).text
+    assert tree_of(project) == wanted
+
+
 LINES = st.lists(st.sampled_from(["a\n", "b\n", "\n", "-- c\n", "++ d\n", "@@ e\n"]), max_size=12)
 
 
@@ -121,7 +209,7 @@ def test_any_exact_diff_gives_its_new_side(old, new, context):
     document = Document(Encoding("utf-8"), "".join(old).encode())
     if patch := "".join(difflib.unified_diff(old, new, "a/f", "b/f", n=context)):
         (file,) = parse_patch(patch)
-        apply_hunks(document, file.hunks, "f", trusts_numbers=True)
+        document, _ = apply_hunks(document, file, "f", is_same_file=True)
     assert document.data.decode() == "".join(new)
 
 
