@@ -36,6 +36,15 @@ FORMS = {
     "shell": {"root": "Folders", "read-only": "Read only", "network": "Network", "sandbox": "Sandbox"},
 }
 NEEDS_FOLDERS = ("codegraph", "shell")
+# A bundle names the privacy policy of each outside service that it can send the user's words to.
+PRIVACY_POLICIES = {
+    "web": [
+        "https://api-dashboard.search.brave.com/privacy-policy",
+        "https://exa.ai/privacy-policy",
+        "https://tavily.com/privacy",
+        "https://policies.google.com/privacy",
+    ],
+}
 
 
 def main(output: Path) -> None:
@@ -120,6 +129,7 @@ def manifest(program: Program) -> dict[str, Any]:
         },
         "tools_generated": True,
         "compatibility": {"platforms": ["darwin", "win32", "linux"], "runtimes": {"python": ">=3.11 <4"}},
+        "privacy_policies": PRIVACY_POLICIES.get(program.name, []),
         "user_config": fields,
     }
 

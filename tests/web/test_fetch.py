@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from seqthink_web.pages.cache import Cache, lifetime
+from seqthink_web.net.cache import Cache, lifetime
 from tests.web.mocks import Reply, html
 
 

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from seqthink_web.content.conversion import convert
-from seqthink_web.content.document import Download
+from seqthink_web.documents.document import Download
 from tests.web.mocks import Reply, html
 from tests.web.pages import PROSE
 

@@ -4,10 +4,10 @@ import re
 
 import pytest
 
-from seqthink_web.content.document import Document
-from seqthink_web.content.excerpt import excerpt, start_of_view
-from seqthink_web.content.outline import find_headings
-from seqthink_web.content.passages import best_passages
+from seqthink_web.documents.document import Document
+from seqthink_web.documents.excerpt import excerpt, start_of_view
+from seqthink_web.documents.outline import find_headings
+from seqthink_web.documents.passages import best_passages
 from seqthink_web.markup.page import read_html
 from tests.web.pages import URL
 

@@ -78,7 +78,7 @@ def test_doctor_describes_the_setup_without_its_secrets(monkeypatch):
     monkeypatch.setenv("HTTPS_PROXY", "http://ann:s3cret@proxy.test:3128")
     flags = ("--tavily-keyless", "--google-api-key", "s3cret", "--google-cx", "e", "--allow-host", "[::1]:80")
     details = {finding.topic: finding.detail for finding in findings(*flags)}
-    assert details["search"].startswith("google, then tavily. Google ends this service on 2027-01-01")
+    assert details["search"].startswith("tavily, then google. Google ends this service on 2027-01-01")
     assert (details["private hosts"], details["https proxy"]) == ("[::1]:80", "http://proxy.test:3128")
 
 

@@ -179,13 +179,13 @@ def test_providers_are_tried_in_order_and_failures_are_reported(mount, provide):
     sites = [
         provide("brave", brave_error(402, "QUOTA_LIMITED")),
         provide("exa", variables={"EXA_API_KEY": "wrong-s3cret"}),
-        provide("google", google_error(403, "forbidden", "No access")),
-        provide("tavily"),
+        provide("tavily", variables={"TAVILY_API_KEY": "wrong-s3cret"}),
         provide("searxng"),
+        provide("google"),
     ]
     result = mount("web").call("web_search", query="otters")
-    assert result.data["provider"] == "tavily"
-    assert [warning["message"].split()[0] for warning in result.data["warnings"]] == ["brave", "exa", "google"]
+    assert result.data["provider"] == "searxng"
+    assert [warning["message"].split()[0] for warning in result.data["warnings"]] == ["brave", "exa", "tavily"]
     assert "s3cret" not in result.text
     assert [len(site.seen) for site in sites] == [1, 1, 1, 1, 0]
 
@@ -233,8 +233,8 @@ def test_the_default_addresses_are_the_providers_own(monkeypatch):
     assert [str(provider.request(Query("q", 1), 0).url.copy_with(query=None)) for provider in providers] == [
         "https://api.search.brave.com/res/v1/web/search",
         "https://api.exa.ai/search",
-        "https://customsearch.googleapis.com/customsearch/v1",
         "https://api.tavily.com/search",
+        "https://customsearch.googleapis.com/customsearch/v1",
     ]
 
 

@@ -8,7 +8,7 @@ import pytest
 
 from seqthink_common.errors import ToolError
 from seqthink_web.content import converter
-from seqthink_web.content.document import Download
+from seqthink_web.documents.document import Download
 from tests.web.mocks import Reply, html
 from tests.web.pages import manual
 

@@ -1,1 +1,1 @@
-"""The subcommands. Each module is imported only when its command runs."""
+"""What the subcommands that every server shares do for this one. So far that is `doctor`."""

@@ -11,28 +11,48 @@ from seqthink_web.net.proxies import Proxies
 from seqthink_web.search.searcher import WAYS_TO_SEARCH, configured_providers
 from seqthink_web.settings import ALLOWED_HOSTS, BROWSER, GOOGLE_ENGINE, GOOGLE_KEY
 
+_FIX_THE_VARIABLE = "Correct the variable, or unset it."
+
 
 def diagnose(settings: Settings) -> Iterator[Finding]:
-    if providers := configured_providers(settings):
-        names = ", then ".join(provider.name for provider in providers)
-        yield Finding("search", " ".join([f"{names}.", *(provider.notice for provider in providers)]).strip())
-    else:  # Not a fault: the other tools need no provider.
-        yield Finding("search", f"No provider is configured, so web_search is off. {WAYS_TO_SEARCH}")
+    """Describe the search providers, the browser and the network. A finding with a fix is a fault."""
+    yield _search_providers(settings)
     if settings[GOOGLE_ENGINE] and not settings[GOOGLE_KEY]:
         yield Finding("search", "Google has an engine id and no key.", "Set GOOGLE_SEARCH_API_KEY.")
-    try:
-        yield Finding("browser", find_browser(settings[BROWSER]))
-    except NoBrowser as error:  # A fault only when one was named: few pages need it.
-        is_fault = settings[BROWSER] not in (None, OFF)
-        yield Finding("browser", str(error), "Give the path of Chrome, Edge or Chromium." if is_fault else None)
-    yield Finding("private hosts", ", ".join(map(str, settings[ALLOWED_HOSTS])) or "none is allowed")
-    for scheme in ("http", "https"):
-        try:
-            if proxy := Proxies().for_scheme(scheme):
-                yield Finding(f"{scheme} proxy", str(proxy.url))
-        except SettingError as error:
-            yield Finding(f"{scheme} proxy", str(error), "Correct the variable, or unset it.")
+    yield _browser(settings[BROWSER])
+    allowed_hosts = ", ".join(map(str, settings[ALLOWED_HOSTS]))
+    yield Finding("private hosts", allowed_hosts or "none is allowed")
+    yield from _proxies()
     try:
         trusted_certificates()
     except SettingError as error:
-        yield Finding("certificates", str(error), "Correct the variable, or unset it.")
+        yield Finding("certificates", str(error), _FIX_THE_VARIABLE)
+
+
+def _search_providers(settings: Settings) -> Finding:
+    providers = configured_providers(settings)
+    if not providers:  # Not a fault: the other tools need no provider.
+        return Finding("search", f"No provider is configured, so web_search is off. {WAYS_TO_SEARCH}")
+    order = ", then ".join(provider.name for provider in providers)
+    notices = [provider.notice for provider in providers if provider.notice]
+    return Finding("search", " ".join([f"{order}.", *notices]))
+
+
+def _browser(chosen: str | None) -> Finding:
+    try:
+        return Finding("browser", find_browser(chosen))
+    except NoBrowser as error:
+        if chosen in (None, OFF):  # Not a fault: few pages need a browser.
+            return Finding("browser", str(error))
+        return Finding("browser", str(error), "Give the path of Chrome, Edge or Chromium.")
+
+
+def _proxies() -> Iterator[Finding]:
+    for scheme in ("http", "https"):
+        try:
+            proxy = Proxies().for_scheme(scheme)
+        except SettingError as error:
+            yield Finding(f"{scheme} proxy", str(error), _FIX_THE_VARIABLE)
+            continue
+        if proxy:
+            yield Finding(f"{scheme} proxy", str(proxy.url))

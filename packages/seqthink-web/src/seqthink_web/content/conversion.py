@@ -5,12 +5,12 @@ from dataclasses import replace
 
 from seqthink_common.errors import ToolError
 from seqthink_common.text import one_line
-from seqthink_web.content.document import Document, Download
 from seqthink_web.content.file_view import FILE_REMARK, embedded_file
 from seqthink_web.content.media import decode, describe_binary, is_markdown_name, kind_of
 from seqthink_web.content.notebook import read_notebook
 from seqthink_web.content.openapi.operations import read_openapi
-from seqthink_web.content.outline import find_headings, front_matter
+from seqthink_web.documents.document import Document, Download
+from seqthink_web.documents.outline import find_headings, front_matter
 from seqthink_web.markup.page import read_html
 
 

@@ -5,7 +5,7 @@ import time
 
 from seqthink_common.errors import ToolError
 from seqthink_common.server.workers import WorkerLost, Workers
-from seqthink_web.content.document import Document, Download
+from seqthink_web.documents.document import Document, Download
 
 PREPARATION = "import logging; logging.disable(); import seqthink_web.content.conversion"
 

@@ -5,7 +5,7 @@ import re
 from typing import Any
 
 from seqthink_common.text import one_line
-from seqthink_web.content.document import Document
+from seqthink_web.documents.document import Document
 from seqthink_web.markup.inline import fenced
 from seqthink_web.markup.writer import Writer
 

@@ -7,8 +7,8 @@ import pypdfium2  # type: ignore[import-untyped]
 
 from seqthink_common.errors import ToolError
 from seqthink_common.text import one_line, plural
-from seqthink_web.content.document import Document, Heading
 from seqthink_web.content.pdf_layout import laid_out
+from seqthink_web.documents.document import Document, Heading
 
 # PDFium's marks for a word that was hyphenated at the end of a line.
 _SOFT_BREAK = re.compile("[\x02\ufffe]")

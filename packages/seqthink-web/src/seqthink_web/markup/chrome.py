@@ -8,7 +8,7 @@ from itertools import chain, islice
 
 from lxml.html import HtmlElement
 
-from seqthink_web.content.document import letters_of
+from seqthink_web.documents.document import letters_of
 from seqthink_web.markup.elements import HEADINGS, classes_of, contains, is_inside, link_share, text_length, words_in
 from seqthink_web.markup.lines import SENTENCE
 

@@ -7,8 +7,8 @@ from urllib.parse import urldefrag, urljoin, urlsplit
 from lxml import etree
 from lxml.html import HtmlElement
 
-from seqthink_web.content.document import Document
-from seqthink_web.content.outline import plain_links
+from seqthink_web.documents.document import Document
+from seqthink_web.documents.outline import plain_links
 from seqthink_web.markup.article import article_text, isolate_article, stated_article
 from seqthink_web.markup.chrome import is_comment_section, is_hidden, is_review_section
 from seqthink_web.markup.code import normalize_code

@@ -6,7 +6,7 @@ from itertools import islice
 from lxml import etree
 from lxml.html import HtmlElement
 
-from seqthink_web.content.document import letters_of
+from seqthink_web.documents.document import letters_of
 from seqthink_web.markup.chrome import SHORT, is_hidden, looks_like_chrome
 from seqthink_web.markup.elements import (
     HEADINGS,

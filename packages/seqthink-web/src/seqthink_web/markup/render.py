@@ -8,7 +8,7 @@ from urllib.parse import urljoin
 
 from lxml.html import HtmlElement
 
-from seqthink_web.content.document import Heading
+from seqthink_web.documents.document import Heading
 from seqthink_web.markup import inline
 from seqthink_web.markup.code import ids_by_line
 from seqthink_web.markup.elements import BLOCKS, HEADINGS, classes_of, contains, is_inside, text_length

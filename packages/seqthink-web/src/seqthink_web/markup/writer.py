@@ -4,8 +4,8 @@ import contextlib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from seqthink_web.content.document import Heading
-from seqthink_web.content.outline import find_headings, plain_title
+from seqthink_web.documents.document import Heading
+from seqthink_web.documents.outline import find_headings, plain_title
 
 _DEEPEST_NESTING = 12
 

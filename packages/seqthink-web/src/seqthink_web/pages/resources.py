@@ -12,17 +12,17 @@ from seqthink_common.server.service import Call
 from seqthink_common.text import one_line
 from seqthink_web.browser.renderer import Renderer
 from seqthink_web.content.converter import Converter
-from seqthink_web.content.document import Document, Download
 from seqthink_web.content.file_view import raw_address
 from seqthink_web.content.media import decode, describe_binary, kind_of
 from seqthink_web.content.sources import is_route
+from seqthink_web.documents.document import Document, Download
+from seqthink_web.documents.injection import warning_about
 from seqthink_web.net.bodies import LARGEST_BODY
+from seqthink_web.net.cache import Cache, lifetime
 from seqthink_web.net.client import Client
 from seqthink_web.net.messages import Head, Request, Response
 from seqthink_web.net.urls import origin_of, parse_url, without_credentials
-from seqthink_web.pages.cache import Cache, lifetime
 from seqthink_web.pages.scripted import ScriptedPages
-from seqthink_web.tools.notes import warning_about
 
 PAGE_TYPES = "text/markdown, text/html;q=0.9, application/xhtml+xml;q=0.9, text/plain;q=0.8, */*;q=0.7"
 

@@ -8,9 +8,9 @@ from seqthink_common.text import shorten
 from seqthink_web.browser.installed import NoBrowser
 from seqthink_web.browser.renderer import Renderer
 from seqthink_web.content.converter import Converter
-from seqthink_web.content.document import Document, Download
 from seqthink_web.content.media import decode
 from seqthink_web.content.sources import api_file, docsify_file, swagger_initializer
+from seqthink_web.documents.document import Document, Download
 from seqthink_web.net.client import Client
 from seqthink_web.net.messages import Head, Request, Response
 from seqthink_web.net.urls import parse_url, without_credentials

@@ -225,4 +225,5 @@ class Searxng(Provider):
         }.get(response.head.status)
 
 
-PROVIDERS: tuple[type[Provider], ...] = (Brave, Exa, Google, Tavily, Searxng)
+PROVIDERS: tuple[type[Provider], ...] = (Brave, Exa, Tavily, Searxng, Google)
+"""In the order in which they are asked. Google is last, because its service ends on 2027-01-01."""

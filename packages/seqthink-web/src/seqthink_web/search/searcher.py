@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from seqthink_common.cli.settings import Settings
 from seqthink_common.errors import ToolError
 from seqthink_common.text import one_line, shorten
+from seqthink_web.net.cache import Cache, lifetime
 from seqthink_web.net.client import Client
 from seqthink_web.net.messages import Response
 from seqthink_web.net.session import Session
-from seqthink_web.pages.cache import Cache, lifetime
 from seqthink_web.search.provider import Provider, complaint_in, json_of
 from seqthink_web.search.providers import PROVIDERS
 from seqthink_web.search.queries import Hit, Query

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from seqthink_common.errors import SeqthinkError, StoreError, ToolError
-from seqthink_web.content.document import Download
+from seqthink_web.documents.document import Download
 from seqthink_web.net.messages import Response
 from seqthink_web.net.urls import parse_url
 from seqthink_web.sites import frontier

@@ -9,10 +9,10 @@ from pathlib import Path
 import httpx
 
 from seqthink_common.errors import ToolError
+from seqthink_web.net.cache import Cache
 from seqthink_web.net.client import MOST_REDIRECTS, Client
 from seqthink_web.net.messages import Response
 from seqthink_web.net.urls import origin_of, parse_url, without_credentials
-from seqthink_web.pages.cache import Cache
 from seqthink_web.sites.crawler import Crawler, Limits, download_of
 from seqthink_web.sites.frontier import Target
 from seqthink_web.sites.host import Forbidden, Host

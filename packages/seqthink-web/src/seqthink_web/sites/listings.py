@@ -10,9 +10,9 @@ from typing import Any
 from urllib.parse import quote, urlsplit
 
 from seqthink_common.text import fold_space, one_line
-from seqthink_web.content.document import Document, Download
 from seqthink_web.content.media import decode, kind_of
-from seqthink_web.content.outline import find_headings
+from seqthink_web.documents.document import Document, Download
+from seqthink_web.documents.outline import find_headings
 from seqthink_web.net.bodies import LARGEST_BODY
 from seqthink_web.sites.links import absolute, links_in_scope, markdown_links
 from seqthink_web.sites.records import Content, Kind, Preview, Section

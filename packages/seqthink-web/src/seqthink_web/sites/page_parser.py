@@ -6,9 +6,9 @@ from urllib.parse import urlsplit
 from lxml.html import HtmlElement
 
 from seqthink_web.content.conversion import convert
-from seqthink_web.content.document import Download
 from seqthink_web.content.media import decode, kind_of
 from seqthink_web.content.sources import docsify_file
+from seqthink_web.documents.document import Download
 from seqthink_web.markup.parsing import parse
 from seqthink_web.sites.boundary import scope_of
 from seqthink_web.sites.links import Link, absolute, html_links, links_in_scope, markdown_links

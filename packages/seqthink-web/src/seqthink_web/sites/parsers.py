@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from seqthink_common.errors import ToolError
 from seqthink_common.server.workers import WorkerLost, Workers
-from seqthink_web.content.document import Download
+from seqthink_web.documents.document import Download
 from seqthink_web.sites.records import Content, Kind
 from seqthink_web.sites.scope import Scope
 

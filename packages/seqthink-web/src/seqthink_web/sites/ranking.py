@@ -13,7 +13,7 @@ from urllib.parse import quote
 
 from seqthink_common.ranking.bm25 import rarity
 from seqthink_common.text import one_line
-from seqthink_web.content.document import letters_of
+from seqthink_web.documents.document import letters_of
 from seqthink_web.sites.priority import is_history, is_index
 from seqthink_web.sites.scope import Scope
 from seqthink_web.sites.snippets import snippet

@@ -5,8 +5,8 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 
 from seqthink_common.text import fold_space, one_line
-from seqthink_web.content.document import Document, Heading, letters_of
-from seqthink_web.content.outline import CodeBlock, code_blocks, place_to_cut, plain_links, plain_title, plain_words
+from seqthink_web.documents.document import Document, Heading, letters_of
+from seqthink_web.documents.outline import CodeBlock, code_blocks, place_to_cut, plain_links, plain_title, plain_words
 from seqthink_web.sites.records import Section
 
 _USUAL_LENGTH = 1_500

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from seqthink_web.content.terms import WORD, terms_of, terms_of_word
+from seqthink_web.documents.terms import WORD, terms_of, terms_of_word
 
 LENGTH = 240
 _LEAD = 60

@@ -13,11 +13,12 @@ from seqthink_common.server.arguments import Arguments
 from seqthink_common.server.replies import DEFAULT_LENGTH, MAX_LENGTH, TextReply
 from seqthink_common.server.service import Call, Effects, Tool
 from seqthink_common.text import compact_json, one_line, shorten, valid_unicode
+from seqthink_web.documents.injection import warning_about
 from seqthink_web.net.bodies import LARGEST_BODY
 from seqthink_web.net.messages import Request
 from seqthink_web.net.urls import parse_url, without_credentials
 from seqthink_web.pages.resources import Resource, Resources
-from seqthink_web.tools.notes import Piece, cache_note, warning_about
+from seqthink_web.tools.notes import Piece, cache_note
 
 DESCRIPTION = (
     "Send an HTTP request and get the body as the server sent it, with the status and headers in the notes. Use it "

@@ -10,15 +10,16 @@ from seqthink_common.server.arguments import Arguments
 from seqthink_common.server.replies import DEFAULT_LENGTH, MAX_LENGTH, TextReply
 from seqthink_common.server.service import Call, Effects, Tool
 from seqthink_common.text import one_line, shorten
-from seqthink_web.content.document import Document
-from seqthink_web.content.excerpt import excerpt, start_of_view
-from seqthink_web.content.outline import outline_lines
-from seqthink_web.content.passages import best_passages
 from seqthink_web.content.sources import section_in
+from seqthink_web.documents.document import Document
+from seqthink_web.documents.excerpt import excerpt, start_of_view
+from seqthink_web.documents.injection import warning_about
+from seqthink_web.documents.outline import outline_lines
+from seqthink_web.documents.passages import best_passages
 from seqthink_web.net.messages import Request
 from seqthink_web.net.urls import parse_url, without_credentials
 from seqthink_web.pages.resources import Resource, Resources
-from seqthink_web.tools.notes import Piece, cache_note, warning_about
+from seqthink_web.tools.notes import Piece, cache_note
 
 DESCRIPTION = (
     "Read a web page, PDF or text file as clean Markdown, without navigation or adverts. Code blocks, signatures, "

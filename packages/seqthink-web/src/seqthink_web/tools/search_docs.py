@@ -11,11 +11,11 @@ from seqthink_common.server.arguments import Arguments
 from seqthink_common.server.replies import DataReply, without_empty
 from seqthink_common.server.service import Call, Effects, Tool
 from seqthink_common.text import fold_space, plural, valid_unicode
+from seqthink_web.documents.injection import warning_about
 from seqthink_web.net.urls import parse_url
 from seqthink_web.sites.frontier import MOST_BYTES
 from seqthink_web.sites.searcher import Answer, SiteSearcher
 from seqthink_web.sites.words import query_words
-from seqthink_web.tools.notes import warning_about
 
 DESCRIPTION = (
     "Search one documentation site, in the version and language of url. Needs no key. Returns the best sections; "

@@ -11,9 +11,9 @@ from seqthink_common.server.arguments import Arguments
 from seqthink_common.server.replies import DEFAULT_LENGTH, DataReply, take_within, without_empty
 from seqthink_common.server.service import Call, Effects, Tool
 from seqthink_common.text import plural
+from seqthink_web.documents.injection import warning_about
 from seqthink_web.search.queries import MOST_HITS, Freshness, Query
 from seqthink_web.search.searcher import Answer, Searcher
-from seqthink_web.tools.notes import warning_about
 
 DESCRIPTION = (
     "Search the web. Returns results, each with its title, url, snippet and, when known, date, and the provider that "

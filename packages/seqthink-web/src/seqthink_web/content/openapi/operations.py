@@ -1,9 +1,9 @@
 """Writes an OpenAPI file with a section for each operation, so that a query or a fragment finds one."""
 
 from seqthink_common.text import fold_space, one_line
-from seqthink_web.content.document import Document
 from seqthink_web.content.openapi.schemas import Schemas
 from seqthink_web.content.openapi.source import Node, as_json, load_specification, mapping, resolve, sequence, string
+from seqthink_web.documents.document import Document
 from seqthink_web.markup.inline import fenced
 from seqthink_web.markup.writer import Writer
 

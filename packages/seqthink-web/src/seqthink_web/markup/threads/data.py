@@ -10,7 +10,7 @@ from typing import Any
 from lxml.html import HtmlElement
 
 from seqthink_common.text import one_line
-from seqthink_web.content.document import letters_of
+from seqthink_web.documents.document import letters_of
 from seqthink_web.markup.threads.bylines import Byline
 
 # Keys are compared by their letters alone, so that `createdAt` and `created_at` are one.

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 from lxml import etree
 from lxml.html import HtmlElement
 
-from seqthink_web.content.document import letters_of
+from seqthink_web.documents.document import letters_of
 from seqthink_web.markup.chrome import looks_like_chrome
 from seqthink_web.markup.code import normalize_code
 from seqthink_web.markup.elements import HEADINGS, blank, contains, link_share, prune, text_length, words_in

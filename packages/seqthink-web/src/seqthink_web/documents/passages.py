@@ -7,9 +7,9 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from seqthink_common.ranking.bm25 import Bm25, rarity
-from seqthink_web.content.document import Document, Heading
-from seqthink_web.content.outline import CodeBlock, code_blocks, place_to_cut, plain_links
-from seqthink_web.content.terms import WORD, query_terms, terms_of, terms_of_word
+from seqthink_web.documents.document import Document, Heading
+from seqthink_web.documents.outline import CodeBlock, code_blocks, place_to_cut, plain_links
+from seqthink_web.documents.terms import WORD, query_terms, terms_of, terms_of_word
 
 MOST_PASSAGES = 5
 

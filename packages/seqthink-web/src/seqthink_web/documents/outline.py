@@ -6,7 +6,7 @@ from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from seqthink_common.text import one_line
-from seqthink_web.content.document import Heading
+from seqthink_web.documents.document import Heading
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from seqthink_web.content.document import Document, Heading
-from seqthink_web.content.outline import code_blocks, plain_links
-from seqthink_web.content.passages import Passage
-from seqthink_web.content.terms import WORD, terms_of, terms_of_word
+from seqthink_web.documents.document import Document, Heading
+from seqthink_web.documents.outline import code_blocks, plain_links
+from seqthink_web.documents.passages import Passage
+from seqthink_web.documents.terms import WORD, terms_of, terms_of_word
 
 _GAP = "…"
 _LONG_LIST = 800
