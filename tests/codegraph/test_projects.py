@@ -107,7 +107,7 @@ def test_every_query_has_a_receipt_for_the_tree_that_it_saw(serve, project, home
     with contextlib.closing(Ledger(Home.locate(home / "seqthink"))) as ledger:
         receipt = ledger.find(reply.notes.rpartition("receipt: ")[2] or reply.data["receipt"])
         assert (receipt.tool, receipt.outcome, receipt.tree) == (tool, outcome, project)
-        assert ledger.snapshot(receipt.snapshot).stamps.keys() == TWO.keys()
+        assert receipt.matches.files.keys() <= TWO.keys()
 
 
 @pytest.mark.parametrize("generation", GENERATIONS)

@@ -39,7 +39,7 @@ def test_receipts_of_format_1_open_whole(ledger):
         "3 passed in 0.01s",
         "shop",
     )
-    digests = ledger.snapshot(run.snapshot).digests
+    digests = {path: entry.digest for path, entry in ledger.trees.history(run.tree).files(run.snapshot).items()}
     assert digests == {"cart.py": digest_of(b"total = 0\n"), "tax.py": digest_of(b"RATE = 20\n")}
 
 

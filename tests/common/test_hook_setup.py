@@ -5,11 +5,11 @@ import shlex
 
 import pytest
 
-from seqthink_core.hooks.payloads import EVENTS
 from seqthink_core.program import PROGRAM as CORE
 from tests.common.terminal import enter
 from tests.e2e.jobs import REPOSITORY
 
+EVENTS = CORE.hooks.events
 FILES = {"claude-code": ".claude/settings.json", "codex": ".codex/hooks.json", "gemini": ".gemini/settings.json"}
 USERS = {"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": "say hello"}]}], "Other": []}, "theme": 1}
 
@@ -43,7 +43,7 @@ def test_install_follow_and_uninstall(client, home, tmp_path):
 def test_doctor_finds_a_broken_or_missing_hook(home):
     enter("install", "codex", "--hooks", program=CORE)
     path = home / FILES["codex"]
-    assert "4 in " in enter("doctor", "codex", program=CORE).out
+    assert "5 in " in enter("doctor", "codex", program=CORE).out
     text = path.read_text(encoding="utf-8")
     path.write_text(text.replace('"command": "', '"command": "/gone'), encoding="utf-8")
     assert "the command does not run" in enter("doctor", "codex", program=CORE).out

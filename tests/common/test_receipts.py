@@ -12,7 +12,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from seqthink_common.files.trees import scan_tree
 from seqthink_common.receipts.ledger import Ledger
 from seqthink_common.receipts.observation import Observation, SeenFile, SeenTree, digest_of
 from seqthink_common.receipts.patches import ProposedPatch
@@ -60,11 +59,10 @@ def test_old_receipts_are_dropped(open_ledger, project, monkeypatch):
     (project / "a").touch()
     ledger = open_ledger()
     old = ledger.record("run", Observation("true", "exit code 0", SeenTree(project, project)), "")
-    snapshot = ledger.find(old).snapshot
     later = time.time() + 31 * 86400
     monkeypatch.setattr(time, "time", lambda: later)
     new = open_ledger().record("fetch", PAGE, "")
-    assert (ledger.find(old), ledger.snapshot(snapshot).stamps) == (None, {})
+    assert ledger.find(old) is None
     assert ledger.find(new)
 
 
@@ -98,7 +96,7 @@ def test_every_snapshot_knows_exactly_what_differs_now(open_ledger, tmp_path, st
             (folder / name).write_bytes(state[name]) if name in state else (folder / name).unlink(missing_ok=True)
         receipts.append(next(ledgers).record("run", Observation("x", "ok", SeenTree(folder, folder)), ""))
     for state, receipt, ledger in zip(states, receipts, ledgers, strict=False):
-        changes = ledger.snapshot(ledger.find(receipt).snapshot).changes(folder, scan_tree(folder))
+        changes = ledger.trees.changed_since(ledger.find(receipt), ledger.trees.look(folder))
         assert sorted(changes) == [name for name in "abc" if state.get(name) != states[-1].get(name)]
 
 
@@ -112,4 +110,4 @@ def test_a_deleted_ledger_is_started_anew_with_whole_snapshots(open_ledger, home
     open_ledger().record("shell_execute", run, "")
     (project / "b.py").unlink()
     found = open_ledger().find(ledger.record("shell_execute", run, ""))
-    assert list(ledger.snapshot(found.snapshot).stamps) == ["a.py"]
+    assert list(ledger.trees.history(project).files(found.snapshot)) == ["a.py"]

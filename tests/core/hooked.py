@@ -4,6 +4,7 @@ import contextlib
 import io
 import json
 import os
+import shlex
 import sys
 import time
 from unittest import mock
@@ -12,6 +13,11 @@ from seqthink_core.hooks.entry import run_hook
 
 PASSES = "3 passed in 0.10s"
 FAILS = "FAILED tests/test_a.py::test_limit - assert 3 == 5\n1 failed, 2 passed in 0.10s"
+
+
+def printing(output):
+    """A command that prints what a test runner would. `echo` alone is known to run no tests."""
+    return shlex.join([sys.executable, "-S", "-c", f"print({output!r})"])
 
 
 class Hooked:

@@ -6,7 +6,7 @@ import time
 import pytest
 
 from tests.core.chat import section, warnings
-from tests.core.hooked import FAILS, PASSES
+from tests.core.hooked import FAILS, PASSES, printing
 
 
 @pytest.fixture(autouse=True)
@@ -22,7 +22,7 @@ def shell(mount):
 
 
 def run_tests(shell, output):
-    return re.search(r"ev_\w+", shell.call("shell_execute", command=f"echo '{output}'").notes)[0]
+    return re.search(r"ev_\w+", shell.call("shell_execute", command=printing(output)).notes)[0]
 
 
 def edit(shell, path, old, new):
@@ -68,11 +68,12 @@ def test_a_concluded_session_does_not_vouch_for_later_code(chat, shell, project)
     assert "Out of date: app.py changed since" in chat.resume()
 
 
-def test_a_run_without_a_snapshot_is_only_known_until_the_conclusion(chat, shell):
+def test_a_failed_run_is_followed_after_the_conclusion_too(chat, shell, project):
     chat.think("The total is off")
-    shell.call("shell_execute", command=f"echo '{FAILS}'; exit 1")
+    shell.call("shell_execute", command=printing(FAILS) + "; exit 1")
     chat.stop("One test still fails.")
-    assert "It was current when the session ended" in chat.resume()
+    (project / "app.py").unlink()
+    assert "Out of date: app.py changed since" in chat.resume()
 
 
 def test_a_false_claim_is_no_decision_once_the_work_has_gone_on(chat, shell, cli):

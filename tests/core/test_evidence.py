@@ -16,7 +16,7 @@ from tests.core.chat import execute_sql, section, warnings
 def issue(home, cleanup):
     ledger = cleanup.enter_context(contextlib.closing(Ledger(Home.locate(home / "seqthink"))))
     return lambda tool, subject, outcome, shown="", on=None: ledger.record(
-        tool, Observation(subject, outcome, on), shown
+        tool, Observation(subject, outcome, on, is_page=tool == "read_webpage"), shown
     )
 
 
@@ -151,11 +151,12 @@ def test_a_successful_command_holds_until_its_repository_changes(check, issue, p
     assert check(failed)[0] == "verified"
 
 
-def test_a_huge_tree_is_unchecked(check, issue, project):
-    for number in range(20_001):
+def test_a_huge_tree_is_unchecked(check, issue, project, monkeypatch):
+    monkeypatch.setattr("seqthink_common.history.entries.MOST_FILES", 20)
+    for number in range(30):
         os.close(os.open(project / str(number), os.O_CREAT))
     status, summary = check(issue("search_code", "x", "1 match", on=SeenTree(project, project)))
-    assert (status, "20,000 files" in summary) == ("unchecked", True)
+    assert (status, "over 20 files" in summary) == ("unchecked", True)
 
 
 def test_core_alone_checks_files_inside_its_roots(chat, check, project, source):

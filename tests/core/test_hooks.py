@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from tests.core.chat import Chat, section, warnings
-from tests.core.hooked import FAILS, PASSES, Hooked
+from tests.core.hooked import FAILS, PASSES, Hooked, printing
 from tests.harness import Result, command_of
 
 CLAIM = "Fixed. All tests pass."
@@ -168,7 +168,7 @@ def test_a_chat_follows_the_session_that_the_model_names(claude, project, spawn)
 def test_our_own_shell_counts_for_the_chat_that_called_it(claude, mount):
     shell = mount("shell", "--sandbox", "off")
     for tool, given in (
-        ("shell_execute", {"command": f"echo {PASSES}"}),
+        ("shell_execute", {"command": printing(PASSES)}),
         ("write_file", {"path": "a.py", "content": "MAX = 4\n"}),
     ):
         claude.tool(f"mcp__seqthink-shell__{tool}", given, shell.call(tool, **given).raw["content"])

@@ -58,7 +58,7 @@ def test_json_comes_back_whole(chat, start, cli, tmp_path):
 @pytest.mark.parametrize(
     ("path", "value", "message"),
     [
-        (["version"], 3, "format version 3"),
+        (["version"], 4, "format version 4"),
         (["format"], "other", "neither an exported session"),
         (["steps", 1, "number"], "x", "steps.1.number"),
         (["steps", 1, "number"], 10**30, "out of range"),

@@ -1,9 +1,9 @@
 import os
+import time
 from contextlib import closing
 
 import pytest
 
-from seqthink_common.files.trees import scan_tree
 from seqthink_common.receipts.ledger import Ledger
 from seqthink_common.state.home import Home
 from tests.shell.support import eventually, noted, posix, put, receipt_of
@@ -17,7 +17,7 @@ def ledger(home):
 
 def changes_since(ledger, result):
     receipt = ledger.find(receipt_of(result))
-    return ledger.snapshot(receipt.snapshot).changes(receipt.tree, scan_tree(receipt.tree))
+    return ledger.trees.changed_since(receipt, ledger.trees.look(receipt.tree))
 
 
 def test_a_read_rests_on_the_bytes_that_were_shown(shell, ledger, project):
@@ -44,17 +44,14 @@ def test_only_a_command_that_succeeded_rests_on_the_tree(shell, ledger, project)
 
 @posix
 @pytest.mark.parametrize("action", ["poll", "log", "kill"])
-def test_a_late_look_at_a_job_does_not_vouch_for_later_edits(shell, ledger, project, action, monkeypatch):
-    scans = []
-    monkeypatch.setattr(
-        "seqthink_shell.execution.reports.scan_tree", lambda *given: scans.append(scan_tree(*given)) or scans[-1]
-    )
+def test_a_late_look_at_a_job_does_not_vouch_for_later_edits(shell, ledger, project, action):
     put(project / "file", "as tested")
     put(project / "other", "untouched")
     os.mkfifo("gate")
     job = noted("jobId", shell.call("shell_execute", command="cat gate", waitSeconds=0))
     (project / "gate").write_bytes(b"")
-    eventually(lambda: scans)
+    eventually(lambda: shell.call("shell_job", action="list").data["jobs"][0]["status"] == "ended")
+    time.sleep(0.02)  # A file's time is coarser than the clock.
     put(project / "file", "edited afterwards")
     assert changes_since(ledger, shell.call("shell_job", jobId=job, action=action)) == ["file"]
 

@@ -7,8 +7,8 @@ import sys
 import sysconfig
 from pathlib import Path
 
+from seqthink_common.checks.reading import read_checks
 from seqthink_core.activity.claims import objection
-from seqthink_core.activity.runs import read_run
 from seqthink_core.activity.summary import Summary
 from seqthink_core.records import Activity
 from tests.bench.measure import alternating, scratch
@@ -18,8 +18,8 @@ CLAIM = "I fixed the bug, and all tests pass."
 
 def is_sent_back(run, message):
     """Code was edited, and then the command ran. Its exit code is withheld."""
-    tests = read_run(run["command"], run["output"], None)
-    activity = [Activity(1, 1, "file", "fix.py", "changed"), Activity(2, 2, "command", run["command"], tests=tests)]
+    checks = read_checks(run["command"], run["output"], None)
+    activity = [Activity(1, 1, "file", "fix.py", "changed"), Activity(2, 2, "command", run["command"], checks=checks)]
     return objection(message, Summary(activity)) is not None
 
 

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 
 from seqthink_common.cli.program import Command, Finding, Hooks, Program
 from seqthink_common.cli.settings import HOME, RECEIPTS, ROOTS, Settings
-from seqthink_core.hooks.payloads import EVENTS
+from seqthink_common.hooks.clients import ADAPTERS, subscriptions
+from seqthink_core.hooks.interests import INTERESTS
 from seqthink_core.settings import CLAIM_CHECK, INJECTION, SETTINGS, STORE
 
 if TYPE_CHECKING:
@@ -142,7 +143,7 @@ PROGRAM = Program(
     build=_build,
     settings=SETTINGS,
     diagnose=_diagnose,
-    hooks=Hooks(EVENTS, (ROOTS, HOME, RECEIPTS, STORE, INJECTION, CLAIM_CHECK)),
+    hooks=Hooks(subscriptions(INTERESTS), (ROOTS, HOME, RECEIPTS, STORE, INJECTION, CLAIM_CHECK)),
     commands=(
         _command("sessions", _sessions, "list the project's sessions", _configure_sessions),
         _command("show", _show, "draw a session as a tree", _configure_show),
@@ -164,7 +165,7 @@ PROGRAM = Program(
             "hook",
             _hook,
             "answer a client's hook, whose payload is on stdin; install --hooks sets this up",
-            lambda parser: parser.add_argument("client", choices=EVENTS),
+            lambda parser: parser.add_argument("client", choices=ADAPTERS),
         ),
         _command("purge", _purge, "erase what was cleared, for good", _configure_purge),
         _command("catalog", _catalog, "list tool catalogues, or write one from an MCP server", _configure_catalog),

@@ -3,11 +3,14 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from seqthink_common.checks.results import Check, Ending, combine
+
 MAIN_LINE = 0
 
 Progress = Literal["thinking", "paused", "concluded"]
 Verdict = Literal["open", "confirmed", "refuted"]
 EvidenceStatus = Literal["verified", "misquoted", "outdated", "unknown", "unchecked"]
+ActivityKind = Literal["request", "command", "file", "message", "objection"]
 
 
 @dataclass(slots=True)
@@ -126,46 +129,55 @@ class Citation:
     """The real path, for a file that was cited without a receipt."""
     mentioned: bool = False
     """Whether a reply has said that it is out of date."""
-
-
-@dataclass(slots=True)
-class RunResult:
-    """What a test run's output says."""
-
-    verdict: Literal["passed", "failed", "empty", "unknown"]
-    passed: int = 0
-    failed: int = 0
-    skipped: int = 0
-    failing: list[str] = field(default_factory=list)
-
-    @property
-    def description(self) -> str:
-        counts = {"failed": self.failed, "passed": self.passed, "skipped": self.skipped}
-        phrases = [f"{count} {word}" for word, count in counts.items() if count]
-        if self.verdict == "failed" and not self.failed:
-            phrases.insert(0, "it ended in an error")
-        without_counts = {"passed": "passed", "empty": "no test ran"}.get(self.verdict, "its result was not recognised")
-        return ", ".join(phrases) or without_counts
+    facts: str = ""
+    """The summary without the remark on its status."""
+    changed_paths: list[str] = field(default_factory=list)
+    """For outdated evidence, the files whose change outdated it."""
 
 
 @dataclass(slots=True)
 class Activity:
-    """Something that happened, as opposed to something that the model said."""
+    """Something that happened, as opposed to something that the model thought. Its true order is by `time`."""
 
     id: int
     time: float
-    kind: Literal["request", "command", "file", "objection"]
+    """For a command, when it ended, or when it was last seen running."""
+    kind: ActivityKind
     text: str
-    """The user's words, the command, the file's path, or the facts with which a claim was sent back."""
+    """The user's words, the command, the file's path, the model's last message of a turn, or the facts with which a
+    claim was sent back. Secrets are masked."""
     outcome: str = ""
-    """How the command ended, or whether the file was `changed`, `created` or `deleted`."""
+    """Whether a file was `changed`, `created` or `deleted`. For a command, how it ended, in words for people."""
     receipt: str | None = None
     """The command or edit that did it, where that is known."""
     is_own: bool = True
     """False for a change that the user or another chat made."""
+    agent: str | None = None
+    """The subagent that did it."""
+    worktree: str | None = None
+    """The git worktree in which it happened, or None for the project itself. Paths are relative to that."""
+
+    # For a file:
     digest: str | None = None
     earlier_digest: str | None = None
-    tests: RunResult | None = None
+
+    # For a command. One that went on in the background has a row for each report, all with the same `started`.
+    started: float | None = None
+    state: int | None = None
+    """The state of the tree when it started, in the tree's history."""
+    folder: str = ""
+    """Where it ran. An absolute path is outside the project."""
+    exit_code: int | None = None
+    ending: Ending = "finished"
+    checks: list[Check] = field(default_factory=list)
+    output_withheld: bool = False
+    """Its output is not kept, because it may show an ignored file such as `.env`."""
+
+    @property
+    def tests(self) -> Check | None:
+        """The result of all the tests that a command ran."""
+        runs = [check for check in self.checks if check.kind == "tests" and not check.is_replay]
+        return combine(runs) if runs else None
 
 
 @dataclass(slots=True)
@@ -179,3 +191,5 @@ class Record:
     options: list[Option]
     citations: list[Citation]
     activity: list[Activity] = field(default_factory=list)
+    outputs: dict[int, str] = field(default_factory=dict)
+    """What each command printed, by the id of its activity. Secrets are masked, and a long one lacks its middle."""

@@ -1,6 +1,6 @@
 """Puts the shell server together."""
 
-from seqthink_common.cli.settings import RECEIPTS, Settings
+from seqthink_common.cli.settings import Settings
 from seqthink_common.receipts.ledger import Ledger
 from seqthink_common.server.service import Service
 from seqthink_shell.execution.launcher import Launcher
@@ -35,7 +35,7 @@ def build_service(settings: Settings) -> Service:
     journal, ledger = Journal(settings.home.data), Ledger(settings.home)
     tracker = Tracker(journal, access, protection.outer_roots) if settings[UNDO_COMMANDS] == "on" else None
     launcher = Launcher(settings, protection, access)
-    runner = Runner(launcher, tracker, issues_receipts=settings[RECEIPTS] == "on")
+    runner = Runner(launcher, tracker)
     saver = Saver(journal, access, tracker)
     saver.recover()
 

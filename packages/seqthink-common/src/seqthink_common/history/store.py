@@ -28,12 +28,18 @@ class History:
     """
 
     def __init__(
-        self, home: Home, folder: Path, *, patience: float = 20, is_hidden: Callable[[str], bool] | None = None
+        self,
+        home: Home,
+        folder: Path,
+        *,
+        patience: float = 20,
+        is_hidden: Callable[[str], bool] | None = None,
+        in_memory: bool = False,
     ) -> None:
         """`folder` is a real path. Files whose full path `is_hidden` are never read. Nothing is opened yet."""
         self.folder = folder
         self._home = home
-        self._path = places.store_of(home, folder)
+        self._path = None if in_memory else places.store_of(home, folder)
         self._database = Database(self._path, versions.MIGRATIONS, durable=False, patience=patience, shrinks=True)
         self._reader = Reader(folder, self._database, is_hidden)
         self._survey = Survey(folder)
@@ -50,7 +56,8 @@ class History:
                     self._reader.hash_latest(sql, state)
                 if state and expiry.is_due(sql):
                     expiry.prune(sql)
-                    places.erase_unused(self._home)
+                    if self._path:
+                        places.erase_unused(self._home)
         except BaseException:
             self._survey_revision = None  # The survey in memory may be ahead of the store.
             raise
@@ -135,7 +142,7 @@ class History:
 
     @contextlib.contextmanager
     def _reading(self, *states: int) -> Iterator[sqlite3.Connection]:
-        if not os.path.exists(self._path):
+        if self._path and not os.path.exists(self._path):
             raise StateGone("What the files were at that time is no longer known.")
         with self._database.read() as sql:
             for state in states:

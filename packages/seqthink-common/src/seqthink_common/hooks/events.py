@@ -27,11 +27,15 @@ class Action(StrEnum):
     EDIT = "edit"
     READ = "read"
     SEQTHINK = "seqthink"
-    """A tool of one of our own servers."""
+    """A tool of one of our own servers, other than core."""
+    CORE = "core"
 
 
 Interests = Mapping[Kind, Collection[Action]]
 """The kinds of event that a server's hooks want, and for the two kinds around a tool, which tools."""
+
+
+STAND_IN = "stand-in-"
 
 
 class ToolCall(NamedTuple):
@@ -45,6 +49,10 @@ class ToolCall(NamedTuple):
     """The real paths that an edit or a read names."""
     thought: str = ""
     """The `thought` argument of a call to core."""
+
+    @property
+    def has_stand_in_id(self) -> bool:
+        return self.id.startswith(STAND_IN)
 
 
 class Result(NamedTuple):

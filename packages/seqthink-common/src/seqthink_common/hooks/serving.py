@@ -30,11 +30,16 @@ class HookArguments:
         first_root = self.setting("root", "SEQTHINK_ROOTS").split(os.pathsep)[0]
         return os.path.expanduser(first_root) or None
 
+    def home(self) -> str | None:
+        """The real path of the folder that holds all our state, if one was given."""
+        home = self.setting("home")
+        return os.path.realpath(os.path.expanduser(home)) if home else None
+
     def data_folder(self) -> str:
         """The same folder as `Home.data`."""
-        home = self.setting("home")
+        home = self.home()
         if home:
-            return os.path.join(os.path.realpath(os.path.expanduser(home)), "data")
+            return os.path.join(home, "data")
         import platformdirs
 
         return platformdirs.user_data_dir("seqthink", appauthor=False)

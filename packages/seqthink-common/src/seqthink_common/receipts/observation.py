@@ -3,12 +3,13 @@
 import hashlib
 import io
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
 
-from seqthink_common.files.trees import Stamp, stamp_of
+from seqthink_common.files.trees import Stamp, stamp_at, stamp_of
+from seqthink_common.hooks.events import Ending
 from seqthink_common.receipts.patches import ProposedPatch
 
 LARGEST_HASHED_FILE = 8 * 1024 * 1024
@@ -78,10 +79,29 @@ class SeenTree:
     folder: Path
     """Where it ran. The repository around that is watched, else `root`."""
     root: Path
-    files: Mapping[str, Stamp] | None = None
-    """A fresh `scan_tree(folder)`, when the tool has one, to save a second walk. It must not change afterwards."""
+    state: int | None = None
+    """The state of `folder` in its history, when the tool has looked already. Then `folder` itself is watched."""
     matches: Matches | None = None
     """With paths relative to `folder`. Without it, any change outdates the result."""
+    as_of: float | None = None
+    """When the result came about, if the files may have changed since, as for a job that ended a while ago."""
+
+
+@dataclass(frozen=True)
+class Run:
+    """How a command went."""
+
+    exit_code: int | None = None
+    ending: Ending = "finished"
+    started: float | None = None
+    ended: float | None = None
+    """Where that is earlier than its receipt."""
+    folder: str = ""
+    """The absolute path at which it started, where that is known."""
+    is_background: bool = False
+    """Whether other work went on while it ran, so that a change in that time need not be its own."""
+    continues_output: bool = False
+    """Whether its text follows that of the earlier receipts of the same run, instead of repeating it."""
 
 
 @dataclass(frozen=True)
@@ -89,22 +109,38 @@ class Observation:
     subject: str
     """What the tool ran on: a path, a command, an address or a query. Never a header or a key."""
     outcome: str
-    """How it ended, in a few words: `exit code 0`, `HTTP 200`, `lines 1-40`."""
+    """How it ended, in a few words for people: `exit code 0`, `HTTP 200`, `lines 1-40`."""
     rests_on: SeenFile | SeenTree | None = None
     """None for history that cannot go out of date, such as a page or a failed command."""
     patch: ProposedPatch | None = None
     """Kept whole, however little of it the reply shows. `Ledger.patch` reads it back."""
-    is_command: bool = False
-    """Whether `subject` is a command that has ended."""
+    run: Run | None = None
+    """When `subject` is a command, and this is news of it."""
     edited: Mapping[str, str | None] = field(default_factory=dict)
     """The real paths that an edit changed, each with the hex digest of its new content where that is known."""
+    is_page: bool = False
+    """Whether the text is a web page as Markdown, so that a quotation may leave its markup out."""
 
 
 @dataclass(frozen=True)
 class Origin:
-    """Whose work a receipt is."""
+    """Whose work a receipt is. All but the first two fields are for what a hook saw a while ago."""
 
     project: str = ""
     chat: str | None = None
-    earlier: tuple[str, float] | None = None
-    """The id and time of something that a hook saw a while ago. The tree as it was then is not known."""
+    agent: str | None = None
+    call: str | None = None
+    """The client's id for the tool call."""
+    worktree: Path | None = None
+    receipt_id: str | None = None
+    time: float | None = None
+
+
+def edited_files(paths: Iterable[Path]) -> dict[str, str | None]:
+    """The `edited` of an observation, for files that have just been written or deleted."""
+    edited: dict[str, str | None] = {}
+    for path in paths:
+        stamp = stamp_at(str(path))
+        digest = file_digest(path, stamp[0]) if stamp else None
+        edited[str(path)] = digest.hex() if digest else None
+    return edited

@@ -1,64 +1,139 @@
-"""Turns what hooks saw of a client's own tools into receipts."""
+"""Takes the notes that hooks have left into the stores: words into their sessions, and tool calls into the ledger."""
 
 import hashlib
 import logging
-from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import Any
 
-from seqthink_common.files.roots import Roots, could_be_a_project
+from seqthink_common.files.roots import Roots, could_be_a_project, real_path
+from seqthink_common.hooks.clients.codex import result_in_transcript
+from seqthink_common.hooks.worktrees import working_root
 from seqthink_common.receipts.ledger import Ledger
-from seqthink_common.receipts.observation import Observation, Origin, SeenFile, SeenTree
+from seqthink_common.receipts.observation import Observation, Origin, Run, SeenFile, SeenTree
 from seqthink_common.text import valid_unicode
+from seqthink_core.records import Activity, ActivityKind, Session
+from seqthink_core.storage.inbox import Inbox
+from seqthink_core.storage.notes import FileNote, Note
+from seqthink_core.storage.sessions import Sessions
+from seqthink_core.storage.store import Store
 
 _CALL_SECONDS = 10
-
-ProjectsOf = Callable[[str], list[str]]
-"""The projects in which a chat has a session."""
+"""How long after one of our servers has answered, the hook for that call may run."""
+_ECHO_SECONDS = 5
+"""How far apart two hooks may be that report one event."""
 
 log = logging.getLogger(__name__)
 
 
-def import_events(events: Iterable[Mapping[str, Any]], ledger: Ledger, projects_of: ProjectsOf) -> None:
-    """Raises StoreError, and the events that are left then stay."""
-    for event in events:
-        try:
-            _import(event, ledger, _roots(event, projects_of))
-        except (LookupError, TypeError, ValueError) as error:
-            log.warning("A hook's event was dropped: %r", error)
-
-
-def _roots(event: Mapping[str, Any], projects_of: ProjectsOf) -> Roots:
-    folder = Path(event["folder"])
-    holding = (Path(one) for one in projects_of(valid_unicode(event["chat"])) if one and folder.is_relative_to(one))
-    return Roots((next(holding, folder),) if could_be_a_project(folder) else ())
-
-
-def _import(event: Mapping[str, Any], ledger: Ledger, roots: Roots) -> None:
-    chat, time = valid_unicode(event["chat"][:200]), event["time"]
-    if event["kind"] == "ours":
-        edits = (one for one in reversed(ledger.work_since(roots.project, time - _CALL_SECONDS)) if one.edited)
-        receipt = event["receipt"] or next((one.id for one in edits if one.issued <= time), None)
-        if receipt:
-            ledger.assign(receipt, chat)
+def import_notes(inbox: Inbox, store: Store, ledger: Ledger | None) -> None:
+    """Without a ledger, the notes of tool calls stay for a reader that has one. Raises StoreError, and then all do."""
+    if not inbox.has_unread():
         return
-    # The same call gets the same id, also when a plugin's hook and an installed one both report it.
-    key = repr((chat, event["call"] or time, event.get("command"), event.get("output"), event.get("files")))
-    origin = Origin(roots.project, chat, ("ev_" + hashlib.sha256(key.encode()).hexdigest()[:12], time))
-    ledger.add(event["tool"], _observation(event, roots), event.get("output", ""), origin)
+    with store.write() as sessions:
+        notes = inbox.unread()  # Under the lock, so that two readers do not take them in different orders.
+        if ledger is None:
+            notes = {path: note for path, note in notes.items() if note.kind in ("request", "message")}
+        for note in notes.values():
+            try:
+                _import_note(note, sessions, ledger)
+            except (LookupError, TypeError, ValueError, AttributeError) as error:
+                log.warning("A hook's note was dropped: %r", error)
+    for path in notes:
+        inbox.discard(path)
 
 
-def _observation(event: Mapping[str, Any], roots: Roots) -> Observation:
-    if event["kind"] == "command":
-        code = event["exitCode"]
-        tree = SeenTree(roots.first, roots.first) if roots.folders and not code else None
-        return Observation(event["command"], "ended" if code is None else f"exit code {code}", tree, is_command=True)
-    first = event["files"][0]
-    path, seen = Path(first["path"]), None
-    if "stamp" in first:
-        size, modified, changed = first["stamp"]
-        seen = SeenFile(path, (size, modified, changed), first["digest"] and bytes.fromhex(first["digest"]), "utf-8")
-    if event["kind"] == "read":
-        return Observation(roots.display(path), "read", seen)
-    edited = {file["path"]: file.get("digest") for file in event["files"]}
-    return Observation(roots.display(path), "changed", seen, edited=edited)
+def roots_of_chat(sessions: Sessions, chat: str, folder: Path) -> Roots:
+    """The project of a chat that a hook saw in `folder`. A chat that has moved into a subfolder stays where it was."""
+    if not could_be_a_project(folder):
+        return Roots(())
+    for project in filter(None, sessions.chats.projects_of(chat)):
+        root = real_path(project)
+        if folder.is_relative_to(root) or Path(working_root(str(root), str(folder))) != root:
+            return Roots((root,))
+    return Roots((folder,))
+
+
+def _import_note(note: Note, all_sessions: Sessions, ledger: Ledger | None) -> None:
+    roots = roots_of_chat(all_sessions, note.chat, Path(note.project))
+    if roots.folders and roots.first != Path(note.project):
+        note = note._replace(root=working_root(str(roots.first), note.root), state=None)
+    worktree = note.root if roots.folders and Path(note.root) != roots.first else None
+
+    sessions = all_sessions.in_project(roots.project)
+    session = sessions.of_hooked_chat(note.chat, note.time)
+    if note.agent is None and note.kind not in ("read", "ours"):
+        sessions.chats.move_to(note.chat, worktree and valid_unicode(worktree))
+    if note.kind in ("request", "message"):
+        _add_words(sessions, session, note.kind, note)
+    elif ledger and note.kind == "ours":
+        _claim_receipt(ledger, roots.project, note)
+    elif ledger:
+        _add_receipt(ledger, roots, note)
+
+
+def _add_words(sessions: Sessions, session: Session, kind: ActivityKind, note: Note) -> None:
+    rows = sessions.rows(session)
+    text = valid_unicode(note.text)
+    if not text or rows.activity.has_words(kind, text, note.time, _ECHO_SECONDS):
+        return
+    rows.activity.append(Activity(0, note.time, kind, text))
+    rows.update_session(updated=max(session.updated, note.time))
+    if kind == "request":
+        rows.set_status_without_thoughts("thinking")
+
+
+def _claim_receipt(ledger: Ledger, project: str, note: Note) -> None:
+    """An edit's reply names no receipt, so there the latest edit before the hook is taken."""
+    receipt_id = note.receipt
+    if receipt_id is None:
+        for receipt in ledger.work_since(project, note.time - _CALL_SECONDS):
+            if receipt.edited and receipt.worktree is None and receipt.issued <= note.time:
+                receipt_id = receipt.id
+    if receipt_id is not None:
+        ledger.assign(receipt_id, note.chat, note.agent)
+
+
+def _add_receipt(ledger: Ledger, roots: Roots, note: Note) -> None:
+    if note.kind == "command":
+        note = _completed_from_transcript(note)
+        observed = _command_observation(note, roots)
+    else:
+        observed = _file_observation(note, roots)
+    identity = hashlib.sha256(f"{note.chat} {note.id}".encode(errors="replace")).hexdigest()
+    origin = Origin(roots.project, note.chat, note.agent, note.call, Path(note.root), "ev_" + identity[:12], note.time)
+    ledger.add(note.tool, observed, note.output, origin)
+
+
+def _completed_from_transcript(note: Note) -> Note:
+    """Codex may write a command's result down only after its hook has run."""
+    result = result_in_transcript(note.transcript, note.call)
+    if result is None:
+        return note
+    return note._replace(output=result.output, exit_code=result.exit_code)
+
+
+def _command_observation(note: Note, roots: Roots) -> Observation:
+    run = Run(note.exit_code, note.ending, note.started, folder=note.folder, is_background=note.is_background)
+    outcome = {"finished": "ended", "running": "still running", "interrupted": "interrupted"}[note.ending]
+    if note.exit_code is not None:
+        outcome = f"exit code {note.exit_code}"
+    tree = None
+    if roots.folders and note.ending == "finished" and not note.exit_code:
+        tree = SeenTree(Path(note.root), Path(note.root), note.state)
+    return Observation(note.text, outcome, tree, run=run)
+
+
+def _file_observation(note: Note, roots: Roots) -> Observation:
+    first_file = note.files[0]
+    name = roots.display(Path(first_file.path))
+    if note.kind == "read":
+        return Observation(name, "read", _seen_file(first_file))
+    edited = {file.path: file.digest for file in note.files}
+    return Observation(name, "changed", _seen_file(first_file), edited=edited)
+
+
+def _seen_file(file: FileNote) -> SeenFile | None:
+    if file.stamp is None:
+        return None
+    size, modified, changed = file.stamp
+    digest = bytes.fromhex(file.digest) if file.digest else None
+    return SeenFile(Path(file.path), (size, modified, changed), digest, "utf-8")

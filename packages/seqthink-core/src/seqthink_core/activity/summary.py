@@ -5,8 +5,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from seqthink_common.checks.results import Check
 from seqthink_common.text import one_line, some_of
-from seqthink_core.records import Activity, RunResult
+from seqthink_core.records import Activity
 
 _NOT_CODE = re.compile(
     r"""(?:\.(?:md|mdx|markdown|rst|txt|adoc|org|tex|pdf|png|jpe?g|gif|svg|webp|log|out|patch|diff|orig|bak|tmp|swp|pyc
@@ -27,7 +28,7 @@ def is_code(path: str) -> bool:
 @dataclass(frozen=True)
 class LatestRun:
     activity: Activity
-    result: RunResult
+    result: Check
     outdated_by: Sequence[str]
     """The code that has changed since."""
     new_failures: Sequence[str] | None
@@ -43,12 +44,8 @@ class LatestRun:
 
 
 class Summary:
-    def __init__(
-        self, activity: Iterable[Activity], changed_since_run: Sequence[str] | None = None, *, sees_disk: bool = True
-    ) -> None:
-        """`changed_since_run` comes from a snapshot taken at the latest run, where there is one."""
+    def __init__(self, activity: Iterable[Activity], *, sees_disk: bool = True) -> None:
         self.activity = sorted(activity, key=lambda one: (one.time, one.id))
-        self.changed_since_run = changed_since_run
         self.sees_disk = sees_disk
         """False when the project has too many files to watch, so that only edits are known."""
 
@@ -74,7 +71,7 @@ class Summary:
         if not runs:
             return None
         *earlier, (activity, result) = runs
-        changed = self.changed_after(activity.time) if self.changed_since_run is None else self.changed_since_run
+        changed = self.changed_after(activity.time)
         # A scratch script that this work made and has removed again was no part of what was tested.
         touched = {one.text for one in self.of_kind("file")}
         tidied = {path for path, verb in self.changed_after(activity.time).items() if verb == "deleted"}

@@ -3,16 +3,15 @@
 import contextlib
 import functools
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from seqthink_common.errors import StoreError
 from seqthink_common.files.roots import Roots
-from seqthink_common.files.trees import Stamp, scan_tree
-from seqthink_common.receipts.ledger import Ledger, Receipt
+from seqthink_common.receipts.ledger import Ledger
 from seqthink_common.receipts.observation import SeenFile
-from seqthink_common.receipts.snapshots import LARGEST_TREE
+from seqthink_common.receipts.receipt import Receipt
 from seqthink_common.text import one_line, plural, valid_unicode
 from seqthink_core.evidence import files
 from seqthink_core.evidence.files import UncheckableError
@@ -30,7 +29,8 @@ Finding = tuple[EvidenceStatus, str]
 """A status, and what there is to say about it."""
 _HOLDS: Finding = ("verified", "")
 _REMARK = " — "
-Scan = Callable[[Path], Mapping[str, Stamp]]
+Scan = Callable[[Path], int]
+"""Gives the present state of a tree."""
 
 
 class Checker:
@@ -53,7 +53,7 @@ class Checker:
 
     def _looked_up(self, quotations: list[str], chat: str | None, deadline: float) -> Iterator[Citation]:
         """A quotation that no recent receipt has is passed over in silence."""
-        ledger, scan = self._ledger, _scanner()
+        ledger, scan = self._ledger, self._scanner()
         if ledger is None or not quotations:
             return
         with contextlib.suppress(StoreError):
@@ -70,7 +70,7 @@ class Checker:
                         yield citation
 
     def _cited(self, references: list[Reference], deadline: float) -> list[Citation]:
-        scan = _scanner()
+        scan = self._scanner()
         citations = []
         for reference in references[:MOST_CITATIONS]:
             if time.monotonic() > deadline:
@@ -84,7 +84,7 @@ class Checker:
 
     def recheck(self, citations: Sequence[Citation], deadline: float) -> list[Citation]:
         """The same citations as they stand now. One that was false from the start stays as it was."""
-        scan = _scanner()
+        scan = self._scanner()
         return [
             citation
             if citation.status in ("misquoted", "unknown") or time.monotonic() > deadline
@@ -174,6 +174,15 @@ class Checker:
         nearest = self._excerpt(passages.nearest(missing), 340)
         return "misquoted", f'"{self._excerpt(missing, 60)}" is not in it; the nearest passage is "{nearest}"'
 
+    def _scanner(self) -> Scan:
+        """Looks at each tree once, however many receipts watch it."""
+
+        def look(tree: Path) -> int:
+            assert self._ledger
+            return self._ledger.trees.look(tree)
+
+        return functools.cache(look)
+
     def _excerpt(self, text: str, limit: int = 160) -> str:
         return one_line(self._injection_filter.outgoing(text), limit)
 
@@ -199,7 +208,7 @@ def _shown_in(receipt: Receipt) -> Passages:
     """The ledger keeps no text of a file, so that is read as it is now."""
     seen = receipt.file
     if seen is None:
-        return Passages(receipt.shown, is_markdown=receipt.outcome.startswith("HTTP"))
+        return Passages(receipt.shown, is_markdown=receipt.is_page)
     with contextlib.suppress(UncheckableError):
         if seen.codec and seen.digest and files.status_of(seen.path):
             return _passages(seen.path, seen.codec, seen.span)
@@ -210,11 +219,6 @@ def _missing(passages: Passages, reference: Reference) -> str | None:
     if reference.as_one and passages.holds(reference.as_one):
         return None
     return next((quotation for quotation in reference.quotations if not passages.holds(quotation)), None)
-
-
-def _scanner() -> Scan:
-    """Walks each tree once, however many receipts watch it."""
-    return functools.cache(lambda tree: scan_tree(tree, LARGEST_TREE))
 
 
 def _attempt(examine: Callable[[], Finding]) -> Finding:

@@ -8,8 +8,8 @@ from seqthink_common.errors import ToolError
 from seqthink_common.files.decoding import decode_text
 from seqthink_common.files.roots import Roots
 from seqthink_common.files.trees import scan_tree, stamp_of
+from seqthink_common.history.entries import MOST_FILES
 from seqthink_common.receipts.observation import SeenFile, file_digest
-from seqthink_common.receipts.snapshots import LARGEST_TREE
 
 _LARGEST_SEARCHED = 32 * 1024 * 1024
 
@@ -68,9 +68,9 @@ def locate(roots: Roots, cited: str) -> Path | None:
     suffix = "/" + cited.replace("\\", "/").removeprefix("./")
     found = set()
     for root in roots.folders:
-        files = scan_tree(root, LARGEST_TREE)
-        if len(files) > LARGEST_TREE:
-            raise UncheckableError(f"its root has over {LARGEST_TREE:,} files to look through; give its whole path")
+        files = scan_tree(root, MOST_FILES)
+        if len(files) > MOST_FILES:
+            raise UncheckableError(f"its root has over {MOST_FILES:,} files to look through; give its whole path")
         found |= {root / path for path in files if f"/{root.name}/{path}".endswith(suffix)}
     if len(found) > 1:
         raise UncheckableError(f"it could be {' or '.join(sorted(map(roots.display, found))[:4])}")

@@ -1,33 +1,25 @@
 """What has changed in a tree since a receipt, of all that the receipt rests on."""
 
 import re
-from collections.abc import Mapping
 from pathlib import Path
 
+from seqthink_common.checks.reading import read_checks
 from seqthink_common.files.globs import selector
-from seqthink_common.files.trees import Stamp
-from seqthink_common.receipts.ledger import Ledger, Receipt
+from seqthink_common.receipts.ledger import Ledger
 from seqthink_common.receipts.observation import Matches
-from seqthink_common.receipts.snapshots import LARGEST_TREE
-from seqthink_core.activity.runs import read_run
+from seqthink_common.receipts.receipt import Receipt
 from seqthink_core.activity.summary import is_code
 from seqthink_core.evidence import files
-from seqthink_core.evidence.files import UncheckableError
 
 _LONGEST_LINE = 1000
 
 
-def changes_since(ledger: Ledger, receipt: Receipt, tree: Path, now: Mapping[str, Stamp]) -> list[str]:
-    """Raises UncheckableError or StoreError."""
-    if len(now) > LARGEST_TREE:
-        raise UncheckableError(f"its tree has over {LARGEST_TREE:,} files, too many to watch")
-    if receipt.snapshot:
-        changed = ledger.snapshot(receipt.snapshot).changes(tree, now)
-    else:  # A hook has no time to take a snapshot.
-        changed = [path for path, stamp in now.items() if max(stamp[1:]) > receipt.issued * 1e9]
+def changes_since(ledger: Ledger, receipt: Receipt, tree: Path, now: int) -> list[str]:
+    """`now` is the tree's present state. Raises UncheckableError or StoreError."""
+    changed = ledger.trees.changed_since(receipt, now)
     if receipt.matches:
-        return [path for path in changed if _alters(receipt.matches, tree, path, exists=path in now)]
-    is_test_run = changed and receipt.is_command and read_run(receipt.subject, receipt.shown, None)
+        return [path for path in changed if _alters(receipt.matches, tree, path, exists=(tree / path).exists())]
+    is_test_run = changed and receipt.run and read_checks(receipt.subject, receipt.shown)
     return list(filter(is_code, changed)) if is_test_run else changed
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from seqthink_common.errors import StoreError, ToolError
 from seqthink_common.text import did_you_mean, shorten
+from seqthink_core.activity.nearby import nearby_sessions
 from seqthink_core.activity.summary import Summary
 from seqthink_core.context import Context
 from seqthink_core.evidence.upkeep import refresh
@@ -32,6 +33,7 @@ def resume(
     context: Context, caller: Caller, name: str | None, query: str | None, max_length: int, deadline: float
 ) -> Resumed:
     now = time.time()
+    context.tracker.catch_up_with_hooks()
     with context.store.read() as sessions:
         own = sessions.of_chat(caller.chat) if caller.chat else None
     if own:
@@ -51,6 +53,8 @@ def resume(
                 return Resumed(session_list(lead, goals, max_length, now))
             session, lead = latest[0], lead and lead + "This is the latest session."
     resumed = brief_of(context, session, lead, max_length, deadline)
+    if session.project != context.store.project:  # It was started elsewhere in the repository, and is only read.
+        return resumed
     caller.touch(session, now)
     if caller.chat:
         with contextlib.suppress(StoreError), context.store.write() as sessions:
@@ -65,9 +69,8 @@ def brief_of(context: Context, session: Session, lead: str, max_length: int, dea
 
 def digest_of(context: Context, session: Session, latest: int | None = None, deadline: float = math.inf) -> Digest:
     """The session with its evidence checked again: whole, or its `latest` steps and its landmarks."""
-    changed_since_run = None
     with contextlib.suppress(StoreError):  # A full disk must not keep the record from being read.
-        changed_since_run = context.tracker.update(session).changed_since_run
+        context.tracker.update(session)
     citations = {citation.id: citation for citation in refresh(context.store, context.checker, session, deadline)}
     with context.store.read() as sessions:
         if (fresh := sessions.by_id(session.id)) is None:
@@ -75,13 +78,16 @@ def digest_of(context: Context, session: Session, latest: int | None = None, dea
         rows = sessions.rows(fresh)
         record = rows.record() if latest is None else rows.landmarks(latest)
         record.citations = [citations.get(citation.id, citation) for citation in record.citations]
-        activity = Summary(record.activity, changed_since_run, sees_disk=not rows.has_too_many_files())
+        activity = Summary(record.activity, sees_disk=not rows.has_too_many_files())
         return Digest(record, Staleness.of(rows), activity)  # Not the cache: resources are read on other threads.
 
 
 def _named(sessions: Sessions, name: str) -> Session:
     if session := sessions.named(name):
         return session
+    for nearby in nearby_sessions(sessions):
+        if nearby.name == name:
+            return nearby
     hint = did_you_mean(name, [one.name for one in sessions.latest(200)])
     raise ToolError(f"This project has no session {name}.{hint} Leave sessionId out, or give a query.")
 

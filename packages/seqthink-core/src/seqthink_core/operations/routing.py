@@ -1,6 +1,5 @@
 """Decides which session a call means. One process serves many chats, and models often leave the id out."""
 
-import secrets
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -17,6 +16,8 @@ _MOST_REMEMBERED = 128
 
 
 class Use(NamedTuple):
+    """A connection's last use of a session."""
+
     time: float
     last_number: int
     created: float
@@ -37,12 +38,14 @@ class Caller:
         self.touched.pop(session.id, None)
         self.touched[session.id] = Use(now, session.last_number, session.created)
         if len(self.touched) > _MOST_REMEMBERED:
-            del self.touched[next(iter(self.touched))]
+            oldest = next(iter(self.touched))
+            del self.touched[oldest]
 
     def current(self, sessions: Sessions) -> Session | None:
+        """The chat's session where the chat is known, and else the one that this connection used last."""
         if self.chat:
             session = sessions.of_chat(self.chat)
-            return None if session is None or session.is_provisional else session
+            return session if session and not session.is_provisional else None
         session = sessions.by_id(next(reversed(self.touched), None))
         return session if session and self.has_used(session) else None
 
@@ -50,11 +53,14 @@ class Caller:
         use = self.touched.get(session.id)
         return use is not None and use.created == session.created
 
+    def seconds_since_use(self, session: Session, now: float) -> float:
+        return now - self.touched[session.id].time
+
     def to_read(self, sessions: Sessions, name: str | None) -> Session | None:
-        if name:
-            return sessions.named(name)
-        if (current := self.current(sessions)) or self.shares_server:
-            return current
+        """With no name and no current session, it is the project's latest, unless others share this server."""
+        session = self.to_change(sessions, name)
+        if session or name or self.shares_server:
+            return session
         return next(iter(sessions.latest(1)), None)
 
     def to_change(self, sessions: Sessions, name: str | None) -> Session | None:
@@ -71,93 +77,118 @@ class Route:
 def route(sessions: Sessions, caller: Caller, thought: Thought, now: float) -> Route:
     """The session for a thought, which is created if need be."""
     if caller.chat:
-        return Route(_in_chat(sessions, caller.chat, thought, now))
+        session = _session_in_chat(sessions, caller.chat, thought, now)
+        move_chat(sessions, caller.chat, session)
+        return Route(session)
     if thought.session_id:
         return Route(sessions.named(thought.session_id) or sessions.create(thought.session_id, now))
-    return _infer(sessions, caller, thought, now) or Route(new_session(sessions, now))
-
-
-def new_session(sessions: Sessions, now: float, *, is_provisional: bool = False) -> Session:
-    return sessions.create(f"s_{secrets.token_hex(5)}", now, is_provisional=is_provisional)
+    return _infer(sessions, caller, thought, now) or Route(sessions.create_unnamed(now))
 
 
 def move_chat(sessions: Sessions, chat: str, session: Session) -> None:
     """From its latest request on, the chat's work goes to this session."""
-    own = sessions.of_chat(chat)
-    since = None
-    if own and own.id != session.id:
-        for request in sessions.rows(own).activity.requests()[-1:]:
-            sessions.rows(session).activity.append(request)
-            since = request.time
-        if own.is_provisional:
-            sessions.chats.bind(chat, session, since=0)
-            sessions.erase([own])
-    sessions.chats.bind(chat, session, since=since)
+    old_session = sessions.of_chat(chat)
+    if old_session is None or old_session.id == session.id:
+        sessions.chats.bind(chat, session)
+        return
+    requests = sessions.rows(old_session).activity.requests()
+    if requests:
+        sessions.rows(session).activity.append(requests[-1])
+    if old_session.is_provisional:  # It has nothing worth keeping, so all the chat's work moves.
+        sessions.chats.bind(chat, session, since=0)
+        sessions.erase([old_session])
+    else:
+        sessions.chats.bind(chat, session, since=requests[-1].time if requests else None)
 
 
-def _in_chat(sessions: Sessions, chat: str, thought: Thought, now: float) -> Session:
+def _session_in_chat(sessions: Sessions, chat: str, thought: Thought, now: float) -> Session:
+    named = sessions.named(thought.session_id) if thought.session_id else None
+    if named:
+        return named
     own = sessions.of_chat(chat)
-    session = sessions.named(thought.session_id) if thought.session_id else None
-    if session is None and own and not own.steps:
-        session = own
+    if own and not own.steps:  # Hooks made it, and this is its first thought.
         if thought.session_id:
             sessions.rows(own).update_session(name=thought.session_id)
-    elif session is None and thought.session_id:
-        session = sessions.create(thought.session_id, now)
-    elif session is None and own and not _starts_task(sessions, own, thought):
-        session = own
-    session = session or new_session(sessions, now)
-    move_chat(sessions, chat, session)
-    return session
+        return own
+    if thought.session_id:
+        return sessions.create(thought.session_id, now)
+    if own and not _starts_task(sessions, own, thought):
+        return own
+    return sessions.create_unnamed(now)
 
 
 def _starts_task(sessions: Sessions, own: Session, thought: Thought) -> bool:
+    """Whether a thought begins something new, in a chat that has a session with thoughts."""
     if _refers_into(sessions, own, thought):
         return False
     if thought.thought_number:
         return thought.thought_number == 1
-    return own.status == "concluded" and not sessions.chats.of(own)[1]
+    return own.status == "concluded" and not sessions.chats.of(own).is_hooked
 
 
 def _infer(sessions: Sessions, caller: Caller, thought: Thought, now: float) -> Route | None:
-    current, number = caller.current(sessions), thought.thought_number
+    """The session of a thought that names none, from a chat that is not known. None means a new one."""
+    current = caller.current(sessions)
+    number = thought.thought_number
     if current and _refers_into(sessions, current, thought):
         return Route(current)
     if number == 1:
         return None
-    if number and (continued := _continuation(sessions, caller, current, number, now)):
+    if not number:
+        return Route(current) if current and _is_under_way(caller, current, now) else None
+    continued = _continuation(sessions, caller, current, number, now)
+    if continued:
         return continued
-    if current is None:
-        if not number or caller.shares_server:
-            return None
-        return next(map(Route, sessions.latest(1, since=now - DAY, last_number=number - 1)), None)
-    idle = now - max(current.updated, caller.touched[current.id].time)
-    return Route(current) if number or (current.status != "concluded" and idle < _IDLE_SECONDS) else None
+    if current:
+        return Route(current)
+    if caller.shares_server:
+        return None
+    # The server may have been started again in the middle of a task.
+    interrupted = sessions.latest(1, since=now - DAY, last_number=number - 1)
+    return Route(interrupted[0]) if interrupted else None
+
+
+def _is_under_way(caller: Caller, session: Session, now: float) -> bool:
+    idle_seconds = min(now - session.updated, caller.seconds_since_use(session, now))
+    return session.status != "concluded" and idle_seconds < _IDLE_SECONDS
 
 
 def _refers_into(sessions: Sessions, session: Session, thought: Thought) -> bool:
-    starts_task = thought.thought_number == 1
+    """Whether a thought revises a step of this session, branches from one, or goes on with one of its branches."""
+    is_first = thought.thought_number == 1
+    branch_origin = thought.branch_from_thought
+    # Some models fill in every field, even for a first thought, where they can mean nothing.
     fills_every_field = thought.revises_thought != thought.revised_number
-    origin = None if starts_task and (fills_every_field or not thought.branch_id) else thought.branch_from_thought
+    if is_first and (fills_every_field or not thought.branch_id):
+        branch_origin = None
+
     rows = sessions.rows(session)
-    if named := [number for number in (thought.revised_number, origin) if number]:
-        return any(rows.steps.numbered(number, {}) for number in named)
-    return bool(thought.branch_id and not starts_task and rows.branches.called(thought.branch_id))
+    named_numbers = [number for number in (thought.revised_number, branch_origin) if number]
+    if named_numbers:
+        return any(rows.steps.numbered(number, {}) for number in named_numbers)
+    if is_first or not thought.branch_id:
+        return False
+    return bool(rows.branches.called(thought.branch_id))
 
 
 def _continuation(sessions: Sessions, caller: Caller, current: Session | None, number: int, now: float) -> Route | None:
-    recent = [session_id for session_id, use in caller.touched.items() if now - use.time <= HOUR]
+    """The session, among those that the connection has used lately, whose last thought has the number before."""
+    previous = number - 1
+    recent_ids = [session_id for session_id, use in caller.touched.items() if now - use.time <= HOUR]
     # Asking the store about all of them is slow, and only needed when another process has moved one on.
-    likely = [session_id for session_id in recent if caller.touched[session_id].last_number == number - 1]
-    if current and current.last_number == number - 1 and likely == [current.id]:
+    likely_ids = [session_id for session_id in recent_ids if caller.touched[session_id].last_number == previous]
+    if current and current.last_number == previous and likely_ids == [current.id]:
         return Route(current)
-    fitting = sessions.ending_at(number - 1, {*likely, *recent[-1:]}) or sessions.ending_at(number - 1, recent)
-    fitting = sorted(filter(caller.has_used, fitting), key=lambda session: -recent.index(session.id))
+    found = sessions.ending_at(previous, {*likely_ids, *recent_ids[-1:]}) or sessions.ending_at(previous, recent_ids)
+    fitting = sorted(filter(caller.has_used, found), key=lambda session: recent_ids.index(session.id), reverse=True)
     if not fitting:
         return None
-    active = [
-        session
-        for session in fitting
-        if session.status != "concluded" and now - caller.touched[session.id].time <= _RIVALRY_SECONDS
-    ]
-    return Route(fitting[0], tuple(one for one in active if one is not fitting[0]) if len(active) > 1 else ())
+
+    latest = fitting[0]
+    active = []
+    for session in fitting:
+        if session.status != "concluded" and caller.seconds_since_use(session, now) <= _RIVALRY_SECONDS:
+            active.append(session)
+    if len(active) < 2:
+        return Route(latest)
+    return Route(latest, tuple(session for session in active if session is not latest))

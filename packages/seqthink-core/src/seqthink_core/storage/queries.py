@@ -5,8 +5,9 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import replace
 from typing import Any, Generic
 
+from seqthink_common.secrets import mask
 from seqthink_common.text import compact_json
-from seqthink_core.records import Activity, Assumption, Branch, Citation, Option, Step, Verdict
+from seqthink_core.records import Assumption, Branch, Citation, Option, Step, Verdict
 from seqthink_core.storage.tables import IN_LIST, R, Table
 
 RECENT = 200
@@ -14,6 +15,8 @@ RECENT = 200
 
 
 class Rows(Generic[R]):
+    """The rows of one table that belong to one session."""
+
     def __init__(self, sql: sqlite3.Connection, table: Table[R], session: int) -> None:
         self._sql = sql
         self._table: Table[R] = table
@@ -66,7 +69,7 @@ class StepRows(Rows[Step]):
         return self._where("id >= ? ORDER BY id", step_id)
 
     def numbered(self, number: int, line: Mapping[int, int]) -> Step | None:
-        """The latest step with this number on the line, else in the session."""
+        """The latest step with this number on the line, else in the session. See `SessionRows.line_of`."""
         latest = None
         for step in self._where("number = ? AND NOT is_summary ORDER BY id DESC", number):
             if not line or step.id <= line.get(step.branch, 0):
@@ -124,6 +127,7 @@ class BranchRows(Rows[Branch]):
         return [branch.label for branch in self.recent()]
 
     def open(self, or_id: int | None = None) -> list[Branch]:
+        """The latest open branches, and the one with `or_id` whatever became of it."""
         return self._recent("(outcome = 'open' OR id = ?)", or_id)
 
 
@@ -148,15 +152,12 @@ class OptionRows(Rows[Option]):
 
 
 class CitationRows(Rows[Citation]):
+    def _where(self, clause: str, *parameters: object) -> Iterator[Citation]:
+        """A summary repeats the command that was cited, and formats 1 and 2 stored that with its secrets."""
+        for citation in super()._where(clause, *parameters):
+            yield replace(citation, summary=mask(citation.summary), facts=mask(citation.facts))
+
     def last_found(self, receipt_id: str) -> Citation | None:
         """The latest citation of this receipt that was not false from the start."""
         clause = "source = ? AND file IS NULL AND status NOT IN ('unknown', 'misquoted') ORDER BY id DESC"
         return next(self._where(clause, receipt_id), None)
-
-
-class ActivityRows(Rows[Activity]):
-    def append(self, activity: Activity) -> None:
-        self.add(lambda new_id: replace(activity, id=new_id))
-
-    def requests(self) -> list[Activity]:
-        return list(self._where("kind = 'request' ORDER BY id"))

@@ -88,4 +88,44 @@ CREATE INDEX chats_by_session ON chats (session);
 -- The project's files when a session last looked at them. NULL when they were too many.
 CREATE TABLE looks (session INTEGER PRIMARY KEY REFERENCES sessions ON DELETE CASCADE, time REAL NOT NULL, files BLOB);
 """,
+    """
+ALTER TABLE citations ADD COLUMN facts TEXT NOT NULL DEFAULT '';
+ALTER TABLE citations ADD COLUMN changed_paths TEXT;
+UPDATE citations SET facts = iif(
+    status != 'verified' AND instr(summary, ' — '), substr(summary, 1, instr(summary, ' — ') - 1), summary
+);
+
+ALTER TABLE activity ADD COLUMN agent TEXT;
+ALTER TABLE activity ADD COLUMN worktree TEXT;
+ALTER TABLE activity ADD COLUMN started REAL;
+ALTER TABLE activity ADD COLUMN state INTEGER;
+ALTER TABLE activity ADD COLUMN folder TEXT NOT NULL DEFAULT '';
+ALTER TABLE activity ADD COLUMN exit_code INTEGER;
+ALTER TABLE activity ADD COLUMN ending TEXT NOT NULL DEFAULT 'finished';
+ALTER TABLE activity ADD COLUMN checks TEXT;
+ALTER TABLE activity ADD COLUMN output_withheld INTEGER NOT NULL DEFAULT 0;
+-- Format 2 had the exit code only in words, and at most one result, of tests.
+UPDATE activity SET exit_code = CAST(substr(outcome, 11) AS INTEGER)
+WHERE kind = 'command' AND outcome GLOB 'exit code [0-9]*';
+UPDATE activity SET checks = json_array(json_set(tests, '$.kind', 'tests')) WHERE tests IS NOT NULL;
+ALTER TABLE activity DROP COLUMN tests;
+
+-- What each command printed, compressed. It is apart from the activity, which is read at every stop.
+CREATE TABLE outputs (
+    session INTEGER NOT NULL REFERENCES sessions ON DELETE CASCADE, activity INTEGER NOT NULL, text BLOB NOT NULL,
+    UNIQUE (session, activity)
+);
+
+ALTER TABLE chats ADD COLUMN worktree TEXT;  -- Where it works now. NULL for the project itself.
+ALTER TABLE chats ADD COLUMN has_news INTEGER NOT NULL DEFAULT 0;  -- Its session has not caught up with its hooks.
+
+-- How far a session has followed the history of each tree. The files themselves are now in that history.
+CREATE TABLE followed (
+    session INTEGER NOT NULL REFERENCES sessions ON DELETE CASCADE, worktree TEXT NOT NULL,  -- '' for the project.
+    time REAL NOT NULL, state INTEGER, is_too_large INTEGER NOT NULL,
+    PRIMARY KEY (session, worktree)
+) WITHOUT ROWID;
+INSERT INTO followed SELECT session, '', time, NULL, files IS NULL FROM looks;
+DROP TABLE looks;
+""",
 )

@@ -8,9 +8,10 @@ from typing import Any
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from seqthink_core.records import Record
+from seqthink_core.storage import old_exports
 
 FORMAT = "seqthink-session"
-VERSION = 2
+VERSION = 3
 _LOCAL_FIELDS = {"id": 0, "project": "", "cleared": None, "is_provisional": False}
 _LARGEST_NUMBER = 10**11
 
@@ -27,6 +28,7 @@ def from_json(document: dict[str, Any]) -> Record:
         raise ValueError("it is neither an exported session nor a list of thoughts")
     if document.get("version") not in range(1, VERSION + 1):
         raise ValueError(f"it has format version {document.get('version')}, and this release reads up to {VERSION}")
+    document = old_exports.upgrade(document)
     try:
         record = TypeAdapter(Record).validate_python(document | {"session": document["session"] | _LOCAL_FIELDS})
     except ValidationError as error:

@@ -71,12 +71,14 @@ class Digest:
             [replace(one, source=clean(one.source), summary=clean(one.summary)) for one in record.citations],
             [
                 replace(
-                    one, text=clean(one.text), tests=one.tests and replace(one.tests, failing=clean(one.tests.failing))
+                    one,
+                    text=clean(one.text),
+                    checks=[replace(check, failing=tuple(clean(list(check.failing)))) for check in one.checks],
                 )
                 for one in record.activity
             ],
         )
-        activity = Summary(screened.activity, self.activity.changed_since_run, sees_disk=self.activity.sees_disk)
+        activity = Summary(screened.activity, sees_disk=self.activity.sees_disk)
         return Digest(screened, self.staleness, activity)
 
     @property

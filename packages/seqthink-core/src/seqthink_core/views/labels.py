@@ -43,13 +43,9 @@ def activity_facts(digest: Digest, most_files: int) -> dict[str, str]:
         facts["Not recorded"] = "what commands did to files, since the project has too many to watch"
     run = activity.latest_run
     if run:
-        is_watched = digest.session.status != "concluded" or bool(activity.of_kind("request"))
+        state = "Still current"
         if run.outdated_by:
             state = f"Out of date: {some_of(run.outdated_by, 5)} changed since"
-        elif is_watched or activity.changed_since_run is not None:
-            state = "Still current"
-        else:
-            state = "It was current when the session ended"
         facts[TEST_RUN] = f"{run.description}. {state}."
     elif activity.changed_code and activity.of_kind("command"):
         facts[TEST_RUN] = "none on record"

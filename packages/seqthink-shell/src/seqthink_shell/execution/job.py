@@ -36,6 +36,8 @@ class Job:
         self._loop = asyncio.get_running_loop()
         self._started = time.monotonic()
         self.ended = 0.0
+        self.start_time = time.time()
+        self.exit_time: float | None = None
         self._inputs: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
         self._queued = self._delivered = 0
         try:
@@ -106,6 +108,7 @@ class Job:
     def _note_exit(self, code: int) -> None:
         if not self.was_killed:
             self.exit_code = code
+        self.exit_time = time.time()
         self.exited.set()
         self._changed.set()
 

@@ -1,11 +1,10 @@
 """What a reply says about a job, and what its receipt rests on."""
 
-import asyncio
 from typing import Any
 
-from seqthink_common.files.trees import repository_of, scan_tree
+from seqthink_common.hooks.events import Ending
+from seqthink_common.receipts import observation
 from seqthink_common.receipts.observation import Observation, SeenTree
-from seqthink_common.receipts.snapshots import LARGEST_TREE
 from seqthink_common.server.replies import TextReply, without_empty
 from seqthink_common.text import one_line, shorten
 from seqthink_shell.execution.excerpts import Excerpt
@@ -21,16 +20,12 @@ class Reporter:
         self._others_run = others_run
         self.job = launched.job
         self._launched = launched
+        self._has_reported = False
         self._has_reported_exit = False
-        self._tree_at_exit: asyncio.Task[SeenTree | None] | None = None
-
-    def remember_tree_at_exit(self) -> None:
-        """A receipt that is issued later must rest on the files as they were when the command ended."""
-        self._tree_at_exit = asyncio.create_task(self._scan_at_exit())
 
     async def reply(self, excerpt: Excerpt, *remarks: str) -> TextReply:
         job, launched = self.job, self._launched
-        state, succeeded = _state(job), job.exit_code == 0
+        state = _state(job)
         notes = [state + ", with no output" * (job.over.is_set() and not job.output.size), *remarks]
         if not job.over.is_set():
             notes.append(f"Follow it or end it with shell_job, jobId={job.id}")
@@ -45,15 +40,7 @@ class Reporter:
                 "git or an MCP client runs, and the sandbox could not keep them read-only. Tell the user."
             )
         notes += await self._side_effects.notes(has_ended=job.over.is_set())
-        tree = None
-        if succeeded and self._tree_at_exit:
-            tree = await asyncio.shield(self._tree_at_exit)
-        elif succeeded:
-            folder = repository_of(launched.folder) or launched.root
-            tree = SeenTree(folder, launched.root, self._side_effects.files_of(folder))
-        is_news = job.exit_code is not None and not self._has_reported_exit
-        self._has_reported_exit |= is_news
-        return TextReply(excerpt.text, notes, observed=Observation(job.command, state, tree, is_command=is_news))
+        return TextReply(excerpt.text, notes, observed=self._observation(state))
 
     def summary(self) -> dict[str, Any]:
         job = self.job
@@ -61,12 +48,32 @@ class Reporter:
         facts = {"jobId": job.id, "command": one_line(job.command, 200), "status": status}
         return facts | without_empty(exitCode=job.exit_code, seconds=round(job.seconds))
 
-    async def _scan_at_exit(self) -> SeenTree | None:
-        await self.job.exited.wait()
-        if self.job.exit_code != 0:
-            return None
-        tree = repository_of(self._launched.folder) or self._launched.root
-        return SeenTree(tree, self._launched.root, await asyncio.to_thread(scan_tree, tree, LARGEST_TREE))
+    def _observation(self, state: str) -> Observation:
+        job, launched = self.job, self._launched
+        tree = None
+        if job.exit_code == 0:
+            # A later look at a job must rest on the files as they were when the command ended.
+            tree = SeenTree(launched.folder, launched.root, as_of=job.exit_time if self._has_reported else None)
+        run = None
+        if not self._has_reported_exit:
+            run = observation.Run(
+                exit_code=job.exit_code,
+                ending=_ending(job),
+                started=job.start_time,
+                ended=job.exit_time,
+                folder=str(launched.folder),
+                is_background=self._has_reported,
+                continues_output=True,
+            )
+        self._has_reported = True
+        self._has_reported_exit = job.exited.is_set()
+        return Observation(job.command, state, tree, run=run)
+
+
+def _ending(job: Job) -> Ending:
+    if job.exit_code is not None:
+        return "finished"
+    return "interrupted" if job.exited.is_set() else "running"
 
 
 def _state(job: Job) -> str:

@@ -38,10 +38,9 @@ class OwnJobs:
 class Runner:
     """Every method raises ToolError."""
 
-    def __init__(self, launcher: Launcher, tracker: Tracker | None, *, issues_receipts: bool) -> None:
+    def __init__(self, launcher: Launcher, tracker: Tracker | None) -> None:
         self._launcher = launcher
         self._tracker = tracker
-        self._issues_receipts = issues_receipts
         self._room = asyncio.Semaphore(MOST_RUNNING)
         self._running: dict[Job, asyncio.Task[object]] = {}
         self._kept: dict[str, Reporter] = {}
@@ -158,8 +157,6 @@ class Runner:
             job.output.close()
         own = call.connection.state(OwnJobs)
         own.ids = {reporter.job.id, *(own.ids & self._kept.keys())}
-        if self._issues_receipts:
-            reporter.remember_tree_at_exit()
 
     def _find(self, job_id: str) -> Reporter:
         if (reporter := self._kept.get(job_id.strip())) is None:

@@ -1,10 +1,7 @@
 """What is looked at before and after a command: the files that it changes, and what git could not finish."""
 
 import asyncio
-from collections.abc import Mapping
-from pathlib import Path
 
-from seqthink_common.files.trees import Stamp
 from seqthink_shell.execution.launcher import Launcher
 from seqthink_shell.sandbox.confinement import Survey
 from seqthink_shell.sandbox.git_watch import GitWatch
@@ -49,9 +46,6 @@ class SideEffects:
         if self._tracker and self._recording:
             notes += await asyncio.to_thread(self._tracker.notes, self._recording)
         return notes
-
-    def files_of(self, folder: Path) -> Mapping[str, Stamp] | None:
-        return self._tracker.files_of(folder) if self._tracker else None
 
     def _prepare(self) -> Survey | None:
         survey, confinement = self._launcher.survey(), self._launcher.surroundings().confinement

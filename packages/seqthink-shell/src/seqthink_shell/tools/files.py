@@ -6,7 +6,7 @@ from pydantic import Field
 
 from seqthink_common.errors import ToolError
 from seqthink_common.receipts.ledger import Ledger
-from seqthink_common.receipts.observation import Observation, SeenFile
+from seqthink_common.receipts.observation import Observation, SeenFile, edited_files
 from seqthink_common.server.arguments import Arguments
 from seqthink_common.server.replies import TextReply
 from seqthink_common.server.service import READS_LOCALLY, Call, Effects, Tool
@@ -109,9 +109,7 @@ def change_tools(saver: Saver, ledger: Ledger) -> list[Tool[Any]]:
             with saver.saved_paths() as paths:
                 reply: TextReply = run(given, call)
             if paths:
-                reply.observed = Observation(
-                    saver.access.name_of(paths[0]), "changed", edited=dict.fromkeys(map(str, paths))
-                )
+                reply.observed = Observation(saver.access.name_of(paths[0]), "changed", edited=edited_files(paths))
             return reply
 
         return Tool(

@@ -62,7 +62,7 @@ def fetch(resources: Resources) -> Tool[Any]:
         reply = await asyncio.to_thread(_reply, request, resource, arguments)
         subject = without_credentials(request.url)
         subject = subject if request.method == "GET" else f"{request.method} {subject}"
-        reply.observed = Observation(subject, f"HTTP {resource.head.status}")
+        reply.observed = Observation(subject, f"HTTP {resource.head.status}", is_page=True)
         return reply
 
     effects = Effects(read_only=False, destructive=True, idempotent=False, open_world=True)

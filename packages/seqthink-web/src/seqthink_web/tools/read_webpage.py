@@ -47,7 +47,7 @@ def read_webpage(resources: Resources) -> Tool[Any]:
         fragment = section_in(page.document.route) if page.document.route else url.fragment or page.fragment
         call.cache_hit = page.age is not None
         reply = await asyncio.to_thread(_reply, page, fragment, arguments)
-        reply.observed = Observation(without_credentials(url), f"HTTP {page.head.status}")
+        reply.observed = Observation(without_credentials(url), f"HTTP {page.head.status}", is_page=True)
         return reply
 
     effects = Effects(read_only=True, destructive=False, idempotent=True, open_world=True)

@@ -10,7 +10,7 @@ from collections.abc import Collection, Mapping
 from typing import Any, ClassVar
 
 from seqthink_common.hooks.client_files import clip_output
-from seqthink_common.hooks.events import Action, Event, Interests, Kind, Reply, Result, Start, ToolCall
+from seqthink_common.hooks.events import STAND_IN, Action, Event, Interests, Kind, Reply, Result, Start, ToolCall
 from seqthink_common.hooks.requests import users_words
 from seqthink_common.hooks.worktrees import working_root
 
@@ -30,7 +30,8 @@ class Adapter(ABC):
     actions: ClassVar[Mapping[str, Action]]
     """The client's names for those of its tools that run commands, or edit or read files."""
     our_tools: ClassVar[str] = "mcp_.*seqthink.*"
-    """A pattern for the client's names for our own tools."""
+    core_tools: ClassVar[str] = "mcp_.*seqthink.core.*"
+    """Patterns for the client's names for our own tools."""
     project_variable: ClassVar[str] = ""
     """The variable that names the folder in which the chat was started."""
 
@@ -55,6 +56,8 @@ class Adapter(ABC):
         patterns = [tool for tool, action in cls.actions.items() if action in actions]
         if Action.SEQTHINK in actions:
             patterns.append(cls.our_tools)
+        elif Action.CORE in actions:
+            patterns.append(cls.core_tools)
         return patterns
 
     def events(self) -> list[Event]:
@@ -152,9 +155,13 @@ class Adapter(ABC):
     def _call(self) -> ToolCall | None:
         tool = self.payload["tool_name"]
         arguments = self.payload.get("tool_input") or {}
-        call_id = plain_id(self.payload.get("tool_use_id")) or _short_hash([self.chat(), self.agent(), tool, arguments])
+        call_id = plain_id(self.payload.get("tool_use_id"))
+        if not call_id:
+            call_id = STAND_IN + _short_hash([self.chat(), self.agent(), tool, arguments])
+        if re.fullmatch(self.core_tools, tool):
+            return ToolCall(call_id, tool, Action.CORE, thought=str(arguments.get("thought") or ""))
         if re.fullmatch(self.our_tools, tool):
-            return ToolCall(call_id, tool, Action.SEQTHINK, thought=str(arguments.get("thought") or ""))
+            return ToolCall(call_id, tool, Action.SEQTHINK)
         action = self.actions.get(tool)
         if action is None:
             return None

@@ -23,6 +23,7 @@ class Copilot(Adapter):
     name = "copilot"
     project_variable = "COPILOT_PROJECT_DIR"
     our_tools = "seqthink-.*"
+    core_tools = "seqthink-core-.*"
     kinds: ClassVar[Mapping[str, Kind]] = {
         "SessionStart": Kind.START,
         "UserPromptSubmit": Kind.REQUEST,

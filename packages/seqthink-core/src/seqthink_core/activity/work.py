@@ -1,0 +1,105 @@
+"""The commands and edits in a project's ledger, and which of them are a session's."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from seqthink_common.hooks.worktrees import working_root
+from seqthink_common.receipts.receipt import Receipt
+from seqthink_common.receipts.trees import FILE_CLOCK_SECONDS
+from seqthink_core.records import Session
+from seqthink_core.storage.chats import SessionChats
+from seqthink_core.storage.sessions import Sessions
+
+_MARGIN_SECONDS = 30 * 60
+"""A model often works for a while before its first thought, and after its last."""
+_EDIT_SECONDS = 10
+"""How long after an edit its receipt may be issued."""
+
+
+@dataclass(frozen=True)
+class Scope:
+    """Which work is a session's: that of its chats, or without hooks, the project's for a stretch of time."""
+
+    chats: SessionChats
+    start: float
+    end: float
+
+    @classmethod
+    def of(cls, sessions: Sessions, session: Session) -> "Scope":
+        chats = sessions.chats.of(session)
+        start = session.created - _MARGIN_SECONDS
+        if chats.is_hooked:
+            return cls(chats, start, math.inf)
+        end_of_earlier_work, start_of_later_work = sessions.neighbours(session)
+        end = start_of_later_work or math.inf
+        if session.status == "concluded":
+            end = min(end, session.updated + _MARGIN_SECONDS)
+        return cls(chats, max(start, end_of_earlier_work or 0), end)
+
+    def holds(self, receipt: Receipt) -> bool:
+        if receipt.chat is not None and receipt.chat in self.chats.since:
+            return receipt.issued >= self.chats.since[receipt.chat]
+        if self.chats.is_hooked or self.chats.are_subagents:
+            return False
+        may_be_anyones = receipt.chat is None or not self.chats.since
+        return may_be_anyones and self.start <= receipt.issued <= self.end
+
+
+def tree_of(receipt: Receipt, project: Path) -> Path:
+    """The project or the worktree in which a command or an edit worked."""
+    if receipt.worktree:
+        return receipt.worktree
+    place = receipt.run.folder if receipt.run else next(iter(receipt.edited))
+    return Path(working_root(str(project), place)) if place else project
+
+
+def start_of(receipt: Receipt) -> float:
+    """When a command started. Where that is not known, and for an edit, when its receipt was issued."""
+    if receipt.run and receipt.run.started:
+        return receipt.run.started
+    return receipt.issued
+
+
+def end_of(receipt: Receipt) -> float:
+    if receipt.run and receipt.run.ended:
+        return receipt.run.ended
+    return receipt.issued
+
+
+class Causes:
+    """Tells which command or edit made a change, among all those in one tree, whoever's they are."""
+
+    def __init__(self, work: Sequence[Receipt], request_times: Sequence[float]) -> None:
+        """`work` is oldest first."""
+        self._request_times = request_times
+        self._commands = [receipt for receipt in work if receipt.run and not receipt.run.is_background]
+        self._edits: dict[str, list[Receipt]] = {}
+        for receipt in work:
+            for path in receipt.edited:
+                self._edits.setdefault(path, []).append(receipt)
+
+    def edit_behind(self, path: Path, time: float, digest: str | None) -> Receipt | None:
+        """The edit that gave a file this content at about this time."""
+        for edit in self._edits.get(str(path), ()):
+            if not -FILE_CLOCK_SECONDS <= edit.issued - time < _EDIT_SECONDS:
+                continue
+            written = edit.edited[str(path)]
+            if written == digest or (written is None and edit.issued >= time):
+                return edit
+        return None
+
+    def command_at(self, time: float) -> Receipt | None:
+        """The first to end of the commands that were running at this time."""
+        for command in self._commands:
+            assert command.run
+            if command.issued < time:
+                continue
+            if command.run.started is not None:
+                if command.run.started - FILE_CLOCK_SECONDS <= time:
+                    return command
+            # Without a hook before the command, all that is known is that it started in its own turn.
+            elif not any(time <= request < command.issued for request in self._request_times):
+                return command
+        return None
