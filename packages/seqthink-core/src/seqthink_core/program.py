@@ -6,6 +6,7 @@ import argparse
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
+from seqthink_common.cli.forgetting import configure_forget
 from seqthink_common.cli.program import Command, Finding, Hooks, Program
 from seqthink_common.cli.settings import HOME, RECEIPTS, ROOTS, Settings
 from seqthink_common.hooks.clients import ADAPTERS, subscriptions
@@ -68,6 +69,12 @@ def _purge(settings: Settings, options: argparse.Namespace) -> None:
     from seqthink_core.commands.manage import run_purge
 
     run_purge(settings, options)
+
+
+def _forget(program: Program, settings: Settings, options: argparse.Namespace) -> int:
+    from seqthink_core.commands.forget import run_forget
+
+    return run_forget(settings, options)
 
 
 def _catalog(settings: Settings, options: argparse.Namespace) -> None:
@@ -168,6 +175,7 @@ PROGRAM = Program(
             lambda parser: parser.add_argument("client", choices=ADAPTERS),
         ),
         _command("purge", _purge, "erase what was cleared, for good", _configure_purge),
+        Command("forget", "erase all that core stores about the project", _forget, configure_forget),
         _command("catalog", _catalog, "list tool catalogues, or write one from an MCP server", _configure_catalog),
     ),
 )

@@ -28,7 +28,8 @@ def _add(settings: Settings, words: list[str]) -> None:
     path = catalog_folder(settings) / f"{name}.toml"
     if path.exists():  # It may hold the user's own cues.
         raise SettingError(f"{path} exists already. Remove it, or choose another name.")
-    if not (tools := [Entry(*tool) for tool in list_tools(command).items()]):
+    tools = [Entry(tool_name, description) for tool_name, description in list_tools(command).items()]
+    if not tools:
         raise SettingError(f"{command[0]} lists no tools, so no catalogue was written.")
     try:
         make_private_folder(path.parent)

@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Iterator
+from pathlib import Path
 
 from seqthink_common.cli.program import Finding
 from seqthink_common.cli.settings import Settings
@@ -14,18 +15,21 @@ from seqthink_core.transfer import importing
 
 def diagnose(settings: Settings) -> Iterator[Finding]:
     with contextlib.closing(Context(settings)) as context:
-        path = store_path(settings)
-        try:
-            with context.store.write() as sessions:
-                count = plural(len(sessions.latest()), "session")
-            yield Finding(
-                "thoughts", f"{path}, with {count} of this project" if path else "in memory, until the server ends"
-            )
-        except StoreError as error:
-            cause, _, fix = str(error).rpartition(". ")
-            yield Finding("thoughts", cause, fix)
-        if (history := settings[THOUGHTS_STORAGE_PATH]) and history.exists():
+        yield _store_finding(context, store_path(settings))
+        history_file = settings[THOUGHTS_STORAGE_PATH]
+        if history_file and history_file.exists():
             try:
-                importing.parse(context, history, importing.read_file(history))
+                importing.parse(context, history_file, importing.read_file(history_file))
             except SettingError as error:
                 yield Finding("history file", str(error), "Repair the file, or point THOUGHTS_STORAGE_PATH elsewhere.")
+
+
+def _store_finding(context: Context, path: Path | None) -> Finding:
+    try:
+        with context.store.write() as sessions:
+            count = len(sessions.latest())
+    except StoreError as error:
+        return Finding("thoughts", "the store cannot be used", str(error))
+    if path is None:
+        return Finding("thoughts", "in memory, until the server ends")
+    return Finding("thoughts", f"{path}, with {plural(count, 'session')} of this project")

@@ -13,35 +13,33 @@ from seqthink_core.commands.session_lookup import pick
 from seqthink_core.context import Context
 from seqthink_core.records import Session
 from seqthink_core.settings import THOUGHTS_STORAGE_PATH
-from seqthink_core.storage.sessions import RESTORABLE_DAYS
+from seqthink_core.storage.sessions import RESTORABLE_DAYS, Sessions
 from seqthink_core.transfer import importing
 from seqthink_core.transfer.mirror import Mirror
 
 
 def run_import(settings: Settings, options: argparse.Namespace) -> None:
     path = Path(expand_home(options.file))
-    with _changing(settings) as context:
-        parsed = importing.parse(context, path, data := importing.read_file(path))
+    with changing_sessions(settings) as context:
+        data = importing.read_file(path)
+        parsed = importing.parse(context, path, data)
         with context.store.write() as sessions:
-            is_here = sessions.history_files.knows(data) and sessions.latest(1)
-            added = [] if is_here else importing.store(sessions, context, parsed)
-    _report(
-        "Imported",
-        added,
-        "Its thoughts are here already." if parsed.record or parsed.tasks else "It holds no thoughts.",
-    )
+            is_own_history_file = sessions.history_files.knows(data) and sessions.latest(1)
+            added = [] if is_own_history_file else importing.store(sessions, context, parsed)
+    if added:
+        _report("Imported", added)
+    elif parsed.record or parsed.tasks:
+        print("Imported nothing. Its thoughts are here already.")
+    else:
+        print("Imported nothing. It holds no thoughts.")
 
 
 def run_restore(settings: Settings, options: argparse.Namespace) -> None:
-    with _changing(settings) as context, context.store.write() as sessions:
-        cleared = sessions.cleared()
+    with changing_sessions(settings) as context, context.store.write() as sessions:
         if options.session:
-            chosen = [pick(options.session, cleared, sessions.project, "cleared session")]
-        elif own := [session for session in cleared if session.project == sessions.project]:
-            chosen = [session for session in own if session.cleared == own[0].cleared]
+            chosen = [pick(options.session, sessions.cleared(), sessions.project, "cleared session")]
         else:
-            hint = " Name one from sessions --cleared --all-projects." if cleared else ""
-            raise SettingError(f"This project has cleared nothing in the past {RESTORABLE_DAYS} days.{hint}")
+            chosen = _cleared_last(sessions)
         for session in chosen:
             sessions.restore(session)
     _report("Restored", chosen)
@@ -50,32 +48,48 @@ def run_restore(settings: Settings, options: argparse.Namespace) -> None:
 def run_purge(settings: Settings, options: argparse.Namespace) -> None:
     with contextlib.closing(Context(settings)) as context:
         with context.store.write() as sessions:
-            cleared = sessions.cleared()
-            if options.session:
-                one = pick(options.session, cleared, sessions.project, "cleared session")
-                chosen = [session for session in cleared if (session.project, session.name) == (one.project, one.name)]
-            else:
-                chosen = [session for session in cleared if options.all_projects or session.project == sessions.project]
+            chosen = _to_purge(sessions, options.session, everywhere=options.all_projects)
             sessions.erase(chosen)
+            left = len(sessions.cleared())
         context.store.database.erase_free_space()
-    _report("Erased", chosen, "Only what has been cleared can be purged.")
-    if not options.session and (left := len(cleared) - len(chosen)):
+    _report("Erased", chosen)
+    if not chosen:
+        print("Erased nothing. Only what has been cleared can be purged.")
+    if left and not options.session:
         print(f"Other projects have {plural(left, 'cleared session')}, which purge --all-projects erases.")
 
 
 @contextlib.contextmanager
-def _changing(settings: Settings) -> Iterator[Context]:
-    """The context, with THOUGHTS_STORAGE_PATH brought up to date afterwards."""
+def changing_sessions(settings: Settings) -> Iterator[Context]:
+    """The context, with the file at THOUGHTS_STORAGE_PATH brought up to date afterwards."""
     with contextlib.closing(Context(settings)) as context:
         yield context
-        if path := settings[THOUGHTS_STORAGE_PATH]:
+        path = settings[THOUGHTS_STORAGE_PATH]
+        if path:
             with contextlib.closing(Mirror(context, path)) as mirror:
                 mirror.open()
                 mirror.changed()
 
 
-def _report(verb: str, sessions: Sequence[Session], why_none: str = "") -> None:
+def _cleared_last(sessions: Sessions) -> list[Session]:
+    """All the sessions that the project's latest clearing took. Raises SettingError when there are none."""
+    cleared = sessions.cleared()
+    own = [session for session in cleared if session.project == sessions.project]
+    if not own:
+        hint = " Name one from sessions --cleared --all-projects." if cleared else ""
+        raise SettingError(f"This project has cleared nothing in the past {RESTORABLE_DAYS} days.{hint}")
+    return [session for session in own if session.cleared == own[0].cleared]
+
+
+def _to_purge(sessions: Sessions, name: str | None, *, everywhere: bool) -> list[Session]:
+    """A name may have been used and cleared several times, and then stands for all those sessions."""
+    cleared = sessions.cleared()
+    if name:
+        project = pick(name, cleared, sessions.project, "cleared session").project
+        return [session for session in cleared if session.project == project and session.name == name]
+    return [session for session in cleared if everywhere or session.project == sessions.project]
+
+
+def _report(verb: str, sessions: Sequence[Session]) -> None:
     for session in sessions:
         print(f"{verb} {inert(fold_space(session.name))} ({plural(session.steps, 'step')}).")
-    if not sessions:
-        print(f"{verb} nothing. {why_none}")

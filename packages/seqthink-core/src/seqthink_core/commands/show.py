@@ -5,7 +5,7 @@ import contextlib
 import shutil
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from seqthink_common.cli.settings import Settings
 from seqthink_common.text import fold_space, one_line, plural
@@ -15,7 +15,7 @@ from seqthink_core.dates import time_ago
 from seqthink_core.injection_filter import InjectionFilter
 from seqthink_core.operations.resume import digest_of
 from seqthink_core.operations.search import search
-from seqthink_core.records import Step
+from seqthink_core.records import Session, Step
 from seqthink_core.transfer.session_json import as_json
 from seqthink_core.views import terminal
 from seqthink_core.views.digest import Digest
@@ -37,28 +37,31 @@ _FORMATS: dict[str, Callable[[Digest], str]] = {
 
 def run_sessions(settings: Settings, options: argparse.Namespace) -> None:
     paint = Paint.for_stream(sys.stdout)
-    with contextlib.closing(Context(settings)) as context, context.store.read() as sessions:
+    with _opened(settings) as context, context.store.read() as sessions:
         listed = sessions.cleared() if options.cleared else sessions.latest(everywhere=True)
-        listed = [session for session in listed if options.all_projects or session.project == sessions.project]
+        if not options.all_projects:
+            listed = [session for session in listed if session.project == sessions.project]
         if not listed:
             print("Nothing has been cleared." if options.cleared else nothing_here(sessions))
         for session in listed:
-            facts = f"{session.status}, {plural(session.steps, 'step')}, {time_ago(time.time() - session.updated)}"
-            facts += f", {project_label(session)}" if options.all_projects else ""
-            print(f"{paint(fold_space(session.name), 'bold')}  {paint(facts, 'dim')}")
+            facts = [session.status, plural(session.steps, "step"), time_ago(time.time() - session.updated)]
+            if options.all_projects:
+                facts.append(project_label(session))
+            print(f"{paint(fold_space(session.name), 'bold')}  {paint(', '.join(facts), 'dim')}")
             print(f"  {paint(one_line(sessions.rows(session).goal(), _width() - 2))}")
 
 
 def run_show(settings: Settings, options: argparse.Namespace) -> None:
-    with contextlib.closing(Context(settings)) as context:
+    with _opened(settings) as context:
         if options.follow:
             _follow(context, options.session)
         _print_tree(_chosen(context, options.session))
 
 
 def run_search(settings: Settings, options: argparse.Namespace) -> None:
-    paint, query = Paint.for_stream(sys.stdout), " ".join(options.query)
-    with contextlib.closing(Context(settings)) as context, context.store.write() as sessions:
+    paint = Paint.for_stream(sys.stdout)
+    query = " ".join(options.query)
+    with _opened(settings) as context, context.store.write() as sessions:
         hits = search(
             sessions,
             context.staleness,
@@ -68,18 +71,31 @@ def run_search(settings: Settings, options: argparse.Namespace) -> None:
             limit=_MOST_HITS,
         )
     for hit in hits:
-        standing = paint(hit.standing.replace("_", " "), "green" if hit.standing == "stands" else "yellow")
-        place = f"thought {hit.found.number}  {standing}" if isinstance(hit.found, Step) else hit.found.kind
-        project = f"  {paint(project_label(hit.session), 'dim')}" if options.all_projects else ""
-        print(f"{paint(fold_space(hit.session.name), 'bold')}  {place}{project}")
+        heading = [paint(fold_space(hit.session.name), "bold")]
+        if isinstance(hit.found, Step):
+            colour = "green" if hit.standing == "stands" else "yellow"
+            heading += [f"thought {hit.found.number}", paint(hit.standing.replace("_", " "), colour)]
+        else:
+            heading.append(hit.found.kind)
+        if options.all_projects:
+            heading.append(paint(project_label(hit.session), "dim"))
+        print("  ".join(heading))
         print(f"  {paint(hit.excerpt)}")
     if not hits:
         print("No thought matches.")
 
 
 def run_export(settings: Settings, options: argparse.Namespace) -> None:
-    with contextlib.closing(Context(settings)) as context:
+    with _opened(settings) as context:
         sys.stdout.write(_FORMATS[options.format](_chosen(context, options.session)))
+
+
+@contextlib.contextmanager
+def _opened(settings: Settings) -> Iterator[Context]:
+    """The context, with all that hooks have reported taken in."""
+    with contextlib.closing(Context(settings)) as context:
+        context.tracker.catch_up_with_hooks()
+        yield context
 
 
 def _width() -> int:
@@ -104,22 +120,31 @@ def _follow(context: Context, name: str | None) -> None:
     """Until interrupted. Without a name, it follows whichever session of the project was written last."""
     shown: Digest | None = None
     while True:
-        with context.store.read() as sessions:
-            candidates = sessions.latest(everywhere=True) if name else sessions.latest(1)
-            session = choose(sessions, name) if any(name in (None, one.name) for one in candidates) else None
-        if session and shown and session.id == shown.session.id:
-            if session.steps > shown.session.steps:
-                shown = _print_news(shown, digest_of(context, session))
-        elif session:
-            _print_tree(shown := digest_of(context, session))
+        context.tracker.catch_up_with_hooks()
+        session = _followed_session(context, name)
+        if session and (shown is None or shown.session.id != session.id):
+            shown = digest_of(context, session)
+            _print_tree(shown)
+        elif session and shown and session.steps > shown.session.steps:
+            shown = _print_news(shown, digest_of(context, session))
         time.sleep(_POLL_SECONDS)
+
+
+def _followed_session(context: Context, name: str | None) -> Session | None:
+    """None until there is such a session."""
+    with context.store.read() as sessions:
+        if name is None:
+            return next(iter(sessions.latest(1)), None)
+        exists = any(session.name == name for session in sessions.latest(everywhere=True))
+        return choose(sessions, name) if exists else None
 
 
 def _print_news(before: Digest, after: Digest) -> Digest:
     paint = Paint.for_stream(sys.stdout)
     for step in after.record.steps[before.session.steps :]:
         print(*terminal.step_lines(after, step, paint, _width(), with_branch=True), sep="\n")
-    if (stale := after.staleness.numbers()) != before.staleness.numbers():
+    stale = after.staleness.numbers()
+    if stale != before.staleness.numbers():
         print(paint(f"│   stale now: {number_ranges(stale) or 'nothing'}", "yellow"))
     sys.stdout.flush()
     return after

@@ -13,6 +13,7 @@ _IN_SCOPE = "JOIN sessions ON sessions.id = session WHERE cleared IS NULL AND pr
 
 
 def catch_up(sql: sqlite3.Connection) -> None:
+    """Add the steps that are not in the index yet."""
     added = sql.execute(
         """INSERT INTO search_index (rowid, body)
            SELECT serial, body FROM searchable WHERE serial > (SELECT serial FROM search_progress)"""
@@ -48,14 +49,17 @@ def search(sql: sqlite3.Connection, query: str, project: str | None, limit: int)
 
 
 def search_activity(sql: sqlite3.Connection, query: str, project: str | None, limit: int) -> list[tuple[int, int]]:
-    """Requests, commands and changed files that have all the terms."""
+    """Session and activity ids: in each session, the first request, command, file or message with all the terms."""
     wanted = [_without_case(term) for term in terms_of(query)]
     found: dict[int, int] = {}
-    rows = f"SELECT session, activity.id, text FROM activity {_IN_SCOPE} AND is_own AND NOT is_provisional"
-    for session, activity, text in sql.execute(f"{rows} ORDER BY session DESC, activity.id", (project,)):
+    candidates = f"""SELECT session, activity.id, text FROM activity {_IN_SCOPE} AND is_own AND NOT is_provisional
+                     ORDER BY session DESC, activity.id"""
+    for session, activity, text in sql.execute(candidates, (project,)):
         if len(found) == limit or not wanted:
             break
-        folded = "" if session in found else _without_case(text)
+        if session in found:
+            continue
+        folded = _without_case(text)
         if all(term in folded for term in wanted):
             found[session] = activity
     return list(found.items())
@@ -64,6 +68,7 @@ def search_activity(sql: sqlite3.Connection, query: str, project: str | None, li
 def _matching(
     sql: sqlite3.Connection, terms: list[str], joiner: str, project: str | None, limit: int
 ) -> list[tuple[int, int]]:
+    """Steps that have the terms as words, in any form. `joiner` is AND or OR."""
     phrases = ['"' + term.replace('"', '""') + '"' for term in terms if re.search(r"[^\W_]", term)]
     if not phrases:
         return []
@@ -77,7 +82,7 @@ def _matching(
 def _containing(
     sql: sqlite3.Connection, terms: list[str], joiner: str, project: str | None, limit: int
 ) -> list[tuple[int, int]]:
-    """Compared here, because SQLite ignores case only in ASCII."""
+    """Steps that have the terms anywhere. They are compared here, because SQLite ignores case only in ASCII."""
     if not terms:
         return []
     wanted = [_without_case(term) for term in terms]
