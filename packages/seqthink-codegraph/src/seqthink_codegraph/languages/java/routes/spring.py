@@ -1,0 +1,110 @@
+"""Spring MVC. A path joins the context path, the controller's `@RequestMapping` and the method's mapping."""
+
+import re
+from collections.abc import Iterator
+from itertools import product
+
+from seqthink_codegraph.languages.java.routes.dialect import JAVA
+from seqthink_codegraph.routes import code, patterns
+from seqthink_codegraph.routes.annotations import annotated_methods, annotations_of, classes_of, inherited_annotations
+from seqthink_codegraph.routes.framework import Framework
+from seqthink_codegraph.routes.handlers import handler_of
+from seqthink_codegraph.routes.interpreter import Interpreter
+from seqthink_codegraph.routes.rules import methods_in
+from seqthink_codegraph.routes.strings import texts_of
+from seqthink_codegraph.routes.values import HOLE, Entry, Invocation, Place, Type, settled
+
+_ANY_MAPPING = "RequestMapping"
+_MAPPINGS = (_ANY_MAPPING, "GetMapping", "PostMapping", "PutMapping", "PatchMapping", "DeleteMapping")
+_CONTROLLERS = ("RestController", "Controller", "RepositoryRestController", "BasePathAwareController")
+_PREFIX_PROPERTIES = ("server.servlet.context-path", "spring.mvc.servlet.path", "spring.webflux.base-path")
+_PLACEHOLDER = re.compile(r"\$\{(?P<key>[^:{}]+)(?::(?P<default>[^{}]*))?\}")
+_PROPERTY = re.compile(r"(?P<indent> *)(?P<key>[\w.-]+)\s*[:=]\s*(?P<value>.*?)\s*(?: #.*)?")
+_DEEPEST_PLACEHOLDER = 5
+
+
+def read_properties(text: str) -> dict[str, str]:
+    """The plain values of a properties file, or of the first document of a YAML file.
+
+    >>> read_properties("server:\\n  servlet:\\n    context-path: '/api'\\nname=shop")
+    {'server.servlet.contextpath': '/api', 'name': 'shop'}
+    """
+    values = {}
+    parents: list[tuple[int, str]] = []
+    for line in text.lstrip("-\n").partition("\n---")[0].splitlines():
+        if match := _PROPERTY.fullmatch(line):
+            indent = len(match["indent"])
+            parents = [parent for parent in parents if parent[0] < indent]
+            if match["value"]:
+                values[_relaxed(".".join([*(key for _, key in parents), match["key"]]))] = match["value"].strip("'\"")
+            else:
+                parents.append((indent, match["key"]))
+    return values
+
+
+def _relaxed(key: str) -> str:
+    """Spring takes `context-path`, `contextPath` and `context_path` for the same."""
+    return re.sub("[-_]", "", key).lower()
+
+
+def _properties_for(run: Interpreter, path: str) -> dict[str, str]:
+    resources = f"{path.partition('src/main/')[0]}src/main/resources"
+    properties: dict[str, str] = {}
+    for folder, suffix in product((resources, f"{resources}/config"), ("yaml", "yml", "properties")):
+        if f"{folder}/application.{suffix}" in run.sources.files:
+            properties |= read_properties(run.sources.text(f"{folder}/application.{suffix}").decode(errors="replace"))
+    return properties
+
+
+def _filled(path: str, properties: dict[str, str]) -> str:
+    """With each `${key:default}` replaced by its value."""
+
+    def value(match: re.Match[str]) -> str:
+        return properties.get(_relaxed(match["key"]), HOLE if match["default"] is None else match["default"])
+
+    for _ in range(_DEEPEST_PLACEHOLDER):
+        path = _PLACEHOLDER.sub(value, path)
+    return path
+
+
+def _with_composed(run: Interpreter, annotated: Type) -> Iterator[Type]:
+    """A class, and the project's own annotations on it, which pass on theirs."""
+    yield annotated
+    for decorator in annotated.definition.decorators:
+        if isinstance(decorator, code.Call) and isinstance(
+            own := settled(run.evaluate(decorator.function, annotated.scope)), Type
+        ):
+            yield own
+
+
+def _paths(run: Interpreter, mapping: Invocation) -> list[str]:
+    return texts_of(run, mapping.argument(0, "value", "path")) or [""]
+
+
+def _methods(run: Interpreter, mapping: Invocation) -> list[str]:
+    if mapping.name == _ANY_MAPPING:
+        return methods_in(run, mapping.argument(None, "method"))
+    return [mapping.name.removesuffix("Mapping").upper()]
+
+
+def _finish(run: Interpreter, framework: Framework) -> None:
+    for controller in classes_of(run, framework):
+        carriers = list(_with_composed(run, controller))
+        if controller.definition.is_abstract or not any(annotations_of(run, each, *_CONTROLLERS) for each in carriers):
+            continue
+        properties = _properties_for(run, controller.scope.file)
+        context = "/".join(properties.get(_relaxed(key), "") for key in _PREFIX_PROPERTIES)
+        router = run.new_router(framework, Place(controller.scope.file, controller.definition.line), "", True)
+        outer = [mapping for carrier in carriers for mapping in inherited_annotations(run, carrier, _ANY_MAPPING)][:1]
+        prefixes = _paths(run, outer[0]) if outer else [""]
+        for method, mappings in annotated_methods(run, controller, _MAPPINGS):
+            for mapping in mappings:
+                methods = _methods(run, mapping) or (_methods(run, outer[0]) if outer else [])
+                for prefix, path in product(prefixes, _paths(run, mapping)):
+                    whole = _filled(f"{context}/{prefix}/{path}", properties)
+                    run.add(router, Entry(whole, handler_of(method), mapping.place, methods))
+
+
+FRAMEWORK = Framework(
+    dialect=JAVA, syntax=patterns.braces, hint=re.compile(rb"@[\w.]*Controller\b|Mapping\b"), finish=_finish
+)

@@ -1,0 +1,174 @@
+"""Flattens a project's routers into one table of routes."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from seqthink_codegraph.routes.code import Function
+from seqthink_codegraph.routes.framework import Framework
+from seqthink_codegraph.routes.handlers import ELSEWHERE
+from seqthink_codegraph.routes.interpreter import Interpreter
+from seqthink_codegraph.routes.patterns import COMPUTED, Pattern, Piece
+from seqthink_codegraph.routes.sources import Sources
+from seqthink_codegraph.routes.values import HOLE, Entry, Handler, Place, Router
+
+ANY_METHOD = "ANY"
+_COMPUTED_PATH = "the path is computed at run time"
+_COMPUTED_PREFIX = "a part of the path is computed at run time"
+_NOT_MOUNTED = "nothing was seen to mount this router, so its prefix is unknown"
+_MOST_ROUTES = 50_000
+
+
+@dataclass(frozen=True, eq=False)
+class Route:
+    method: str
+    pattern: Pattern
+    handler: Handler
+    place: Place
+    """Where it is registered."""
+    name: str = ""
+    """With its namespaces, separated by colons."""
+    view: Handler | None = None
+    """The class that serves it."""
+    first_match_wins: bool = False
+
+    @property
+    def label(self) -> str:
+        """Such as `GET /users/{id}`. A route for any method is its path alone."""
+        return str(self.pattern) if self.method == ANY_METHOD else f"{self.method} {self.pattern}"
+
+
+class Gap(NamedTuple):
+    file: str
+    line: int
+    reason: str
+
+
+@dataclass
+class RouteTable:
+    routes: list[Route] = field(default_factory=list)
+    """Those that the project's own code serves."""
+    others: list[Route] = field(default_factory=list)
+    """Those whose handler is a dependency's, or unknown. The line that registers one stands in for its handler."""
+    gaps: list[Gap] = field(default_factory=list)
+    """The places where routes may be missing or incomplete."""
+
+
+@dataclass(frozen=True)
+class _Way:
+    """How a router is reached from the top of the application."""
+
+    pieces: tuple[Piece, ...] = ()
+    namespaces: tuple[str, ...] = ()
+    methods: Sequence[str] = ()
+    routers: tuple[Router, ...] = ()
+    origins: frozenset[Function | None] = frozenset()
+    gaps: tuple[Gap, ...] = ()
+
+
+class _Candidate(NamedTuple):
+    route: Route
+    way: _Way
+
+
+def find_routes(sources: Sources, frameworks: Sequence[Framework]) -> RouteTable:
+    table = RouteTable()
+    for dialect in dict.fromkeys(framework.dialect for framework in frameworks):
+        run = Interpreter(sources, dialect, [framework for framework in frameworks if framework.dialect is dialect])
+        run.act_out()
+        kept = _without_guesses(_candidates(run))
+        served = {candidate.route.place for candidate in kept if candidate.route.handler.name != ELSEWHERE}
+        mounted = {
+            entry.place for router in run.routers for entry in router.entries if isinstance(entry.target, Router)
+        }
+        table.gaps += [Gap(*place, reason) for place, reason in run.gaps.items() if place not in served | mounted]
+        for route, way in kept:
+            table.gaps += way.gaps
+            if not any(gap.reason == _COMPUTED_PATH for gap in way.gaps):
+                (table.others if route.handler.name == ELSEWHERE else table.routes).append(route)
+    table.gaps = sorted(set(table.gaps))
+    return table
+
+
+def _candidates(run: Interpreter) -> list[_Candidate]:
+    mounted = {entry.target for router in run.routers for entry in router.entries}
+    candidates: list[_Candidate] = []
+    for router in run.routers:
+        if router not in mounted:
+            way = _Way()
+            if not router.is_application:
+                way = _Way(pieces=(HOLE,), gaps=(Gap(*router.place, _NOT_MOUNTED),))
+            for candidate in _below(run, router, way, router.prefix, router.name):
+                if len(candidates) >= _MOST_ROUTES:
+                    run.gaps[router.place] = "it has too many routes to list"
+                    break
+                candidates.append(candidate)
+    return candidates
+
+
+def _below(run: Interpreter, router: Router, way: _Way, prefix: str, namespace: str) -> Iterator[_Candidate]:
+    if router in way.routers:
+        return
+    way = _extended(run, way, router, Entry(prefix, router, router.place, router.methods))
+    way = replace(way, routers=(*way.routers, router), namespaces=(*way.namespaces, namespace))
+    for entry in router.entries:
+        onward = _extended(run, way, router, entry)
+        if isinstance(entry.target, Router):
+            child = entry.target
+            yield from _below(
+                run, child, onward, "" if entry.replaces_prefix else child.prefix, entry.name or child.name
+            )
+            continue
+        own_path = entry.path or prefix
+        if HOLE in own_path and not own_path.strip(f"/{HOLE}"):
+            onward = replace(onward, gaps=(Gap(*entry.place, _COMPUTED_PATH),))
+        framework = router.framework
+        pattern = Pattern.of(onward.pieces, keeps_final_slash=framework.keeps_final_slash)
+        name = ":".join(filter(None, (*way.namespaces, entry.name))) if entry.name else ""
+        name = "" if HOLE in name else name
+        for method in onward.methods or [ANY_METHOD]:
+            route = Route(method, pattern, entry.target, entry.place, name, entry.view, framework.first_match_wins)
+            yield _Candidate(route, onward)
+
+
+def _extended(run: Interpreter, way: _Way, router: Router, entry: Entry) -> _Way:
+    syntax = entry.syntax or router.framework.syntax
+    pieces = syntax(entry.path, run.converters)
+    if pieces and router.framework.joins_with_slash:
+        pieces.insert(0, "/")
+    gaps = (*way.gaps, Gap(*entry.place, _COMPUTED_PREFIX)) if HOLE in entry.path else way.gaps
+    return replace(
+        way,
+        pieces=(*way.pieces, *pieces),
+        methods=entry.methods or way.methods,
+        origins=way.origins | {entry.origin},
+        gaps=gaps,
+    )
+
+
+def _without_guesses(candidates: list[_Candidate]) -> list[_Candidate]:
+    """A function that was entered on a guess may later be reached from its real caller, which knows the prefix."""
+    rivals: dict[tuple[Place, Handler, str], list[_Candidate]] = {}
+    for candidate in candidates:
+        route = candidate.route
+        same_line = rivals.setdefault((route.place, route.handler, route.method), [])
+        if not any(_knows_as_much(rival, candidate) for rival in same_line):
+            same_line[:] = [rival for rival in same_line if not _knows_as_much(candidate, rival)]
+            same_line.append(candidate)
+    kept = {candidate.route for same_line in rivals.values() for candidate in same_line}
+    served = {route.place for route in kept if route.handler.name != ELSEWHERE}
+    kept -= {route for route in kept if route.handler.name == ELSEWHERE and route.place in served}
+    return [candidate for candidate in candidates if candidate.route in kept]
+
+
+def _knows_as_much(better: _Candidate, other: _Candidate) -> bool:
+    if better.route.pattern == other.route.pattern:
+        return True
+    if better.way.origins == other.way.origins and len(better.way.gaps) == len(other.way.gaps):
+        return False
+    if COMPUTED in other.route.pattern.pieces and COMPUTED not in better.route.pattern.pieces:
+        return True
+    path, other_path = str(better.route.pattern), str(other.route.pattern)
+    if path == other_path:
+        return len(better.way.gaps) <= len(other.way.gaps)
+    return path.rstrip("/").endswith(other_path.rstrip("/"))
