@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from seqthink_shell.execution import process
+from seqthink_shell.processes import process
 
 SANDBOXES = {"linux": ["bubblewrap", "landlock"], "darwin": ["seatbelt"]}.get(sys.platform, [])
 
@@ -34,4 +34,4 @@ def any_sandbox(request):
 def _measured_supervisor(monkeypatch):
     """Coverage starts from `site`, which the supervisor goes without for speed."""
     if "COVERAGE_PROCESS_CONFIG" in os.environ:
-        monkeypatch.setattr(process, "SUPERVISOR", [sys.executable, "-I", "-m", "seqthink_shell.execution.supervisor"])
+        monkeypatch.setattr(process, "SUPERVISOR", [sys.executable, "-I", "-m", "seqthink_shell.processes.supervisor"])

@@ -7,8 +7,8 @@ import pytest
 
 from seqthink_common.cli.main import parse_command_line
 from seqthink_common.errors import SettingError
-from seqthink_shell.execution import process
-from seqthink_shell.execution.process import Invocation
+from seqthink_shell.processes import process
+from seqthink_shell.processes.process import Invocation
 from seqthink_shell.program import PROGRAM
 from seqthink_shell.sandbox import confinement
 from seqthink_shell.sandbox.layout import Layout
@@ -59,7 +59,7 @@ def test_with_no_sandbox_commands_are_refused_and_files_work(mount, project, mon
 
 def python_without(function, monkeypatch):
     script = f"import os, runpy; vars(os).pop({function!r}, None); "
-    script += "runpy.run_module('seqthink_shell.execution.supervisor', run_name='__main__')"
+    script += "runpy.run_module('seqthink_shell.processes.supervisor', run_name='__main__')"
     monkeypatch.setattr(process, "SUPERVISOR", [sys.executable, "-I", "-c", script])
 
 

@@ -2,7 +2,8 @@ import os
 
 import pytest
 
-from seqthink_shell.execution import environment, shells
+from seqthink_shell.execution import environment
+from seqthink_shell.processes import shells
 from tests.shell.support import PYTHON, noted, posix, put
 
 pytestmark = posix
@@ -46,7 +47,7 @@ def test_bad_arguments_run_nothing(shell, project, arguments, message):
 
 
 def test_a_command_that_cannot_start_says_why(shell, monkeypatch):
-    monkeypatch.setattr("seqthink_shell.execution.process.SUPERVISOR", ("/no/such/python",))
+    monkeypatch.setattr("seqthink_shell.processes.process.SUPERVISOR", ("/no/such/python",))
     assert "could not be started" in shell.refusal("shell_execute", command="true")
 
 

@@ -70,3 +70,25 @@ def test_npm_install(succeed, project, home):
     put(project / "package.json", "{}")
     succeed("npm install --offline --no-audit --no-fund --no-update-notifier ~/tiny.tgz")
     assert succeed("node -e \"require('tiny')\"") == "installed\n"
+
+
+@needs("npm")
+def test_a_global_install_is_on_the_path_of_later_commands(succeed, project):
+    put(project / "tool/package.json", json.dumps({"name": "tool", "version": "1.0.0", "bin": {"tiny-tool": "a.js"}}))
+    put(project / "tool/a.js", "#!/usr/bin/env node\nconsole.log('installed')")
+    assert "warn" not in succeed("npm install -g --offline --no-audit --no-fund --no-update-notifier ./tool")
+    assert succeed("tiny-tool") == "installed\n"
+
+
+@needs("corepack")
+def test_corepack_enable(succeed, home):
+    assert succeed("corepack enable && command -v pnpm").startswith(str(home))
+
+
+def test_pnpm_has_a_store_of_its_own_at_the_users_path_where_that_can_be_mounted(succeed, sandbox, home, project):
+    users = put(home / ".local/share/pnpm/store/theirs", "").parent
+    assert succeed('echo "$npm_config_store_dir"') == "\n"  # npm would warn of it.
+    put(project / "pnpm-lock.yaml", "")
+    store = succeed('mkdir -p "$npm_config_store_dir/ours" && printf %s "$npm_config_store_dir"')
+    assert (store == str(users)) == (sandbox == "bubblewrap")
+    assert [path.name for path in users.iterdir()] == ["theirs"]

@@ -219,3 +219,22 @@ def test_a_repository_above_the_root_needs_to_be_a_root_too(mount, sandbox, proj
     )
     both = mount("shell", "--sandbox", sandbox, "--root", "app", "--root", project)
     assert not failed(both.call("shell_execute", command="git add ."))
+
+
+@pytest.mark.parametrize(
+    ("path", "is_hinted"), [("$HOME/a/b", True), ("../../elsewhere", True), ("$PWD/a/b", False), ("$TMPDIR/a/b", False)]
+)
+def test_a_folder_that_node_calls_missing_gets_the_hint_if_the_sandbox_stopped_it(run, path, is_hinted):
+    result = run(f"echo \"npm error enoent ENOENT: no such file or directory, mkdir '{path}'\" | tail -1")
+    assert ("only inside the roots" in result.notes) == is_hinted
+
+
+def test_the_temporary_folder_of_a_killed_server_is_removed_by_the_next(spawn, mount, sandbox):
+    def temporary_of(server):
+        return server.call("shell_execute", command='touch "$TMPDIR/file"; printf %s "$TMPDIR"').text
+
+    killed, living = spawn("shell", "--sandbox", sandbox), mount("shell", "--sandbox", sandbox)
+    left, used = temporary_of(killed), temporary_of(living)
+    killed.kill()
+    temporary_of(mount("shell", "--sandbox", sandbox))
+    assert (os.path.exists(os.path.dirname(left)), os.listdir(used)) == (False, ["file"])

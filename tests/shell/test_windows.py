@@ -4,8 +4,8 @@ import sys
 
 import pytest
 
-from seqthink_shell.execution.process import Invocation, ProcessTree
-from seqthink_shell.execution.shells import Shell
+from seqthink_shell.processes.process import Invocation, ProcessTree
+from seqthink_shell.processes.shells import Shell
 from tests.shell.support import noted
 
 windows = pytest.mark.skipif(sys.platform != "win32", reason="needs Windows")

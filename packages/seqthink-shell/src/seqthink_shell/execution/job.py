@@ -11,7 +11,7 @@ from typing import IO
 
 from seqthink_common.errors import ToolError
 from seqthink_shell.execution.output import OutputLog
-from seqthink_shell.execution.process import Invocation, Starter
+from seqthink_shell.processes.process import Invocation, Starter
 
 LARGEST_INPUT = 50 * 1024 * 1024
 _LAST_OUTPUT_SECONDS = 1

@@ -11,10 +11,10 @@ from seqthink_common.cli.settings import Settings
 from seqthink_common.errors import SettingError, ToolError
 from seqthink_shell.execution.environment import Environment, prepare_environment
 from seqthink_shell.execution.job import Job
-from seqthink_shell.execution.process import Invocation, Starter
-from seqthink_shell.execution.shells import find_program, find_shell
 from seqthink_shell.files.access import Access
 from seqthink_shell.files.protection import Protection
+from seqthink_shell.processes.process import Invocation, Starter
+from seqthink_shell.processes.shells import find_program, find_shell
 from seqthink_shell.sandbox.confinement import Confinement, Survey
 from seqthink_shell.sandbox.controls import ControlWatch
 from seqthink_shell.settings import NETWORK, PASSED_VARIABLES, SANDBOX
@@ -22,8 +22,11 @@ from seqthink_shell.settings import NETWORK, PASSED_VARIABLES, SANDBOX
 
 @dataclass(frozen=True)
 class Surroundings:
+    """What all the commands of one server share."""
+
     environment: Environment
     confinement: Confinement | None
+    """None when the sandbox is off."""
 
 
 @dataclass(frozen=True)
@@ -48,67 +51,56 @@ class Launcher:
         self._surroundings: Surroundings | None = None
 
     def surroundings(self) -> Surroundings:
-        """Worked out for the first command, so that the server starts quickly. Raises ToolError."""
-        settings = self._settings
+        """The variables and the sandbox. They wait for the first command, to keep the start quick. Raises ToolError."""
         with self._lock:
             if self._surroundings is None:
-                confinement = None
-                if settings[SANDBOX] != "off":
-                    caches, network = settings.home.cache / "packages", settings[NETWORK] == "on"
-                    confinement = Confinement(
-                        self._protection, self._starter, caches, settings[SANDBOX], network=network
-                    )
-                    self._access.temporary = confinement.temporary
-                self._surroundings = Surroundings(prepare_environment(settings[PASSED_VARIABLES]), confinement)
+                confinement = self._start_sandbox()
+                self._surroundings = Surroundings(prepare_environment(self._settings[PASSED_VARIABLES]), confinement)
             return self._surroundings
 
     def survey(self) -> Survey | None:
         """What the sandbox is to enforce for the next command. Blocks, and raises ToolError."""
         confinement = self.surroundings().confinement
+        if confinement is None:
+            return None
         try:
-            return confinement.survey() if confinement else None
+            return confinement.survey()
         except OSError as error:
             raise ToolError(f"The command could not be started: {error}.") from error
 
     def launch(self, command: str, cwd: str, survey: Survey | None, *, takes_input: bool) -> Launched:
-        """Raises ToolError."""
+        """Start a command, under the rules of `survey`. Raises ToolError."""
         arguments, added = self.shell.invocation(command)
         target = self._access.to_read(cwd)
         if not os.path.isdir(target.path):
             raise ToolError(f"cwd must be a folder that exists, and {target.name} is not.")
         surroundings = self.surroundings()
         variables = {**surroundings.environment.variables, **added, "PWD": str(target.path)}
+        invocation = Invocation(arguments, target.path, variables, takes_input)
         watch = None
         try:
-            with contextlib.ExitStack() as stack:
-                confinement = surroundings.confinement
-                if confinement and survey:
-                    layout, controls = survey
-                    watch = ControlWatch(controls)
-                    invocation = Invocation(arguments, target.path, confinement.added_to(variables), takes_input)
-                    invocation = stack.enter_context(confinement.sandbox.confine(invocation, layout))
-                else:
-                    invocation = Invocation(arguments, target.path, variables, takes_input)
+            if surroundings.confinement and survey:
+                watch = ControlWatch(survey.controls)
+                with surroundings.confinement.confine(invocation, survey.layout, command) as confined:
+                    job = Job(command, confined, self._starter)
+            else:
                 job = Job(command, invocation, self._starter)
         except OSError as error:
             raise ToolError(f"The command could not be started: {error}.") from error
-        return Launched(
-            job, target.path, self._protection.roots.holding(target.path) or target.root, surroundings, watch
-        )
+        root = self._protection.roots.holding(target.path) or target.root
+        return Launched(job, target.path, root, surroundings, watch)
 
     def run_helper(self, arguments: Sequence[str], folder: Path) -> str:
         """The output of a short program of our own choosing, run in the sandbox. Empty if it fails. Blocks."""
         surroundings = self.surroundings()
         program = find_program(arguments[0], self._protection.roots.folders)
-        if not (program and surroundings.confinement):
+        if program is None or surroundings.confinement is None:
             return ""
-        variables = surroundings.confinement.added_to(surroundings.environment.variables)
+        invocation = Invocation([program, *arguments[1:]], folder, surroundings.environment.variables)
         with contextlib.suppress(OSError):
-            layout, _ = surroundings.confinement.survey()
-            code, output = surroundings.confinement.run(
-                Invocation([program, *arguments[1:]], folder, variables), layout
-            )
-            return "" if code else os.fsdecode(output)
+            ended = surroundings.confinement.run(invocation)
+            if ended.exit_code == 0:
+                return os.fsdecode(ended.output)
         return ""
 
     def close(self) -> None:
@@ -116,3 +108,13 @@ class Launcher:
             self._starter.close()
             if self._surroundings and self._surroundings.confinement:
                 self._surroundings.confinement.close()
+
+    def _start_sandbox(self) -> Confinement | None:
+        settings = self._settings
+        if settings[SANDBOX] == "off":
+            return None
+        caches = settings.home.cache / "packages"
+        has_network = settings[NETWORK] == "on"
+        confinement = Confinement(self._protection, self._starter, caches, settings[SANDBOX], network=has_network)
+        self._access.find_temporary = confinement.scratch.temporary_file
+        return confinement

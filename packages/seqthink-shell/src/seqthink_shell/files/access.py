@@ -4,11 +4,10 @@ import contextlib
 import errno
 import io
 import os
-import re
 import stat
 import sys
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -100,8 +99,8 @@ class Access:
     def __init__(self, protection: Protection) -> None:
         self._protection = protection
         self.roots = protection.roots
-        self.temporary: Path | None = None
-        """The $TMPDIR of this server's commands, once there is one."""
+        self.find_temporary: Callable[[str], Target | None] = lambda path: None
+        """Finds a path among the temporary files of this server's commands, once they have a place for those."""
 
     def is_hidden(self, real: Path | str) -> bool:
         return self._protection.hides_anything and self._protection.why_hidden(Path(real)) is not None
@@ -110,13 +109,8 @@ class Access:
         return shorten(valid_unicode(self.roots.display(real)), 300)
 
     def to_show(self, path: str) -> Target:
-        """As `to_read`, but it may also lie in $TMPDIR. Raises ToolError."""
-        if self.temporary and "\0" not in path:
-            spelt_out = re.sub(r"^\$(?:TMPDIR|\{TMPDIR\})(?=/|$)", lambda _: str(self.temporary), path)
-            real = Path(os.path.realpath(spelt_out))
-            if os.path.isabs(spelt_out) and real.is_relative_to(self.temporary):
-                return Target(real, self.temporary, shorten(str(real), 300))
-        return self.to_read(path)
+        """As `to_read`, but the file may also be one of the commands' temporary files. Raises ToolError."""
+        return self.find_temporary(path) or self.to_read(path)
 
     def to_restore(self, real: Path) -> Target:
         """For a path from the journal. It may be a link, which is not followed. Raises ToolError."""

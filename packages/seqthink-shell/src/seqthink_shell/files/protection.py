@@ -11,62 +11,31 @@ from pathlib import Path
 
 from seqthink_common.files.roots import Roots, real_path
 from seqthink_common.state.home import Home
+from seqthink_shell.files.protected_paths import (
+    CLIENT_SETTINGS,
+    CREDENTIALS,
+    GIT_CONTROLS,
+    MOVED_BY_VARIABLE,
+    PROJECT_CONFIGS,
+)
 
-_CREDENTIALS = (
-    *(".ssh", ".gnupg", ".aws", ".azure", ".kube", ".oci", ".docker", ".config/gcloud", ".config/gh", ".config/op"),
-    *(".netrc", "_netrc", ".git-credentials", ".config/git/credentials", ".pgpass", ".my.cnf", ".vault-token"),
-    *(".npmrc", ".pypirc", ".cargo/credentials", ".cargo/credentials.toml", ".gem/credentials"),
-    *(".terraform.d/credentials.tfrc.json", ".cache/huggingface/token", ".cache/huggingface/stored_tokens"),
-    *(".password-store", ".local/share/keyrings", "Library/Keychains", ".bash_history", ".zsh_history"),
-    *(".mozilla", ".config/google-chrome", ".config/chromium", "Library/Cookies"),
-    *("Library/Application Support/Firefox", "Library/Application Support/Google/Chrome"),
-)
-_MOVED_BY = {
-    ".config": "XDG_CONFIG_HOME",
-    ".local/share": "XDG_DATA_HOME",
-    ".cache": "XDG_CACHE_HOME",
-    ".cache/huggingface": "HF_HOME",
-    ".cargo": "CARGO_HOME",
-    ".gnupg": "GNUPGHOME",
-    ".docker": "DOCKER_CONFIG",
-}
-# Beyond the files that `install` knows.
-_CLIENT_SETTINGS = (
-    *(
-        ".claude",
-        ".codex",
-        ".cline",
-        ".gemini",
-        ".codeium",
-        ".copilot",
-        ".config/Claude",
-        ".config/opencode",
-        ".cursor/hooks.json",
-        ".config/Code/User",
-    ),
-    *("Library/Application Support/Claude", "Library/Application Support/Code/User", "AppData/Roaming/Claude"),
-)
-PROJECT_CONFIGS = (
-    *(".mcp.json", ".vscode/mcp.json", ".cursor/mcp.json", ".roo/mcp.json", ".codex/config.toml"),
-    *(".gemini/settings.json", ".claude/settings.json", ".claude/settings.local.json"),
-    *(".github/hooks", ".cursor/hooks.json", ".codex/hooks.json", ".windsurf/hooks.json", ".clinerules/hooks"),
-    *(".claude/hooks", ".cursor/hooks", ".codex/hooks", ".gemini/hooks", ".kiro/hooks", ".kiro/settings/mcp.json"),
-    *("opencode.json", "opencode.jsonc", ".opencode/plugin", ".opencode/plugins"),
-)
-"""Files and folders in a project that tell a client which servers and hooks to run."""
-GIT_CONTROLS = ("config", "hooks", "config.worktree", "commondir")
-"""Entries of a git folder that decide which programs git starts."""
 
-_PROJECT_CONFIG = re.compile(f"/(?:{'|'.join(map(re.escape, PROJECT_CONFIGS))})/")
-_GIT_CONTROL = re.compile(
-    rf"/\.git/(?:$|(?:(?:modules|worktrees)/.+/)?(?:{'|'.join(map(re.escape, GIT_CONTROLS))})/)", re.DOTALL
-)
+def _any_of(names: Iterable[str]) -> str:
+    return f"(?:{'|'.join(map(re.escape, names))})"
+
+
+# Both match paths as `_comparable` spells them.
+_PROJECT_CONFIG = re.compile(f"/{_any_of(PROJECT_CONFIGS)}/")
+_INNER_GIT_FOLDER = "(?:modules|worktrees)/.+/"
+_GIT_CONTROL = re.compile(rf"/\.git/(?:$|(?:{_INNER_GIT_FOLDER})?{_any_of(GIT_CONTROLS)}/)", re.DOTALL)
 
 
 class Protection:
+    """The roots, and what is hidden inside and outside them."""
+
     def __init__(self, roots: Roots, home: Home) -> None:
         self.roots = roots
-        self.state = _folders_of(home)
+        self.state = _state_folders(home)
 
     @cached_property
     def outer_roots(self) -> tuple[Path, ...]:
@@ -77,20 +46,14 @@ class Protection:
     @cached_property
     def hidden(self) -> tuple[Path, ...]:
         """Real paths, which need not exist. A root that lies below one of them is exempt."""
-        named = [place for name in (*_CREDENTIALS, *_CLIENT_SETTINGS) for place in _places_of(name)]
+        paths: list[Path] = []
+        for name in (*CREDENTIALS, *CLIENT_SETTINGS):
+            paths += _places_of(name)
         # A root that holds the target of a link is where the user edits it.
-        named += (file for file in _linked_credentials() if not self.roots.holding(file))
-        return tuple(dict.fromkeys([*self._all_state, *(real_path(str(path)) for path in (*named, *_client_files()))]))
-
-    @cached_property
-    def _all_state(self) -> tuple[Path, ...]:
-        """Other servers may keep theirs in the usual place, when this one does not."""
-        return (*self.state, *_folders_of(Home.locate(None)))
-
-    @cached_property
-    def _hidden_in_roots(self) -> list[tuple[str, Path]]:
-        roots = tuple(map(_comparable, self.roots.folders))
-        return [(key, path) for path in self.hidden if (key := _comparable(path)).startswith(roots)]
+        paths += (file for file in _linked_credentials() if not self.roots.holding(file))
+        paths += _client_files()
+        real_paths = [real_path(str(path)) for path in paths]
+        return tuple(dict.fromkeys([*self._all_state, *real_paths]))
 
     @property
     def hides_anything(self) -> bool:
@@ -98,25 +61,42 @@ class Protection:
         return bool(self._hidden_in_roots)
 
     def why_hidden(self, path: Path) -> str | None:
-        """For a real path inside a root."""
+        """The end of a sentence about a real path inside a root. None when it is not hidden."""
         key = _comparable(path)
-        for hidden_key, hidden in self._hidden_in_roots:
-            if key.startswith(hidden_key) and not any(hidden in root.parents for root in self._roots_of(path)):
-                return "is part of seqthink's own state" if hidden in self._all_state else "may hold credentials"
+        for hidden_key, hidden in self._hidden_in_roots.items():
+            if not key.startswith(hidden_key) or self._is_exempt(path, hidden):
+                continue
+            return "is part of seqthink's own state" if hidden in self._all_state else "may hold credentials"
         return None
 
-    def _roots_of(self, path: Path) -> Iterable[Path]:
-        return (root for root in self.roots.folders if path.is_relative_to(root))
+    def _is_exempt(self, path: Path, hidden: Path) -> bool:
+        """Whether the user chose a root below the hidden folder, and the path lies in that root."""
+        return any(path.is_relative_to(root) and hidden in root.parents for root in self.roots.folders)
+
+    @cached_property
+    def _all_state(self) -> tuple[Path, ...]:
+        """This server's state folders, and the usual ones, where other servers may keep theirs."""
+        return (*self.state, *_state_folders(Home.locate(None)))
+
+    @cached_property
+    def _hidden_in_roots(self) -> dict[str, Path]:
+        """Each hidden path inside a root, by its comparable spelling."""
+        roots = tuple(map(_comparable, self.roots.folders))
+        by_spelling = {_comparable(path): path for path in self.hidden}
+        return {key: path for key, path in by_spelling.items() if key.startswith(roots)}
 
 
 def why_read_only(path: Path) -> str | None:
+    """The end of a sentence about a path that may not be changed. None for any other."""
     key = _comparable(path)
     if _GIT_CONTROL.search(key):
         return "decides which programs git runs"
-    return "decides which programs an MCP client runs" if _PROJECT_CONFIG.search(key) else None
+    if _PROJECT_CONFIG.search(key):
+        return "decides which programs an MCP client runs"
+    return None
 
 
-def _folders_of(home: Home) -> tuple[Path, ...]:
+def _state_folders(home: Home) -> tuple[Path, ...]:
     return tuple(real_path(str(folder)) for folder in (home.data, home.cache, home.config))
 
 
@@ -124,25 +104,29 @@ def _comparable(path: Path) -> str:
     """One spelling for all that a file system may take for this path. It ends in a slash, to compare as a prefix."""
     text = unicodedata.normalize("NFC", path.as_posix()).casefold().rstrip("/") + "/"
     if sys.platform == "win32":
-        text = re.sub(r"[. ]*(?:(?<=[^/]{2}):[^/]*)?/", "/", text)  # Trailing dots, and the names of streams.
+        trailing_dots = "[. ]*"
+        stream_name = "(?<=[^/]{2}):[^/]*"  # Not the colon of a drive.
+        text = re.sub(f"{trailing_dots}(?:{stream_name})?/", "/", text)
     return text
 
 
 def _places_of(name: str) -> Iterator[Path]:
-    """In the home folder, and where a variable has moved it."""
+    """Where an entry of the home folder may be: in the home folder, and wherever a variable has moved it."""
     yield Path.home() / name
-    for folder, variable in _MOVED_BY.items():
-        if Path(name).is_relative_to(folder) and os.path.isabs(moved := os.environ.get(variable, "")):
+    for folder, variable in MOVED_BY_VARIABLE.items():
+        moved = os.environ.get(variable, "")
+        if os.path.isabs(moved) and Path(name).is_relative_to(folder):
             yield moved / Path(name).relative_to(folder)
 
 
 def _linked_credentials() -> Iterator[Path]:
-    """Dotfile managers keep the files elsewhere in the home folder, and leave links in their place."""
+    """The files behind links in folders of credentials. Dotfile managers keep them elsewhere in the home folder."""
     home = real_path("~")
-    for folder in (place for name in _CREDENTIALS for place in _places_of(name)):
-        with contextlib.suppress(OSError), os.scandir(folder) as entries:
-            targets = [real_path(entry.path) for entry in entries if entry.is_symlink() and entry.is_file()]
-            yield from (target for target in targets if home in target.parents)
+    for name in CREDENTIALS:
+        for folder in _places_of(name):
+            with contextlib.suppress(OSError), os.scandir(folder) as entries:
+                targets = [real_path(entry.path) for entry in entries if entry.is_symlink() and entry.is_file()]
+                yield from (target for target in targets if home in target.parents)
 
 
 def _client_files() -> Iterator[Path]:

@@ -27,6 +27,8 @@ def apply_hunks(document: Document, patch: FilePatch, name: str, *, is_same_file
         exact = apply_as_bytes(bytes(document.data), patch.hunks)
         if exact is not None and is_blob(exact, blobs.new):
             return Document.of(exact) or Document(Encoding("utf-8"), exact), []
+        if exact is not None and is_blob(exact.removesuffix(b"\n"), blobs.new):
+            raise PatchRefused(f"the patch seems to be cut off, as its hash says that {name} ends in no line feed.")
 
     if patch.ending is Ending.OPEN_LINE:
         raise PatchRefused(

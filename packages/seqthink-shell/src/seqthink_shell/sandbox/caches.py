@@ -8,22 +8,26 @@ import contextlib
 import hashlib
 import os
 import secrets
-import shutil
-import sys
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from seqthink_common.state.home import make_private_folder
+from seqthink_shell.sandbox.private_folder import locked, remove_tree
 
-UNUSED_DAYS = 14
+UNUSED_SECONDS = 14 * 24 * 60 * 60
 KEPT_BYTES = 10 * 1024**3
 """Of all the caches together."""
-_DROPPED, _FULL = ".dropped", ".full"
+_DROPPED = ".dropped"
+"""Ends the name of a cache that is about to be removed."""
+_FULL = ".full"
+"""Ends the name of a file beside a cache that has outgrown the limit while in use."""
 
 
 class PackageCache:
+    """The cache of one set of roots, held in use. Opening it trims the others in the background."""
+
     def __init__(self, caches: Path, roots: Sequence[Path]) -> None:
         """Raises OSError."""
         name = hashlib.sha256(b"\0".join(map(os.fsencode, sorted(roots)))).hexdigest()[:16]
@@ -33,11 +37,11 @@ class PackageCache:
         self._use = contextlib.ExitStack()
         self.renew()
         with contextlib.suppress(OSError):  # Some file systems have no locks, and then nothing is dropped either.
-            self._use.enter_context(_locked(self.folder, alone=False))
+            self._use.enter_context(locked(self.folder, alone=False))
         threading.Thread(target=trim, args=(self.folder.parent,), daemon=True).start()
 
     def renew(self) -> None:
-        """Note its use, and make it again if it was cleaned away. Raises OSError."""
+        """Note that the cache is used, and make it again if it was cleaned away. Raises OSError."""
         os.utime(make_private_folder(self.folder))
 
     def close(self) -> None:
@@ -45,32 +49,29 @@ class PackageCache:
 
 
 def trim(caches: Path) -> None:
-    """Keep the most recently used that fit. Slow, since it measures them."""
+    """Keep the most recently used caches that fit in the limit together. Slow, since it measures them."""
     room = KEPT_BYTES
     with contextlib.suppress(OSError):
         last_used = {cache: cache.stat().st_mtime for cache in caches.iterdir() if not cache.suffix}
         for cache in sorted(last_used, key=last_used.__getitem__, reverse=True):
-            if last_used[cache] < time.time() - UNUSED_DAYS * 86400:
+            if last_used[cache] < time.time() - UNUSED_SECONDS:
                 _set_aside(cache)
-            elif (size := _size(cache)) <= room:
+                continue
+            size = _size(cache)
+            if size <= room:
                 room -= size
-            elif not _set_aside(cache) and size > KEPT_BYTES:
+                continue
+            is_in_use = not _set_aside(cache)
+            if is_in_use and size > KEPT_BYTES:
                 cache.with_suffix(_FULL).touch()  # The next server to start on it begins afresh.
     for dropped in caches.glob(f"*{_DROPPED}"):
         remove_tree(dropped)
 
 
-def remove_tree(tree: Path) -> None:
-    for folder, _, _ in os.walk(tree):
-        with contextlib.suppress(OSError):  # Go leaves its folders read-only.
-            os.chmod(folder, 0o700)
-    shutil.rmtree(tree, ignore_errors=True)
-
-
 def _set_aside(cache: Path) -> bool:
-    """False when it is in use. A rename is instant, and leaves no half of a cache should the server stop."""
+    """Rename a cache for removal, which is instant and leaves no half of one. False when it is in use."""
     try:
-        with _locked(cache, alone=True):
+        with locked(cache, alone=True):
             cache.rename(cache.with_name(secrets.token_hex(8) + _DROPPED))
     except FileNotFoundError:
         pass
@@ -87,19 +88,3 @@ def _size(tree: Path) -> int:
             with contextlib.suppress(OSError):
                 size += os.lstat(os.path.join(folder, name)).st_size
     return size
-
-
-@contextlib.contextmanager
-def _locked(folder: Path, *, alone: bool) -> Iterator[None]:
-    """Raises BlockingIOError rather than wait."""
-    if sys.platform == "win32":  # It has no sandbox, so nothing is ever put in a cache.
-        yield
-    else:
-        import fcntl
-
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            fcntl.flock(descriptor, (fcntl.LOCK_EX if alone else fcntl.LOCK_SH) | fcntl.LOCK_NB)
-            yield
-        finally:
-            os.close(descriptor)

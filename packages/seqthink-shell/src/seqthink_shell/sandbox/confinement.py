@@ -1,19 +1,21 @@
 """Chooses a sandbox by trying it, and lays out what each command may touch."""
 
+import contextlib
 import dataclasses
 import glob
 import os
 import secrets
 import sys
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from seqthink_common.errors import ToolError
 from seqthink_common.state.home import make_private_folder
 from seqthink_common.text import one_line
-from seqthink_shell.execution.process import Invocation, Starter
 from seqthink_shell.files.protection import Protection
+from seqthink_shell.processes.process import Invocation, Starter
 from seqthink_shell.sandbox.controls import MOST_CONTROLS, MOST_FOLDERS, ControlFinder, Controls
 from seqthink_shell.sandbox.layout import Layout, Sandbox, UnavailableError
 from seqthink_shell.sandbox.scratch import Scratch
@@ -27,77 +29,106 @@ _SERVICE_SOCKETS = (
     *("/run/user/*", "/private/tmp/com.apple.launchd.*"),
 )
 
-Survey = tuple[Layout, Controls]
+
+class Survey(NamedTuple):
+    """What the sandbox is to enforce for the next command, and the control files that were found for that."""
+
+    layout: Layout
+    controls: Controls
+
+
+class Ended(NamedTuple):
+    exit_code: int
+    output: bytes
 
 
 class Confinement:
+    """The sandbox that works here, with the folders that it gives to commands."""
+
     def __init__(self, protection: Protection, starter: Starter, caches: Path, choice: str, *, network: bool) -> None:
         """Slow: it runs the probe. Raises ToolError when no sandbox works."""
         self._starter = starter
         self._finder = ControlFinder(protection.outer_roots)
-        sockets = (Path(os.path.realpath(path)) for pattern in _SERVICE_SOCKETS for path in glob.glob(pattern))
-        hidden = tuple(dict.fromkeys([*protection.hidden, *sockets]))
         try:
             for folder in protection.state:  # Only what exists can be hidden.
                 make_private_folder(folder)
-            self._scratch = Scratch(caches, protection.roots.folders)
+            self.scratch = Scratch(caches, protection.roots.folders)
         except OSError as error:
             raise ToolError(
                 f"Commands cannot run, since {error.filename} cannot be made ({error.strerror}). "
                 "Check its folder's permissions, or set SEQTHINK_HOME or TMPDIR to another."
             ) from error
-        self.temporary = self._scratch.temporary
         self.index_entries: dict[Path, tuple[object, dict[str, str]]] = {}
         """For GitWatch: each repository's protected files in its index, with the stamp at which they were read."""
-        # An inner root needs an entry only to be exempt from something hidden, where no command can replace it.
-        exempt = [root for root in protection.roots.folders if not set(hidden).isdisjoint(root.parents)]
-        writable = dict.fromkeys([*protection.outer_roots, *exempt, self._scratch.temporary, self._scratch.cache])
-        self.layout = Layout(tuple(writable), hidden, (), network)
+        self.layout = _fixed_layout(protection, self.scratch, network=network)
         """The part that is the same for every command."""
         try:
             self.sandbox = self._first_that_works(_candidates(choice, protection.roots.folders))
         except BaseException:
             self.close()
             raise
-
-    def added_to(self, variables: Mapping[str, str]) -> dict[str, str]:
-        # fnm puts a link on PATH that lies among the hidden sockets.
-        hidden = tuple(f"{path}/" for path in self.layout.hidden)
-        folders = [os.path.realpath(one) if one.startswith(hidden) else one for one in os.get_exec_path(variables)]
-        added = self._scratch.added_to(variables) | {"PATH": os.pathsep.join(folders)}
-        if sys.platform == "darwin" and not self.layout.network:  # Seatbelt's "localhost" misses Java's mapped IPv6.
-            added["JAVA_TOOL_OPTIONS"] += " -Djava.net.preferIPv4Stack=true"
-        return added
+        if self.sandbox.can_mount:
+            self.layout = dataclasses.replace(self.layout, stand_ins=self.scratch.make_stand_ins(self.layout))
 
     def survey(self) -> Survey:
-        """Afresh for each command, since repositories come and go. Raises OSError."""
-        self._scratch.renew()
+        """Look at the roots afresh, since repositories come and go. Blocks, and raises OSError."""
+        self.scratch.renew()
         controls = self._finder.find()
         read_only = tuple(filter(self.layout.is_writable, controls.paths))
-        return dataclasses.replace(self.layout, read_only=read_only), controls
+        return Survey(dataclasses.replace(self.layout, read_only=read_only), controls)
 
-    def run(self, invocation: Invocation, layout: Layout, sandbox: Sandbox | None = None) -> tuple[int, bytes]:
-        """The exit code and output of a short program. Blocks, and raises OSError."""
-        with (sandbox or self.sandbox).confine(invocation, layout) as confined:
-            tree = self._starter.start(confined)
-        (deadline := threading.Timer(_PROBE_SECONDS, tree.end)).start()
-        with tree.output:
-            output = tree.output.read()
-            code = tree.wait_for_program()
-            tree.wait_for_all()
-            deadline.cancel()
-        return code, output
+    def confine(
+        self, invocation: Invocation, layout: Layout, command: str = ""
+    ) -> contextlib.AbstractContextManager[Invocation]:
+        """The confined form of an invocation, to be started inside the `with` block. `command` is its shell text."""
+        inherited = {**invocation.variables, "PATH": self._reachable_path(os.get_exec_path(invocation.variables))}
+        variables = self.scratch.variables(inherited, command, invocation.folder, network=layout.network)
+        if self.scratch.private_tmp:
+            settings = [value for value in variables.values() if value != command]
+            needed = [*map(str, layout.writable), *map(str, layout.stand_ins), invocation.arguments[0], *settings]
+            self.scratch.private_tmp.show_named("\n".join(needed), command)
+        return self.sandbox.confine(dataclasses.replace(invocation, variables=variables), self.in_force(layout))
+
+    def in_force(self, layout: Layout) -> Layout:
+        """A layout with the entries of the real /tmp that are shown by now."""
+        if self.scratch.private_tmp is None:
+            return layout
+        return dataclasses.replace(layout, shown=self.scratch.private_tmp.mounts())
+
+    def run(self, invocation: Invocation) -> Ended:
+        """Run a short program in the sandbox. Blocks, and raises OSError."""
+        return self._run(self.confine(invocation, self.survey().layout))
 
     def gaps(self) -> list[str]:
+        """A sentence for each thing that this sandbox does not protect."""
         layout, controls = self.survey()
-        unsearched = (
-            f"The roots hold over {MOST_FOLDERS:,} folders or {MOST_CONTROLS} git and MCP config files, "
-            "so commands can change those of the deepest."
-        )
-        return [*self.sandbox.gaps(layout), *[unsearched] * (not controls.is_complete)]
+        gaps = self.sandbox.gaps(layout)
+        if not controls.is_complete:
+            gaps.append(
+                f"The roots hold over {MOST_FOLDERS:,} folders or {MOST_CONTROLS} git and MCP config files, "
+                "so commands can change those of the deepest."
+            )
+        return gaps
 
     def close(self) -> None:
-        self._scratch.close()
+        self.scratch.close()
+
+    def _reachable_path(self, folders: Sequence[str]) -> str:
+        """PATH without links that lie in hidden folders. fnm puts one among the sockets."""
+        hidden = tuple(f"{path}/" for path in self.layout.hidden)
+        return os.pathsep.join(os.path.realpath(path) if path.startswith(hidden) else path for path in folders)
+
+    def _run(self, confining: contextlib.AbstractContextManager[Invocation]) -> Ended:
+        with confining as confined:
+            tree = self._starter.start(confined)
+        deadline = threading.Timer(_PROBE_SECONDS, tree.end)
+        deadline.start()
+        with tree.output:
+            output = tree.output.read()
+            exit_code = tree.wait_for_program()
+            tree.wait_for_all()
+            deadline.cancel()
+        return Ended(exit_code, output)
 
     def _first_that_works(self, candidates: Sequence[Sandbox]) -> Sandbox:
         reasons = []
@@ -108,27 +139,40 @@ class Confinement:
             except (UnavailableError, OSError) as error:
                 reasons.append(f"{sandbox.name}: {error}")
         causes = "; ".join(reasons) or "there is none for this system"
+        install = "install bubblewrap, or " if sys.platform == "linux" else ""
         raise ToolError(
-            f"Commands are refused, because no sandbox works here ({causes}). "
-            f"The file tools still work. The user can {'install bubblewrap, or ' * (sys.platform == 'linux')}"
-            "start the server with --sandbox off (SEQTHINK_SANDBOX=off) to run commands unconfined."
+            f"Commands are refused, because no sandbox works here ({causes}). The file tools still work. "
+            f"The user can {install}start the server with --sandbox off (SEQTHINK_SANDBOX=off) "
+            "to run commands unconfined."
         )
 
     def _probe(self, sandbox: Sandbox) -> None:
-        """A sandbox can be installed and yet blocked, or do nothing. Both files could be written without one."""
-        scratch, name = self._scratch, f"probe-{secrets.token_hex(4)}"
-        inside, outside = scratch.temporary / name, scratch.private / name
-        probe = Invocation(["/bin/sh", "-c", _PROBE, "probe", str(inside), str(outside)], scratch.temporary, {})
-        code, output = self.run(probe, dataclasses.replace(self.layout, writable=(scratch.temporary,)), sandbox)
-        said = one_line(output.decode(errors="replace"), 200)
-        if code or not inside.exists():
-            raise UnavailableError(said or f"a trial ended with exit code {code}")
+        """Try one write that must work and one that must fail: an installed sandbox can be blocked, or do nothing."""
+        temporary = self.scratch.temporary
+        name = f"probe-{secrets.token_hex(4)}"
+        inside, outside = temporary / name, self.scratch.private / name
+        probe = Invocation(["/bin/sh", "-c", _PROBE, "probe", str(inside), str(outside)], temporary, {})
+        ended = self._run(sandbox.confine(probe, dataclasses.replace(self.layout, writable=(temporary,))))
+        if ended.exit_code or not inside.exists():
+            said = one_line(ended.output.decode(errors="replace"), 200)
+            raise UnavailableError(said or f"a trial ended with exit code {ended.exit_code}")
         inside.unlink()
         if outside.exists():
             raise UnavailableError("it let a trial write outside")
 
 
+def _fixed_layout(protection: Protection, scratch: Scratch, *, network: bool) -> Layout:
+    hidden = dict.fromkeys(protection.hidden)
+    for pattern in _SERVICE_SOCKETS:
+        hidden |= dict.fromkeys(Path(os.path.realpath(path)) for path in glob.glob(pattern))
+    # An inner root needs an entry only to be exempt from something hidden, where no command can replace it.
+    exempt = [root for root in protection.roots.folders if not hidden.keys().isdisjoint(root.parents)]
+    writable = dict.fromkeys([*protection.outer_roots, *exempt, scratch.temporary, scratch.cache])
+    return Layout(tuple(writable), tuple(hidden), read_only=(), network=network)
+
+
 def _candidates(choice: str, roots: Sequence[Path]) -> list[Sandbox]:
+    """The sandboxes of this system that the `--sandbox` setting allows, best first."""
     sandboxes: list[Sandbox] = []
     if sys.platform == "linux":
         from seqthink_shell.sandbox.bubblewrap import Bubblewrap

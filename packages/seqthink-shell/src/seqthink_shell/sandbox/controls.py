@@ -1,4 +1,4 @@
-"""Finds the files in the roots that decide which programs git and MCP clients run."""
+"""Finds and watches controls: the files in the roots that decide which programs git and MCP clients run."""
 
 import contextlib
 import os
@@ -8,16 +8,17 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
-from seqthink_common.files.trees import ALWAYS_IGNORED, Stamp, is_racy, stamp_at
+from seqthink_common.files.trees import ALWAYS_IGNORED, Stamp, stamp_at, trusted_stamp
 from seqthink_common.receipts.observation import digest_of
-from seqthink_shell.files.protection import GIT_CONTROLS, PROJECT_CONFIGS
+from seqthink_shell.files.protected_paths import GIT_CONTROLS, PROJECT_CONFIGS
 
 MOST_FOLDERS = 5000
 MOST_CONTROLS = 300
 """Each is a mount, and mounts slow every command down."""
 _LARGEST_COMPARED = 64 * 1024
-_CONFIG_NAMES = {config.partition("/")[0] for config in PROJECT_CONFIGS}
+_LEADING_NAMES = {".git", *(config.partition("/")[0] for config in PROJECT_CONFIGS)}
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,7 @@ class Controls:
     paths: tuple[Path, ...]
     """Real paths. Those that could be made at the top of a root or in a git folder are listed too."""
     is_complete: bool
+    """False when the search stopped at a limit."""
 
 
 class ControlWatch:
@@ -32,25 +34,35 @@ class ControlWatch:
 
     def __init__(self, controls: Controls) -> None:
         self._paths = controls.paths
-        self._versions = self._look()
+        self._versions = self._present_versions()
 
     def changed(self) -> list[str]:
-        """Those made or altered since the last time."""
-        before, self._versions = self._versions, self._look()
+        """The controls that were made or altered since the last call."""
+        before, self._versions = self._versions, self._present_versions()
         return [path for path, version in self._versions.items() if before.get(path) != version]
 
-    def _look(self) -> dict[str, object]:
-        files = []
+    def _present_versions(self) -> dict[str, object]:
+        versions = {}
         for path in self._paths:
-            try:
-                files += [os.path.join(path, name) for name in os.listdir(path) if not name.endswith(".sample")]
-            except OSError:
-                files.append(str(path))
-        return {file: version for file in files if (version := _version(file))}
+            for file in _files_at(path):
+                version = _version(file)
+                if version is not None:
+                    versions[file] = version
+        return versions
+
+
+def _files_at(path: Path) -> list[str]:
+    """The files in a folder of hooks, without git's samples. For anything else, the path itself."""
+    try:
+        return [os.path.join(path, name) for name in os.listdir(path) if not name.endswith(".sample")]
+    except NotADirectoryError:
+        return [str(path)]
+    except OSError:
+        return []
 
 
 def _version(path: str) -> object:
-    """By content where that is cheap, since git often writes its config again unchanged. None for no file."""
+    """A small file's content, as git often rewrites its config unchanged, or a large one's stamp. None for no file."""
     with contextlib.suppress(OSError):
         status = os.stat(path)
         if stat.S_ISREG(status.st_mode) and status.st_size <= _LARGEST_COMPARED:
@@ -59,48 +71,62 @@ def _version(path: str) -> object:
     return stamp_at(path)
 
 
+class _Listing(NamedTuple):
+    stamp: Stamp | None
+    """None when the listing cannot be used again."""
+    folders: list[str]
+    """The paths to search next."""
+    leads: list[str]
+    """The names that may lead to controls, such as `.git` and `.vscode`."""
+
+
 class ControlFinder:
     """Searches the shallowest folders first. A folder whose stamp is unchanged is not listed again."""
 
     def __init__(self, roots: Sequence[Path]) -> None:
         self._roots = roots
         self._lock = threading.Lock()
-        self._listings: dict[str, tuple[Stamp | None, list[str], list[str]]] = {}
+        self._listings: dict[str, _Listing] = {}
 
     def find(self) -> Controls:
         with self._lock:
             earlier, self._listings = self._listings, {}
             found = [root / config for root in self._roots for config in PROJECT_CONFIGS]
+            most_found = len(found) + MOST_CONTROLS
             pending = deque(map(str, self._roots))
-            while pending and len(self._listings) < MOST_FOLDERS and len(found) < MOST_CONTROLS:
+            while pending and len(self._listings) < MOST_FOLDERS and len(found) < most_found:
                 folder = pending.popleft()
-                stamp = stamp_at(folder)
-                listing = earlier.get(folder)
-                if not (stamp and listing and listing[0] == stamp):
-                    listing = (None if stamp and is_racy(stamp) else stamp, *_list(folder))
-                self._listings[folder] = listing
-                pending += listing[1]
-                found += (path for name in listing[2] for path in _controls(Path(folder), name))
-        real = (Path(os.path.realpath(path)) for path in dict.fromkeys(found))
-        inside = (path for path in real if any(root in path.parents for root in self._roots))
-        return Controls(tuple(dict.fromkeys(inside)), is_complete=not pending)
+                listing = self._listings[folder] = _list(folder, earlier.get(folder))
+                pending += listing.folders
+                for name in listing.leads:
+                    found += _controls_under(Path(folder), name)
+        real = dict.fromkeys(Path(os.path.realpath(path)) for path in dict.fromkeys(found))
+        return Controls(tuple(filter(self._is_inside_a_root, real)), is_complete=not pending)
+
+    def _is_inside_a_root(self, path: Path) -> bool:
+        parts = path.parts
+        return any(parts[: len(root.parts)] == root.parts != parts for root in self._roots)
 
 
-def _list(folder: str) -> tuple[list[str], list[str]]:
-    """The folders to search next, and the names that lead to controls."""
-    below, leads = [], []
+def _list(folder: str, earlier: _Listing | None) -> _Listing:
+    stamp = stamp_at(folder)
+    if stamp and earlier and earlier.stamp == stamp:
+        return earlier
+    listing = _Listing(trusted_stamp(stamp) if stamp else None, folders=[], leads=[])
     with contextlib.suppress(OSError), os.scandir(folder) as entries:
         for entry in entries:
-            if entry.name == ".git" or entry.name in _CONFIG_NAMES:
-                leads.append(entry.name)
+            if entry.name in _LEADING_NAMES:
+                listing.leads.append(entry.name)
             if entry.name not in ALWAYS_IGNORED and entry.is_dir(follow_symlinks=False):
-                below.append(entry.path)
-    return below, leads
+                listing.folders.append(entry.path)
+    return listing
 
 
-def _controls(folder: Path, name: str) -> Iterator[Path]:
+def _controls_under(folder: Path, name: str) -> Iterator[Path]:
     if name != ".git":
-        yield from filter(os.path.exists, (folder / one for one in PROJECT_CONFIGS if one.partition("/")[0] == name))
+        for config in PROJECT_CONFIGS:
+            if config.partition("/")[0] == name and os.path.exists(folder / config):
+                yield folder / config
     elif os.path.isdir(folder / name):
         yield from _git_controls(folder / name)
     else:  # It names the git folder of a submodule or a worktree.
@@ -108,9 +134,13 @@ def _controls(folder: Path, name: str) -> Iterator[Path]:
 
 
 def _git_controls(git: Path) -> Iterator[Path]:
-    yield from (git / name for name in GIT_CONTROLS)
-    for kind in ("modules", "worktrees"):
-        for folder, below, files in os.walk(git / kind) if not os.path.islink(git / kind) else ():
+    """The controls of a git folder, and of those that it keeps for its submodules and worktrees."""
+    for name in GIT_CONTROLS:
+        yield git / name
+    for inner in (git / "modules", git / "worktrees"):
+        if os.path.islink(inner):
+            continue
+        for folder, below, files in os.walk(inner):
             if "HEAD" in files:
                 below.clear()
                 yield from _git_controls(Path(folder))

@@ -1,20 +1,22 @@
-"""Where git keeps the data of a work tree."""
+"""Where git keeps the data of a work tree, as real paths that can be held against a layout."""
 
 import os
 from pathlib import Path
 
+from seqthink_common.history.git import git_folder
 from seqthink_shell.files.access import READ_FLAGS
 
+_LARGEST_READ = 1024 * 1024
 
-def git_folder(repository: Path) -> Path:
-    """The one with this work tree's index. In a submodule or a linked worktree, `.git` is a file that names it."""
-    named = read_small(repository / ".git").removeprefix("gitdir:").strip()
-    return Path(os.path.realpath(repository / (named or ".git")))
+
+def own_git_folder(repository: Path) -> Path:
+    """The git folder with this work tree's index."""
+    return Path(os.path.realpath(git_folder(repository)))
 
 
 def shared_git_folder(repository: Path) -> Path:
-    """The one with the objects and the config."""
-    folder = git_folder(repository)
+    """The git folder with the objects and the config, which linked worktrees share."""
+    folder = own_git_folder(repository)
     return Path(os.path.realpath(folder / read_small(folder / "commondir").strip()))
 
 
@@ -25,7 +27,7 @@ def read_small(path: Path) -> str:
     except (OSError, ValueError):
         return ""
     try:
-        return os.fsdecode(os.read(descriptor, 1024 * 1024)).replace("\0", "")
+        return os.fsdecode(os.read(descriptor, _LARGEST_READ)).replace("\0", "")
     except OSError:
         return ""
     finally:

@@ -10,7 +10,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from seqthink_shell.execution.process import Invocation
+from seqthink_shell.processes.process import Invocation
 from seqthink_shell.sandbox.layout import Layout, Sandbox, UnavailableError
 
 assert sys.platform == "linux"

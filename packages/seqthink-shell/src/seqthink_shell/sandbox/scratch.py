@@ -1,69 +1,93 @@
-"""The folders besides the roots that commands may write in: a temporary one, and package caches."""
+"""The folders besides the roots that commands may write in: temporary ones, and package caches."""
 
-import contextlib
 import os
 import re
-import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from seqthink_common.state.home import make_private_folder
-from seqthink_shell.sandbox.caches import PackageCache, remove_tree
+from seqthink_common.text import shorten
+from seqthink_shell.files.access import Target
+from seqthink_shell.sandbox import tool_variables
+from seqthink_shell.sandbox.caches import PackageCache
+from seqthink_shell.sandbox.layout import Layout
+from seqthink_shell.sandbox.private_folder import PrivateFolder
+from seqthink_shell.sandbox.private_tmp import TMP, PrivateTmp
 
-_CACHES = {
-    "XDG_CACHE_HOME": "xdg",
-    "UV_CACHE_DIR": "uv",
-    "UV_TOOL_DIR": "uv-tools",
-    "PIP_CACHE_DIR": "pip",
-    "POETRY_CACHE_DIR": "poetry",
-    "npm_config_cache": "npm",
-    "pnpm_config_store_dir": "pnpm",
-    "YARN_CACHE_FOLDER": "yarn",
-    "YARN_GLOBAL_FOLDER": "yarn-global",
-    "BUN_INSTALL_CACHE_DIR": "bun",
-    "DENO_DIR": "deno",
-    "CARGO_HOME": "cargo",
-    "GOCACHE": "go-build",
-    "GOPATH": "go",
-    "GOMODCACHE": "go-modules",
-    "GRADLE_USER_HOME": "gradle",
-    "NUGET_PACKAGES": "nuget",
-}
-_NPM_CREDENTIAL = re.compile(rb"_auth|_password|^\s*key\b|://[^/\s]+@", re.IGNORECASE)
+_TMPDIR_VARIABLE = re.compile(r"^\$(?:TMPDIR|\{TMPDIR\})(?=/|$)")
 
 
 class Scratch:
     def __init__(self, caches: Path, roots: Sequence[Path]) -> None:
         """Raises OSError."""
         self._package_cache = PackageCache(caches, roots)
+        self._private_folder = PrivateFolder()
         self.cache = self._package_cache.folder
-        self.private = Path(os.path.realpath(tempfile.mkdtemp(prefix="seqthink-")))
+        self.private = self._private_folder.path
         """Holds `temporary`, and files that commands may only read."""
         self.temporary = self.private / "tmp"
+        """What commands get as $TMPDIR."""
+        self.private_tmp: PrivateTmp | None = None
+        self._pnpm_store = self.cache / tool_variables.PNPM_STORE
+        """As commands see it."""
+        self._has_linked_corepack = False
         self.renew()
-        with contextlib.suppress(OSError):
-            # The user's own is hidden for its tokens, but it also names their registry and proxy.
-            lines = (Path.home() / ".npmrc").read_bytes().splitlines(keepends=True)
-            (self.private / "npmrc").write_bytes(b"".join(line for line in lines if not _NPM_CREDENTIAL.search(line)))
+        tool_variables.write_npm_settings(self.private)
+
+    def make_stand_ins(self, layout: Layout) -> dict[Path, Path]:
+        """For a sandbox that can mount: our folders, by the read-only ones whose place they are to take."""
+        stand_ins = {}
+        if os.path.isdir(TMP) and not os.path.islink(TMP) and not layout.is_writable(TMP):
+            self.private_tmp = PrivateTmp(self.private / "slash-tmp")
+            stand_ins[TMP] = self.private_tmp.folder
+        # pnpm writes its store's path into node_modules, and refuses to work there with a store at any other.
+        store = tool_variables.users_pnpm_store()
+        if store and not layout.is_writable(store.resolve()):
+            stand_ins[store.resolve()] = self._pnpm_store
+            self._pnpm_store = store
+        return stand_ins
 
     def renew(self) -> None:
-        """Both are disposable, so either may have been cleaned away. Raises OSError."""
+        """Make the folders again if they were cleaned away, as they may be at any time. Raises OSError."""
         make_private_folder(self.temporary)
         self._package_cache.renew()
+        store = self.cache / tool_variables.PNPM_STORE
+        if store != self._pnpm_store:
+            if store.is_symlink():  # A command made it, and mounting it would open whatever it leads to.
+                store.unlink()
+            store.mkdir(exist_ok=True)
+        if self.private_tmp:
+            self.private_tmp.renew()
 
-    def added_to(self, variables: Mapping[str, str]) -> dict[str, str]:
-        ours = {name: str(self.cache / folder) for name, folder in _CACHES.items()}
-        ours |= dict.fromkeys(("TMPDIR", "TMP", "TEMP", "XDG_RUNTIME_DIR"), str(self.temporary))
-        java_options = variables.get("JAVA_TOOL_OPTIONS", "")  # Java ignores TMPDIR.
-        ours["JAVA_TOOL_OPTIONS"] = f'-Djava.io.tmpdir="{self.temporary}" {java_options}'.rstrip()
-        if (self.private / "npmrc").exists():
-            ours["npm_config_userconfig"] = str(self.private / "npmrc")
-        # Browsers are installed into the user's cache, and only read from there.
-        browsers = Path(variables.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "ms-playwright"
-        kept = {"PLAYWRIGHT_BROWSERS_PATH": str(browsers)} if os.path.isdir(browsers) else {}
+    def variables(self, inherited: Mapping[str, str], command: str, folder: Path, *, network: bool) -> dict[str, str]:
+        """The variables for a command that starts in `folder`: those inherited, and ours in place of some."""
+        if not self._has_linked_corepack:
+            tool_variables.link_corepack(self.cache, inherited)
+            self._has_linked_corepack = True
+        ours = tool_variables.cache_variables(self.cache, inherited)
+        ours |= tool_variables.temporary_variables(self.temporary, inherited, network=network)
+        npm = tool_variables.npm_variables(self.private, self._pnpm_store, command, folder)
+        if any(name.lower() == "npm_config_userconfig" for name in inherited):  # The user has chosen their own file.
+            del npm["npm_config_userconfig"]
+        ours |= npm
         replaced = {name.upper() for name in ours}  # npm reads its variables in any case.
-        return kept | {name: value for name, value in variables.items() if name.upper() not in replaced} | ours
+        return {name: value for name, value in inherited.items() if name.upper() not in replaced} | ours
+
+    def temporary_file(self, path: str) -> Target | None:
+        """What a command would mean by `path`, if that lies in $TMPDIR or in the private /tmp."""
+        spelt_out = _TMPDIR_VARIABLE.sub(lambda _: str(self.temporary), path)
+        if "\0" in path or not os.path.isabs(spelt_out):
+            return None
+        place, folder = Path(spelt_out), self.temporary
+        if self.private_tmp:
+            own = self.private_tmp.own_path(Path(os.path.normpath(place)))
+            if own:
+                place, folder = own, self.private_tmp.folder
+        real = Path(os.path.realpath(place))
+        if not real.is_relative_to(folder):
+            return None
+        return Target(real, folder, shorten(spelt_out, 300))
 
     def close(self) -> None:
         self._package_cache.close()
-        remove_tree(self.private)
+        self._private_folder.close()
