@@ -1,14 +1,18 @@
+import concurrent.futures
 import contextlib
 import os
 import shutil
 import sqlite3
+import subprocess
 from pathlib import Path
 
 import pytest
 
-from seqthink_shell.undo import baseline
+from seqthink_common.history import entries
+from seqthink_shell.undo import expiry
 from tests.common.test_formats import unpack
-from tests.harness import run_command
+from tests.harness import command_of
+from tests.shell.hooked import change_ids, refused, terminal
 from tests.shell.support import change_of, edit, eventually, git, noted, posix, put, tree_of
 
 pytestmark = posix
@@ -63,12 +67,22 @@ def test_the_notes_name_the_files_briefly_and_say_nothing_when_none_changed(moun
     assert "something else changed src/a.py; created 100, 101, 102, 103, 104, 105 and 94 more; deleted big" in notes
 
 
-def test_one_later_change_stops_the_whole_undo(shell, project, files):
-    change = change_of(run(shell, "rm big; echo 2 > src/a.py"))
+def test_a_later_change_stops_the_whole_undo_and_is_named_but_single_files_come_back(shell, project, files):
+    change = change_of(run(shell, "rm -r big src/deep; echo 2 > src/a.py"))
     put(project / "src/a.py", "mine")
-    assert "src/a.py has changed since" in shell.refusal("undo_edit", change=change)
+    refusal = shell.refusal("undo_edit", change=change)
+    assert "src/a.py has changed since" in refusal
+    assert "No recorded change did that" in refusal
     assert not (project / "big").exists()
     assert f"change={change}" in shell.refusal("undo_edit", path="src/a.py")
+
+    later = change_of(shell.call("edit_file", path="src/a.py", edits=[edit("mine", "3")]))
+    assert f"{later} (edit_file src/a.py)" in shell.refusal("undo_edit", change=change, path="src/a.py")
+    assert "nothing to restore for key" in shell.refusal("undo_edit", change=change, path="key")
+    shell.call("undo_edit", change=change, path="src/deep/run.sh")
+    assert not (project / "big").exists()
+    terminal("undo", change, "big")
+    assert tree_of(project) == files | {"src/a.py": (files["src/a.py"][0], b"3")}
 
 
 def test_uncommitted_work_comes_back_and_git_is_left_alone(shell, project, files):
@@ -81,25 +95,109 @@ def test_uncommitted_work_comes_back_and_git_is_left_alone(shell, project, files
     assert (tree_of(project), (project / ".git/index").read_bytes()) == (before, index)
 
 
-@pytest.mark.parametrize(
-    "command", ["rm .gitignore", "mv .env settings; mv out kept; echo > x", "echo src >> .gitignore"]
-)
-def test_an_undo_never_deletes_what_was_ignored(shell, project, files, command):
-    put(project / ".gitignore", ".env\nout/\n")
+@pytest.fixture
+def ignored(project):
+    put(project / ".gitignore", ".env\n*.db\nout/\n")
     put(project / ".env", "KEY=1")
+    put(project / "large.db", bytes(entries.LARGEST_IGNORED_FILE + 1))
     put(project / "out/deep/data", "results")
+    put(project / "node_modules/left-pad/index.js", "")
+    put(project / "notes", "1")
+    put(project.parent / "download", "the only copy")
+    os.utime(project.parent / "download", (1, 1))
+    return tree_of(project)
+
+
+@pytest.mark.parametrize(
+    "command", ["rm .gitignore", "mv .env settings", "echo notes >> .gitignore; rm notes", "echo KEY=22 > .env"]
+)
+def test_small_ignored_files_come_back_and_no_ignore_rule_makes_an_undo_delete(shell, project, ignored, command):
+    shell.call("undo_edit", change=change_of(run(shell, command)))
+    assert tree_of(project) == ignored
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "gzip -S .packed large.db",
+        "mv out kept",
+        "tar cf old.tar out/deep/data && rm out/deep/data",
+        "cat out/deep/data >> notes; : > out/deep/data",
+        "mv ../download .",
+    ],
+)
+def test_an_undo_never_deletes_what_may_be_the_only_copy(shell, project, ignored, command):
+    change = change_of(run(shell, f"{command}; rm .env"))
+    after = tree_of(project)
+    assert "may hold the only copy" in shell.refusal("undo_edit", change=change)
+    assert tree_of(project) == after
+    shell.call("undo_edit", change=change, path=".env")
+    assert tree_of(project).keys() == after.keys() | {".env"}
+
+
+@pytest.mark.parametrize(
+    ("command", "named"),
+    [
+        ("rm large.db", "large.db"),
+        ("echo x > out/deep/data", "out/deep/data"),
+        ("echo longer than before > out/deep/data", "out/deep/data"),
+        ("rm -r node_modules", "node_modules"),
+        ("touch out/new node_modules/new; mkdir __pycache__", None),
+    ],
+)
+def test_whatever_is_destroyed_and_not_covered_is_named(shell, ignored, command, named):
+    notes = run(shell, command).notes
+    assert f"a root): {named}\n" in notes if named else "covered" not in notes
+
+
+def test_an_ignored_folder_that_is_too_large_to_list_is_still_watched(shell, project, ignored, monkeypatch):
+    monkeypatch.setattr("seqthink_common.history.survey._MOST_IN_AN_IGNORED_FOLDER", 3)
+    git("cd out && touch 1 2 3 4")
+    assert "a root): out\n" in run(shell, "rm out/1").notes
+
+
+def test_an_ignored_file_that_keeps_changing_does_not_stop_an_undo(shell, project, ignored):
+    change = change_of(run(shell, "echo 1 > dev.db; rm notes"))
+    put(project / "dev.db", "2")
+    assert "changed since: dev.db" in shell.call("undo_edit", change=change).notes
+    assert tree_of(project).keys() == ignored.keys() | {"dev.db"}
+
+
+@pytest.mark.parametrize(
+    ("folder", "command"),
+    [
+        ("lib", "rm -rf lib"),
+        ("lib", "git init -q && git clean -qffdx"),
+        (".", "rm -rf .git"),
+        (".", "rm -rf .git && git init -q"),
+        (".", "rm -rf .git/objects/*"),
+    ],
+)
+def test_a_destroyed_repository_gets_its_commits_and_stashes_back(shell, project, folder, command):
+    put(project / folder / "a", "1")
+    git(f"cd {folder} && git init -q && git add . && git commit -qm packed && git gc -q")
+    git(f"cd {folder} && git commit -q --allow-empty -m loose && echo 2 > a && git stash -q")
+    show = f"cd {folder} && git --git-dir=.git log --all --format=%H && git fsck && git stash list"
+    before = git(show)
     result = run(shell, command)
-    assert ("being ignored: .env, out" in result.notes) == command.startswith("mv")
-    assert "deleted src" not in result.notes
+    assert ".git/" in result.notes
+    assert "objects" not in result.notes
     shell.call("undo_edit", change=change_of(result))
-    contents = [entry[1] for entry in tree_of(project).values()]
-    assert b"KEY=1" in contents
-    assert b"results" in contents
+    assert git(show) == before
+
+
+def test_an_undo_leaves_a_living_repository_alone_and_says_that_head_has_not_moved(shell, project):
+    git("echo 1 > a && git init -qb main && git add . && git commit -qm one && git branch old")
+    git("echo 2 > a && git commit -qam two")
+    assert "change:" not in run(shell, "git gc -q; git tag v1").notes
+    undone = shell.call("undo_edit", change=change_of(run(shell, "git checkout -q old")))
+    assert "HEAD has not moved back: it is on old" in undone.notes
+    assert (git("cat a"), git("git branch --show-current")) == ("2\n", "old\n")
 
 
 @pytest.mark.parametrize("limit", ["LARGEST_FILE", "MOST_BYTES"])
 def test_what_is_past_a_limit_is_named_and_the_rest_is_covered(mount, project, files, monkeypatch, limit):
-    monkeypatch.setattr(baseline, limit, 1000)
+    monkeypatch.setattr(entries, limit, 1000)
     shell = mount("shell", "--sandbox", "off")
     result = run(shell, "rm big src/a.py")
     assert "a root): big" in result.notes
@@ -110,20 +208,82 @@ def test_what_is_past_a_limit_is_named_and_the_rest_is_covered(mount, project, f
 def test_a_command_runs_when_it_cannot_be_covered(mount, project, home, files, monkeypatch):
     assert "change:" not in run(mount("shell", "--sandbox", "off", "--undo-commands", "off"), "rm big").notes
     with monkeypatch.context() as patch:
-        patch.setattr(baseline, "MOST_FILES", 2)
+        patch.setattr(entries, "MOST_FILES", 2)
         assert "over 2 files" in run(mount("shell", "--sandbox", "off"), "touch one").notes
     put(home / "broken/data/shell-journal.db", "not a database" * 100)
     assert "damaged" in run(mount("shell", "--sandbox", "off", "--home", home / "broken"), "touch two").notes
     assert {"one", "two"} <= tree_of(project).keys()
 
 
-def test_content_is_kept_once_and_the_journal_may_be_deleted(shell, project, home, files):
-    run(shell, "cp big twin; cp big triplet")
-    with contextlib.closing(sqlite3.connect(home / "seqthink/data/shell-journal.db")) as sql:
-        assert sql.execute("SELECT count(*) FROM contents WHERE length(data) = 2000000").fetchone() == (1,)
+def test_the_state_folder_may_be_deleted(shell, project, home, files):
+    run(shell, "touch one")
     shutil.rmtree(home / "seqthink")
     shell.call("undo_edit", change=change_of(run(shell, "rm big")))
     assert (project / "big").read_bytes() == bytes(2_000_000)
+
+
+def test_a_project_pays_for_what_is_stored_and_pushes_out_only_its_own(mount, project, home, monkeypatch):
+    def journal_bytes():
+        with contextlib.closing(sqlite3.connect(home / "seqthink/data/shell-journal.db")) as sql:
+            return sql.execute("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size").fetchone()[0]
+
+    monkeypatch.setattr(expiry, "KEPT_BYTES", 5_000_000)
+    other_root = put(project.parent / "other/work", "precious").parent
+    shell, other = (mount("shell", "--sandbox", "off", "--root", root) for root in (project, other_root))
+    others_change = change_of(run(other, "rm work"))
+    put(project / "a", os.urandom(2_000_000))
+    first = change_of(run(shell, "echo >> a"))
+    for _ in range(3):
+        run(shell, "echo >> a; mv a b")
+        run(shell, "mv b a")
+    assert first in change_ids()
+    for _ in range(4):
+        run(shell, "head -c 2000000 /dev/urandom > a")
+    assert first not in change_ids()
+    assert journal_bytes() < 5_500_000
+    other.call("undo_edit", change=others_change)
+
+    monkeypatch.setattr(expiry, "KEPT_DAYS", 0)
+    run(shell, "touch last")
+    assert journal_bytes() < 500_000
+
+
+def test_a_command_is_not_blamed_for_another_servers_edit_or_command(mount, shell, project, files):
+    other = mount("shell", "--sandbox", "off")
+    job = run(shell, "read line; echo 1 > own; until [ -e go ]; do sleep .02; done", keepStdinOpen=True, waitSeconds=0)
+    with concurrent.futures.ThreadPoolExecutor() as pool:
+        waiting = pool.submit(shell.call, "shell_job", jobId=noted("jobId", job), input="\n")
+        eventually((project / "own").exists)
+        other.call("write_file", path="new/edited", content="1")
+        run(other, "rm big; touch go")
+        waiting.result()
+    shell.call("shell_job", jobId=noted("jobId", job), waitSeconds=20)
+    shell.call("undo_edit", change=change_ids()[-1])
+    assert tree_of(project).keys() ^ files.keys() == {"new", "new/edited", "big", "go"}
+
+
+def test_what_the_user_saves_beside_an_idle_job_stays_even_when_a_poll_lists_it(shell, project, files):
+    job = run(shell, "cat src/a.py; read line; echo 1 > made", keepStdinOpen=True, waitSeconds=0)
+    put(project / "src/a.py", "mine")
+    assert "changed src/a.py" in shell.call("shell_job", jobId=noted("jobId", job), waitSeconds=0).notes
+    put(project / "mine", "mine")
+    change = change_of(shell.call("shell_job", jobId=noted("jobId", job), input="\n"))
+    assert "Left alone: mine, src/a.py" in shell.call("undo_edit", change=change).notes
+    assert tree_of(project).keys() == files.keys() | {"mine"}
+    assert (project / "src/a.py").read_bytes() == b"mine"
+
+
+def test_what_a_command_did_before_its_server_was_killed_can_be_undone(shell, project, files):
+    words = ["call", "shell_execute", "command=echo 2 > src/a.py; rm big; sleep 60", "--sandbox", "off"]
+    with subprocess.Popen(command_of("shell", *words)) as server:
+        eventually(lambda: not (project / "big").exists())
+        assert "it or something" not in terminal("changes")  # A living server's command is not taken for cut off.
+        put(project / "key.old", "the user's")
+        server.kill()
+    run(shell, "true")
+    (change,) = change_ids()
+    assert "Left alone: key.old. The command was cut off" in shell.call("undo_edit", change=change).notes
+    assert tree_of(project).keys() == files.keys() | {"key.old"}
 
 
 def test_a_job_is_not_blamed_for_edits_and_commands_beside_it(shell, project, files):
@@ -139,14 +299,14 @@ def test_a_job_is_not_blamed_for_edits_and_commands_beside_it(shell, project, fi
 
 def test_people_list_and_undo_changes_and_only_they_restore_protected_files(shell, project, files):
     put(project / ".mcp.json", "{}")
-    assert "No changes" in run_command("shell", "changes").stdout
+    assert "No changes" in terminal("changes")
     change = change_of(run(shell, "rm .mcp.json big"))
-    assert f"{change}  " in run_command("shell", "changes").stdout
-    assert run_command("shell", "changes", change).stdout == "deleted  .mcp.json\ndeleted  big\n"
+    assert f"{change}  " in terminal("changes")
+    assert terminal("changes", change) == "deleted  .mcp.json\ndeleted  big\n"
     assert f"seqthink-shell undo {change}" in shell.call("undo_edit", change=change).notes
     assert not (project / ".mcp.json").exists()
-    assert "created .mcp.json" in run_command("shell", "undo", change).stdout
-    assert "no change ch_x" in run_command("shell", "undo", "ch_x").stderr
+    assert "created .mcp.json" in terminal("undo", change)
+    assert "no change ch_x" in refused("undo", "ch_x")
 
 
 def test_an_edit_has_an_id_that_works_only_inside_the_roots(mount, shell, project, tmp_path_factory):
@@ -154,7 +314,7 @@ def test_an_edit_has_an_id_that_works_only_inside_the_roots(mount, shell, projec
     assert "outside the roots" in mount("shell", "--root", tmp_path_factory.mktemp("x")).refusal(
         "undo_edit", change=change
     )
-    assert "not both" in shell.refusal("undo_edit", change=change, path="new/file")
+    assert "change, path or both" in shell.refusal("undo_edit")
     shell.call("undo_edit", change=change)
     assert os.listdir(project) == []
 
@@ -176,3 +336,22 @@ def test_a_journal_of_format_1_opens_whole(mount, project, home):
         assert cart.read_bytes() == expected
     shell.call("undo_edit", path="docs/new/notes.md")
     assert os.listdir(project) == ["cart.py"]
+
+
+def test_a_journal_of_format_2_opens_whole(mount, project, home):
+    journal = unpack(
+        Path(__file__).with_name("formats") / "shell-journal-2.db.gz", home / "seqthink/data/shell-journal.db"
+    )
+    with contextlib.closing(sqlite3.connect(journal)) as sql, sql:  # The sample was made in another folder.
+        sql.execute("UPDATE file_changes SET path = CAST(? || substr(path, 10) AS BLOB)", (str(project),))
+    cart = put(project / "cart.py", b"total = 1\r\n")
+    put(project / "docs/new/notes.md", "notes")
+    assert "PGPASSWORD=[masked] rm -r bin link\n    deleted bin/run.sh, link" in terminal("changes")
+    assert b"hunter2" not in journal.read_bytes()
+    shell = mount("shell")
+    for change in ("ch_fhuci187j7ul", "ch_57h4q9vzdzcs"):
+        shell.call("undo_edit", change=change)
+    shell.call("undo_edit", path="cart.py")
+    assert sorted(tree_of(project)) == ["bin", "bin/run.sh", "cart.py", "link"]
+    assert tree_of(project)["bin/run.sh"] == (0o100755, b"echo run\n")
+    assert (cart.read_bytes(), os.readlink("link")) == (b"total = 0\r\n", "cart.py")

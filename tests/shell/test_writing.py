@@ -5,7 +5,7 @@ import stat
 import pytest
 
 from seqthink_common.files import atomic
-from seqthink_shell.undo import journal
+from seqthink_shell.undo import expiry, journal
 from tests.shell.support import as_root, edit, linux, posix, put
 
 
@@ -172,15 +172,16 @@ def test_undo_refuses_to_lose_a_later_change(shell, file):
     assert "-new\n+old\n" in shell.call("undo_edit", path="file").text
 
 
-@pytest.mark.parametrize(("bound", "value", "kept"), [("CHANGES", 3, 3), ("BYTES", 250_000, 2), ("DAYS", -1, 1)])
+@pytest.mark.parametrize(("bound", "value", "kept"), [("CHANGES", 3, 3), ("BYTES", 200_000, 2), ("DAYS", -1, 1)])
 def test_the_journal_is_bounded_and_drops_the_oldest(shell, file, monkeypatch, bound, value, kept):
-    monkeypatch.setattr(journal, f"KEPT_{bound}", value)
-    for digit in "012345":
-        shell.call("write_file", path="file", content=digit * 100_000)
+    monkeypatch.setattr(expiry, f"KEPT_{bound}", value)
+    versions = [os.urandom(50_000).hex() for _ in range(6)]  # Each is stored in about 58,000 bytes.
+    for content in versions:
+        shell.call("write_file", path="file", content=content)
     for _ in range(kept):
         shell.call("undo_edit", path="file")
     assert "nothing to undo" in shell.refusal("undo_edit", path="file")
-    assert file.read_bytes() == str(5 - kept).encode() * 100_000
+    assert file.read_bytes() == versions[5 - kept].encode()
 
 
 def test_without_a_journal_nothing_is_changed_but_files_can_be_read(mount, home, file):

@@ -1,8 +1,16 @@
-"""The entry point of the command."""
+"""The entry point of the command. A hook runs around every command of a client, so it must not wait for imports."""
 
-from seqthink_common.cli.main import run
-from seqthink_shell.program import PROGRAM
+import sys
 
 
 def main() -> None:
+    if sys.argv[1:2] == ["hook"] and not {"-h", "--help"} & set(sys.argv):
+        from seqthink_common.hooks.serving import serve_hook
+        from seqthink_shell.hooks.handler import handle
+
+        sys.exit(serve_hook(sys.argv[2:], handle))
+
+    from seqthink_common.cli.main import run
+    from seqthink_shell.program import PROGRAM
+
     run(PROGRAM)

@@ -11,8 +11,9 @@ from seqthink_shell.settings import NETWORK, READ_ONLY, SANDBOX, UNDO_COMMANDS
 from seqthink_shell.tools.commands import command_tools
 from seqthink_shell.tools.files import change_tools, read_tool
 from seqthink_shell.undo.journal import Journal
+from seqthink_shell.undo.recording.recorder import Recorder
+from seqthink_shell.undo.recording.tracker import Tracker
 from seqthink_shell.undo.saving import Saver
-from seqthink_shell.undo.tracker import Tracker
 
 _INSTRUCTIONS = (
     "Use instead of your own edit and shell tools for changes that you may need to take back: undo_edit restores "
@@ -32,17 +33,23 @@ def build_service(settings: Settings) -> Service:
     if settings[READ_ONLY]:
         return Service([read_tool(access)], _READ_ONLY_INSTRUCTIONS)
 
-    journal, ledger = Journal(settings.home.data), Ledger(settings.home)
-    tracker = Tracker(journal, access, protection.outer_roots) if settings[UNDO_COMMANDS] == "on" else None
+    journal, ledger = Journal(settings.home), Ledger(settings.home)
+    recorder = Recorder(journal, access.is_hidden)
+    tracker = None
+    if settings[UNDO_COMMANDS] == "on":
+        tracker = Tracker(recorder, protection.outer_roots, access.name_of)
     launcher = Launcher(settings, protection, access)
     runner = Runner(launcher, tracker)
-    saver = Saver(journal, access, tracker)
+    saver = Saver(recorder, access)
     saver.recover()
 
     async def close() -> None:
         try:
             await runner.close()
         finally:
+            if tracker:
+                tracker.close()
+            recorder.close()
             journal.close()
             ledger.close()
 
@@ -52,6 +59,6 @@ def build_service(settings: Settings) -> Service:
     )
     instructions = _INSTRUCTIONS.format(
         changes="an edit, a patch or a command (rm, sed, git checkout)" if tracker else "an edit or a patch",
-        confinement=" in a sandbox" * sandboxed,
+        confinement=" in a sandbox" if sandboxed else "",
     )
     return Service([read_tool(access), *change_tools(saver, ledger), *commands], instructions, close=close)

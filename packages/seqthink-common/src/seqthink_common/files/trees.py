@@ -77,6 +77,14 @@ def scan_tree(folder: Path, limit: int | None = None) -> dict[str, Stamp]:
     return files
 
 
+def is_listed(folder: Path, file: Path) -> bool:
+    """Whether `scan_tree(folder)` would have this file, which is so when it exists and is not ignored."""
+    relative = file.relative_to(folder).as_posix()
+    on_the_way = {file, *file.parents}
+    found = _entries(folder, repository_of(folder) is not None, lambda path: path not in on_the_way)
+    return any(path == relative for path, _ in found)
+
+
 class Listing:
     """The files, links and folders of a tree, which can be stamped again without listing them again.
 
@@ -208,12 +216,6 @@ class TreeScanner:
                     self._files = files
             return self._files
 
-    def links_and_folders(self) -> dict[str, Stamp | None]:
-        """As of the last scan. None stands for a stamp too fresh to rely on."""
-        nodes, fresh = self._listing.nodes, self._listing.fresh
-        others = [path for path, node in nodes.items() if stat.S_ISDIR(node[0]) or stat.S_ISLNK(node[0])]
-        return {path: None if path in fresh else nodes[path][1:] for path in others}
-
 
 def is_folder_path(path: str) -> bool:
     """Whether a path of a `Listing` is a folder's."""
@@ -241,7 +243,9 @@ def _walk(folder: Path) -> Iterator[tuple[str, os.stat_result]]:
     return chain(first, entries)
 
 
-def _entries(folder: Path, in_repository: bool) -> Iterator[tuple[str, os.stat_result]]:
+def _entries(
+    folder: Path, in_repository: bool, is_skipped: Callable[[Path], bool] | None = None
+) -> Iterator[tuple[str, os.stat_result]]:
     import rignore
 
     walk = rignore.walk(
@@ -250,6 +254,7 @@ def _entries(folder: Path, in_repository: bool) -> Iterator[tuple[str, os.stat_r
         read_parents_ignores=in_repository,
         ignore_hidden=False,
         overrides=[f"!{name}" for name in ALWAYS_IGNORED],
+        should_exclude_entry=is_skipped,
     )
     start = len(os.path.join(folder, ""))
     while True:

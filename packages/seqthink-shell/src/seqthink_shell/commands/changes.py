@@ -1,58 +1,71 @@
-"""`changes` and `undo`: the journal, for people."""
+"""`changes`: the journal, for people."""
 
 import argparse
-import contextlib
 import time
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Iterator, Sequence
+from itertools import groupby, islice
 
 from seqthink_common.cli.settings import Settings
-from seqthink_common.errors import SettingError
-from seqthink_common.text import inert, one_line
-from seqthink_shell.files.access import Access
-from seqthink_shell.files.protection import Protection
-from seqthink_shell.files.versions import KnownVersions
-from seqthink_shell.settings import READ_ONLY
-from seqthink_shell.undo.journal import Journal
+from seqthink_common.text import one_line
+from seqthink_shell.commands.project import opened_project
+from seqthink_shell.commands.terminal import Line, Span, Style, show
+from seqthink_shell.undo.records import Change, Claim
 from seqthink_shell.undo.saving import Saver
-from seqthink_shell.undo.summary import summary
-from seqthink_shell.undo.undoing import undo_change
+from seqthink_shell.undo.steps import require_change
+from seqthink_shell.undo.summary import NameOf, name_of_file, summary, uncovered_note
+
+_LONGEST_REQUEST = 100
+_LONGEST_COMMAND = 80
 
 
 def list_changes(settings: Settings, options: argparse.Namespace) -> int:
-    """Those inside the roots; with no root, all."""
-    roots = settings.roots
-    with _saver(settings) as saver:
+    """List the changes inside the roots, or all of them when there is no root. With an id, list that one's files."""
+    with opened_project(settings) as project:
+        folders = project.access.roots.folders
+        project.recorder.catch_up(folders)
         if options.id:
-            change = saver.journal.find(options.id)
-            if change is None:
-                raise SettingError(f"There is no change {options.id}. `seqthink-shell changes` lists them.")
-            for file in change.files:
-                print(inert(f"{file.verb}  {saver.access.name_of(file.path)}{'/' * file.is_folder}"))
-            return 0
-        changes = (one for one in saver.journal.recent() if one.files)
-        here = (one for one in changes if not roots.folders or any(roots.holding(file.path) for file in one.files))
-        listed = list(islice(here, options.limit))
-        for change in listed:
-            made = time.strftime("%Y-%m-%d %H:%M", time.localtime(change.made))
-            print(
-                inert(f"{change.id}  {made}  {one_line(change.subject, 80)}\n    {summary(change.files, saver.access)}")
-            )
-    if not listed:
-        print("No changes are recorded here.")
+            lines = _files_of(require_change(project.journal, options.id), project.access.name_of)
+        else:
+            changes = list(islice(project.journal.recent(folders), options.limit))
+            lines = list(_grouped_by_request(changes, project)) or [[Span("No changes are recorded here.")]]
+    show(lines)
     return 0
 
 
-def undo(settings: Settings, options: argparse.Namespace) -> int:
-    if settings[READ_ONLY]:
-        raise SettingError("Nothing was done, because --read-only is set.")
-    with _saver(settings) as saver:
-        reply = undo_change(saver, options.id, KnownVersions(), by_user=True)
-    print(inert("\n".join([reply.text, *reply.notes])))
-    return 0
+def heading(change: Change) -> Line:
+    """A change's id, time and command."""
+    made = time.strftime("%Y-%m-%d %H:%M", time.localtime(change.made))
+    subject = one_line(change.subject, _LONGEST_COMMAND)
+    return [Span(change.id, Style.YELLOW), Span(f"  {made}  ", Style.DIM), Span(subject)]
 
 
-@contextlib.contextmanager
-def _saver(settings: Settings) -> Iterator[Saver]:
-    with contextlib.closing(Journal(settings.home.data)) as journal:
-        yield Saver(journal, Access(Protection(settings.roots, settings.home)))
+def _grouped_by_request(changes: Sequence[Change], project: Saver) -> Iterator[Line]:
+    for index, (request_id, group) in enumerate(groupby(changes, key=lambda change: change.request)):
+        if index:
+            yield []
+        request = project.journal.milestones.request(request_id) if request_id else None
+        indent = ""
+        if request:
+            yield [Span(f"> {one_line(request.text, _LONGEST_REQUEST)}", Style.BOLD)]
+            indent = "  "
+        for change in group:
+            yield [Span(indent), *heading(change)]
+            for detail in _details(change, project.access.name_of):
+                yield [Span(f"{indent}    {detail}")]
+
+
+def _details(change: Change, name_of: NameOf) -> list[str]:
+    known = [file for file in change.files if file.claim >= Claim.ALONE]
+    unsure = [file for file in change.files if file.claim < Claim.ALONE]
+    details = []
+    if known:
+        details.append(summary(known, name_of))
+    if unsure:
+        details.append(f"it or something else {summary(unsure, name_of)}")
+    return details + uncovered_note(change.uncovered, name_of)
+
+
+def _files_of(change: Change, name_of: NameOf) -> list[Line]:
+    texts = dict.fromkeys(f"{file.verb}  {name_of_file(file, name_of)}" for file in change.files)
+    uncovered = [f"not covered  {name_of(item.path)}" for item in change.uncovered if not item.is_moved_in]
+    return [[Span(text)] for text in (*texts, *uncovered)]

@@ -17,7 +17,7 @@ def diagnose(settings: Settings) -> Iterator[Finding]:
     if settings[READ_ONLY]:
         yield Finding("mode", "read-only, so no file is changed and no command runs")
         return
-    with contextlib.closing(Journal(settings.home.data)) as journal:
+    with contextlib.closing(Journal(settings.home)) as journal:
         try:
             journal.unfinished()
         except StoreError as error:

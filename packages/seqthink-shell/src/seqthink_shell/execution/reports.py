@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from seqthink_common.files.trees import repository_of
 from seqthink_common.hooks.events import Ending
 from seqthink_common.receipts import observation
 from seqthink_common.receipts.observation import Observation, SeenTree
@@ -16,7 +17,7 @@ from seqthink_shell.execution.side_effects import SideEffects
 
 class Reporter:
     def __init__(self, launched: Launched, side_effects: SideEffects, *, others_run: bool) -> None:
-        self._side_effects = side_effects
+        self.side_effects = side_effects
         self._others_run = others_run
         self.job = launched.job
         self._launched = launched
@@ -39,7 +40,9 @@ class Reporter:
                 f"Warning: {shorten(', '.join(changed), 300)} changed while this ran. Such files decide which programs "
                 "git or an MCP client runs, and the sandbox could not keep them read-only. Tell the user."
             )
-        notes += await self._side_effects.notes(has_ended=job.over.is_set())
+        notes += await self.side_effects.notes(has_ended=job.over.is_set())
+        if job.exit_code == 0 and not self._has_reported_exit:
+            await self.side_effects.note_success(launched.root, excerpt.text, in_background=self._has_reported)
         return TextReply(excerpt.text, notes, observed=self._observation(state))
 
     def summary(self) -> dict[str, Any]:
@@ -51,9 +54,12 @@ class Reporter:
     def _observation(self, state: str) -> Observation:
         job, launched = self.job, self._launched
         tree = None
-        if job.exit_code == 0:
+        if job.exit_code == 0 and self._has_reported:
             # A later look at a job must rest on the files as they were when the command ended.
-            tree = SeenTree(launched.folder, launched.root, as_of=job.exit_time if self._has_reported else None)
+            tree = SeenTree(launched.folder, launched.root, as_of=job.exit_time)
+        elif job.exit_code == 0:
+            watched = repository_of(launched.folder) or launched.root
+            tree = SeenTree(watched, launched.root, state=self.side_effects.state_of(watched))
         run = None
         if not self._has_reported_exit:
             run = observation.Run(

@@ -13,7 +13,7 @@ from seqthink_shell.execution.job import LARGEST_INPUT, Job
 from seqthink_shell.execution.launcher import Launcher
 from seqthink_shell.execution.reports import Reporter
 from seqthink_shell.execution.side_effects import SideEffects
-from seqthink_shell.undo.tracker import Tracker
+from seqthink_shell.undo.recording.tracker import Tracker
 
 MOST_RUNNING = 32
 MOST_ENDED = 16
@@ -117,6 +117,7 @@ class Runner:
         if not job.takes_input:
             cause = "it has ended" if job.over.is_set() else "its input is closed. Start it with keepStdinOpen"
             raise ToolError(f"{job_id} takes no input, because {cause}.")
+        await reporter.side_effects.wake()
         if text is None:
             job.close_input()
             return await _await_news(reporter, _ANSWER_SECONDS, "Its input is now closed.")

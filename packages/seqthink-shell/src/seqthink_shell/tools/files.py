@@ -17,6 +17,7 @@ from seqthink_shell.files.versions import KnownVersions
 from seqthink_shell.patches import applying
 from seqthink_shell.tools.call_order import in_order
 from seqthink_shell.undo.saving import Saver
+from seqthink_shell.undo.steps import named_path
 from seqthink_shell.undo.undoing import undo_change, undo_last_edit
 
 _CHANGES_FILES = Effects(read_only=False, destructive=True, idempotent=False, open_world=False)
@@ -98,11 +99,16 @@ def change_tools(saver: Saver, ledger: Ledger) -> list[Tool[Any]]:
         return applying.apply_patch(saver, _known(call), patch, dry_run=given.dry_run)
 
     def undo_edit(given: UndoEdit, call: Call) -> TextReply:
-        if given.change and not given.path:
-            return undo_change(saver, given.change, _known(call))
-        if given.path and not given.change:
-            return undo_last_edit(saver, given.path, _known(call))
-        raise ToolError("Either change or path is required, but not both. Nothing was done.")
+        if given.change:
+            paths = [named_path(saver.access.roots.first, given.path)] if given.path else []
+            outcome = undo_change(saver, given.change, paths)
+        elif given.path:
+            outcome = undo_last_edit(saver, given.path)
+        else:
+            raise ToolError("Give change, path or both. Nothing was done.")
+        for step in outcome.steps:
+            _known(call).note_replaced(step)
+        return TextReply(outcome.text, outcome.notes)
 
     def tool(name: str, description: str, arguments: type[Arguments], run: Any) -> Tool[Any]:
         def run_and_observe(given: Arguments, call: Call) -> TextReply:
@@ -140,8 +146,8 @@ def change_tools(saver: Saver, ledger: Ledger) -> list[Tool[Any]]:
         ),
         tool(
             "undo_edit",
-            "With change: take back all that one edit, patch, command or undo did to files. With path: take back that "
-            "file's last write or edit; repeat to go further. Refused when a file has changed since.",
+            "With change: take back what one edit, patch, command or undo did to files; add path for one file or "
+            "folder. With path alone: take back that file's last write or edit. Refused when a file has changed since.",
             UndoEdit,
             undo_edit,
         ),

@@ -1,7 +1,6 @@
 """Changes files under the journal's cover, all or none, and repairs what an interrupted change left behind."""
 
 import contextlib
-import dataclasses
 import logging
 import os
 import time
@@ -12,15 +11,14 @@ from pathlib import Path
 
 from seqthink_common.errors import SeqthinkError, StoreError, ToolError
 from seqthink_common.files.atomic import replace_file, temporary_name
-from seqthink_common.files.decoding import Bytes
-from seqthink_common.receipts.observation import digest_of
+from seqthink_common.history.contents import Data, digest_of
+from seqthink_common.history.git import head_of
 from seqthink_common.text import new_id
 from seqthink_shell.files.access import Access, Entry, Target
 from seqthink_shell.undo import disk
-from seqthink_shell.undo.journal import Journal
-from seqthink_shell.undo.records import Change, FileChange, is_version
+from seqthink_shell.undo.recording.recorder import Recorder
+from seqthink_shell.undo.records import Change, FileChange, Version, is_version
 from seqthink_shell.undo.root_lock import roots_locked
-from seqthink_shell.undo.tracker import Tracker
 
 _BLOCK = 4096
 
@@ -29,20 +27,20 @@ _saved_paths: ContextVar[list[Path]] = ContextVar("saved_paths")
 
 
 class Saver:
-    def __init__(self, journal: Journal, access: Access, tracker: Tracker | None = None) -> None:
-        self.journal = journal
+    def __init__(self, recorder: Recorder, access: Access) -> None:
+        self.recorder = recorder
+        self.journal = recorder.journal
         self.access = access
-        self._tracker = tracker
 
     @contextlib.contextmanager
     def exclusively(self) -> Iterator[None]:
-        """Hold this from loading files to saving them."""
+        """Keep every other server from changing files. Hold this from loading files to saving them."""
         with self.journal.exclusively(), roots_locked(self.access.roots.folders):
-            self._settle_all()
+            self._repair_all()
             yield
 
     def recover(self) -> None:
-        """Never fails, so that the server starts whatever state its journal is in."""
+        """Repair interrupted writes. It never fails, so that the server starts whatever state its journal is in."""
         try:
             if self.journal.unfinished():
                 with self.exclusively():
@@ -51,21 +49,39 @@ class Saver:
             log.warning("Interrupted writes were not looked for. %s", error)
 
     def save(
-        self, subject: str, files: Sequence[FileChange], at_hand: Mapping[bytes, Bytes], *, undoes: str | None = None
+        self,
+        subject: str,
+        files: Sequence[FileChange],
+        at_hand: Mapping[bytes, bytes | bytearray],
+        *,
+        undoes: str | None = None,
+        rewinds_to: float | None = None,
+        by_user: bool = False,
     ) -> str:
-        """Returns the change's id. Raises ToolError or StoreError, with the files as they were.
+        """Write all of a change, and return its id. Raises ToolError or StoreError, with the files as they were.
 
-        `at_hand` has content by its digest. New content that it lacks comes from the journal.
+        `at_hand` has content by its digest. New content that it lacks comes from the journal. A change that is made
+        `by_user` belongs to no request.
         """
-        files = [dataclasses.replace(file, new_folders=_missing_folders(file)) for file in files]
-        change = Change(new_id("ch_"), time.time(), subject, files, temporary_name())
-        with self._tracker.excluding(files) if self._tracker else contextlib.nullcontext():
-            self.journal.begin(change, partial(self._old_content, at_hand), undoes)
-            try:
-                self._apply(change, files, at_hand)
-            except SeqthinkError:
-                self._settle_all()
-                raise
+        files = [file._replace(new_folders=_missing_folders(file)) for file in files]
+        root = self.access.to_restore(files[0].path).root
+        change = Change(
+            id=new_id("ch_"),
+            made=time.time(),
+            subject=subject,
+            project=root,
+            files=files,
+            temporary=temporary_name(),
+            undoes=undoes,
+            rewinds_to=rewinds_to,
+            head_before=head_of(root),
+        )
+        self.journal.begin(change, at_hand, self._read_old_content, by_user=by_user)
+        try:
+            self._apply(change, files, at_hand)
+        except SeqthinkError:
+            self._repair_all()
+            raise
         try:
             self.journal.finish(change.id)
         except StoreError as error:  # The files are written, and the next change will find them so.
@@ -75,17 +91,15 @@ class Saver:
 
     @contextlib.contextmanager
     def saved_paths(self) -> Iterator[list[Path]]:
-        """The files that this thread saves inside the block."""
+        """A list that collects the files which this thread saves inside the block."""
         token = _saved_paths.set([])
         try:
             yield _saved_paths.get()
         finally:
             _saved_paths.reset(token)
 
-    def _old_content(self, at_hand: Mapping[bytes, Bytes], file: FileChange) -> Bytes:
+    def _read_old_content(self, file: FileChange) -> Data:
         assert file.before
-        if file.before.digest in at_hand:
-            return at_hand[file.before.digest]
         target = self.access.to_restore(file.path)
         with target.explaining("read"):
             data = disk.data_at(target)
@@ -93,8 +107,7 @@ class Saver:
             raise _changed_just_now(target)
         return data
 
-    def _apply(self, change: Change, files: Sequence[FileChange], at_hand: Mapping[bytes, Bytes]) -> None:
-        assert change.temporary
+    def _apply(self, change: Change, files: Sequence[FileChange], at_hand: Mapping[bytes, bytes | bytearray]) -> None:
         steps = [(file, self.access.to_restore(file.path)) for file in sorted(files, key=lambda file: file.path)]
         for file, target in steps:
             # The journal's sync takes long enough for an editor to have saved meanwhile.
@@ -106,33 +119,40 @@ class Saver:
                 with target.explaining("removed"):
                     disk.remove(target, file.before)
         for file, target in steps:
-            if file.after and not (file.before and _keeps_kind(file) and file.before.digest == file.after.digest):
-                digest = file.after.digest
-                data = at_hand[digest] if digest in at_hand else digest and self.journal.content(digest)
-                in_place = partial(self.journal.go_in_place, change.id, file.path, data)
-                with target.explaining("written"):
-                    disk.write(target, file.after, data, change.temporary, in_place)
+            if file.after and not _has_same_content(file.before, file.after):
+                self._write(change, target, file.after, at_hand)
         for file, target in reversed(steps):  # Last, since a folder may become read-only.
             if file.after and file.after.permissions is not None:
                 with target.explaining("written"):
                     disk.set_permissions(target, file.after.permissions)
 
-    def _settle_all(self) -> None:
+    def _write(
+        self, change: Change, target: Target, version: Version, at_hand: Mapping[bytes, bytes | bytearray]
+    ) -> None:
+        assert change.temporary
+        data = b"" if version.kind == "folder" else at_hand.get(version.digest)
+        if data is None:
+            data = self.journal.content(version.digest)
+        before_in_place = partial(self.journal.go_in_place, change.id, target.path, data)
+        with target.explaining("written"):
+            disk.write(target, version, data, change.temporary, before_in_place)
+
+    def _repair_all(self) -> None:
         for change in self.journal.unfinished():
             try:
                 targets = [self.access.to_restore(file.path) for file in change.files]
             except ToolError:  # Another server's root, and its to repair.
                 continue
             try:
-                self._settle(change, targets)
+                self._repair(change, targets)
             except (OSError, ToolError) as error:
                 if len(targets) == 1 and not change.files[0].in_place:  # The file is whole, whichever it is.
                     self._abandon(change, targets)
                 else:
                     log.warning("The interrupted change %s is not repaired yet. %s", change.id, error)
 
-    def _settle(self, change: Change, targets: Sequence[Target]) -> None:
-        """A change that reached every file stands. Any other is taken back."""
+    def _repair(self, change: Change, targets: Sequence[Target]) -> None:
+        """Let an interrupted change stand if it reached every file, and take it back otherwise."""
         assert change.temporary
         way_back = []
         is_whole = True
@@ -140,11 +160,10 @@ class Saver:
             with contextlib.suppress(OSError), target.entry() as entry:
                 Entry(entry.path.with_name(change.temporary), entry.folder).remove()
             found = disk.version_at(target)
-            is_whole = is_whole and (is_version(found, file.after) or (file.is_folder and file.after is None))
-            if is_version(found, file.before):
-                continue
-            has_new_content = found and file.after and found.digest == file.after.digest
-            if has_new_content or (found is None and not _keeps_kind(file)) or self._is_torn(change, file, target):
+            may_stay = file.is_folder and file.after is None  # A folder that is not empty is never removed.
+            if not is_version(found, file.after) and not may_stay:
+                is_whole = False
+            if not is_version(found, file.before) and self._was_reached(change, file, target, found):
                 way_back.append(FileChange(file.path, found, file.before))
         if is_whole:
             self.journal.finish(change.id)
@@ -154,15 +173,24 @@ class Saver:
             log.warning("The change %s was interrupted. The old content of its files is restored.", change.id)
         self._abandon(change, targets)
 
+    def _was_reached(self, change: Change, file: FileChange, target: Target, found: Version | None) -> bool:
+        """Whether what is at a path now is the interrupted change's work, and nobody else's."""
+        if _has_same_content(found, file.after):
+            return True
+        if found is None and not _keeps_kind(file):
+            return True
+        return self._is_torn(change, file, target)
+
     def _is_torn(self, change: Change, file: FileChange, target: Target) -> bool:
-        """A file that someone has worked on since is left alone, and its old content is put beside the journal."""
+        """Whether a write in place stopped halfway. If someone has worked on it since, its old content is set aside."""
         if not (file.in_place and file.before and file.after):
             return False
         old, new = self.journal.content(file.before.digest), self.journal.content(file.after.digest)
         with contextlib.suppress(FileNotFoundError):
             if is_mixture(disk.data_at(target), old, new):
                 return True
-        copy = self.journal.folder / f"recovered-{change.id}-{file.before.digest.hex()[:8]}"
+        name = f"{recovered_prefix(target.root)}{change.id}-{file.before.digest.hex()[:8]}"
+        copy = self.journal.home.data / name
         replace_file(copy, old)
         log.warning(
             "A write to %s was interrupted, and it has changed since. Its old content is in %s.", file.path, copy
@@ -175,26 +203,42 @@ class Saver:
             target.remove_empty_folders(file.new_folders)
 
 
-def _keeps_kind(file: FileChange) -> bool:
-    return file.before is not None and file.after is not None and file.before.kind == file.after.kind
-
-
-def _missing_folders(file: FileChange) -> int:
-    return 0 if file.before else sum(not os.path.lexists(folder) for folder in file.path.parents)
-
-
-def _changed_just_now(target: Target) -> ToolError:
-    return ToolError(f"Another program changed {target.name} just now, so it was left alone. Read it again.")
+def recovered_prefix(root: Path) -> str:
+    """How the names begin of the copies that were set aside for torn files in a root."""
+    return f"recovered-{digest_of(bytes(root)).hex()[:8]}-"
 
 
 def is_mixture(found: bytes, old: bytes, new: bytes) -> bool:
-    """Whether writing one over the other could have left this. If not, it is someone's later work."""
+    """Whether writing `new` over `old` could have left `found`. If not, it is someone's later work."""
     if not min(len(old), len(new)) <= len(found) <= max(len(old), len(new)):
         return False
     for start in range(0, len(found), _BLOCK):
         block = found[start : start + _BLOCK]
         # After a power cut, a block that was never written reads as zeros.
-        sides = [side[start : start + len(block)].ljust(len(block), b"\0") for side in (old, new)]
-        if block not in sides and not all(byte in (one, other) for byte, one, other in zip(block, *sides, strict=True)):
-            return False
+        old_block = old[start : start + len(block)].ljust(len(block), b"\0")
+        new_block = new[start : start + len(block)].ljust(len(block), b"\0")
+        if block in (old_block, new_block):
+            continue
+        for byte, old_byte, new_byte in zip(block, old_block, new_block, strict=True):
+            if byte not in (old_byte, new_byte):
+                return False
     return True
+
+
+def _keeps_kind(file: FileChange) -> bool:
+    return file.before is not None and file.after is not None and file.before.kind == file.after.kind
+
+
+def _has_same_content(first: Version | None, second: Version | None) -> bool:
+    return first is not None and second is not None and (first.kind, first.digest) == (second.kind, second.digest)
+
+
+def _missing_folders(file: FileChange) -> int:
+    """How many of the folders above a new file must be made for it."""
+    if file.before:
+        return 0
+    return sum(not os.path.lexists(folder) for folder in file.path.parents)
+
+
+def _changed_just_now(target: Target) -> ToolError:
+    return ToolError(f"Another program changed {target.name} just now, so it was left alone. Read it again.")

@@ -2,9 +2,10 @@
 
 import sqlite3
 
+from seqthink_common.history import contents
+from seqthink_common.secrets import mask
 from seqthink_common.state.database import Migration, run_script
 from seqthink_common.text import new_id
-from seqthink_shell.undo import contents
 
 _FORMAT_1 = """
 CREATE TABLE changes (
@@ -52,10 +53,69 @@ CREATE TRIGGER root_file_dropped AFTER DELETE ON root_files BEGIN
     INSERT OR REPLACE INTO released VALUES (old.digest, strftime('%s'));
 END;
 """
+_FORMAT_3 = f"""
+ALTER TABLE change_sets ADD COLUMN project BLOB;
+ALTER TABLE change_sets ADD COLUMN recorded REAL NOT NULL DEFAULT 0;  -- When its latest file was added or written.
+ALTER TABLE change_sets ADD COLUMN rewinds_to REAL;
+ALTER TABLE change_sets ADD COLUMN chat TEXT;
+ALTER TABLE change_sets ADD COLUMN request INTEGER;
+ALTER TABLE change_sets ADD COLUMN state INTEGER;
+ALTER TABLE change_sets ADD COLUMN head_before TEXT;
+ALTER TABLE change_sets ADD COLUMN head_after TEXT;
+DROP INDEX change_sizes;
+ALTER TABLE change_sets DROP COLUMN size;
+CREATE INDEX changes_by_project ON change_sets (project);
+CREATE INDEX changes_by_time ON change_sets (recorded);
+UPDATE change_sets SET recorded = made;
+
+ALTER TABLE file_changes ADD COLUMN claim INTEGER NOT NULL DEFAULT 5;
+ALTER TABLE file_changes ADD COLUMN role INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE file_changes ADD COLUMN has_grown INTEGER NOT NULL DEFAULT 0;
+CREATE INDEX file_changes_by_new_content ON file_changes (after_digest);
+CREATE TABLE uncovered (
+    change INTEGER NOT NULL REFERENCES change_sets ON DELETE CASCADE, path BLOB NOT NULL,
+    is_lost INTEGER NOT NULL, is_moved_in INTEGER NOT NULL,
+    PRIMARY KEY (change, path)
+) WITHOUT ROWID;
+
+CREATE TABLE recordings (  -- The calls that have begun, and whose end has not been seen.
+    key TEXT NOT NULL, root BLOB NOT NULL, change TEXT NOT NULL, subject TEXT NOT NULL, paths TEXT,
+    owner TEXT, chat TEXT, agent TEXT, request INTEGER, head TEXT, phase TEXT NOT NULL,
+    started REAL NOT NULL, state INTEGER NOT NULL, looked REAL NOT NULL,
+    PRIMARY KEY (key, root)
+);
+CREATE TABLE requests (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, project BLOB NOT NULL, made REAL NOT NULL, chat TEXT NOT NULL,
+    text TEXT NOT NULL, is_open INTEGER NOT NULL
+);
+CREATE INDEX requests_by_chat ON requests (chat);
+CREATE INDEX open_requests ON requests (project) WHERE is_open;
+CREATE TABLE passing_runs (project BLOB PRIMARY KEY, made REAL NOT NULL, command TEXT NOT NULL);
+CREATE TABLE notices (  -- What the user has been told in a chat.
+    project BLOB NOT NULL, made REAL NOT NULL, chat TEXT NOT NULL, topic TEXT NOT NULL, PRIMARY KEY (chat, topic)
+);
+
+{contents.SCHEMA}
+DROP TRIGGER root_file_dropped;
+DROP TRIGGER file_change_dropped;
+DROP TABLE root_files;
+DROP TABLE roots;
+DROP TABLE released;
+CREATE TABLE released (digest BLOB PRIMARY KEY) WITHOUT ROWID;  -- Content that may be unused now.
+CREATE TRIGGER file_change_dropped AFTER DELETE ON file_changes BEGIN
+    INSERT OR IGNORE INTO released VALUES (old.before_digest), (old.after_digest);
+END;
+"""
 
 
 def _to_format_2(sql: sqlite3.Connection) -> None:
     """Format 1 had one file to a change, with its old content in the same row."""
+
+    def keep(data: bytes) -> bytes:
+        digest = contents.digest_of(data)
+        sql.execute("INSERT OR IGNORE INTO contents VALUES (?, ?)", (digest, data))
+        return digest
+
     run_script(sql, _FORMAT_2)
     ids: dict[int, str] = {}
     rows = sql.execute(
@@ -69,9 +129,9 @@ def _to_format_2(sql: sqlite3.Connection) -> None:
             "INSERT INTO change_sets VALUES (?, ?, ?, ?, ?, ?, ?)",
             (serial, ids[serial], made, subject, len(before or b""), temporary, ids.get(undoes)),
         )
-        old = (None, None) if before is None else ("file", contents.keep(sql, before))
+        old = (None, None) if before is None else ("file", keep(before))
         if in_place is not None:
-            contents.keep_for_now(sql, in_place)
+            sql.execute("INSERT OR IGNORE INTO released VALUES (?, 0)", (keep(in_place),))
         sql.execute(
             "INSERT INTO file_changes VALUES (?, ?, ?, ?, NULL, ?, ?, NULL, ?, ?, ?)",
             (serial, path, *old, digest and "file", digest, undoes is None, new_folders, in_place is not None),
@@ -79,4 +139,16 @@ def _to_format_2(sql: sqlite3.Connection) -> None:
     run_script(sql, "DROP TABLE unfinished;\nDROP TABLE changes;")
 
 
-MIGRATIONS: tuple[Migration, ...] = (_FORMAT_1, _to_format_2)
+def _to_format_3(sql: sqlite3.Connection) -> None:
+    """Format 2 stored each content whole, and commands with their secrets. Its copy of each root was only a cache."""
+    run_script(sql, _FORMAT_3)
+    needed = """SELECT data FROM contents WHERE digest IN (
+                    SELECT before_digest FROM file_changes UNION SELECT after_digest FROM file_changes)"""
+    for (data,) in sql.execute(needed):
+        contents.keep(sql, data)
+    sql.execute("DROP TABLE contents")
+    for serial, subject in sql.execute("SELECT serial, subject FROM change_sets").fetchall():
+        sql.execute("UPDATE change_sets SET subject = ? WHERE serial = ?", (mask(subject), serial))
+
+
+MIGRATIONS: tuple[Migration, ...] = (_FORMAT_1, _to_format_2, _to_format_3)

@@ -1,24 +1,67 @@
-"""Names the files of a change, briefly."""
+"""Puts changes into a few words."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
 
+from seqthink_common.history import entries
+from seqthink_common.history.entries import Role
+from seqthink_common.history.git import Head
 from seqthink_common.text import some_of
-from seqthink_shell.files.access import Access
-from seqthink_shell.undo.records import FileChange
+from seqthink_shell.undo.records import FileChange, Uncovered
+
+NameOf = Callable[[Path], str]
+"""Spells a path as the reader knows it."""
 
 _MOST_NAMED = 6
+_SHORT_COMMIT = 8
 
 
-def summary(files: Sequence[FileChange], access: Access) -> str:
+def summary(files: Sequence[FileChange], name_of: NameOf) -> str:
     """As in `changed a.py; deleted b.py, c.py and 40 more`. Folders are named only when no file changed."""
-    named = [file for file in files if not file.is_folder] or files
+    named = _without_folders(files)
     parts = []
     for verb in ("changed", "created", "deleted"):
-        names = [access.name_of(file.path) + "/" * file.is_folder for file in named if file.verb == verb]
-        if names:
-            parts.append(f"{verb} {some_of(names, _MOST_NAMED)}")
+        with_verb = [file for file in named if file.verb == verb]
+        if with_verb:
+            parts.append(f"{verb} {names(with_verb, name_of)}")
     return "; ".join(parts)
+
+
+def names(files: Sequence[FileChange], name_of: NameOf) -> str:
+    """The first few of some files."""
+    distinct = dict.fromkeys(name_of_file(file, name_of) for file in _without_folders(files))
+    return some_of(list(distinct), _MOST_NAMED)
+
+
+def name_of_file(file: FileChange, name_of: NameOf) -> str:
+    """A folder's name ends in a slash. All of git's data goes by the name of its `.git` folder."""
+    if file.role == Role.GIT:
+        for folder in (file.path, *file.path.parents):
+            if folder.name == ".git":
+                return name_of(folder) + "/"
+    return name_of(file.path) + ("/" if file.is_folder else "")
+
+
+def uncovered_note(uncovered: Iterable[Uncovered], name_of: NameOf) -> list[str]:
+    """A note about what undo cannot restore, if there is any such thing."""
+    paths = [name_of(item.path) for item in uncovered if not item.is_moved_in]
+    if not paths:
+        return []
+    limits = f"{entries.LARGEST_FILE // 1024**2} MB a file, {entries.MOST_BYTES // 1024**3} GB a root"
+    return [f"Not covered by undo, being ignored, unreadable or past its limits ({limits}): {some_of(paths, 10)}"]
+
+
+def describe_head(head: Head) -> str:
+    """
+    >>> describe_head(Head("main", "0123456789abcdef")), describe_head(Head("", "0123456789abcdef"))
+    ('main at 01234567', '01234567')
+    """
+    return " at ".join(filter(None, (head.branch, head.commit[:_SHORT_COMMIT])))
 
 
 def change_note(change_id: str) -> str:
     return f"change: {change_id}"
+
+
+def _without_folders(files: Sequence[FileChange]) -> Sequence[FileChange]:
+    return [file for file in files if not file.is_folder] or files

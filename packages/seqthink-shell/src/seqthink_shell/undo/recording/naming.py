@@ -1,0 +1,57 @@
+"""What the text of a command says about the files that changed while it ran."""
+
+import fnmatch
+import re
+from collections.abc import Sequence
+from functools import cached_property
+
+_BETWEEN_NAMES = re.compile(r"""[\s;&|<>()'"`=,/\\]+""")
+_WRITES = re.compile(
+    r"""(?: >\|?\s* \S+                      # The target of a redirection,
+          | \btee\b [^;&|\n]*                # those of tee,
+          | \b(?:sed|perl)\s+-\w*i [^&|\n]*  # or those of an edit in place.
+        )""",
+    re.VERBOSE,
+)
+_MOVES = re.compile(
+    r"""(?: \b(?:mv|move-item)\s [^;&|\n]*                     # A step that moves files,
+          | \b(?:rsync|tar)\s [^;&|\n]* --remove- [^;&|\n]* # as rsync and tar can too.
+        )""",
+    re.VERBOSE | re.IGNORECASE,
+)
+
+
+class CommandText:
+    """
+    >>> command = CommandText("rm -r build *.log && sort notes.txt > out/sorted.txt")
+    >>> command.mentions(["build", "a.o"]), command.mentions(["x.log"]), command.mentions(["src", "a.py"])
+    (True, True, False)
+    >>> command.writes_to("sorted.txt"), command.writes_to("notes.txt")
+    (True, False)
+    """
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self._words = set(_BETWEEN_NAMES.split(text))
+        self._patterns = [word for word in self._words if "*" in word]
+
+    def spells_out(self, name: str) -> bool:
+        return name in self._words
+
+    def mentions(self, parts: Sequence[str]) -> bool:
+        """Whether a word or a pattern fits a file, or a folder above it. `parts` are those of its path in the root."""
+        for part in parts:
+            if part in self._words or any(fnmatch.fnmatchcase(part, pattern) for pattern in self._patterns):
+                return True
+        return False
+
+    def writes_to(self, name: str) -> bool:
+        return any(name in _BETWEEN_NAMES.split(targets) for targets in _WRITES.findall(self._text))
+
+    def moves(self, parts: Sequence[str]) -> bool:
+        """Whether a step that moves files mentions this one."""
+        return self.moves_files and CommandText(" ".join(_MOVES.findall(self._text))).mentions(parts)
+
+    @cached_property
+    def moves_files(self) -> bool:
+        return _MOVES.search(self._text) is not None

@@ -1,0 +1,202 @@
+"""Sorts the differences between two states into what undo can restore, and what it cannot."""
+
+import contextlib
+import os
+import re
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from seqthink_common.files.trees import INSTALLED, stamp_of
+from seqthink_common.history.contents import digest_of
+from seqthink_common.history.entries import LARGEST_FILE, Difference, Entry, Kind, Role
+from seqthink_common.history.store import History
+from seqthink_shell.undo.journal import LARGEST_SHOWN
+from seqthink_shell.undo.recording.naming import CommandText
+from seqthink_shell.undo.recording.recordings import Recording
+from seqthink_shell.undo.records import FileChange, Uncovered, Version
+
+_GIT_OBJECT = re.compile(r"(?:.*/)?objects/(?:[0-9a-f]{2}/[0-9a-f]+|pack/.*\.pack)")
+_MOST_NAMED_IN_A_FOLDER = 2
+_CLOCK_TICK_SECONDS = 0.02
+
+
+class Findings(NamedTuple):
+    files: list[FileChange]
+    uncovered: list[Uncovered]
+    shown_contents: set[bytes]
+    """The digests of the new contents that a diff may show."""
+
+
+def findings_between(
+    history: History, recording: Recording, state: int, is_hidden: Callable[[str], bool] | None
+) -> Findings:
+    """What changed from the recording's state to this one, whoever changed it."""
+    root = history.folder
+    command = CommandText(recording.subject)
+    differences = history.all_changes(recording.state, state)
+    # Undo leaves git's data alone, and so takes back no commit, unless the repository itself was destroyed.
+    destroyed = _destroyed_git_folders(history, differences, recording.state, state)
+    differences = [found for found in differences if Role.GIT not in found.roles or found.path.startswith(destroyed)]
+    files: dict[Path, FileChange] = {}
+    not_restorable = []
+    shown_contents = set()
+    for difference in differences:
+        path = root / difference.path
+        if is_hidden and is_hidden(str(path)):
+            continue
+        if recording.paths is not None and not _belongs_to_edit(path, difference, recording.paths):
+            continue
+        file = _file_change(path, difference)
+        if file is None:
+            if _is_worth_naming(difference, command):
+                not_restorable.append(difference)
+            continue
+        if path in files:  # A file has become a folder, or a folder a file.
+            other = files[path]
+            file = file._replace(before=file.before or other.before, after=file.after or other.after)
+        files[path] = file
+        after = difference.after
+        if after and after.digest and after.size <= LARGEST_SHOWN and file.role == Role.PROJECT:
+            shown_contents.add(after.digest)
+
+    uncovered = _by_ignored_folder(history, recording.state, not_restorable)
+    if command.moves_files and recording.paths is None:
+        uncovered += _moved_in(root, differences, recording.started)
+    return Findings(list(files.values()), uncovered, shown_contents)
+
+
+def _belongs_to_edit(path: Path, difference: Difference, edited: Sequence[Path]) -> bool:
+    """Whether this is a file that an edit named, or a folder that was made for one."""
+    if difference.path.endswith("/"):
+        return difference.before is None and any(path in file.parents for file in edited)
+    return path in edited
+
+
+def _destroyed_git_folders(
+    history: History, differences: Sequence[Difference], earlier: int, later: int
+) -> tuple[str, ...]:
+    """The `.git` folders that were deleted, emptied or made anew."""
+    by_folder: dict[str, list[Difference]] = defaultdict(list)
+    for difference in differences:
+        if Role.GIT in difference.roles:
+            above, _, inside = f"/{difference.path}".partition("/.git/")
+            by_folder[f"{above}/.git/".removeprefix("/")].append(difference._replace(path=inside))
+
+    destroyed = []
+    for folder, changes in by_folder.items():
+        deleted = {change.path for change in changes if change.after is None}
+        lost_objects = any(_GIT_OBJECT.fullmatch(path) for path in deleted)
+        # When git tidies up, it packs the objects that it removes.
+        has_new_pack = any(change.after and change.path.endswith(".pack") for change in changes)
+        # Git writes this file only when it makes a repository.
+        old, new = (history.entry(state, folder + "description") for state in (earlier, later))
+        is_made_anew = old and new and old.stamp[1] != new.stamp[1]
+        if deleted & {"HEAD", "refs/"} or (lost_objects and not has_new_pack) or is_made_anew:
+            destroyed.append(folder)
+    return tuple(destroyed)
+
+
+def _file_change(path: Path, difference: Difference) -> FileChange | None:
+    """The change that undo could take back. None when one side's content is unknown."""
+    _, before, after = difference
+    if before and before.role == Role.UNKEPT:
+        return None
+    if before and after and before.digest and not after.digest:
+        after = _with_digest(path, after)
+    elif after and after.role == Role.UNKEPT:
+        return None
+    for entry in (before, after):
+        if entry and entry.kind != Kind.FOLDER and not entry.digest:
+            return None
+    role = Role.GIT if Role.GIT in difference.roles else min(max(difference.roles), Role.IGNORED)
+    has_grown = after is not None and not after.is_folder and (before is None or after.size > before.size)
+    return FileChange(path, _version_of(before), _version_of(after), role=role, has_grown=has_grown)
+
+
+def _with_digest(path: Path, entry: Entry) -> Entry:
+    """To restore the old content of a file, it is enough to know the new content by its digest."""
+    if entry.kind == Kind.FILE and entry.size <= LARGEST_FILE:
+        with contextlib.suppress(OSError):
+            if stamp_of(os.lstat(path)) == entry.stamp:
+                return entry._replace(digest=digest_of(path.read_bytes()))
+    return entry
+
+
+def _version_of(entry: Entry | None) -> Version | None:
+    if entry is None:
+        return None
+    if entry.is_folder:
+        return Version("folder", b"", entry.permissions)
+    return Version("link" if entry.kind == Kind.LINK else "file", entry.digest or b"", entry.permissions)
+
+
+def _is_worth_naming(difference: Difference, command: CommandText) -> bool:
+    """All that was destroyed is named. What was only added to ignored places is not, as every build would be."""
+    path, before, after = difference
+    if before is None:
+        return difference.roles == {Role.PROJECT}
+    if before.kind == Kind.FOLDER:
+        return False
+    if before.kind == Kind.CLOSED_FOLDER:
+        return after is None or (after.size < before.size and not _is_installed(path))
+    if after is None or before.role == Role.PROJECT:
+        return True
+    if before.has_content_of(after):
+        return False
+    return after.size <= before.size or command.mentions(path.split("/"))
+
+
+def _is_lost(difference: Difference) -> bool:
+    path, before, after = difference
+    if before is None or before.size == 0 or _is_installed(path):
+        return False
+    if after is None or before.is_folder:
+        return True
+    return after.size < before.size / 2
+
+
+def _is_installed(path: str) -> bool:
+    return any(part in INSTALLED for part in path.split("/"))
+
+
+def _by_ignored_folder(history: History, state: int, differences: Sequence[Difference]) -> list[Uncovered]:
+    """Many files of one ignored folder are named by that folder."""
+    groups: dict[str, list[Difference]] = defaultdict(list)
+    tops: dict[str, str | None] = {}
+    for difference in differences:
+        parent = difference.path.rstrip("/").rpartition("/")[0]
+        if parent not in tops:
+            tops[parent] = _top_ignored_folder(history, state, parent)
+        groups[tops[parent] or difference.path].append(difference)
+    uncovered = []
+    for folder, group in groups.items():
+        if len(group) > _MOST_NAMED_IN_A_FOLDER:
+            uncovered.append(Uncovered(history.folder / folder, any(map(_is_lost, group))))
+        else:
+            uncovered.extend(Uncovered(history.folder / found.path, _is_lost(found)) for found in group)
+    return uncovered
+
+
+def _top_ignored_folder(history: History, state: int, folder: str) -> str | None:
+    path = ""
+    for name in filter(None, folder.split("/")):
+        path += name + "/"
+        entry = history.entry(state, path)
+        if entry and entry.role != Role.PROJECT:
+            return path
+    return None
+
+
+def _moved_in(root: Path, differences: Sequence[Difference], started: float) -> list[Uncovered]:
+    """The files that are older than the command, though they were nowhere in the tree before it."""
+    old_stamps = {found.before.stamp[:2] for found in differences if found.before}
+    moved = []
+    for path, _, after in differences:
+        if after is None or after.kind != Kind.FILE or after.digest is None:
+            continue
+        size, modified, _ = after.stamp
+        if modified / 1e9 < started - _CLOCK_TICK_SECONDS and (size, modified) not in old_stamps:
+            moved.append(Uncovered(root / path, is_lost=False, is_moved_in=True))
+    return moved

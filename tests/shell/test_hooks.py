@@ -1,0 +1,221 @@
+"""What the hooks record around a client's own calls, and the one thing that they tell the model."""
+
+import json
+import os
+
+import pytest
+
+from seqthink_common.history import entries
+from seqthink_shell.hooks import handler
+from tests.harness import run_command
+from tests.shell.hooked import Chat, change_ids, refused, terminal, texts
+from tests.shell.support import git, posix, put
+
+pytestmark = posix
+
+
+@pytest.fixture
+def chat(project):
+    put(project / "a", "1")
+    put(project / "b", "1")
+    return Chat(project)
+
+
+def test_real_hook_processes_save_a_file_and_add_nothing_to_the_project(chat, project):
+    put(project / "a", "a draft")
+    call = {"tool_name": "Bash", "tool_input": {"command": "rm a"}, "tool_use_id": "t1"}
+    before = run_command("shell", "hook", "claude-code", input=json.dumps(chat.payload("PreToolUse", **call)))
+    assert (before.returncode, before.stdout, before.stderr) == (0, "", "")
+    os.unlink("a")
+    payload = json.dumps(chat.payload("PostToolUse", **call))
+    after = json.loads(run_command("shell", "--undo-commands=on", "hook", "claude-code", input=payload).stdout)
+    (change,) = change_ids()
+    assert change in after["systemMessage"]
+    assert after["hookSpecificOutput"]["additionalContext"] == after["systemMessage"]
+    terminal("undo", change)
+    assert sorted(os.listdir(project)) == ["a", "b"]
+
+
+def test_undo_edit_takes_the_id_of_a_clients_command(chat, shell, project):
+    chat.run("rm a")
+    shell.call("undo_edit", change=change_ids()[0])
+    assert texts(project) == {"a": "1", "b": "1"}
+
+
+def test_an_edit_takes_only_its_own_file_and_a_refused_one_takes_nothing(chat, project):
+    call = chat.begin_write("new/deep/c")
+    put(project / "new/deep/c", "1")
+    put(project / "a", "the user's")
+    chat.end(call)
+    refusal = chat.begin_write("b")
+    put(project / "b", "the user's")
+    chat.send("PostToolUseFailure", error="File has been modified since read", **refusal)
+    chat.write(str(project.parent / "plan.md"), "outside")
+    (change,) = change_ids()
+    terminal("undo", change)
+    assert sorted(os.listdir(project)) == ["a", "b"]
+    assert texts(project) == {"a": "the user's", "b": "the user's"}
+
+
+@pytest.mark.parametrize("first_to_end", [0, 1])
+def test_parallel_calls_each_get_what_they_name(chat, project, first_to_end):
+    calls = [chat.begin("echo 2 > a"), chat.begin("rm b", agent_id="helper"), chat.begin_write("c")]
+    git("echo 2 > a; rm b; echo 1 > c")
+    for call in (calls[first_to_end], calls[1 - first_to_end], calls[2]):
+        chat.end(call)
+    listed = [terminal("changes", change) for change in change_ids()]
+    assert listed == ["created  c\n", "deleted  b\n", "changed  a\n"]
+
+
+def test_what_neither_of_two_parallel_commands_names_is_undone_only_by_path_or_by_a_rewind(chat, project):
+    chat.ask("format")
+    calls = [chat.begin("make format"), chat.begin("make lint")]
+    put(project / "a", "2")
+    for call in calls:
+        chat.end(call)
+    for change in change_ids():
+        assert "Left alone: a. Another command ran at the same time" in refused("undo", change)
+    terminal("rewind", "turn")
+    assert texts(project)["a"] == "1"
+
+
+def test_a_command_keeps_its_part_of_a_file_that_an_edit_also_changed(chat, project):
+    call = chat.begin("./long")
+    put(project / "a", "by the command")
+    chat.write("a", "by the edit")
+    chat.write("b", "by the edit")
+    put(project / "b", "by the command")
+    chat.end(call)
+    shown = terminal("diff", change_ids()[-1]).replace("\\ No newline at end of file\n", "")
+    assert "-1\n+by the command\n" in shown
+    assert "-by the edit\n+by the command\n" in shown
+
+
+def test_a_denied_command_does_not_get_in_the_way(chat, project):
+    chat.ask("tidy up")
+    chat.begin("rm -rf /")
+    call = chat.begin("make tidy")
+    put(project / "a", "2")
+    chat.end(call)
+    chat.stop()
+    chat.ask("again")
+    chat.begin("make clean")
+    put(project / "b", "the user's")
+    chat.stop()
+    put(project / "c", "the user's")
+    assert "created c" not in terminal("changes")
+    terminal("rewind", "turn")
+    assert texts(project) == {"a": "1", "b": "the user's", "c": "the user's"}
+
+
+@pytest.mark.parametrize("noticed_by", ["terminal", "next request", "next chat"])
+def test_after_a_client_died_a_plain_undo_only_brings_back_deleted_files(chat, project, noticed_by):
+    chat.begin("./migrate")
+    git("rm a; echo 2 > b")
+    put(project / "c", "the user's")
+    if noticed_by == "next request":
+        chat.ask("go on")
+    elif noticed_by == "next chat":
+        Chat(project, "next").send("SessionStart", source="startup")
+    (change,) = change_ids()
+    assert "Left alone: b, c. The command was cut off" in terminal("undo", change)
+    assert texts(project) == {"a": "1", "b": "2", "c": "the user's"}
+    terminal("undo", change, "b")
+    assert texts(project) == {"a": "1", "b": "1", "c": "the user's"}
+
+
+def test_listing_the_changes_while_a_command_runs_loses_nothing(chat, project):
+    call = chat.begin("./slow")
+    put(project / "a", "2")
+    assert "it or something else changed a" in terminal("changes")
+    put(project / "b", "2")
+    chat.end(call)
+    terminal("undo", *change_ids())
+    assert texts(project) == {"a": "1", "b": "1"}
+
+
+def test_a_background_command_is_not_blamed_for_the_users_saves(chat, project):
+    chat.ask("serve")
+    call = chat.begin("python a > out")
+    chat.end(call, backgroundTaskId="job1")
+    git("echo log > out; echo mine > a; rm b")
+    chat.ask("<task-notification><task-id>job1</task-id><status>completed</status></task-notification>")
+    put(project / "later", "mine")
+    assert "Left alone: a, b. The command ran in the background" in terminal("undo", *change_ids())
+    terminal("rewind", "turn", "--force", status=2)
+    assert texts(project) == {"a": "mine", "later": "mine"}
+
+
+def test_a_command_that_outlives_its_turn_counts_as_a_background_command(chat, project):
+    call = chat.begin("npm run dev")
+    chat.stop()
+    put(project / "a", "the user's")
+    chat.end(call)
+    assert "Left alone: a" in refused("undo", *change_ids())
+
+
+def test_a_worktree_has_its_own_changes(chat, project, monkeypatch):
+    git("git init -q && git add . && git commit -qm one && git worktree add -q .claude/worktrees/fix")
+    monkeypatch.setenv("CLAUDE_PROJECT_DIR", str(project))
+    chat.ask("fix it")
+    Chat(project / ".claude/worktrees/fix").run("rm a")
+    assert "deleted .claude/worktrees/fix/a" in terminal("changes")
+    terminal("rewind", "turn")
+    assert (project / ".claude/worktrees/fix/a").exists()
+
+
+def test_the_user_alone_is_told_what_is_not_covered(chat, project, home, monkeypatch):
+    call = {"tool_name": "Bash", "tool_input": {"command": "ls"}}
+    with monkeypatch.context() as patch:
+        patch.setattr(handler, "_READING_SECONDS", 0)
+        assert chat.send("PreToolUse", **call)[:2] == ("", handler._about_unread(handler.Look(project, 0, 2, 0)).notice)
+    with monkeypatch.context() as patch:
+        patch.setattr(entries, "LARGEST_FILE", 10)
+        put(project / "big", "x" * 11)
+        reply = chat.run("rm big")
+        assert (reply.context, "destroyed big, which undo does not cover" in reply.notice) == ("", True)
+    monkeypatch.setattr(entries, "MOST_FILES", 1)
+    put(project / "c", "1")
+    assert ["over 1 files" in chat.send("PreToolUse", **call).notice for _ in range(2)] == [True, False]
+    assert "no project folder" in Chat(home).send("SessionStart").notice
+    put(home / "seqthink/data/shell-journal.db", "not a database" * 100)
+    assert "damaged" in chat.send("Stop").notice
+    monkeypatch.setenv("SEQTHINK_UNDO_COMMANDS", "off")
+    assert not any(chat.send("Stop"))
+
+
+@pytest.mark.parametrize(
+    ("commands", "warning"),
+    [
+        (["rm draft"], "deleted draft,"),
+        (["git checkout -q ."], "reset edited to git's version,"),
+        (["git add edited", "git reset -q --hard"], "reset edited to git's version,"),
+        (["git clean -qfdx"], "deleted .env, draft,"),
+        (["echo more >> edited", "git restore edited"], "reset edited to git's version,"),
+        (["mv draft renamed", "rm renamed"], "deleted renamed,"),
+        (["git stash -q && git stash drop -q"], "reset edited to git's version,"),
+        (["rm clean debug.log"], None),
+        (["echo more >> clean", "git checkout -q clean"], None),
+        (["echo x > scratch", "echo y >> scratch", "mv scratch moved", "rm moved"], None),
+        (["mkdir old && mv draft old/notes && echo more >> old/notes"], None),
+        (["mv draft ../elsewhere"], None),
+        (["cp draft copy", "rm draft"], None),
+        (["git stash -qu"], None),
+        (["echo more >> edited && git commit -qam two"], None),
+        (["echo more >> edited && git add edited"], None),
+        (["git checkout -qb side && git add . && git commit -qm two && git checkout -q -"], None),
+    ],
+)
+def test_only_destroyed_uncommitted_work_draws_a_warning(project, commands, warning):
+    git("printf '.env\\n*.log\\n' > .gitignore; echo 1 > clean; echo 2 > edited")
+    git("git init -q && git add . && git commit -qm one")
+    git("echo mine >> edited; echo idea > draft; echo KEY=1 > .env; echo noise > debug.log")
+    *earlier, last = [Chat(project).run(command) for command in commands]
+    assert not any(map(any, earlier))
+    if warning:
+        assert f"this command {warning}" in last.context
+        assert change_ids()[0] in last.context
+        assert last.notice == last.context
+        assert "\n" not in last.context
+    else:
+        assert not any(last)
