@@ -3,14 +3,13 @@
 import contextlib
 import itertools
 import os
-import shutil
 import subprocess
 import sys
 import threading
 
 import psutil
 
-from tests.bench.codegraph import corpora
+from tests.bench import undo
 from tests.bench.measure import alternating, npm_install, run, scratch, seconds
 from tests.harness import Wire, command_of
 
@@ -148,22 +147,5 @@ def large_edit(report):
         report.figure("memory for 900,000 replacements, to the file's size", (peak - idle) / size, detail, at_most=3)
 
 
-def undo_for_commands(report):
-    def git(*words):
-        subprocess.run(["git", *words], cwd=project, check=True, capture_output=True)
-
-    with scratch() as project, ours(project) as shell, ours(project, "--undo-commands", "off") as uncovered:
-        shutil.copytree(corpora.django_source(), project, dirs_exist_ok=True)
-        git("init")
-        add = seconds(lambda: git("add", "-A"))
-        git("-c", "user.name=bench", "-c", "user.email=bench@example.org", "-c", "gc.auto=0", "commit", "-m", "all")
-        first = seconds(lambda: shell.call("shell_execute", command="true"))
-        report.figure("first command in Django's tree, to git add -A", first / add, ms(first, add), at_most=2)
-        commands = [lambda server=server: server.call("shell_execute", command="true") for server in (shell, uncovered)]
-        later, without, status = alternating(30, *commands, lambda: git("status"))
-        detail = f"{ms(later, status)}; {ms(without)} with --undo-commands off"
-        report.figure("a later command that changes nothing, to git status", later / status, detail, at_most=3)
-
-
 if __name__ == "__main__":
-    run(files, receipts, commands, many_repositories, memory, large_edit, undo_for_commands)
+    run(files, receipts, commands, many_repositories, memory, large_edit, *undo.BENCHMARKS)

@@ -6,6 +6,7 @@ import argparse
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
+from seqthink_common.cli.forgetting import configure_forget
 from seqthink_common.cli.program import Command, Finding, Hooks, Program
 from seqthink_common.cli.settings import HOME, ROOTS, Settings, whole_number
 from seqthink_common.hooks.clients import subscriptions
@@ -75,8 +76,10 @@ def _undo(program: Program, settings: Settings, options: argparse.Namespace) -> 
 def _configure_rewind(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "goal",
+        nargs="?",
+        default="turn",
         metavar="turn|passing|ID",
-        help="to before the last request that changed files, to the last passing test run, or to before a change",
+        help="before the last request that changed files (the default), the last passing test run, or before a change",
     )
     parser.add_argument("--dry-run", action="store_true", help="only show what would happen")
     parser.add_argument("--force", action="store_true", help="also restore the files that you have changed too")
@@ -86,10 +89,6 @@ def _rewind(program: Program, settings: Settings, options: argparse.Namespace) -
     from seqthink_shell.commands.restoring import rewind
 
     return rewind(settings, options)
-
-
-def _configure_forget(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--yes", action="store_true", help="do not ask")
 
 
 def _forget(program: Program, settings: Settings, options: argparse.Namespace) -> int:
@@ -123,7 +122,7 @@ PROGRAM = Program(
         Command("diff", "show what a change did", _diff, _configure_diff),
         Command("undo", "take back a change, or some of its files", _undo, _configure_undo),
         Command("rewind", "take back all that the agent has changed since some moment", _rewind, _configure_rewind),
-        Command("forget", "erase all that this server stores about the project", _forget, _configure_forget),
+        Command("forget", "erase all that this server stores about the project", _forget, configure_forget),
         Command(
             "hook",
             "answer a client's hook, whose payload is on stdin; install --hooks sets this up",
