@@ -27,8 +27,7 @@ _LINTERS = (
         "lint",
         "python",
         r"ruff check",
-        summary=r"^(?P<fine>All checks passed!)$|^Found (?P<failed>\d+) errors?\.$(?=\n"
-        r"(?:\[\*\]|No fixes)|\n*\Z|\n[^\n])"
+        summary=r"^(?P<fine>All checks passed!)$|^Found (?P<failed>\d+) errors?\.$"
         r"|^Found \d+ errors? \(\d+ fixed, (?P<failed2>\d+) remaining\)",
         failure=_AT_LINE + r"[A-Z]+\d+ |^[A-Z]+\d+ .*\n +--> (?P<place2>[^\s:]+)",
         is_quiet=True,
@@ -57,10 +56,11 @@ _LINTERS = (
         "lint",
         "javascript",
         r"eslint(?:_d)?|(?:next|ng|expo) lint|xo|standard",
-        summary=r"^✖ \d+ problems? \((?P<failed>\d+) errors?, \d+ warnings?\)$(?P<broken>"
-        r"(?s:.*)^ESLint found too many)?"
+        summary=r"^✖ \d+ problems? \((?P<failed>\d+) errors?, \d+ warnings?\)$"
+        r"|^(?P<broken>ESLint found too many)"
         r"|^(?P<fine>✔ No ESLint warnings or errors)",
         failure=r"^(?P<place>\S+\.\w+)\n(?: +\d+:\d+ +warning .*\n)* +\d+:\d+ +error |^ *\d+:\d+ +[Ee]rror:? ",
+        adds_up=True,
         is_quiet=True,
     ),
     Tool(

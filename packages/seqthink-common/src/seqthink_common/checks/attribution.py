@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from seqthink_common.checks.calls import TOOLS, Call, calls_in
 from seqthink_common.checks.output import Stream, split_streams
 from seqthink_common.checks.reports import summaries_of, task_results, without_summary
-from seqthink_common.checks.results import Check, Kind, Language, combine
+from seqthink_common.checks.results import Check, Kind, Language, combine, distinct_names
 from seqthink_common.checks.steps import split_steps
 from seqthink_common.checks.tool import Tool
 from seqthink_common.checks.wrappers import ECHOED_COMMAND, kind_of_task
@@ -65,8 +65,8 @@ class WrappedOutput:
         self._echoed: list[Call] = []
         for stream in self._streams:
             self._summaries.extend(self._summaries_in(stream))
-            for line in ECHOED_COMMAND.finditer(stream.text):
-                for step in split_steps(line["command"]):
+            for command in distinct_names(ECHOED_COMMAND.findall(stream.text)):
+                for step in split_steps(command):
                     self._echoed.extend(calls_in(step))
 
     def _summaries_in(self, stream: Stream) -> list[Check]:

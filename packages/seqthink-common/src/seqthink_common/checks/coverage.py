@@ -20,6 +20,7 @@ _SOURCE_ENDINGS: dict[Language, str] = {
     "shell": "sh bash zsh bats",
     "swift": "swift",
     "elixir": "ex exs",
+    "other": "clj cljs cr dart elm erl gleam hs jl lua ml nim pl pm r sol v zig",
 }
 _SETTINGS_FILES: dict[Language, str] = {
     "python": r"pyproject\.toml|setup\.cfg|(?:tox|pytest|mypy)\.ini|\.?ruff\.toml|(?:uv|poetry)\.lock|requirements.*",
@@ -194,7 +195,8 @@ def _filter_words(pattern: str) -> list[str]:
 
 
 def _reaches(check: Check, place: str) -> bool:
-    return any(_is_in(place, target) for target in check.targets or (check.folder,))
+    """A target outside the project may be another name for it, so it reaches everything."""
+    return any(target.startswith("/") or _is_in(place, target) for target in check.targets or (check.folder,))
 
 
 def _is_within(path: str, folder: str) -> bool:
@@ -209,10 +211,12 @@ def _is_in(place: str, target: str) -> bool:
     """
     if _is_within(place, target):
         return True
-    place_parts, target_parts = _parts(place), _parts(target)
+    if not place:
+        return False
+    place_parts, target_parts = _parts(place), _parts(re.sub(r"^@[^/]+/", "", target))
     if place.startswith("@") or "/" not in target:  # A package's name is seldom its whole path.
         return place_parts.split("/")[-2] in target_parts.split("/") or target_parts in place_parts
-    return target_parts in place_parts or (bool(place) and target_parts.endswith(place_parts))
+    return target_parts in place_parts or target_parts.endswith(place_parts)
 
 
 def _parts(path: str) -> str:

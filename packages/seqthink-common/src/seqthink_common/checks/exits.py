@@ -128,9 +128,11 @@ def _verdict(call: Call, siblings: Sequence[Call], text: str, code: int | None, 
         return "unknown"
     if verdict != "unknown" or call.is_implied:
         return verdict
-    if BREAKDOWN.search(text) or (_has_failed_part(siblings) and len(siblings) == 2):
+    # A task fails with any check that it holds, as `npm test` does with the linter that it runs first.
+    if BREAKDOWN.search(text) or _has_failed_part([other for other in siblings if other.is_implied]):
         return "failed"
-    if ending == "finished" and call.step.joined_by != "&" and not call.step.log and _silence_is_a_pass(call, text):
+    was_watched = ending == "finished" and call.step.joined_by != "&" and not call.step.log
+    if was_watched and not _has_failed_part(siblings) and _silence_is_a_pass(call, text):
         return "passed"
     return "unknown"
 

@@ -8,6 +8,7 @@ from seqthink_common.text import without_terminal_codes
 
 _READ_CHARACTERS = 200_000
 _LONGEST_LINE = 500
+_MOST_STREAMS = 500
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ def split_streams(text: str) -> list[Stream]:
     lines_by_source: dict[tuple[str, str], list[str]] = {("", ""): []}
     for line in text.split("\n"):
         prefix = LINE_PREFIX.match(line)
-        if prefix is None:
+        if prefix is None or len(lines_by_source) > _MOST_STREAMS:
             lines_by_source["", ""].append(line)
             continue
         task = prefix["task"] or prefix["task2"] or prefix["task3"] or ""

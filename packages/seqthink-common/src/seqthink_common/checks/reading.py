@@ -15,6 +15,7 @@ from seqthink_common.checks.results import Check, Ending
 from seqthink_common.checks.steps import Step, split_steps
 from seqthink_common.checks.tool import Tool
 
+_MOST_STEPS = 200
 _SHOWS_FILES = frozenset({"cat", "tail", "head", "less", "grep", "egrep", "rg", "sed", "awk", "nl", "Get-Content"})
 _RUNS_NO_CHECK = re.compile(
     r"""(?:git(?!\ (?:commit|push)\b)|gh|glab|ls|find|diff|wc|sort|curl|wget|jq|echo|printf|sleep|wait|rm|mv|cp
@@ -42,7 +43,7 @@ def read_checks(
     >>> [(check.kind, check.description) for check in checks]
     [('lint', 'passed'), ('tests', '1 failed, 2 passed')]
     """
-    steps = split_steps(command, folder, root)
+    steps = split_steps(command, folder, root)[-_MOST_STEPS:]
     calls: list[Call] = []
     for step in steps:
         calls.extend(calls_in(step, root))

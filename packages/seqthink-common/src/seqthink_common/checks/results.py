@@ -14,7 +14,7 @@ Verdict = Literal["passed", "failed", "empty", "unknown"]
 Ending = Literal["finished", "running", "interrupted"]
 
 Language = Literal[
-    "python", "javascript", "go", "rust", "java", "csharp", "c", "ruby", "php", "shell", "swift", "elixir"
+    "python", "javascript", "go", "rust", "java", "csharp", "c", "ruby", "php", "shell", "swift", "elixir", "other"
 ]
 """Languages that share their tools share a name: TypeScript is `javascript`, Kotlin is `java`, and C++ is `c`."""
 

@@ -218,7 +218,7 @@ RUNNERS = (
         "c",
         r"ctest",
         summary=r"^\d+% tests passed(?:, (?P<failed>\d+) tests? failed)? out of (?P<total>\d+)$",
-        failure=r"^\s+\d+ - (?P<name>\S+) \((?!Disabled|Skipped)[\w ]+\)",
+        failure=r"^[ \t]+\d+ - (?P<name>\S+) \((?!Disabled|Skipped)[\w ]+\)",
         nothing=r"^No tests were found!!!",
     ),
     Tool(
@@ -294,7 +294,7 @@ RUNNERS = (
         "tests",
         "swift",
         r"swift test",
-        summary=r"^\s+Executed (?P<total>\d+) tests?, with (?:(?P<skipped>\d+) tests? skipped and )?"
+        summary=r"^[ \t]+Executed (?P<total>\d+) tests?, with (?:(?P<skipped>\d+) tests? skipped and )?"
         r"(?P<failed>\d+) failure",
         failure=r"^Test Case '(?P<name>.+)' failed",
     ),

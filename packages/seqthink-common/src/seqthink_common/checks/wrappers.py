@@ -115,7 +115,7 @@ TASK_PASSED = (
     r"^\[(?P<task>[^\]]+)\] Finished in [\d.]+",  # mise
     r"^Done in [\d.]+s\.$",  # yarn
     r"^(?:\[INFO\] )?BUILD SUCCESS|^\*\* (?:BUILD|TEST) SUCCEEDED",
-    r"^> Task (?P<task>\S*:\w*[tT]est)(?: UP-TO-DATE| FROM-CACHE)?$(?=(?s:.*)^BUILD SUCCESSFUL)",
+    r"^> Task (?P<task>\S*:\w*[tT]est)(?: UP-TO-DATE| FROM-CACHE)?$",
     r"^(?P<task>\w[^\n]*?)\.{3,}Passed$",  # pre-commit
     r"^✔️? +(?P<task>[a-z][\w:-]*) \([\d.]+ seconds\)$",  # lefthook
     r"^\[COMPLETED\] (?P<task>[a-z][\w:-]*)",  # lint-staged
