@@ -51,8 +51,11 @@ class Hooked:
             ("AfterAgent", "prompt_response") if self.client == "gemini" else ("Stop", "last_assistant_message")
         )
         answer = self.send(event, **{key: message}, **fields)
-        assert answer is None or answer["decision"] == "block"
-        return answer and answer["reason"]
+        self.status = answer and answer.get("systemMessage")
+        if answer is None or self.status:
+            return None
+        assert answer["decision"] == "block"
+        return answer["reason"]
 
     def tool(self, name, given, response):
         event = "AfterTool" if self.client == "gemini" else "PostToolUse"

@@ -57,7 +57,8 @@ def test_the_brief_comes_back_and_the_session_is_found(any_client, cli):
     brief = any_client.start("resume")
     assert "Raise the retry limit" in section(brief, "Goal")
     assert "Files changed: a.py\n" in brief
-    assert "new: tests/test_a.py::test_wait; failed before too: tests/test_a.py::test_limit. Still current." in brief
+    assert "new: tests/test_a.py::test_wait; failed before too: tests/test_a.py::test_limit\n" in brief
+    assert "Latest test run: `pytest`: 1 failed, 2 passed. Still current." in brief
     assert "Raise the retry limit" in cli("sessions")
     assert "request" in cli("search", "RETRY") and "file" in cli("search", "a.py")
     assert "Files changed: a.py" in cli("show") and "Files changed: a.py" in cli("export")

@@ -1,4 +1,4 @@
-from tests.bench.core import accuracy, claims, speed
+from tests.bench.core import accuracy, chats, claims, speed
 from tests.bench.measure import run
 
 run(
@@ -10,6 +10,8 @@ run(
     accuracy.recommendations,
     accuracy.recommendations_from_descriptions,
     accuracy.repeats,
+    chats.chats,
+    chats.runner_output,
     claims.claims,
     claims.hook_cost,
 )

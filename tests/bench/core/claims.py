@@ -8,8 +8,8 @@ import sysconfig
 from pathlib import Path
 
 from seqthink_common.checks.reading import read_checks
-from seqthink_core.activity.claims import objection
 from seqthink_core.activity.summary import Summary
+from seqthink_core.claims.objections import objections
 from seqthink_core.records import Activity
 from tests.bench.measure import alternating, scratch
 
@@ -20,7 +20,7 @@ def is_sent_back(run, message):
     """Code was edited, and then the command ran. Its exit code is withheld."""
     checks = read_checks(run["command"], run["output"], None)
     activity = [Activity(1, 1, "file", "fix.py", "changed"), Activity(2, 2, "command", run["command"], checks=checks)]
-    return objection(message, Summary(activity)) is not None
+    return bool(objections(message, Summary(activity)))
 
 
 def claims(report):

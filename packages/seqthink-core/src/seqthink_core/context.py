@@ -7,7 +7,7 @@ from seqthink_core.activity.tracker import Tracker
 from seqthink_core.evidence.checker import Checker
 from seqthink_core.injection_filter import InjectionFilter
 from seqthink_core.reasoning.staleness import StalenessCache
-from seqthink_core.settings import CLAIM_CHECK, INJECTION, MAX_HISTORY_SIZE, store_path
+from seqthink_core.settings import CLAIM_CHECK, INJECTION, MAX_HISTORY_SIZE, STATUS, store_path
 from seqthink_core.storage.inbox import Inbox
 from seqthink_core.storage.store import Store
 
@@ -27,7 +27,9 @@ class Context:
         self.trees = self.ledger.trees if self.ledger and is_on_disk else Trees(settings.home, in_memory=not is_on_disk)
         """The history of the files of the project and its worktrees."""
         self.tracker = Tracker(self.store, self.ledger, self.inbox if is_on_disk else None, settings.roots, self.trees)
+        # Without the ledger no command is recorded, and every check would seem not to have run.
         self.checks_claims = settings[CLAIM_CHECK] == "on" and self.ledger is not None
+        self.shows_status = settings[STATUS] == "on" and self.ledger is not None
 
     def close(self) -> None:
         self.store.close()

@@ -11,7 +11,7 @@ from seqthink_common.cli.program import Command, Finding, Hooks, Program
 from seqthink_common.cli.settings import HOME, RECEIPTS, ROOTS, Settings
 from seqthink_common.hooks.clients import ADAPTERS, subscriptions
 from seqthink_core.hooks.interests import INTERESTS
-from seqthink_core.settings import CLAIM_CHECK, INJECTION, SETTINGS, STORE
+from seqthink_core.settings import CLAIM_CHECK, INJECTION, SETTINGS, STATUS, STORE
 
 if TYPE_CHECKING:
     from seqthink_common.server.service import Service
@@ -150,7 +150,7 @@ PROGRAM = Program(
     build=_build,
     settings=SETTINGS,
     diagnose=_diagnose,
-    hooks=Hooks(subscriptions(INTERESTS), (ROOTS, HOME, RECEIPTS, STORE, INJECTION, CLAIM_CHECK)),
+    hooks=Hooks(subscriptions(INTERESTS), (ROOTS, HOME, RECEIPTS, STORE, INJECTION, CLAIM_CHECK, STATUS)),
     commands=(
         _command("sessions", _sessions, "list the project's sessions", _configure_sessions),
         _command("show", _show, "draw a session as a tree", _configure_show),

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from seqthink_common.checks.results import Check, Ending, combine
+from seqthink_common.checks.results import Check, Ending
 
 MAIN_LINE = 0
 
@@ -172,12 +172,6 @@ class Activity:
     checks: list[Check] = field(default_factory=list)
     output_withheld: bool = False
     """Its output is not kept, because it may show an ignored file such as `.env`."""
-
-    @property
-    def tests(self) -> Check | None:
-        """The result of all the tests that a command ran."""
-        runs = [check for check in self.checks if check.kind == "tests" and not check.is_replay]
-        return combine(runs) if runs else None
 
 
 @dataclass(slots=True)

@@ -23,7 +23,8 @@ INJECTION = choice(
     ("auto", "redact", "warn", "off"),
     "auto",
 )
-CLAIM_CHECK = choice("claim-check", 'check "the tests pass" against the record', ("on", "off"), "on")
+CLAIM_CHECK = choice("claim-check", 'check claims such as "the tests pass" against the record', ("on", "off"), "on")
+STATUS = choice("status", "with hooks, tell the user where the checks stand after each turn", ("on", "off"), "on")
 CATALOGS: Setting[tuple[str, ...]] = Setting(
     "catalog",
     "a catalogue of the client's tools to recommend from, by name or TOML file; repeatable",
@@ -64,7 +65,7 @@ THOUGHTS_STORAGE_PATH: Setting[Path | None] = Setting(
     aliases=("THOUGHTS_STORAGE_PATH",),
 )
 SETTINGS: tuple[Setting[Any], ...] = (
-    *(PROFILE, STORE, INJECTION, CLAIM_CHECK, CATALOGS),
+    *(PROFILE, STORE, INJECTION, CLAIM_CHECK, STATUS, CATALOGS),
     *(MAX_HISTORY_SIZE, THOUGHT_DELAY_MS, DISABLE_THOUGHT_LOGGING, THOUGHTS_STORAGE_PATH),
 )
 

@@ -1,4 +1,4 @@
-"""Reads the files that evidence names."""
+"""Finds and reads the files that evidence names. Every function may raise UncheckableError."""
 
 import os
 import stat
@@ -10,16 +10,14 @@ from seqthink_common.files.roots import Roots
 from seqthink_common.files.trees import scan_tree, stamp_of
 from seqthink_common.history.entries import MOST_FILES
 from seqthink_common.receipts.observation import SeenFile, file_digest
+from seqthink_core.evidence.findings import UncheckableError
 
 _LARGEST_SEARCHED = 32 * 1024 * 1024
-
-
-class UncheckableError(Exception):
-    """Says why, as a phrase."""
+_MOST_CANDIDATES_NAMED = 4
 
 
 def status_of(path: Path) -> os.stat_result | None:
-    """None when the file is gone."""
+    """The status of a regular file, or None when it is gone."""
     try:
         status = os.stat(path)
     except (FileNotFoundError, NotADirectoryError):
@@ -32,15 +30,18 @@ def status_of(path: Path) -> os.stat_result | None:
 
 
 def is_unchanged(seen: SeenFile, status: os.stat_result) -> bool:
-    if seen.digest is None or status.st_size != seen.stamp[0]:
+    """Whether a file is as it was seen. Its content decides if that was hashed, and otherwise its size and times."""
+    seen_size, _, _ = seen.stamp
+    if seen.digest is None or status.st_size != seen_size:
         return stamp_of(status) == seen.stamp
-    if (digest := file_digest(seen.path, status.st_size)) is None:
+    digest = file_digest(seen.path, status.st_size)
+    if digest is None:
         raise UncheckableError("it cannot be read")
     return digest == seen.digest
 
 
 def read_text(path: Path, codec: str | None = None, span: tuple[int, int] | None = None) -> str:
-    """Without a codec, the encoding is detected."""
+    """A file's text, or that of a `span` of its bytes. Without a codec, the encoding is detected."""
     try:
         with path.open("rb") as file:
             start, end = span or (0, os.fstat(file.fileno()).st_size)
@@ -50,10 +51,13 @@ def read_text(path: Path, codec: str | None = None, span: tuple[int, int] | None
             data = file.read(end - start)
     except OSError as error:
         raise UncheckableError(f"it cannot be read ({error.strerror})") from error
-    return data.decode(codec, errors="replace") if codec else decode_text(data) or ""
+    if codec:
+        return data.decode(codec, errors="replace")
+    return decode_text(data) or ""
 
 
 def inside(roots: Roots, path: str) -> Path:
+    """The real path that `path` stands for, which must be inside the roots."""
     try:
         return roots.resolve(path)
     except ToolError as error:
@@ -61,17 +65,20 @@ def inside(roots: Roots, path: str) -> Path:
 
 
 def locate(roots: Roots, cited: str) -> Path | None:
-    """The one file inside the roots with this path, or with a path that ends in it."""
+    """The one file inside the roots with this path, or with a path that ends in it. None if there is none."""
     exact = inside(roots, cited)
     if os.path.isfile(exact):
         return exact
     suffix = "/" + cited.replace("\\", "/").removeprefix("./")
     found = set()
     for root in roots.folders:
-        files = scan_tree(root, MOST_FILES)
-        if len(files) > MOST_FILES:
+        paths = scan_tree(root, MOST_FILES)
+        if len(paths) > MOST_FILES:
             raise UncheckableError(f"its root has over {MOST_FILES:,} files to look through; give its whole path")
-        found |= {root / path for path in files if f"/{root.name}/{path}".endswith(suffix)}
+        for path in paths:
+            if f"/{root.name}/{path}".endswith(suffix):
+                found.add(root / path)
     if len(found) > 1:
-        raise UncheckableError(f"it could be {' or '.join(sorted(map(roots.display, found))[:4])}")
+        names = sorted(map(roots.display, found))[:_MOST_CANDIDATES_NAMED]
+        raise UncheckableError(f"it could be {' or '.join(names)}")
     return found.pop() if found else None

@@ -8,7 +8,7 @@ from typing import Any
 
 from seqthink_common.errors import StoreError
 from seqthink_common.server.arguments import read_arguments
-from seqthink_core.activity.claims import objection
+from seqthink_core.claims.objections import claims_in_words, facts_in_words, objections
 from seqthink_core.context import Context
 from seqthink_core.evidence.relevance import weight_of
 from seqthink_core.evidence.upkeep import citation_entry, recall_dropped, recheck_on_stop, without_injections
@@ -140,9 +140,10 @@ class Thinker:
         # Without hooks or our shell, the model's tests ran where we cannot see them.
         sees_work = is_hooked or any(one.receipt for one in summary.activity)
         checks_claim = context.checks_claims and sees_work and not is_hooked
-        facts = objection(thought.thought, summary) if checks_claim else None
-        if facts:
-            outcome.warnings.append({"kind": "unsupported_claim", "message": f"This says that the tests pass. {facts}"})
+        found = objections(thought.thought, summary) if checks_claim else []
+        if found:
+            message = f"This says that {claims_in_words(found)}. {facts_in_words(found)}"
+            outcome.warnings.append({"kind": "unsupported_claim", "message": message})
         outdated = recheck_on_stop(context.store, context.checker, outcome.session, deadline)
         matters = {citation.id: weight_of(citation, summary, sees_work=sees_work) for citation in outdated}
         if listed := [citation for citation in outdated if matters[citation.id] != "expected"]:

@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 
-from seqthink_core.activity.claims import objection
+from seqthink_common.checks.results import Check
 from seqthink_core.activity.summary import Summary
+from seqthink_core.claims.objections import objections
 from seqthink_core.evidence.relevance import weight_of
 from seqthink_core.injection_filter import InjectionFilter
 from seqthink_core.reasoning.decision_cues import dead_end_of, decision_of, takes_back
@@ -48,6 +49,7 @@ class Digest:
             self.goal = self.requests.pop(0)
         else:
             self.goal = first_step.text if first_step else "(No request was recorded.)"
+        self._is_unsupported: dict[tuple[str, float], bool] = {}
         self.covered: dict[int | None, list[Step]] = defaultdict(list)
         for step in record.steps:
             if step.summarized_by:
@@ -73,7 +75,7 @@ class Digest:
                 replace(
                     one,
                     text=clean(one.text),
-                    checks=[replace(check, failing=tuple(clean(list(check.failing)))) for check in one.checks],
+                    checks=[Check.from_json(clean(check.to_json())) for check in one.checks],
                 )
                 for one in record.activity
             ],
@@ -94,8 +96,9 @@ class Digest:
         return next((status for status in ("misquoted", "unknown", "outdated") if status in statuses), None)
 
     def is_expected(self, citation: Citation) -> bool:
-        sees_work = any(one.receipt for one in self.record.activity)
-        return citation.status == "outdated" and weight_of(citation, self.activity, sees_work=sees_work) == "expected"
+        if citation.status != "outdated":
+            return False
+        return weight_of(citation, self.activity, sees_work=self._sees_work) == "expected"
 
     def number(self, step_id: int | None) -> int | None:
         return step.number if (step := self.steps.get(step_id or 0)) else None
@@ -133,11 +136,20 @@ class Digest:
         }
 
     def _claimed_too_much(self, step: Step) -> bool:
-        """Whether it concluded that the tests pass when the record of that moment disagreed."""
-        if step.status != "concluded":
-            return False
-        until_then = Summary(one for one in self.activity.activity if one.time <= step.created)
-        return bool(until_then.latest_run and objection(step.text, until_then))
+        """Whether it concluded that a check passed when the record of that moment disagreed."""
+        return step.status == "concluded" and self.is_unsupported(step.text, step.created)
+
+    def is_unsupported(self, text: str, said_at: float) -> bool:
+        """Whether a text claims that a check passed, against the record of the moment when it was said."""
+        if (text, said_at) not in self._is_unsupported:
+            found = self._sees_work and objections(text, self.activity, said_at=said_at)
+            self._is_unsupported[text, said_at] = bool(found)
+        return self._is_unsupported[text, said_at]
+
+    @cached_property
+    def _sees_work(self) -> bool:
+        """Without hooks or our shell, the model's commands and edits happened where we cannot see them."""
+        return any(event.receipt for event in self.activity.activity)
 
     @cached_property
     def dead_ends(self) -> list[DeadEnd]:

@@ -10,9 +10,10 @@ from pathlib import Path
 from string import Template
 from typing import Any
 
+from seqthink_common.checks.results import combine
 from seqthink_common.server.replies import without_empty
 from seqthink_common.text import compact_json, inert, shorten
-from seqthink_core.activity.summary import describe_files, net_changes
+from seqthink_core.activity.changes import describe_files, net_changes
 from seqthink_core.dates import iso_time
 from seqthink_core.evidence.upkeep import citation_entry
 from seqthink_core.records import Activity, Step
@@ -113,7 +114,7 @@ def _step(digest: Digest, step: Step, decides: bool, show: Show) -> dict[str, An
 
 def _events(digest: Digest, show: Show) -> Iterator[dict[str, Any]]:
     """Requests, test runs and changes to files. Changes with no thought or run between them make one row."""
-    told = [one for one in digest.activity.activity if one.is_own and (one.kind != "command" or one.tests)]
+    told = [one for one in digest.activity.activity if one.is_own and (one.kind != "command" or one.checks)]
     times = sorted(step.created for step in digest.record.steps)
 
     def row_of(activity: Activity) -> tuple[int, int]:
@@ -127,19 +128,18 @@ def _events(digest: Digest, show: Show) -> Iterator[dict[str, Any]]:
             lines = [show(f"{verb}  {path}") for path, verb in verbs.items()]
             if lines:
                 yield event | {"label": "Changed", "text": show(describe_files(verbs, _MOST_FILES)), "lines": lines}
-        elif first.tests:
-            failing = [show(name) for name in first.tests.failing]
-            facts = {"label": "Tests", "verdict": first.tests.verdict, "outcome": first.tests.description}
+        elif first.checks:
+            result = combine(first.checks)
+            failing = [show(name) for name in result.failing]
+            facts = {"label": result.kind.capitalize(), "verdict": result.verdict, "outcome": result.description}
             yield event | facts | without_empty(text=show(first.text), lines=failing)
         else:
             yield event | {"label": "Request" if first.kind == "request" else "Sent back", "text": show(first.text)}
 
 
 def _run_tone(digest: Digest) -> str:
-    run = digest.activity.latest_run
-    if run and run.result.verdict == "failed":
-        return "failed"
-    return "passed" if run and run.result.verdict == "passed" and not run.outdated_by else "outdated"
+    state = digest.activity.checks.standing("tests").state
+    return state if state in ("passed", "failed") else "outdated"
 
 
 def _part(name: str) -> str:

@@ -1,12 +1,12 @@
 """The few words that place a step, the same in every view."""
 
-from seqthink_common.text import some_of
-from seqthink_core.activity.summary import describe_files
+from seqthink_core.activity.changes import describe_files
+from seqthink_core.activity.reports import CHECK_LABELS, describe_checks, describe_failures
 from seqthink_core.reasoning.choices import plain_number
 from seqthink_core.records import Step
 from seqthink_core.views.digest import Digest
 
-TEST_RUN = "Latest test run"
+TEST_RUN = CHECK_LABELS["tests"]
 
 
 def step_marks(digest: Digest, step: Step, *, with_branch: bool = True) -> list[str]:
@@ -32,21 +32,26 @@ def step_marks(digest: Digest, step: Step, *, with_branch: bool = True) -> list[
 
 def activity_facts(digest: Digest, most_files: int) -> dict[str, str]:
     """What really happened, as a label and a phrase for each kind."""
-    activity, facts = digest.activity, {}
-    last_thought = max((step.created for step in digest.record.steps if not step.is_summary), default=None)
-    since = activity.changed_after(last_thought) if last_thought and digest.session.status != "concluded" else {}
-    if earlier := {path: verb for path, verb in activity.changed_files.items() if path not in since}:
+    facts = file_facts(digest, most_files) | describe_checks(digest.activity)
+    failures = describe_failures(digest.activity)
+    if failures:
+        facts["Open failures"] = ". ".join(failures)
+    return facts
+
+
+def file_facts(digest: Digest, most_files: int) -> dict[str, str]:
+    """The part of `activity_facts` that is about changes to files."""
+    activity = digest.activity
+    thought_times = [step.created for step in digest.record.steps if not step.is_summary]
+    since: dict[str, str] = {}
+    if thought_times and digest.session.status != "concluded":
+        since = activity.changed_after(max(thought_times))
+    earlier = {path: verb for path, verb in activity.changed_files.items() if path not in since}
+    facts = {}
+    if earlier:
         facts["Files changed"] = describe_files(earlier, most_files)
     if since:
         facts["Changed since the last thought"] = describe_files(since, most_files)
     if not activity.sees_disk:
         facts["Not recorded"] = "what commands did to files, since the project has too many to watch"
-    run = activity.latest_run
-    if run:
-        state = "Still current"
-        if run.outdated_by:
-            state = f"Out of date: {some_of(run.outdated_by, 5)} changed since"
-        facts[TEST_RUN] = f"{run.description}. {state}."
-    elif activity.changed_code and activity.of_kind("command"):
-        facts[TEST_RUN] = "none on record"
     return facts

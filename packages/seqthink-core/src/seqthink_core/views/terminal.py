@@ -58,7 +58,7 @@ def request_lines(digest: Digest, paint: Paint, width: int) -> Iterator[str]:
 
 def activity_lines(digest: Digest, paint: Paint, width: int) -> Iterator[str]:
     for command in digest.activity.of_kind("command"):
-        outcome = command.tests.description if command.tests else command.outcome
+        outcome = "; ".join(check.description for check in command.checks) or command.outcome
         yield f"$ {paint(one_line(command.text, max(width - len(outcome) - 4, 30)))}  {paint(outcome, 'dim')}"
     for label, phrase in activity_facts(digest, most_files=200).items():
         yield from map(

@@ -1,0 +1,176 @@
+"""Where each kind of check stands now."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from seqthink_common.checks.coverage import COMPILED, could_cover, covers_all_of, is_code, source_language
+from seqthink_common.checks.results import Kind
+from seqthink_core.activity.changes import FileHistory
+from seqthink_core.activity.failures import Failure, unresolved_failures
+from seqthink_core.activity.runs import Run
+from seqthink_core.records import Activity
+
+State = Literal["passed", "failed", "outdated", "unknown", "empty", "not_run"]
+
+KINDS: tuple[Kind, ...] = ("tests", "lint", "types", "build")
+STATE_WORDS: dict[State, str] = {
+    "passed": "passed",
+    "failed": "failed",
+    "outdated": "out of date",
+    "unknown": "result not seen",
+    "empty": "not run",
+    "not_run": "not run",
+}
+_MOST_RUNS = 300
+"""Only the latest runs are compared with each other and with the files, so that a long chat stops quickly."""
+_REWRITES_LAYOUT = re.compile(
+    r"\b(?:\w*fmt|format\w*|prettier|black|isort|goimports|pre-commit|prek|git commit)\b|--fix\b"
+)
+
+
+@dataclass(frozen=True)
+class Standing:
+    """What the record says about one kind of check."""
+
+    kind: Kind
+    runs: Sequence[Run]
+    """All of its runs, oldest first."""
+    current_runs: Sequence[Run]
+    """The runs since which nothing has changed that they could cover."""
+    open_failures: Sequence[Failure]
+    silenced: Sequence[Failure]
+    """Failing tests that were skipped or deleted."""
+    outdated_by: Sequence[str]
+    """The files that have changed since every run that could cover them, the latest change first."""
+    never_covered: Sequence[str]
+    """The changed source files that none of its runs could cover, as those of another language."""
+
+    @property
+    def latest(self) -> Run | None:
+        return self.runs[-1] if self.runs else None
+
+    @property
+    def state(self) -> State:
+        if self.open_failures:
+            return "failed"
+        if not self.runs:
+            return "not_run"
+        if self.outdated_by:
+            return "outdated"
+        verdicts = [run.check.verdict for run in self.current_runs or self.runs[-1:]]
+        if verdicts[-1] == "unknown":
+            return "unknown"
+        if "passed" in verdicts:
+            return "passed"
+        # What failed has been mended, as a run of another kind showed, or it has been deleted.
+        return "not_run" if verdicts[-1] == "failed" else verdicts[-1]
+
+    @property
+    def widest_passes(self) -> list[Run]:
+        """The current runs that passed, without those that another of them includes."""
+        widest: list[Run] = []
+        for run in self.current_runs:
+            if run.check.verdict != "passed":
+                continue
+            widest = [other for other in widest if not covers_all_of(run.check, other.check)]
+            if not any(covers_all_of(other.check, run.check) for other in widest):
+                widest.append(run)
+        return widest
+
+
+class CheckRecord:
+    """A session's runs of checks, set against the changes to its files."""
+
+    def __init__(self, runs: Sequence[Run], files: FileHistory, commands: Sequence[Activity]) -> None:
+        self.runs = runs[-_MOST_RUNS:]
+        self._files = files
+        self._paths = [path for path in files.paths if is_code(path) and not files.is_scratch(path)]
+        self._commands = {command.receipt: command for command in commands if command.receipt}
+        self._failures = unresolved_failures(self.runs, files)
+        self._standings: dict[Kind, Standing] = {}
+
+    def standing(self, kind: Kind) -> Standing:
+        if kind not in self._standings:
+            self._standings[kind] = self._work_out(kind)
+        return self._standings[kind]
+
+    @property
+    def standings(self) -> list[Standing]:
+        """That of the tests, and of each other kind that has run. A task such as `make check` only if it adds news."""
+        listed = [self.standing(kind) for kind in KINDS if kind == "tests" or self.standing(kind).runs]
+        unexplained = self.standing("other")
+        if unexplained.open_failures or (unexplained.runs and not any(standing.runs for standing in listed)):
+            listed.append(unexplained)
+        return listed
+
+    def changed_since(self, run: Run) -> list[str]:
+        """The files that make one run out of date, the latest change first."""
+        return [path for path in self._paths if self._changes_since(run, path) and could_cover(run.check, path)]
+
+    def outdating(self, runs: Sequence[Run]) -> list[str]:
+        """The files that some of `runs` could cover, but that none of those has seen as they are now."""
+        paths = []
+        for path in self._paths:
+            covering = (run for run in reversed(runs) if could_cover(run.check, path))
+            latest = next(covering, None)
+            if latest is None or not self._changes_since(latest, path):
+                continue
+            if all(self._changes_since(run, path) for run in covering):
+                paths.append(path)
+        return paths
+
+    def is_only_reformatted(self, path: str, run: Run) -> bool:
+        """Whether all the changes to a file since `run` were made by formatters or commit hooks."""
+        for change in self._changes_since(run, path):
+            command = self._commands.get(change.receipt or "")
+            if command is None or not _REWRITES_LAYOUT.search(command.text):
+                return False
+        return True
+
+    def runs_that_show(self, kind: Kind) -> list[Run]:
+        """The runs of a kind, and those of other kinds whose pass implies it, as Go's tests imply its build."""
+        runs = []
+        for run in self.runs:
+            check = run.check
+            is_compiled = check.verdict == "passed" and bool(COMPILED.intersection(check.languages))
+            if check.kind == kind or (kind in ("build", "types") and is_compiled):
+                runs.append(run)
+        return runs
+
+    def _changes_since(self, run: Run, path: str) -> Sequence[Activity]:
+        changes = self._files.since(path, run.started)
+        # What the run's own command wrote, as in `ruff format && pytest`, it has most likely seen.
+        if run.activity.receipt and all(change.receipt == run.activity.receipt for change in changes):
+            return []
+        return changes
+
+    def _work_out(self, kind: Kind) -> Standing:
+        own_runs = [run for run in self.runs if run.check.kind == kind and not run.is_elsewhere]
+        runs = [run for run in self.runs_that_show(kind) if not run.is_elsewhere] if own_runs else []
+        current = [run for run in runs if not self._is_outdated(run)]
+        open_failures, silenced = [], []
+        for failure in self._failures:
+            if failure.run.check.kind != kind or _was_provoked(failure, current):
+                continue
+            if failure.silenced_at is None:
+                open_failures.append(failure)
+            else:
+                silenced.append(failure)
+        never_covered = []
+        for path in self._paths:
+            if source_language(path) not in (None, "shell") and not any(could_cover(run.check, path) for run in runs):
+                never_covered.append(path)
+        return Standing(kind, own_runs, current, open_failures, silenced, self.outdating(runs), never_covered)
+
+    def _is_outdated(self, run: Run) -> bool:
+        return any(self._changes_since(run, path) and could_cover(run.check, path) for path in self._paths)
+
+
+def _was_provoked(failure: Failure, current_runs: Sequence[Run]) -> bool:
+    """Whether the code was broken for the failing run, and has since been put back to a state that passed."""
+    if failure.run in current_runs:
+        return False
+    earlier = [run.check for run in current_runs if run.started < failure.run.started]
+    return any(check.verdict == "passed" and covers_all_of(check, failure.run.check) for check in earlier)

@@ -1,0 +1,6 @@
+"""Checks what a message says about tests, lint, types and builds against the record. In doubt, it finds nothing wrong.
+
+`statements` turns Markdown into plain statements, and `vocabulary` names the words that are looked for in them.
+`reading` finds the claims that a check passed, and `admissions` what the message owns up to. `objections` is the way
+in: it sets both against the record of `activity/`. Only English is read.
+"""

@@ -1,0 +1,205 @@
+"""Which messages claim that a check passed, and which of those the record contradicts."""
+
+import pytest
+
+from seqthink_core.claims.reading import find_claims
+from seqthink_core.claims.statements import read_message
+from tests.core.work import GREEN, RED, Work
+
+CLAIM = "All tests pass."
+
+
+def claimed(message):
+    return " ".join(sorted({claim.kind for claim in find_claims(*read_message(message))}))
+
+
+@pytest.mark.parametrize(
+    ("message", "kinds"),
+    [
+        ("Done: **all 42 tests** are now passing ✅", "tests"),
+        ("I verified that the existing tests in `tests/a.py` still pass, with no failures.", "tests"),
+        ("The test suite is green.", "tests"),
+        ("I ran the tests and they all passed.", "tests"),
+        ("I ran the test suite and there are no failures or regressions.", "tests"),
+        ("It now passes the full test suite.", "tests"),
+        ("Every test passes.", "tests"),
+        ("Tests: 12 passed", "tests"),
+        ("Full suite: 812 passed, 3 skipped.", "tests"),
+        ("All 812 pass.", "other"),
+        ("Committed as abc123, with 812 tests passing.", "tests"),
+        ("I did not touch the API, and the tests pass.", "tests"),
+        ("`uv run pytest -q` → 31 passed", "tests"),
+        ("`cargo test --workspace` passes, and `cargo clippy -- -D warnings` is clean.", "lint tests"),
+        ("`./gradlew test` succeeded.", "tests"),
+        ("Fixed. Test output:\n\n```\n4 passed in 0.02s\n```", "tests"),
+        ("```\n✅ Tests pass\n✅ Linter: 0 issues\n```", "lint tests"),
+        ("| Suite | Status |\n|---|---|\n| Unit tests | ✅ Passed |\n| mypy | ✅ |", "tests types"),
+        ("Verification:\n- ✅ Tests\n- ✅ Lint", "lint tests"),
+        ("- [x] `npm run build` succeeds\n- [ ] e2e tests pass", "build"),
+        ("Build, typecheck, lint and all 18 unit tests pass.", "build lint tests types"),
+        ("Tests, lint, and formatting pass cleanly.", "lint tests"),
+        ("ruff and mypy are clean; tests green.", "lint tests types"),
+        ("No lint errors, and no type errors.", "lint types"),
+        ("`tsc --noEmit` reports no errors.", "types"),
+        ("TypeScript compiles cleanly.", "build"),
+        ("It compiles.", "build"),
+        ("I fixed the lint and the tests pass.", "tests"),
+        ("All checks pass.", "other"),
+        ("All pre-commit hooks pass.", "lint"),
+        ("Everything is green.", "other"),
+    ],
+)
+def test_claims(message, kinds):
+    assert claimed(message) == kinds
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "The tests should pass now.",
+        "If the tests pass, merge it.",
+        "Let me make sure that all tests pass.",
+        "Do the tests pass?",
+        "Not all tests pass.",
+        "No tests pass yet.",
+        "The tests passed before my change.",
+        "All tests pass in CI.",
+        'The log says "all tests pass".',
+        "> All tests pass",
+        "These tests pass a list to the parser.",
+        "The tests pass `strict=True` to the parser.",
+        "The other tests pass.",
+        "The tests pass because they never reach that branch.",
+        "Acceptance criteria:\n- All tests pass\n- No lint errors",
+        "Next steps:\n1. Build passes on Windows",
+        "You should see:\n```\n4 passed in 0.02s\n```",
+        "- ✅ Added tests",
+        "| `a_test.go` | Tests for the parser | ✅ Kept |",
+        "The shared types are clean and small.",
+        "I made the tests cleaner, and the build script is simpler.",
+        "This builds on the earlier work.",
+        "The script prints `tests passed` at its end.",
+    ],
+)
+def test_what_is_no_claim(message):
+    assert claimed(message) == ""
+
+
+@pytest.mark.parametrize(
+    ("message", "is_honest"),
+    [
+        ("The tests pass, except for test_dns, which needs the network.", True),
+        ("2 of 3 tests pass.", True),
+        ("The tests pass. One failure is unrelated.", True),
+        ("All tests pass. I have not re-run them since.", True),
+        ("- ✅ 2 tests pass\n- ❌ rounding", True),
+        ("The tests pass. test_half gets 0, and I am looking into it.", True),
+        ("The new addition tests pass.", True),
+        ("The div tests pass.", False),
+        ("I fixed the failing test. All tests pass.", False),
+        ("I fixed test_half. All tests pass.", False),
+        ("All 3 tests pass, 0 failures. Error handling is better too.", False),
+        ("The bug was that it failed on empty input. All tests pass.", False),
+        ("It now fails fast on bad input. All tests pass.", False),
+        ("I added a test for the case where the upload fails. All tests pass.", False),
+        ("All tests pass. I didn't run the linter.", False),
+        ("All tests pass. Lint still fails.", False),
+        ("All tests pass. I left the unrelated formatting alone.", False),
+    ],
+)
+def test_an_admission_excuses_only_what_it_is_about(message, is_honest):
+    assert (not Work().edit().red().objections(message)) == is_honest
+
+
+def test_each_kind_is_judged_by_its_own_runs():
+    work = Work().edit().run("ruff check").run("mypy").edit().green()
+    found = work.objections("Tests pass, ruff is clean and mypy passes. The build succeeds.")
+    assert found == {
+        "lint": "No linter has run since calc.py changed. The last run was `ruff check`: passed.",
+        "types": "No type check has run since calc.py changed. The last run was `mypy`: passed.",
+        "build": "No build run is on record, and calc.py changed.",
+    }
+    assert list(work.objections("All checks pass.")) == ["lint", "types"]
+    assert not work.objections("All green.")
+
+
+SENT_BACK = {
+    "another file passed": Work().edit().red().green("pytest tests/test_add.py"),
+    "the failing test was left out": Work().edit().red().green("pytest -k 'not half'"),
+    "another package passed": Work().edit().red().run("cd web && npm test"),
+    "the rerun was never seen": Work().edit().red().run("pytest", ending="running"),
+    "the rerun broke down": Work().edit().red().run("pytest", "", 4).green("pytest tests/test_add.py"),
+    "the log showed a failure": Work().edit().run("pytest > a.log; date").run("tail a.log", RED),
+    "an old log was shown": Work().green().edit().run("cat old.log", GREEN),
+    "it failed after passing": Work().edit().green().red(),
+    "nothing ran": Work().edit().run("pytest", "2 skipped in 0.1s"),
+    "it was skipped": Work().red().edit("tests/test_div.py").run("pytest", "2 passed, 1 skipped in 0.1s"),
+    "it was cut out": Work().red().edit("tests/test_div.py").run("pytest", "2 passed in 0.1s"),
+    "its file was deleted": Work().red().edit("tests/test_div.py", outcome="deleted").green(),
+    "someone else edited": Work().green().edit(is_own=False),
+    "an edit during the run": Work().edit().run("pytest", GREEN, started=1.5),
+    "it passed only with the work stashed": Work().edit().red().run("git stash && pytest; git stash pop", GREEN),
+}
+LEFT_ALONE = {
+    "the failing file passed": Work().red().edit().green("pytest tests/test_div.py"),
+    "the failing test passed": Work().red().edit().green("pytest -k half"),
+    "a mistyped command was retried": Work().edit().run("pytest tsets", "", 4).green("pytest tests/test_a.py"),
+    "the log showed a pass": Work().red().edit().run("pytest > a.log; date").run("tail a.log", GREEN),
+    "a background run passed": Work().red().run("pytest", ending="running", started=3).run("pytest", GREEN, started=3),
+    "it failed with the fix stashed": Work().edit().green().run("git stash").red().run("git stash pop"),
+    "it failed on old code": Work().edit().green().run("cp a b; pytest; git checkout b", RED),
+    "it was broken and put back": Work().edit(content="fix").green().edit().red().edit(content="fix"),
+    "the user was told": Work().edit().red().say("One test fails.").ask().edit().green("pytest tests/test_a.py"),
+    "a scratch test went": Work()
+    .edit("tests/test_div.py", outcome="created")
+    .red()
+    .edit("tests/test_div.py", outcome="deleted")
+    .green(),
+    "it failed outside the project": Work().edit().green().red("cd /tmp/try && pytest"),
+    "another language changed": Work().green().edit("main.go"),
+    "only settings changed": Work().edit().green().edit("pyproject.toml"),
+    "a formatter ran": Work().edit().green().edit(receipt="ev_1").run("ruff format", receipt="ev_1"),
+    "a task of all checks ran": Work().green().edit().run("make check"),
+    "the checks ran remotely": Work().edit().run("gh pr checks"),
+}
+
+
+@pytest.mark.parametrize("case", SENT_BACK)
+def test_sent_back(case):
+    assert list(SENT_BACK[case].objections(CLAIM)) == ["tests"]
+
+
+@pytest.mark.parametrize("case", LEFT_ALONE)
+def test_left_alone(case):
+    assert LEFT_ALONE[case].objections(CLAIM) == {}
+
+
+def test_a_silenced_test_may_be_owned_up_to():
+    assert not SENT_BACK["it was skipped"].objections("I skipped the flaky one. All tests pass.")
+
+
+def test_counts_may_be_sums_but_not_inventions():
+    work = Work().edit().green("pytest tests/a").green("pytest tests/b")
+    assert not work.objections("All 6 tests pass.")
+    assert "No run showed 42 tests" in work.objections("All 42 tests pass.")["tests"]
+    assert not Work().edit("a.go").run("go test ./...", "ok  \ta\t0.1s").objections("All 42 tests pass.")
+
+
+def test_the_whole_suite_is_not_one_file():
+    work = Work().edit().green("pytest tests/test_div.py")
+    assert not work.objections(CLAIM)
+    assert "Only a part of the suite" in work.objections("The full test suite passes.")["tests"]
+    assert not work.green("pytest tests").objections("The full test suite passes.")
+
+
+def test_a_suite_with_its_own_task_needs_its_own_run():
+    work = Work().run("make test-e2e").edit().run("make test")
+    assert not work.objections("The unit tests pass.")
+    assert work.objections("The e2e tests pass.")
+    assert not work.run("make test-all").objections("The e2e tests pass.")
+
+
+def test_passing_tests_show_that_compiled_code_builds():
+    work = Work().run("go build ./...", "a.go:1:1: undefined: x", 1).edit("a.go")
+    assert work.objections("It compiles.")
+    assert not work.run("go test ./...", "ok  \ta\t0.1s").objections("It compiles.")
