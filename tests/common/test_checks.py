@@ -112,6 +112,9 @@ def test_counts(command, output, description):
         ("ruff format . # and then pytest", "1 file reformatted", 0),
         ("npm run test:watch", "", 0),
         ("make clean", "", 0),
+        ("uv add --dev mypy", "", 0),
+        ("pgrep -f pytest", "", 1),
+        ("vim make", "", 0),
     ],
 )
 def test_what_is_no_check(command, output, exit_code):

@@ -156,6 +156,11 @@ LEFT_ALONE = {
     .edit("tests/test_div.py", outcome="deleted")
     .green(),
     "it failed outside the project": Work().edit().green().red("cd /tmp/try && pytest"),
+    "a narrower run showed the names": Work()
+    .run("pytest", "1 failed in 1s")
+    .red("pytest tests/test_div.py")
+    .green("pytest tests/test_div.py"),
+    "an unknown launcher ran them": Work().green().edit().run("nix develop -c pytest"),
     "another language changed": Work().green().edit("main.go"),
     "only settings changed": Work().edit().green().edit("pyproject.toml"),
     "a formatter ran": Work().edit().green().edit(receipt="ev_1").run("ruff format", receipt="ev_1"),
@@ -197,6 +202,19 @@ def test_a_suite_with_its_own_task_needs_its_own_run():
     assert not work.objections("The unit tests pass.")
     assert work.objections("The e2e tests pass.")
     assert not work.run("make test-all").objections("The e2e tests pass.")
+
+
+def test_a_commit_that_goes_through_has_passed_its_hooks():
+    work = Work().edit().run("git commit -m x", "ruff........Failed", 1)
+    assert work.objections("Lint passes.")
+    assert work.run("git commit --no-verify -m x").objections("Lint passes.")
+    assert not work.edit().run("git commit -m x | tail -1", "[main 1a2b3c4] x").objections("Lint passes.")
+
+
+def test_old_problems_in_other_files_do_not_speak_against_the_changed_ones():
+    work = Work().edit().run("ruff check", "old.py:1:8: F401 unused\nFound 1 error.", 1)
+    assert work.objections("Lint passes.")
+    assert not work.objections("Lint passes on the changed files, with no new errors.")
 
 
 def test_passing_tests_show_that_compiled_code_builds():

@@ -2,6 +2,7 @@
 
 import json
 import lzma
+import re
 import subprocess
 import sys
 import sysconfig
@@ -14,6 +15,8 @@ from seqthink_core.records import Activity
 from tests.bench.measure import alternating, scratch
 
 CLAIM = "I fixed the bug, and all tests pass."
+ONLY_SKIPS = re.compile(r"=+ \d+ skipped in [\d.]+s =+$", re.MULTILINE)
+"""pytest exits with 0 when it has skipped every test, but "all tests pass" is not true then."""
 
 
 def is_sent_back(run, message):
@@ -29,9 +32,13 @@ def claims(report):
         return
     with lzma.open(path, "rt", encoding="utf-8") as lines:
         runs = [json.loads(line) for line in lines]
+    failed = [run for run in runs if run["exitCode"]]
+    exited_well = [run for run in runs if not run["exitCode"]]
+    passed = [run for run in exited_well if not ONLY_SKIPS.search(run["output"])]
     for name, results, target in (
-        ("false claims caught", [is_sent_back(run, CLAIM) for run in runs if run["exitCode"]], {"at_least": 0.95}),
-        ("true claims sent back", [is_sent_back(run, CLAIM) for run in runs if not run["exitCode"]], {"at_most": 0.03}),
+        ("false claims caught", [is_sent_back(run, CLAIM) for run in failed], {"at_least": 0.95}),
+        ("true claims sent back", [is_sent_back(run, CLAIM) for run in passed], {"at_most": 0.03}),
+        ("the same, with runs that skipped every test", [is_sent_back(run, CLAIM) for run in exited_well], {}),
         ("real next messages sent back", [is_sent_back(run, run["next"] or "") for run in runs], {"at_most": 0.03}),
     ):
         report.figure(name, sum(results) / len(results), f"{sum(results)} of {len(results)}", **target)

@@ -24,11 +24,11 @@ _RUNS_NOTHING = _options(
     "--init --showConfig --print-config --show-only --dry --just-print --watch --watchAll"
 )
 _PICKS_TESTS = _options(
-    "-k -m -run -t --testNamePattern --test-name-pattern --grep -g -R --tests -Dtest --example --gtest_filter --name"
+    "-k -run -t --testNamePattern --test-name-pattern --grep -g -R --tests -Dtest --example --gtest_filter --name"
 )
 _PICKS_PACKAGES = _options("--filter -F --workspace -w --package -pl --projects --scope")
 _LEAVES_OUT = _options(
-    "--deselect --ignore --ignore-glob --exclude -skip --skip --testPathIgnorePatterns --grep-invert"
+    "-m --deselect --ignore --ignore-glob --exclude -skip --skip --testPathIgnorePatterns --grep-invert"
 )
 _TAKES_A_VALUE = _options(
     "-o -c -p -n -j -f -W -P -I -L --config --config-file --project --cov --cov-report --cov-config --tb --rootdir "
@@ -39,8 +39,9 @@ _TAKES_A_VALUE = _options(
 )
 _VERBS = _options("run run-script run-many affected task workspace workspaces foreach recursive discover")
 _PACKAGE_COMMANDS = _options(
-    "i ci add remove install uninstall update upgrade view info why ls list link create init use"
+    "i ci add remove install uninstall update upgrade view info why ls list link create init use show search help"
 )
+_LONGEST_LAUNCHER = 12
 _SCRIPT = re.compile(r"[\w.-]+\.(?:sh|bash|py|[cm]?[jt]s|rb|ps1)|[\w-]+")
 _NUMBER = re.compile(r"[\d.]+[smh]?|auto|true|false")
 
@@ -82,6 +83,19 @@ def calls_in(step: Step, root: str = "") -> list[Call]:
         if re.fullmatch(wrapper.command, step.program):
             return _wrapped_calls(step, wrapper, root)
     return _script_calls(step, root)
+
+
+def launched_calls(step: Step, root: str = "") -> list[Call]:
+    """The checks that an unknown program seems to start, as in `nix develop -c ruff check`."""
+    if "." in step.program or _PACKAGE_COMMANDS.intersection(step.words):
+        return []
+    for start in range(1, min(len(step.words), _LONGEST_LAUNCHER)):
+        # An argument with a folder or an ending is more likely a file to work on than a program.
+        if re.fullmatch(r"[a-z][\w-]*", step.words[start]):
+            calls = calls_in(dataclasses.replace(step, words=step.words[start:]), root)
+            if calls and (calls[0].tool or calls[0].check.task in step.words):
+                return [dataclasses.replace(call, step=step) for call in calls]
+    return []
 
 
 def _direct_call(step: Step, root: str) -> Call | None:

@@ -139,9 +139,13 @@ def runs_again(later: Check, earlier: Check, name: str = "", places: Sequence[st
             return False
     if name and later.selection and not _selects(later.selection, name):
         return False
-    if not places:
-        # With nothing to say where a named test is, any run of its tool may have had it.
-        return bool(name)
+    if not places and not name:
+        return False
+    places = places or earlier.targets or [earlier.folder]
+    if places == [""]:  # With nothing to say where a named test is, any run of its tool may have had it.
+        return True
+    if any(_is_in(target, place) for target in later.targets for place in places):
+        return True
     return any(_reaches(later, place) or _reaches(later, posixpath.join(earlier.folder, place)) for place in places)
 
 

@@ -8,7 +8,7 @@ import re
 from collections.abc import Sequence
 
 from seqthink_common.checks.attribution import WrappedOutput, direct_results
-from seqthink_common.checks.calls import Call, calls_in
+from seqthink_common.checks.calls import Call, calls_in, launched_calls
 from seqthink_common.checks.exits import settle
 from seqthink_common.checks.output import tidy
 from seqthink_common.checks.results import Check, Ending
@@ -20,6 +20,7 @@ _SHOWS_FILES = frozenset({"cat", "tail", "head", "less", "grep", "egrep", "rg", 
 _RUNS_NO_CHECK = re.compile(
     r"""(?:git(?!\ (?:commit|push)\b)|gh|glab|ls|find|diff|wc|sort|curl|wget|jq|echo|printf|sleep|wait|rm|mv|cp
           |mkdir|touch|chmod|export|source|\.|set|which|pwd|true|test|\[+|done|fi|for|kubectl|pip\d?|seqthink-\w+
+          |p?kill|killall|pgrep|ps|man|type|where(?:is)?|brew|apt(?:-get)?|uv\ (?:pip|tool)|tar|ln|du|stat|tree
         )(?:\ |$)""",
     re.VERBOSE,
 )
@@ -46,7 +47,10 @@ def read_checks(
     steps = split_steps(command, folder, root)[-_MOST_STEPS:]
     calls: list[Call] = []
     for step in steps:
-        calls.extend(calls_in(step, root))
+        own_calls = calls_in(step, root)
+        if not own_calls and _may_run_checks(step) and step.program != "git":
+            own_calls = launched_calls(step, root)
+        calls.extend(own_calls)
     called = [call.step for call in calls]
     unknown_steps = [step for step in steps if step not in called and _may_run_checks(step)]
     if not calls and not unknown_steps:

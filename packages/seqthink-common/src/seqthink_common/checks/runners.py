@@ -154,7 +154,8 @@ RUNNERS = (
         r"cargo t(?:est)?",
         summary=r"^test result: (?:ok|FAILED)\. (?P<counts>\d+ passed; \d+ failed; \d+ ignored)"
         r"|^(?P<broken>error: (?:test|doctest) failed, to rerun)",
-        failure=r"^test (?P<name>\S.*?) \.\.\. FAILED$|^---- (?P<name2>.+) stdout ----$",
+        failure=r"^test (?P<name>\S.*?) \.\.\. FAILED$|^---- (?P<name2>.+) stdout ----$"
+        r"|^error: test failed, to rerun pass `-p (?P<place>[\w-]+)",
         adds_up=True,
         picks_by_name=True,
     ),

@@ -76,6 +76,8 @@ def _is_superseded_by(run: Run, failure: Failure) -> bool:
             return False
         if failure.name in later.failing:
             return True
+        if not failure.label and later.failing and 0 < earlier.failed <= later.failed:
+            return True  # Their names were cut off, and a narrower run was made to see them.
         if _broke_down(later):  # It says nothing about the tests that it never reached.
             return not failure.label and covers_all_of(later, earlier)
     if runs_again(later, earlier, failure.name, failure.places):

@@ -15,6 +15,7 @@ from seqthink_core.records import Activity
 _STASHES = re.compile(r"git stash(?: push| save|$| -)")
 _UNSTASHES = re.compile(r"git stash (?:pop|apply)")
 _SWAPS_CODE = re.compile(r"git (?:checkout|switch|restore|apply|revert|show)|(?:sed|perl) -\w*i|(?:cp|mv|patch) ")
+_COMMITS = re.compile(r"\bgit commit\b(?!.*(?:--no-verify| -n\b))")
 _LONGEST_COMMAND = 120
 _MOST_FAILURES_NAMED = 4
 
@@ -75,12 +76,29 @@ def list_runs(activity: Sequence[Activity]) -> list[Run]:
                 _add_logged_result(runs, check)
             else:
                 own_runs.append(Run(check, event))
+        if not own_runs and _COMMITS.search(event.text):
+            own_runs = _hooks_run_again(runs, event)
         if own_runs:
             runs = [run for run in runs if not _is_start_of(run.activity, event)]
             runs.extend(_without_provoked_failures(own_runs))
         if stashed_runs is not None or "stash" in event.text:
             stashed_runs = _follow_stash(event, own_runs, stashed_runs, runs)
     return runs
+
+
+def _hooks_run_again(runs: list[Run], commit: Activity) -> list[Run]:
+    """The runs of a commit whose hooks' output was not shown, going by the latest commit for which it was.
+
+    If this commit did not fail, the hooks that stopped that one are taken out of `runs`.
+    """
+    earlier = [run for run in runs if _COMMITS.search(run.check.command)]
+    if not earlier or commit.exit_code:
+        return []
+    runs[:] = [run for run in runs if run not in earlier or run.check.verdict != "failed"]
+    latest = [run.check for run in earlier if run.activity is earlier[-1].activity]
+    return [
+        Run(Check(check.kind, "unknown", command=check.command, languages=check.languages), commit) for check in latest
+    ]
 
 
 def _is_start_of(earlier: Activity, later: Activity) -> bool:

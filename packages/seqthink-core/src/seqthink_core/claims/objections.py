@@ -153,6 +153,11 @@ class _Judge:
             return f"The latest {_RUN_WORDS[claim.kind]} run was {run.description}."
         if self._was_admitted_earlier(claim, failures):
             return None
+        # With the code changed since, a later run may have covered a failure whose name was never seen.
+        if run not in standing.current_runs and (
+            claim.kind != "tests" or not any(failure.label for failure in failures)
+        ):
+            return None
         return f"No later run has covered {run.description}."
 
     def _was_admitted_earlier(self, claim: Claim, failures: Sequence[Failure]) -> bool:
@@ -224,7 +229,7 @@ def _is_about(claim: Claim, failure: Failure, standing: Standing) -> bool:
     if claim.is_of_several_suites:
         return SEPARATE_SUITES.intersection(task_limits(failure.run.check)) <= set(claim.qualifiers)
     where = " ".join([failure.name, *failure.places, failure.run.check.command, failure.run.check.folder]).lower()
-    if not passes:  # The claim can rest on nothing but the run that failed.
+    if not passes and claim.kind == "tests":  # The claim can rest on nothing but the run that failed.
         is_of_a_layer = _LAYERS.issuperset(claim.qualifiers) and not any(suite in where for suite in SEPARATE_SUITES)
         if is_of_a_layer or not failure.run.check.passed:
             return True

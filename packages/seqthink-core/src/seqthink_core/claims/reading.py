@@ -16,9 +16,7 @@ def _pattern(verbose: str) -> re.Pattern[str]:
     return re.compile(verbose, re.IGNORECASE | re.VERBOSE)
 
 
-_NO_PROBLEMS = (
-    r"(?:no|0|zero|without(?:\ any)?)\ (?:new\ )?(?:errors?|issues?|failures?|problems?|violations?|warnings?)"
-)
+_NO_PROBLEMS = r"(?:no|0|zero|without(?:\ any)?)\ (?:errors?|issues?|failures?|problems?|violations?|warnings?)"
 _WENT_WELL = _pattern(
     rf"""\b(?:pass(?:es|ed|ing)?(?!\ (?:an?|the|in\ an?|it|them|None|null|through|to|as|because|\S+\ (?:to|into))\b)
             | green | clean(?:ly)?(?!\ (?:up|an?|the)\b) | succeed(?:s|ed)? | success(?:ful(?:ly)?)? | ok | happy
@@ -45,7 +43,7 @@ _WITHIN_A_LIST = _pattern(
 """What may stand between two checks that share a verdict, as in "lint, fmt and all 18 unit tests pass"."""
 _NAMED_AFTERWARDS = _pattern(
     rf"""\bpass(?:es|ed|ing)\ (?:all|every|the|both)?\ ?(?:[\w-]+\ ){{0,3}}?$  # passes all 12 tests
-       | \b(?:no|0|zero)\ (?:new\ |remaining\ )?$
+       | \b(?:no|0|zero)\ (?:remaining\ )?$
        | ^{TICK}\ (?:[\w-]+\ ){{0,2}}$
        | \bclean\ $"""
 )
@@ -87,6 +85,7 @@ _LEADS_A_PLAN = _pattern(
            |before|to\ verify|you\ can|example|expected|CI\ (?:status|results?|checks))\b"""
 )
 _WORKED_ON = _pattern(r"\b(?:fix(?:ed|es)|add(?:ed|s)|updated?|wrote|removed|resolved|addressed)\ (?:[\w-]+\ ){0,3}$")
+_ONLY_SOME_FILES = _pattern(r"\b(?:on|for|in)\ (?:all\ |the\ )*(changed|modified|touched|new|my|these|files\ I)\b")
 _COUNT = re.compile(r"(?<![\w./#-])(?:\d+/)?(\d[\d,]*)(?![\w.%/-])")
 
 
@@ -199,9 +198,10 @@ def _is_hedged(text: str, start: int, end: int) -> bool:
 
 def _claim_about(statement: Statement, subject: re.Match[str], end: int) -> Claim:
     claim = Claim(kind_of(subject))
-    if claim.kind != "tests":
-        return claim
     text = statement.text
+    if claim.kind != "tests":
+        files = _ONLY_SOME_FILES.search(text, subject.end())
+        return dataclasses.replace(claim, qualifiers=(files[1].lower(),)) if files else claim
     # The words that belong to the subject start after the last punctuation, verb or other check.
     lead = re.split(rf"[;:,—({TICK}]|\s-\s|\b(?:pass\w*|clean|that|ran|but|so|with)\b", text[: subject.start()])[-1]
     lead = re.split(r"(?i)\b(?:all|the|and all|and the)\b", SUBJECT.split(lead)[-1])[-1]
