@@ -14,10 +14,10 @@ from seqthink_codegraph.index import project as project_module
 from seqthink_codegraph.index.cache import OutlineCache
 from seqthink_codegraph.index.projects import Projects
 from seqthink_codegraph.index.workers import new_workers
-from seqthink_codegraph.queries.changes import Change
-from seqthink_codegraph.queries.impact import impact
+from seqthink_codegraph.queries.impact.changes import Change
+from seqthink_codegraph.queries.impact.answer import impact
 from seqthink_codegraph.queries.paging import Page
-from seqthink_codegraph.queries.summary import summary
+from seqthink_codegraph.queries.overview.summary import summary
 from seqthink_codegraph.symbols.model import Outline
 from seqthink_common.files import trees
 from seqthink_common.files.roots import Roots

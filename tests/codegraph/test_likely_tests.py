@@ -1,6 +1,6 @@
 import pytest
 
-from seqthink_codegraph.queries import impact
+from seqthink_codegraph.queries.impact import answer as impact
 from tests.codegraph.projects import commit_all, pages, write
 
 SHOP = {

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from seqthink_codegraph.disk import sources
-from seqthink_codegraph.queries import search as search_query
-from seqthink_codegraph.queries.matching import Pattern, search_texts
+from seqthink_codegraph.queries.search import answer as search_query
+from seqthink_codegraph.queries.search.matching import Pattern, search_texts
 from tests.codegraph.projects import pages
 
 FILES = {

@@ -230,7 +230,7 @@ def test_a_file_that_takes_too_long_to_read_is_searched_by_name(serve, project, 
 
 @pytest.mark.parametrize("most_bytes_read_whole", [0, 1_000_000])
 def test_skimming_finds_the_same_references(serve, project, monkeypatch, most_bytes_read_whole):
-    monkeypatch.setattr("seqthink_codegraph.queries.references._MOST_BYTES_READ_WHOLE", most_bytes_read_whole)
+    monkeypatch.setattr("seqthink_codegraph.queries.names.references._MOST_BYTES_READ_WHOLE", most_bytes_read_whole)
     use = """
         from a import Box  # yes
 

@@ -37,7 +37,7 @@ def _configure_export(parser: argparse.ArgumentParser) -> None:
 
 def _export(program: Program, settings: Settings, options: argparse.Namespace) -> int:
     from seqthink_codegraph.commands.export import FORMATS, opened_graph
-    from seqthink_codegraph.queries.summary import heading
+    from seqthink_codegraph.queries.heading import heading
 
     if not (folder := real_path(options.folder)).is_dir():
         raise SettingError(f"{options.folder} is not a folder.")

@@ -1,7 +1,7 @@
 """Puts the codegraph server together."""
 
 from seqthink_codegraph.tools.definitions import graph_tools
-from seqthink_codegraph.tools.handlers import Handlers
+from seqthink_codegraph.tools.workspace import Workspace
 from seqthink_common.cli.settings import Settings
 from seqthink_common.server.service import Service
 from seqthink_common.server.workers import Workers
@@ -14,5 +14,5 @@ _INSTRUCTIONS = (
 
 
 def build_service(settings: Settings, workers: Workers) -> Service:
-    handlers = Handlers(settings, workers)
-    return Service(graph_tools(handlers), instructions=_INSTRUCTIONS, close=handlers.close)
+    workspace = Workspace(settings, workers)
+    return Service(graph_tools(workspace), instructions=_INSTRUCTIONS, close=workspace.close)

@@ -6,18 +6,24 @@ import os
 import re
 import stat
 import threading
+import time
 from collections.abc import Mapping
 from pathlib import Path
+from typing import NamedTuple
 
 from seqthink_common.files.decoding import decode_text, detect_encoding
-from seqthink_common.files.trees import Stamp, is_racy
+from seqthink_common.files.trees import Stamp, trusted_stamp
 
 LARGEST_SEARCHED_FILE = 16 * 1024 * 1024
 _KEPT_BYTES = 96 * 1024 * 1024
 _SNIFFED_BYTES = 8192
 # A file may have become a link or a FIFO since it was listed.
 _OPEN_FLAGS = os.O_RDONLY | sum(getattr(os, name, 0) for name in ("O_NOFOLLOW", "O_NONBLOCK", "O_BINARY"))
-_CODING_LINE = re.compile(rb"(?:[ \t]*(?:#.*)?\r?\n)??[ \t]*#.*?coding[:=][ \t]*([-\w.]+)")
+_BLANK_OR_COMMENT_LINE = rb"[ \t]*(?:#.*)?\r?\n"
+_CODING_COMMENT = rb"[ \t]*#.*?coding[:=][ \t]*(?P<encoding>[-\w.]+)"
+_CODING_LINE = re.compile(rb"(?:%b)??%b" % (_BLANK_OR_COMMENT_LINE, _CODING_COMMENT))
+"""As in `# -*- coding: latin-1 -*-`, on the first or second line."""
+_BYTES_WITH_CODING_LINE = 400
 _NOT_IN_SOURCE = re.compile(r"[\x01-\x08\x0e-\x1a\ufffd]|\0.?\0", re.DOTALL)
 _WIDE_MARKS = (b"\xff\xfe", b"\xfe\xff", b"\0\0\xfe\xff")
 
@@ -27,20 +33,22 @@ class Unreadable(Exception):
 
 
 class Binary(Unreadable):
-    pass
+    """The file is no text."""
 
 
 def read_source(path: str, limit: int) -> bytes:
-    """Raises Unreadable."""
+    """The text of a file of at most `limit` bytes. Raises Unreadable."""
     try:
         data = _read_bytes(path, limit)
     except OSError as error:
         raise Unreadable(error.strerror or "cannot be read") from error
     if not data.isascii() or b"\0" in data[:_SNIFFED_BYTES]:
         data = _as_utf8(data)
-    if b"\r" in data:
-        data = data.replace(b"\r\n", b"\n") if b"\n" in data else data.replace(b"\r", b"\n")
-    return data
+    if b"\r" not in data:
+        return data
+    if b"\n" in data:
+        return data.replace(b"\r\n", b"\n")
+    return data.replace(b"\r", b"\n")
 
 
 def _read_bytes(path: str, limit: int) -> bytes:
@@ -54,7 +62,10 @@ def _read_bytes(path: str, limit: int) -> bytes:
             raise Binary("binary")
         if status.st_size > limit:
             raise Unreadable(f"larger than {limit >> 20} MB")
-        while len(data) < status.st_size and (more := os.read(descriptor, status.st_size - len(data))):
+        while len(data) < status.st_size:
+            more = os.read(descriptor, status.st_size - len(data))
+            if not more:
+                break
             data += more
         return data
     finally:
@@ -62,24 +73,34 @@ def _read_bytes(path: str, limit: int) -> bytes:
 
 
 def _is_text_with_nuls(head: bytes) -> bool:
-    """UTF-16 or UTF-32, or source code with a NUL in a string."""
+    """Whether a file that starts so is in UTF-16 or UTF-32, or is source code with a NUL in a string."""
     if head.startswith(_WIDE_MARKS):
         return True
     if b"\0\0\0" in head or b"\n" not in head:  # This spares most binary formats a guess.
         return False
-    return not _NOT_IN_SOURCE.search(head.decode(errors="replace")[:-1]) or detect_encoding(head) is not None
+    whole_characters = head.decode(errors="replace")[:-1]
+    return not _NOT_IN_SOURCE.search(whole_characters) or detect_encoding(head) is not None
 
 
 def _as_utf8(data: bytes) -> bytes:
-    if b"\0" in data[:_SNIFFED_BYTES] and (wide := decode_text(data)):
-        return wide.encode(errors="replace")
+    if b"\0" in data[:_SNIFFED_BYTES]:  # UTF-16 is often valid UTF-8 too.
+        wide = decode_text(data)
+        if wide:
+            return wide.encode(errors="replace")
     with contextlib.suppress(UnicodeError):
         data.decode()
         return data.removeprefix(codecs.BOM_UTF8)
-    if declared := _CODING_LINE.match(data[:400]):
+    declared = _CODING_LINE.match(data[:_BYTES_WITH_CODING_LINE])
+    if declared:
         with contextlib.suppress(LookupError, UnicodeError):
-            return data.decode(declared[1].decode()).encode(errors="replace")
+            return data.decode(declared["encoding"].decode()).encode(errors="replace")
     return (decode_text(data) or "").encode(errors="replace")
+
+
+class _Kept(NamedTuple):
+    stamp: Stamp
+    text: bytes | None
+    """None for a binary file."""
 
 
 class Texts:
@@ -90,20 +111,23 @@ class Texts:
 
     def __init__(self, folder: Path, kept_bytes: int = _KEPT_BYTES) -> None:
         self._prefix = os.path.join(folder, "")
-        self._kept: dict[str, tuple[Stamp, bytes | None]] = {}
+        self._kept: dict[str, _Kept] = {}
         self._room = kept_bytes
         self._lock = threading.Lock()
 
     def get(self, path: str, stamp: Stamp) -> bytes:
-        """Raises Unreadable."""
+        """The text of a file that now has this stamp. Raises Unreadable."""
         kept = self._kept.get(path)
-        text = kept[1] if kept and kept[0] == stamp else self._read(path, stamp)
+        if kept and kept.stamp == stamp:
+            text = kept.text
+        else:
+            text = self._read(path, stamp)
         if text is None:
             raise Binary("binary")
         return text
 
     def _read(self, path: str, stamp: Stamp) -> bytes | None:
-        may_keep = not is_racy(stamp)
+        may_keep = trusted_stamp(stamp, time.time_ns()) is not None
         try:
             text = read_source(self._prefix + path, LARGEST_SEARCHED_FILE)
         except Binary:
@@ -112,15 +136,17 @@ class Texts:
         with self._lock:
             self._forget(path)
             if may_keep and size <= self._room:
-                self._kept[path] = stamp, text
+                self._kept[path] = _Kept(stamp, text)
                 self._room -= size
         return text
 
     def keep_only(self, files: Mapping[str, Stamp]) -> None:
+        """Forget the files that are no longer in the project."""
         with self._lock:
             for path in self._kept.keys() - files.keys():
                 self._forget(path)
 
     def _forget(self, path: str) -> None:
-        if kept := self._kept.pop(path, None):
-            self._room += len(kept[1] or b"")
+        kept = self._kept.pop(path, None)
+        if kept and kept.text:
+            self._room += len(kept.text)

@@ -14,40 +14,52 @@ from seqthink_common.state.database import Database
 from seqthink_common.state.home import Home
 
 KEPT_BYTES = 256 * 1024 * 1024
+_KEY_BYTES = 16
+_SECONDS_A_DAY = 86_400
 _SCHEMA = """
 CREATE TABLE outlines (key BLOB NOT NULL UNIQUE, used_day INTEGER NOT NULL, outline TEXT NOT NULL);
 CREATE INDEX outlines_by_use ON outlines (used_day);
 """
 _USED_BYTES = """SELECT (page_count - freelist_count) * page_size
                  FROM pragma_page_count, pragma_freelist_count, pragma_page_size"""
+_DROP_THE_OLDEST_QUARTER = """DELETE FROM outlines WHERE rowid IN (SELECT rowid FROM outlines ORDER BY used_day, rowid
+                              LIMIT (SELECT count(*) / 4 + 1 FROM outlines))"""
 
 log = logging.getLogger(__name__)
 
 
 def key_of(path: str, source: bytes) -> bytes:
+    """The key of a file's outline. It covers the file's name, which picks the grammar, but not its folder."""
     digest = hashlib.sha256(_parser_fingerprint())
     digest.update(path.rpartition("/")[2].encode(errors="replace") + b"\0")
     digest.update(source)
-    return digest.digest()[:16]
+    return digest.digest()[:_KEY_BYTES]
 
 
 @cache
 def _parser_fingerprint() -> bytes:
-    """Differs whenever an outline could, so that nobody has to remember to raise a version."""
+    """A hash of our parsing code and the grammars' versions, so that nobody has to remember to raise a version."""
     package = Path(__file__).parents[1]
-    folders = (package / "symbols", package / "languages")
-    code = sorted(file for folder in folders for kind in ("*.py", "*.scm") for file in folder.rglob(kind))
-    parsers = re.findall(r"tree-sitter[\w-]*", " ".join(requires("seqthink-codegraph") or ()))
-    parts = [*map(Path.read_bytes, [package / "index/parser.py", *code]), *(version(name).encode() for name in parsers)]
-    return hashlib.sha256(b"".join(parts)).digest()
+    code = [package / "index" / "parser.py"]
+    for folder in (package / "symbols", package / "languages"):
+        code += folder.rglob("*.py")
+        code += folder.rglob("*.scm")
+    digest = hashlib.sha256()
+    for file in sorted(code):
+        digest.update(file.read_bytes())
+    requirements = " ".join(requires("seqthink-codegraph") or ())
+    for parser in re.findall(r"tree-sitter[\w-]*", requirements):
+        digest.update(version(parser).encode())
+    return digest.digest()
 
 
 def facts_key(key: bytes) -> bytes:
+    """The key of the facts of the file whose outline has `key`."""
     return key + b"f"
 
 
 class OutlineCache:
-    """Only saves time, so a fault is logged once and the work goes on without it."""
+    """JSON texts by key. The cache only saves time, so a fault is logged once and the work goes on without it."""
 
     def __init__(self, home: Home, kept_bytes: int = KEPT_BYTES) -> None:
         self.path = home.cache / "outlines.db"
@@ -56,16 +68,19 @@ class OutlineCache:
         self._reported_fault = False
 
     def count(self) -> int:
-        """Raises StoreError."""
+        """How many files have an outline here. Raises StoreError."""
         with self._database.read() as sql:
-            return int(sql.execute("SELECT count(*) FROM outlines WHERE length(key) = 16").fetchone()[0])
+            (count,) = sql.execute("SELECT count(*) FROM outlines WHERE length(key) = ?", [_KEY_BYTES]).fetchone()
+        return int(count)
 
     def load(self, keys: Collection[bytes]) -> dict[bytes, str]:
+        """The texts that are stored under some keys. They count as used today."""
         query = f"SELECT key, used_day, outline FROM outlines WHERE key IN ({','.join('?' * len(keys))})"
         try:
             with self._database.read() as sql:
                 rows = sql.execute(query, [*keys]).fetchall()
-            if older := [(_today(), key) for key, day, _ in rows if day != _today()]:
+            older = [(_today(), key) for key, day, _ in rows if day != _today()]
+            if older:
                 with self._database.write() as sql:
                     sql.executemany("UPDATE outlines SET used_day = ? WHERE key = ?", older)
             return {key: text for key, _, text in rows}
@@ -74,15 +89,14 @@ class OutlineCache:
             return {}
 
     def save(self, texts: Mapping[bytes, str]) -> None:
+        """Store texts, and make room if the cache has grown too large."""
         rows = [(key, _today(), text) for key, text in texts.items()]
         try:
             with self._database.write() as sql:
                 sql.executemany("INSERT OR REPLACE INTO outlines VALUES (?, ?, ?)", rows)
-                if sql.execute(_USED_BYTES).fetchone()[0] > self._kept_bytes:
-                    sql.execute(
-                        """DELETE FROM outlines WHERE rowid IN (SELECT rowid FROM outlines ORDER BY used_day, rowid
-                           LIMIT (SELECT count(*) / 4 + 1 FROM outlines))"""
-                    )
+                (used_bytes,) = sql.execute(_USED_BYTES).fetchone()
+                if used_bytes > self._kept_bytes:
+                    sql.execute(_DROP_THE_OLDEST_QUARTER)
         except StoreError as error:
             self._report(error)
 
@@ -96,4 +110,4 @@ class OutlineCache:
 
 
 def _today() -> int:
-    return int(time.time() // 86400)
+    return int(time.time() // _SECONDS_A_DAY)

@@ -13,24 +13,36 @@ from seqthink_common.files.roots import Roots
 
 
 class Linker:
+    """Has a resolver for each language in the project. It serves as long as its layout holds."""
+
     def __init__(self, folder: Path, files: Collection[str], roots: Roots) -> None:
         self.layout = Layout(folder, files, roots)
-        self._resolvers: dict[str, Resolver] = {}
         self.resolvers: dict[Language, Resolver] = {}
         self.entry_points: list[str] = []
+        self._by_suffix: dict[str, Resolver] = {}
         suffixes = set(map(suffix_of, files))
         for language in LANGUAGES:
-            if not suffixes.isdisjoint(language.suffixes):
-                resolver = self.resolvers[language] = language.resolver(self.layout)
-                self._resolvers |= dict.fromkeys(language.suffixes, resolver)
-                self.entry_points += resolver.entry_points()
+            if suffixes.isdisjoint(language.suffixes):
+                continue
+            resolver = language.resolver(self.layout)
+            self.resolvers[language] = resolver
+            self._by_suffix |= dict.fromkeys(language.suffixes, resolver)
+            self.entry_points += resolver.entry_points()
 
     def link(self, outlines: Mapping[str, Outline]) -> dict[str, tuple[Link, ...]]:
-        return {path: tuple(self._resolvers[suffix_of(path)].link(path, one)) for path, one in outlines.items()}
+        """Where the imports of some source files lead."""
+        links = {}
+        for path, outline in outlines.items():
+            resolver = self._by_suffix[suffix_of(path)]
+            links[path] = tuple(resolver.link(path, outline))
+        return links
 
     def implied_by(self, path: str) -> Iterable[str]:
-        resolver = self._resolvers.get(suffix_of(path))
-        return resolver.implied_by(path) if resolver else ()
+        """The files that take effect along with one, though no import names them."""
+        resolver = self._by_suffix.get(suffix_of(path))
+        if resolver is None:
+            return ()
+        return resolver.implied_by(path)
 
     @cached_property
     def implying(self) -> dict[str, list[str]]:

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from seqthink_codegraph.index.cache import facts_key
 from seqthink_codegraph.languages import language_of
@@ -16,43 +17,30 @@ from seqthink_common.server.workers import WorkerLost, Workers
 PARSE_SECONDS = 5.0
 _BYTES_IN_TIME = 1024 * 1024
 """Each so many bytes get that time once more."""
-# So little text cannot take long, whatever it holds, and is not worth a process.
 _MOST_BYTES_PARSED_HERE = 8 * 1024
-
-Sources = Mapping[bytes, tuple[str, bytes]]
-"""Each file's path and text, by its key in the cache."""
+"""So little text cannot take long, whatever it holds, and is not worth a process."""
 
 log = logging.getLogger(__name__)
 
 
+class Source(NamedTuple):
+    path: str
+    text: bytes
+
+
+Sources = Mapping[bytes, Source]
+"""Files by their keys in the cache."""
+Results = dict[bytes, str]
+"""Outlines and facts as JSON, by their keys in the cache."""
+
+
 @dataclass(frozen=True)
 class Job:
-    """What to read from each file. The results are JSON, by their keys in the cache."""
+    """What to read from each file: its outline, or else its facts."""
 
     wants_facts: bool = False
     only_around: frozenset[str] = frozenset()
     """With these, the facts hold no more than the mentions of these words."""
-
-    def run(self, language: Language, key: bytes, path: str, source: bytes) -> dict[bytes, str]:
-        if self.wants_facts:
-            return {facts_key(key): self._facts(language, path, source).to_json()}
-        if language.quick_outline:
-            return {key: language.quick_outline(path, source)._replace(key=key.hex()).to_json()}
-        facts = extract(language.syntax, path, source)
-        facts.connect()
-        outline = language.syntax.outline(facts, source)._replace(key=key.hex())
-        return {key: outline.to_json(), facts_key(key): facts.to_json()}
-
-    def _facts(self, language: Language, path: str, source: bytes) -> Facts:
-        mentions = [one.span() for one in whole_words(self.only_around).finditer(source)] if self.only_around else []
-        end = language.syntax.likely_end_after(source, mentions[-1][1]) if mentions else len(source)
-        facts = extract(language.syntax, path, source[:end], mentions)
-        if facts.error_line and end < len(source):  # The cut may have been inside a string.
-            return extract(language.syntax, path, source, mentions)
-        return facts
-
-    def failed(self, key: bytes, reason: str) -> dict[bytes, str]:
-        return {} if self.wants_facts else {key: Outline(skipped=reason).to_json()}
 
 
 class TimedParser:
@@ -62,37 +50,74 @@ class TimedParser:
         self._workers = workers
         self._given_up: set[tuple[Job, bytes]] = set()
 
-    def parse(self, job: Job, sources: Sources) -> dict[bytes, str]:
-        """A file that ran out of time or crashed its parser is left out, now and later."""
-        sources = {key: file for key, file in sources.items() if (job, key) not in self._given_up}
-        size = sum(len(source) for _, source in sources.values())
+    def parse(self, job: Job, sources: Sources) -> Results:
+        """Do a job for some files. One that runs out of time or crashes its parser is left out, now and later."""
+        sources = {key: source for key, source in sources.items() if (job, key) not in self._given_up}
+        size = sum(len(source.text) for source in sources.values())
         if size <= _MOST_BYTES_PARSED_HERE:
             return _parse_all(job, sources)
         try:
             return self._workers.run(PARSE_SECONDS * (1 + size / _BYTES_IN_TIME), _parse_all, job, sources)
         except WorkerLost:
             if len(sources) == 1:
-                self._given_up.update((job, key) for key in sources)
+                self._given_up.add((job, *sources))
                 return {}
-        return {key: text for one in sources.items() for key, text in self.parse(job, dict([one])).items()}
-
-
-def _parse_all(job: Job, sources: Sources) -> dict[bytes, str]:
-    results: dict[bytes, str] = {}
-    for key, (path, source) in sources.items():
-        language = language_of(path)
-        assert language
-        try:
-            results |= job.run(language, key, path, source)
-        except RecursionError:
-            results |= job.failed(key, "nested too deeply")
-        except Exception:  # One odd file must not cost the user the whole graph.
-            log.exception("Reading %s failed", path)
-            results |= job.failed(key, "a bug in seqthink-codegraph; its log has the details")
-    return results
+        # Only one at a time shows which file is to blame.
+        results: Results = {}
+        for key, source in sources.items():
+            results |= self.parse(job, {key: source})
+        return results
 
 
 def check_parser(path: str) -> None:
-    """Raises what loading the grammar and queries for such a file raises."""
-    if language := language_of(path):
+    """Load the grammar and queries for such a file, and raise what that raises."""
+    language = language_of(path)
+    if language:
         extract(language.syntax, path, b"sample\n")
+
+
+def _parse_all(job: Job, sources: Sources) -> Results:
+    results: Results = {}
+    for key, source in sources.items():
+        try:
+            results |= _parse(job, key, source)
+            continue
+        except RecursionError:
+            reason = "nested too deeply"
+        except Exception:  # One odd file must not cost the user the whole graph.
+            log.exception("Reading %s failed", source.path)
+            reason = "a bug in seqthink-codegraph; its log has the details"
+        if not job.wants_facts:
+            results[key] = Outline(skipped=reason).to_json()
+    return results
+
+
+def _parse(job: Job, key: bytes, source: Source) -> Results:
+    language = language_of(source.path)
+    assert language
+    if job.wants_facts:
+        return {facts_key(key): _facts(language, source, job.only_around).to_json()}
+    if language.quick_outline:
+        outline = language.quick_outline(source.path, source.text)
+        return {key: outline._replace(key=key.hex()).to_json()}
+    # The outline is made from the facts, so those are kept too.
+    facts = extract(language.syntax, source.path, source.text)
+    facts.connect()
+    outline = language.syntax.outline(facts, source.text)
+    return {key: outline._replace(key=key.hex()).to_json(), facts_key(key): facts.to_json()}
+
+
+def _facts(language: Language, source: Source, only_around: frozenset[str]) -> Facts:
+    """A file's facts. With `only_around`, parsing stops after the last statement that has one of those words."""
+    path, text = source
+    mentions = []
+    if only_around:
+        mentions = [match.span() for match in whole_words(only_around).finditer(text)]
+    if not mentions:
+        return extract(language.syntax, path, text)
+    _, last_mention_end = mentions[-1]
+    end = language.syntax.likely_end_after(text, last_mention_end)
+    facts = extract(language.syntax, path, text[:end], mentions)
+    if facts.error_line and end < len(text):  # The cut may have been inside a string.
+        return extract(language.syntax, path, text, mentions)
+    return facts

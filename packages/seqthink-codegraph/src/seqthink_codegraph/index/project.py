@@ -8,17 +8,18 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from seqthink_codegraph.disk.sources import Texts, Unreadable
-from seqthink_codegraph.index.graph import Graph
+from seqthink_codegraph.index.graph import Graph, Readers
 from seqthink_codegraph.index.linker import Linker
-from seqthink_codegraph.index.outliner import Outliner
+from seqthink_codegraph.index.outliner import Batch, Outliner
 from seqthink_codegraph.index.words import WordIndex
 from seqthink_codegraph.languages import language_of
 from seqthink_codegraph.symbols.model import Outline
 from seqthink_common.errors import ToolError
 from seqthink_common.files.roots import Roots
-from seqthink_common.files.trees import Stamp, TreeScanner, is_racy
+from seqthink_common.files.trees import Stamp, TreeScanner, trusted_stamp
 
 
 @dataclass(frozen=True)
@@ -30,94 +31,107 @@ class Snapshot:
     """How many files had to be parsed to get here."""
 
 
+class Progress(NamedTuple):
+    done: int
+    total: int
+
+
 class Project:
     def __init__(self, folder: Path, roots: Roots, outliner: Outliner, stopping: threading.Event) -> None:
         self.folder = folder
         self.texts = Texts(folder)
-        self.source_words, self.test_words = WordIndex(), WordIndex()
-        self.progress = 0, 0
-        """Files read, and files to read, in the refresh that is running."""
+        self.source_words = WordIndex()
+        self.test_words = WordIndex()
+        self.progress = Progress(0, 0)
+        """How many files the running refresh has read."""
         self._roots = roots
         self._outliner = outliner
-        self._read_facts = partial(outliner.facts, folder)
+        self._stopping = stopping
+        self._readers = Readers(self._read_text, partial(outliner.facts, folder))
         self._scanner = TreeScanner(folder)
         self._refresher = ThreadPoolExecutor(1, "refresher")
-        self._stopping = stopping
         self._graph: Graph | None = None
-        self._stamps: Mapping[str, Stamp] = {}
-        self._trusted: dict[str, Stamp] = {}
-        """The stamps under which the graph's files were read, except those that a second write could repeat."""
+        self._scanned: Mapping[str, Stamp] = {}
+        self._read_under: dict[str, Stamp | None] = {}
+        """The stamp that each of the graph's files had when it was read, if that can be trusted."""
 
     def scan(self) -> Mapping[str, Stamp]:
+        """The files that are not ignored, as they are now."""
         files = self._scanner.scan()
         self.texts.keep_only(files)
-        self._stamps = files
+        self._scanned = files
         return files
 
     def refresh(self) -> Future[Snapshot]:
-        """Refreshes run one at a time and outlive their callers, so a slow build is done once."""
+        """Bring the graph up to date. Refreshes take turns and outlive their callers, so a slow build is done once."""
         return self._refresher.submit(self._refresh)
 
     def outlines_of(self, paths: Iterable[str]) -> dict[str, Outline]:
-        """Needs no graph. A file that is not source code has an empty outline."""
+        """The outlines of some files, without building the graph. A file that is not source code has an empty one."""
         outlines = dict.fromkeys(paths, Outline())
-        for batch, _ in self._outliner.read(self.folder, list(filter(language_of, outlines))):
-            outlines |= batch
+        sources = [path for path in outlines if language_of(path)]
+        for batch in self._outliner.read(self.folder, sources):
+            outlines |= batch.outlines
         return outlines
 
     def with_deleted(self, graph: Graph, deleted: Collection[str]) -> Graph:
         """The graph as if these files still existed, empty, so that the imports which they broke lead to them."""
         linker = Linker(self.folder, {*graph.files, *deleted}, self._roots)
-        return Graph(linker, graph.outlines, linker.link(graph.outlines), self._read_facts, self._text, graph)
+        return Graph(linker, graph.outlines, linker.link(graph.outlines), self._readers, graph)
 
-    def wait(self) -> None:
-        """For the running refresh, which ends early once `stopping` is set."""
+    def close(self) -> None:
+        """Wait for the running refresh, which ends early once `stopping` is set, and free the word indexes."""
         self._refresher.shutdown(cancel_futures=True)
         self.source_words.close()
         self.test_words.close()
 
-    def _text(self, path: str) -> bytes:
-        try:
-            return self.texts.get(path, self._stamps[path])
-        except (Unreadable, KeyError):
-            return b""
+    def _read_text(self, path: str) -> bytes:
+        stamp = self._scanned.get(path)
+        if stamp is None:
+            raise Unreadable("deleted")
+        return self.texts.get(path, stamp)
 
     def _refresh(self) -> Snapshot:
-        started = time.time_ns()
+        started_ns = time.time_ns()
         files = self.scan()
         sources = [path for path in files if language_of(path)]
-        stale = [path for path in sources if self._trusted.get(path) != files[path]]
-        read, parsed = self._read(sorted(stale, key=files.__getitem__, reverse=True))
-        self._graph = graph = self._updated(files, sources, read)
-        self._trusted = {path: files[path] for path in sources}
-        for path in stale:
-            if is_racy(files[path], started):
-                del self._trusted[path]
-        return Snapshot(graph, files, parsed)
+        stale = [path for path in sources if self._read_under.get(path) != files[path]]
+        stale.sort(key=files.__getitem__, reverse=True)  # A stamp starts with the size, so the largest come first.
+        read = self._read_outlines(stale)
+        graph = self._updated_graph(files, sources, read.outlines)
 
-    def _read(self, paths: list[str]) -> tuple[dict[str, Outline], int]:
-        read: dict[str, Outline] = {}
-        parsed = 0
-        self.progress = 0, len(paths)
+        self._graph = graph
+        self._read_under = {path: files[path] for path in sources}
+        for path in stale:
+            self._read_under[path] = trusted_stamp(files[path], started_ns)
+        return Snapshot(graph, files, read.parsed_count)
+
+    def _read_outlines(self, paths: list[str]) -> Batch:
+        outlines: dict[str, Outline] = {}
+        parsed_count = 0
+        self.progress = Progress(0, len(paths))
         with contextlib.closing(self._outliner.read(self.folder, paths)) as batches:
-            for outlines, newly_parsed in batches:
+            for batch in batches:
                 if self._stopping.is_set():
                     raise ToolError("The server is stopping.")
-                read |= outlines
-                parsed += newly_parsed
-                self.progress = len(read), len(paths)
-        return read, parsed
+                outlines |= batch.outlines
+                parsed_count += batch.parsed_count
+                self.progress = Progress(len(outlines), len(paths))
+        return Batch(outlines, parsed_count)
 
-    def _updated(self, files: Mapping[str, Stamp], sources: list[str], read: dict[str, Outline]) -> Graph:
+    def _updated_graph(self, files: Mapping[str, Stamp], sources: list[str], read: dict[str, Outline]) -> Graph:
         before = self._graph
-        known = before.outlines if before else {}
         if before and files.keys() == before.files and before.linker.layout.still_holds():
-            changed = {path: outline for path, outline in read.items() if outline != known[path]}
+            changed = {path: outline for path, outline in read.items() if outline != before.outlines[path]}
             if not changed:
                 return before
             links = before.import_links | before.linker.link(changed)
-            return Graph(before.linker, known | changed, links, self._read_facts, self._text, before)
-        # A file that comes or goes can change where any import leads.
-        outlines = {path: read.get(path) or known[path] for path in sorted(sources)}
+            return Graph(before.linker, before.outlines | changed, links, self._readers, before)
+
+        # A file that comes or goes can change where any import leads, and so can a config.
+        known = read
+        if before:
+            known = before.outlines | read
+        outlines = {path: known[path] for path in sorted(sources)}
         linker = Linker(self.folder, frozenset(files), self._roots)
-        return Graph(linker, outlines, linker.link(outlines), self._read_facts, self._text, before)
+        return Graph(linker, outlines, linker.link(outlines), self._readers, before)

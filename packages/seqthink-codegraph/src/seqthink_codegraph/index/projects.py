@@ -5,6 +5,7 @@ import threading
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from cachetools import LRUCache
 
@@ -20,6 +21,7 @@ from seqthink_common.state.home import Home
 from seqthink_common.text import shorten
 
 _KEPT_PROJECTS = 4
+_LEVELS_WITH_REPOSITORIES = 2
 _PROJECT_MARKS = (".git", *(name for language in LANGUAGES for name in language.manifests))
 
 
@@ -28,6 +30,13 @@ class Current:
     """What one client last built."""
 
     folder: Path | None = None
+
+
+class Selection(NamedTuple):
+    project: Project
+    files: Mapping[str, Stamp]
+    """All of the project's."""
+    selected: Mapping[str, Stamp]
 
 
 class Projects:
@@ -40,6 +49,7 @@ class Projects:
         self._stopping = threading.Event()
 
     def at(self, folder: Path) -> Project:
+        """The project in a folder. Nothing is read until it is scanned or refreshed."""
         with self._lock:
             if folder not in self._kept:
                 self._kept[folder] = Project(folder, self.roots, self._outliner, self._stopping)
@@ -50,53 +60,59 @@ class Projects:
         if path is not None:
             return self._existing_folder(self.roots.resolve(path), path)
         folder = current.folder or self.roots.first
-        real = self._find(folder, file) if file else None
-        if real and (not real.is_relative_to(folder) or repositories_in(folder)):
-            folder = self._around(real)
+        if file:
+            real = self._find(folder, file)
+            if real and (not real.is_relative_to(folder) or repositories_in(folder)):
+                folder = self._around(real)
         return self._existing_folder(folder, str(folder))
 
-    def files_under(
-        self, current: Current, path: str | None
-    ) -> tuple[Project, Mapping[str, Stamp], Mapping[str, Stamp]]:
-        """The project that holds a file or folder, all its files, and those at that path."""
+    def files_under(self, current: Current, path: str | None) -> Selection:
+        """The files at a path, which may be a file or a folder, and the project that holds them. Raises ToolError."""
         folder = self.choose(current, None)
-        real = self._find(folder, path) if path else folder
+        real = self._find(folder, path or ".")
         if real is None:
             raise ToolError(f"{self.roots.resolve(path or '')} does not exist. Give a folder or a file as path.")
-        project = self.at(folder if real.is_relative_to(folder) else self._around(real))
+        if not real.is_relative_to(folder):
+            folder = self._around(real)
+        project = self.at(folder)
         files = project.scan()
-        if real == project.folder:
-            return project, files, files
-        prefix = real.relative_to(project.folder).as_posix() + "/"
-        if below := {file: stamp for file, stamp in files.items() if f"{file}/".startswith(prefix)}:
-            return project, files, below
+        if real == folder:
+            return Selection(project, files, files)
+        relative = real.relative_to(folder).as_posix()
+        below = {file: stamp for file, stamp in files.items() if f"{file}/".startswith(f"{relative}/")}
+        if below:
+            return Selection(project, files, below)
         # It is ignored, but was asked for by name.
         if real.is_dir():
             project = self.at(real)
-            return project, (files := project.scan()), files
-        return project, files, {prefix[:-1]: stamp_of(real.stat())}
+            files = project.scan()
+            return Selection(project, files, files)
+        return Selection(project, files, {relative: stamp_of(real.stat())})
 
     def close(self) -> None:
         self._stopping.set()
         with self._lock:
             for project in self._kept.values():
-                project.wait()
+                project.close()
         self._cache.close()
 
     def _find(self, folder: Path, path: str) -> Path | None:
         """What exists at a path that starts at `folder`, else at the first root."""
         for spelling in (str(folder / path), path):
             try:
-                if os.path.exists(real := self.roots.resolve(spelling)):
-                    return real
+                real = self.roots.resolve(spelling)
             except ToolError:
                 continue
+            if os.path.exists(real):
+                return real
         return None
 
     def _around(self, real: Path) -> Path:
-        """The repository that holds a path, as far as the roots reach."""
+        """The repository that holds a path, or the path's root if no repository inside the roots does."""
         repository = repository_of(real)
-        return repository if repository and self.roots.holding(repository) else self.roots.holding(real) or real
+        if repository and self.roots.holding(repository):
+            return repository
+        return self.roots.holding(real) or real
 
     def _existing_folder(self, real: Path, given: str) -> Path:
         if not os.path.isdir(real):
@@ -111,12 +127,20 @@ def repositories_in(folder: Path) -> list[Path]:
     """The repositories up to two levels down, when there are several and the folder is no project itself."""
     if any(os.path.exists(folder / mark) for mark in _PROJECT_MARKS):
         return []
-    found, level = [], [folder]
-    for _ in range(2):
-        below = [child for parent in level for child in _subfolders(parent)]
-        found += [child for child in below if os.path.exists(child / ".git")]
-        level = [child for child in below if child not in found]
-    return sorted(found) if len(found) > 1 else []
+    repositories = _repositories_below(folder, _LEVELS_WITH_REPOSITORIES)
+    if len(repositories) < 2:
+        return []
+    return sorted(repositories)
+
+
+def _repositories_below(folder: Path, levels: int) -> list[Path]:
+    repositories = []
+    for child in _subfolders(folder):
+        if os.path.exists(child / ".git"):
+            repositories.append(child)
+        elif levels > 1:
+            repositories += _repositories_below(child, levels - 1)
+    return repositories
 
 
 def _subfolders(folder: Path) -> list[Path]:

@@ -15,7 +15,9 @@ def new_workers() -> Workers:
 
 
 def collect_garbage_rarely() -> None:
-    """A graph is millions of small objects without cycles. At the usual pace the collector visits them over and over,
-    which makes a large build slower than linear.
+    """Slow the garbage collector down.
+
+    A graph is millions of small objects that all stay in use. At its usual pace the collector visits them over and
+    over, which makes a large build slower than linear.
     """
     gc.set_threshold(100_000, 50, 100)

@@ -10,7 +10,13 @@ from seqthink_common.errors import ToolError
 from seqthink_common.files.roots import Roots
 from seqthink_common.text import shorten
 
-_MOST_SUGGESTIONS = 8
+_LONGEST_SHOWN_PATH = 300
+_MOST_LISTED = 8
+_MOST_SUGGESTED = 3
+_SIMILAR_ENOUGH = 0.7
+# Comparing for similarity is slow, so it takes only the end of a path, and only so many files.
+_COMPARED_ENDING = 200
+_MOST_COMPARED = 500
 
 
 class Locator:
@@ -22,15 +28,17 @@ class Locator:
         self._roots = roots
 
     def file(self, given: str) -> str:
-        """Raises ToolError, with suggestions."""
-        if (exact := next((path for path in self.readings(given) if path in self._files), None)) is not None:
-            return exact
+        """The one file that a path means. Raises ToolError, with suggestions."""
+        for path in self.readings(given):
+            if path in self._files:
+                return path
         matches = self._ending_with(given)
-        if len(matches) == 1:
-            return matches[0]
-        if matches:
-            raise ToolError(f"{shorten(given, 300)} fits {len(matches):,} files. Name one: {_listed(matches)}.")
-        raise ToolError(self._why_not(given))
+        if not matches:
+            raise ToolError(self._why_not(given))
+        if len(matches) > 1:
+            shown = shorten(given, _LONGEST_SHOWN_PATH)
+            raise ToolError(f"{shown} fits {len(matches):,} files. Name one: {_listed(matches)}.")
+        return matches[0]
 
     def files(self, given: str) -> list[str]:
         """One file, or all those in a folder. Raises ToolError."""
@@ -38,16 +46,13 @@ class Locator:
 
     def matching(self, given: str) -> list[str]:
         """Every file that a path could mean; perhaps none."""
-        return (
-            [path for path in self.readings(given) if path in self._files]
-            or self._below(given)
-            or self._ending_with(given)
-        )
+        exact = [path for path in self.readings(given) if path in self._files]
+        return exact or self._below(given) or self._ending_with(given)
 
     def readings(self, given: str) -> list[str]:
         """The project paths that `given` spells out in full, whether or not they exist."""
         readings = []
-        for spelling in dict.fromkeys((given, given.replace("\\", "/"))):
+        for spelling in dict.fromkeys((given, _with_forward_slashes(given))):
             for start in (self.folder / spelling, spelling):
                 try:
                     real = self._roots.resolve(str(start))
@@ -59,17 +64,20 @@ class Locator:
 
     def _below(self, given: str) -> list[str]:
         for folder in self.readings(given):
-            if below := [path for path in self._files if folder == "." or path.startswith(folder + "/")]:
+            below = [path for path in self._files if folder == "." or path.startswith(folder + "/")]
+            if below:
                 return sorted(below)
         return []
 
     def _ending_with(self, given: str) -> list[str]:
-        ending = "/" + _composed(posixpath.normpath(given.replace("\\", "/")))
+        ending = "/" + _composed(posixpath.normpath(_with_forward_slashes(given)))
         return sorted(path for path in self._files if f"/{_composed(path)}".endswith(ending))
 
     def _why_not(self, given: str) -> str:
-        shown = shorten(given, 300)
-        if below := self._below(given):
+        """The message for a path that means no file."""
+        shown = shorten(given, _LONGEST_SHOWN_PATH)
+        below = self._below(given)
+        if below:
             return f"{shown} is a folder. Name a file in it: {_listed(below)}."
         readings = self.readings(given)
         if not readings:
@@ -77,26 +85,40 @@ class Locator:
             return f"{shown} is outside the project {self.folder}. Give its own project as path."
         if any(posixpath.lexists(self.folder / path) for path in readings):
             return f"{shown} is left out of the project {self.folder}: it is ignored, empty, or not a regular file."
-        return f"There is no file {shown} in {self.folder}.{self._suggestions(given)}"
+        similar = self._similar_to(given[-_COMPARED_ENDING:])
+        if similar:
+            return f"There is no file {shown} in {self.folder}. Did you mean {', '.join(similar)}?"
+        return f"There is no file {shown} in {self.folder}. search_code and get_repo_map show what there is."
 
-    def _suggestions(self, given: str) -> str:
+    def _similar_to(self, given: str) -> list[str]:
+        """A few files whose names are like the given one's, the most alike in their whole paths first."""
         by_stem: dict[str, list[str]] = {}
         for path in self._files:
             by_stem.setdefault(_stem(path), []).append(path)
-        stems = difflib.get_close_matches(_stem(given[-200:]), by_stem, n=3, cutoff=0.7)
-        near = sorted(path for stem in stems for path in by_stem[stem])[:500]
-        near.sort(key=lambda path: -difflib.SequenceMatcher(None, given[-200:], path).ratio())
-        return f" Did you mean {', '.join(near[:3])}?" if near else " search_code and get_repo_map show what there is."
+        candidates = []
+        for stem in difflib.get_close_matches(_stem(given), by_stem, n=_MOST_SUGGESTED, cutoff=_SIMILAR_ENOUGH):
+            candidates += by_stem[stem]
+        candidates = sorted(candidates)[:_MOST_COMPARED]
+        candidates.sort(key=lambda path: -difflib.SequenceMatcher(None, given, path).ratio())
+        return candidates[:_MOST_SUGGESTED]
+
+
+def _with_forward_slashes(path: str) -> str:
+    return path.replace("\\", "/")
 
 
 def _composed(path: str) -> str:
+    """A path with each accented letter as one character. macOS may store it as two."""
     return unicodedata.normalize("NFC", path)
 
 
 def _stem(path: str) -> str:
-    return posixpath.splitext(path.replace("\\", "/").rpartition("/")[2])[0].casefold()
+    name = posixpath.basename(_with_forward_slashes(path))
+    return posixpath.splitext(name)[0].casefold()
 
 
 def _listed(paths: list[str]) -> str:
-    more = len(paths) - _MOST_SUGGESTIONS
-    return ", ".join(paths[:_MOST_SUGGESTIONS]) + (f", and {more:,} more" if more > 0 else "")
+    listed = ", ".join(paths[:_MOST_LISTED])
+    if len(paths) > _MOST_LISTED:
+        return f"{listed}, and {len(paths) - _MOST_LISTED:,} more"
+    return listed

@@ -1,0 +1,129 @@
+"""The places that a rename leaves alone, but that may rely on the old name. With none, the rename is complete."""
+
+from collections.abc import Container, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from seqthink_codegraph.index.graph import Graph
+from seqthink_codegraph.queries.excerpts import LineCounter
+from seqthink_codegraph.queries.impact.strings import PREFIX_IN_STRING, NamedFiles
+from seqthink_codegraph.queries.names.families import members_named, owner_of
+from seqthink_codegraph.queries.names.mentions import find_mentions
+from seqthink_codegraph.queries.names.references import Reference, References
+from seqthink_codegraph.symbols.facts import Definition
+
+_UNKNOWN_RECEIVER = "it may mean this, but its type is unknown"
+_UNPARSED = "in a file that does not parse"
+_SHORT_FORM = "the language's other name for it"
+_CALLED_FROM_OUTSIDE = "a library may look this member up by name"
+_LOADED_BY_NAME = "a string names this file, so a library may look this up by name"
+_UNUSED = "no code uses it, so a library or another project may look it up by name"
+_SAME_SHAPE = "another type's member, which may stand in for this one"
+_FIXTURE = "a parameter that may ask for this fixture"
+_PUT_TOGETHER = "the start of a name that is put together at run time"
+_SIGNS_OF_REFLECTION = (b"getattr", b"[`")
+
+
+class Doubt(NamedTuple):
+    file: str
+    line: int
+    start: int | None
+    """None if the doubt is about a whole file."""
+    reason: str
+
+
+def find_doubts(
+    graph: Graph,
+    definitions: Sequence[Definition],
+    references: References,
+    edits: Mapping[str, Container[int]],
+    deadline: float,
+) -> list[Doubt]:
+    """The doubts about renaming some definitions. Code comes first, and comments and documentation last."""
+    old = definitions[0].name
+    in_code = [
+        *_unsettled_references(graph, definitions[0], references.found),
+        *_found_by_libraries(graph, definitions, references.found),
+        *_stand_ins(graph, definitions),
+        *_names_put_together(graph, definitions[0]),
+    ]
+    doubts = sorted(in_code, key=lambda doubt: (doubt.file, doubt.line))
+    mentions = find_mentions(graph, old, definitions, references, deadline)
+    for path, reason in mentions.unsearched:
+        doubts.append(Doubt(path, 1, None, f"not searched: {reason}"))
+    for mention in mentions.found:
+        if mention.start not in edits.get(mention.file, ()):
+            doubts.append(Doubt(mention.file, mention.line, mention.start, mention.reason))
+    return doubts
+
+
+def _at(definition: Definition, reason: str) -> Doubt:
+    return Doubt(definition.file.path, definition.line, definition.start, reason)
+
+
+def _unsettled_references(graph: Graph, renamed: Definition, references: Sequence[Reference]) -> Iterator[Doubt]:
+    other_names = graph.binder_for(renamed.file.path).other_spellings(renamed)
+    for file, line, start, use, targets, _ in references:
+        if use is None:
+            yield Doubt(file, line, start, _UNPARSED)
+        elif not targets:
+            yield Doubt(file, line, start, _UNKNOWN_RECEIVER)
+        elif use.name in other_names:
+            yield Doubt(file, line, start, _SHORT_FORM)
+
+
+def _found_by_libraries(
+    graph: Graph, definitions: Sequence[Definition], references: Sequence[Reference]
+) -> Iterator[Doubt]:
+    """The definitions whose names code outside the project may rely on, without the project ever saying them."""
+    first = definitions[0]
+    members = graph.binder_for(first.file.path).members
+    for definition in definitions:
+        owner = owner_of(graph, definition)
+        if owner and definition.kind != "constructor" and members.may_be_required(definition, owner):
+            yield _at(definition, _CALLED_FROM_OUTSIDE)
+    if first.is_local or "private" in first.flags:
+        return
+    if not references:
+        yield _at(first, _UNUSED)
+    elif not first.is_member and _is_loaded_by_name(graph, first.file.path):
+        yield _at(first, _LOADED_BY_NAME)
+
+
+def _is_loaded_by_name(graph: Graph, path: str) -> bool:
+    """Whether a string names a file that no code imports, as for the settings or the URLs of a Django site."""
+    importers = [importer for importer, _ in graph.imports_to.get(path, ()) if not graph.is_test(importer)]
+    if importers or not graph.language_of(path).quick_outline:
+        return False
+    return path in graph.derived(NamedFiles).namers
+
+
+def _stand_ins(graph: Graph, definitions: Sequence[Definition]) -> Iterator[Doubt]:
+    """Other definitions of the same name that may have to keep matching, though no declaration says so."""
+    first = definitions[0]
+    if "fixture" in first.flags:
+        for file in graph.facts_of(graph.files_mentioning(first.name)):
+            for namesake in file.named.get(first.name, ()):
+                if namesake.kind == "parameter" and namesake not in definitions:
+                    yield _at(namesake, _FIXTURE)
+    if not first.is_member:
+        return
+    is_matched_by_shape = graph.binder_for(first.file.path).members.is_matched_by_shape
+    fits_any_namesake = any(map(is_matched_by_shape, definitions))
+    for namesake in members_named(graph, first.name, first):
+        if namesake not in definitions and (fits_any_namesake or is_matched_by_shape(namesake)):
+            yield _at(namesake, _SAME_SHAPE)
+
+
+def _names_put_together(graph: Graph, renamed: Definition) -> Iterator[Doubt]:
+    """Places such as `getattr(self, f"visit_{kind}")`, for a name that starts so."""
+    if "_" not in renamed.name:
+        return
+    name = renamed.name.encode()
+    for path in graph.paths_in(graph.language_of(renamed.file.path)):
+        text = graph.text(path)
+        if not any(sign in text for sign in _SIGNS_OF_REFLECTION):
+            continue
+        lines = LineCounter(text)
+        for match in PREFIX_IN_STRING.finditer(text):
+            if name.startswith(match["prefix"]):
+                yield Doubt(path, lines.at(match.start()), match.start(), _PUT_TOGETHER)
