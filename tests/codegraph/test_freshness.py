@@ -14,10 +14,10 @@ from seqthink_codegraph.index import project as project_module
 from seqthink_codegraph.index.cache import OutlineCache
 from seqthink_codegraph.index.projects import Projects
 from seqthink_codegraph.index.workers import new_workers
-from seqthink_codegraph.queries.impact.changes import Change
 from seqthink_codegraph.queries.impact.answer import impact
-from seqthink_codegraph.queries.paging import Page
+from seqthink_codegraph.queries.impact.changes import Change
 from seqthink_codegraph.queries.overview.summary import summary
+from seqthink_codegraph.queries.paging import Page
 from seqthink_codegraph.symbols.model import Outline
 from seqthink_common.files import trees
 from seqthink_common.files.roots import Roots
@@ -109,7 +109,7 @@ def test_a_second_write_within_one_clock_tick_is_seen(serve, project, monkeypatc
 
 
 def test_only_what_changed_is_read_again(serve, project, monkeypatch):
-    monkeypatch.setattr(project_module, "is_racy", lambda *stamp: False)
+    monkeypatch.setattr(project_module, "trusted_stamp", lambda stamp, seen_ns: stamp)
     server = serve({"a.py": "a = 1", "b.py": "b = 1"})
     server.call("build_project_graph")
     read, read_bytes = [], sources._read_bytes

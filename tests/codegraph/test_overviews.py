@@ -181,13 +181,36 @@ def test_the_map_starts_with_the_most_used_definitions(serve):
     assert "Raise maxLength" in short.notes
 
 
-@pytest.mark.parametrize(
-    "focus", ["mail/sender.py", "Sender", "Sender.send_receipt", "the receipt sender", ["sender.py", "qqq"]]
-)
-def test_a_focus_brings_its_neighbours_forward(serve, focus):
-    reply = serve(SHOP).call("get_repo_map", focus=focus, maxLength=200)
-    assert [line for line in reply.text.splitlines() if line[0] != " "][:2] == ["mail/sender.py", "mail/smtp.py"]
+@pytest.mark.parametrize("focus", ["mail/sender.py", "Sender", "Sender.send_receipt", ["sender.py", "qqq"]])
+def test_a_focus_shows_its_files_and_their_neighbours(serve, focus):
+    reply = serve(SHOP).call("get_repo_map", focus=focus)
+    assert [line for line in reply.text.splitlines() if line[0] != " "] == ["mail/sender.py", "mail/smtp.py"]
     assert ("Nothing matches the focus qqq" in reply.notes) == ("qqq" in focus)
+
+
+def test_a_focused_map_stops_when_the_matches_do(serve):
+    server = serve(SHOP)
+    reply = server.call("get_repo_map", focus="receipts")
+    assert reply.text == "mail/sender.py\n  2: class Sender\n    3: def send_receipt(self)\n"
+    assert "Raise maxLength" not in reply.notes
+    nothing = server.call("get_repo_map", focus="qqq")
+    assert nothing.text == "(no files)"
+    assert "Nothing matches the focus qqq" in nothing.notes
+
+
+@pytest.mark.parametrize("history", ["edited", "renamed", "deleted"])
+def test_a_focus_does_not_depend_on_what_other_files_held_before(serve, project, monkeypatch, history):
+    monkeypatch.setattr("seqthink_codegraph.index.words._MOST_HITS", 8)
+    crowd = "".join(f"def f{number}(): 'retry'\n" for number in range(4))
+    server = serve({"client.py": "def send(): 'we retry here when the server is slow to answer'"})
+    for version in range(4):
+        path = project / ("big.py" if history == "edited" else f"big{version}.py")
+        path.write_text(f"{crowd}# {version}\n")
+        assert "def send" in server.call("get_repo_map", focus="retry").text
+        if history != "edited":
+            path.unlink()
+        if history == "deleted":
+            assert "big" not in server.call("get_repo_map", focus="retry").text
 
 
 def test_a_bug_report_leads_to_the_code_that_it_speaks_of(serve, project):
@@ -195,11 +218,11 @@ def test_a_bug_report_leads_to_the_code_that_it_speaks_of(serve, project):
     files |= {"base.py": "def start(): pass", "tests/test_a.py": "def test_expired_coupons(): 'coupon expired'"}
     server = serve(files | {"a.py": "def other(): pass\ndef _check(x):\n    raise CouponExpired"})
     report = 'Expired coupons are "accepted" (NEAR checkout*)\n\n' + "Steps: click. " * 500
-    assert server.call("get_repo_map", focus=[report]).text.splitlines()[:4] == [
+    assert server.call("get_repo_map", focus=[report]).text.splitlines() == [
         "a.py",
-        "  1: def other()",
         "  2: def _check(x)",
         "tests/test_a.py",
+        "  1: def test_expired_coupons()",
     ]
     write(project, {"a.py": "", "m3.py": "coupon = 1"})
     assert server.call("get_repo_map", focus=[report]).text.startswith("m3.py")

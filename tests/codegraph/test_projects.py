@@ -72,14 +72,14 @@ def test_without_a_root_it_says_how_to_set_one(mount, home, monkeypatch):
 
 
 def test_a_slow_build_goes_on_and_can_be_asked_for_again(serve, monkeypatch):
-    may_parse, parse, parsed = threading.Event(), parser.Job.run, []
+    may_parse, parse, parsed = threading.Event(), parser._parse, []
 
-    def held_back(job, language, key, path, source):
+    def held_back(job, key, source):
         may_parse.wait(30)
-        parsed.append(path)
-        return parse(job, language, key, path, source)
+        parsed.append(source.path)
+        return parse(job, key, source)
 
-    monkeypatch.setattr(parser.Job, "run", held_back)
+    monkeypatch.setattr(parser, "_parse", held_back)
     server = serve(TWO)
     with monkeypatch.context() as patch:
         patch.setattr(service, "_REPLY_SECONDS", service.CALL_SECONDS)

@@ -36,7 +36,7 @@ def test_a_python_function_with_its_imports_and_exports(rename, project):
         "a b.py": "\ufeffimport p\r\nfrom p import OLD as size\r\n\r\nsize('é', p.OLD(KEEP=1))",
         "other.py": "def KEEP(): pass\nKEEP()\n",
     }
-    assert check(rename, project, files, "area", filePath="core.py") == []
+    assert check(rename, project, files, "area", filePath="core.py") == [("p/core.py", 2)]  # The comment.
 
 
 def test_a_method_with_its_whole_family(rename, project):

@@ -64,7 +64,8 @@ def test_a_body_affects_those_that_include_its_prototype(serve):
 
 def test_a_rename_covers_the_prototype_and_doubts_a_macros_body(serve):
     plan = serve(LIBRARY).call("plan_rename", name="total", newName="sum", filePath="src/shop.c").data
-    assert (plan["fileCount"], plan["uncertain"]) == (4, [{"file": "include/shop/shop.h", "line": 13}])
+    assert plan["fileCount"] == 4
+    assert [(place["file"], place["line"]) for place in plan["uncertain"]] == [("include/shop/shop.h", 13)]
 
 
 @pytest.mark.parametrize("command", [{"command": 'cc -I "../far away" -c a.c'}, {"arguments": ["cc", "-I../far away"]}])

@@ -2,7 +2,6 @@
 
 import os
 import posixpath
-import time
 from collections.abc import Callable, Collection, Iterator
 from functools import cached_property
 from pathlib import Path
@@ -120,7 +119,7 @@ class Layout:
     def _read_config(self, path: str, limit: int) -> _Config:
         stamp = stamp_at(path)
         if stamp:
-            stamp = trusted_stamp(stamp, time.time_ns())
+            stamp = trusted_stamp(stamp)
         real = real_path(path)
         try:
             if not self._roots.holding(real):

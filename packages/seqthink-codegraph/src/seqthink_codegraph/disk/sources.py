@@ -6,7 +6,6 @@ import os
 import re
 import stat
 import threading
-import time
 from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
@@ -118,16 +117,14 @@ class Texts:
     def get(self, path: str, stamp: Stamp) -> bytes:
         """The text of a file that now has this stamp. Raises Unreadable."""
         kept = self._kept.get(path)
-        if kept and kept.stamp == stamp:
-            text = kept.text
-        else:
-            text = self._read(path, stamp)
-        if text is None:
+        if kept is None or kept.stamp != stamp:
+            kept = _Kept(stamp, self._read(path, stamp))
+        if kept.text is None:
             raise Binary("binary")
-        return text
+        return kept.text
 
     def _read(self, path: str, stamp: Stamp) -> bytes | None:
-        may_keep = trusted_stamp(stamp, time.time_ns()) is not None
+        may_keep = trusted_stamp(stamp) is not None
         try:
             text = read_source(self._prefix + path, LARGEST_SEARCHED_FILE)
         except Binary:

@@ -194,7 +194,9 @@ class Graph:
         """For files whose facts are missing: enough of them to bind the bare mentions of some words. Not kept."""
         return dict(self._missing_facts(paths, words, deadline))
 
-    def _missing_facts(self, paths: Iterable[str], words: frozenset[str], deadline: float) -> Iterator[tuple[str, Facts]]:
+    def _missing_facts(
+        self, paths: Iterable[str], words: frozenset[str], deadline: float
+    ) -> Iterator[tuple[str, Facts]]:
         missing = {path: self.outlines[path] for path in paths if path not in self._facts}
         if not missing or time.monotonic() >= deadline:
             return

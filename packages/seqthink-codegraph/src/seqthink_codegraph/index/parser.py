@@ -60,7 +60,7 @@ class TimedParser:
             return self._workers.run(PARSE_SECONDS * (1 + size / _BYTES_IN_TIME), _parse_all, job, sources)
         except WorkerLost:
             if len(sources) == 1:
-                self._given_up.add((job, *sources))
+                self._given_up.update((job, key) for key in sources)
                 return {}
         # Only one at a time shows which file is to blame.
         results: Results = {}

@@ -55,6 +55,6 @@ def _answer(workspace: Workspace, given: SearchCode, call: Call) -> DataReply:
         globs.append(given.glob)
     if len(searched) < len(files):
         globs.append(posixpath.commonpath(list(searched) or [""]))
-    seen = seen_tree(project.folder, workspace.roots, files, evidence.of_search(data, files, pattern, globs))
+    seen = seen_tree(project.folder, workspace.roots, evidence.of_search(data, files, pattern, globs))
     outcome = f"{plural(data['matchCount'], 'line')} in {plural(data['fileCount'], 'file')}"
     return DataReply(data, observed=Observation(given.pattern, outcome, seen))

@@ -62,7 +62,7 @@ class OpenProject:
 
     def observation(self, subject: str, outcome: str, matches: Matches) -> Observation:
         """What the reply's receipt records."""
-        return Observation(subject, outcome, seen_tree(self.project.folder, self.roots, self.files, matches))
+        return Observation(subject, outcome, seen_tree(self.project.folder, self.roots, matches))
 
 
 class Workspace:
@@ -123,6 +123,6 @@ def still_building(project: Project) -> str:
     )
 
 
-def seen_tree(folder: Path, roots: Roots, files: Mapping[str, Stamp], matches: Matches) -> SeenTree:
-    """The files of a project as a query saw them, with what it found there."""
-    return SeenTree(folder, roots.holding(folder) or folder, files, matches)
+def seen_tree(folder: Path, roots: Roots, matches: Matches) -> SeenTree:
+    """What a query found in a project, for its receipt."""
+    return SeenTree(folder, roots.holding(folder) or folder, matches=matches)

@@ -65,10 +65,9 @@ def read_change(project: Project, graph: Graph, locator: Locator, request: Reque
     if request.base:
         since = git.fork_point(project.folder, request.base)
     is_left_to_git = not request.files and not request.symbols
+    files = _named_files(locator, request.files, since)
     if is_left_to_git:
         files = git.changed_files(project.folder, since)
-    else:
-        files = _named_files(locator, request.files, since)
     deleted = [path for path in files if not os.path.lexists(project.folder / path)]
     if deleted:
         graph = project.with_deleted(graph, deleted)

@@ -77,7 +77,7 @@ class _Edges:
         return steps
 
     def add_interface_callers(self, paths: list[str], steps: Steps, deadline: float) -> bool:
-        """Add edges from the implementations in some files to the callers of their interfaces. True if there are any."""
+        """Add edges from the implementations in some files to the callers of their interfaces. True if any is new."""
         graph = self._graph
         implementing = [path for path in paths if interfaces.may_implement(graph, path, steps)]
         graph.load(implementing, deadline)
