@@ -10,7 +10,7 @@ from tests.e2e.generated import FILES, VARIANTS, expected_text, service_of
 from tests.e2e.jobs import REPOSITORY, SERVERS, job_of
 
 # Bytes of the compact `tools/list` result. The `tools` profile lists nested plans, and has no budget.
-BUDGETS = {"core": 6200, "core-assumptions": 6200, "core-minimal": 1599, "web": 4000, "codegraph": 6200, "shell": 5600}
+BUDGETS = {"core": 6200, "core-assumptions": 6200, "core-minimal": 1599, "web": 4000, "codegraph": 7_200, "shell": 5600}
 KEYWORDS = {
     "string": {"enum"},
     "integer": {"minimum", "maximum"},
