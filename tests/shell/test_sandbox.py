@@ -199,6 +199,7 @@ def test_hints_name_what_is_hidden_and_stay_away_from_other_failures(run, home):
     assert "keys and logins" in run("echo 'error: gpg failed to sign the data'; exit 128").notes
     assert "read-only" in run("echo \"failed to delete '.git/worktrees/a': Device or resource busy\"; exit 1").notes
     assert "only inside the roots" in run("touch ~/file | cat").notes
+    assert "pnpm store" in run("echo ERR_PNPM_UNEXPECTED_STORE; exit 1").notes
     assert "Hint" not in run('cat src/.aws "$UV_CACHE_DIR/missing"').notes
 
 

@@ -129,6 +129,11 @@ class _Advisor:
         git_folder = self._git_folder_outside()
         if re.search(r"EACCES.*\.npmrc", errors):
             yield "Yarn 1 runs without that file when given --no-default-rc."
+        elif re.search(r"ERR_PNPM_(?:UNEXPECTED_STORE|ABORTED_REMOVE_MODULES_DIR)", errors):
+            yield (
+                f"{sandbox} has a pnpm store of its own. "
+                "`pnpm install --config.confirmModulesPurge=false` builds node_modules again from that one."
+            )
         elif _NO_CREDENTIALS.search(errors):
             yield f"{sandbox} hides the user's keys and logins. Ask them to run this command themselves."
         elif git_folder and str(git_folder) in errors:

@@ -32,7 +32,8 @@ class Scratch:
         """As commands see it."""
         self._has_linked_corepack = False
         self.renew()
-        tool_variables.write_npm_settings(self.private)
+        self._npmrc = self.private / "npmrc"
+        tool_variables.copy_npm_settings(self._npmrc)
 
     def make_stand_ins(self, layout: Layout) -> dict[Path, Path]:
         """For a sandbox that can mount: our folders, by the read-only ones whose place they are to take."""
@@ -66,10 +67,9 @@ class Scratch:
             self._has_linked_corepack = True
         ours = tool_variables.cache_variables(self.cache, inherited)
         ours |= tool_variables.temporary_variables(self.temporary, inherited, network=network)
-        npm = tool_variables.npm_variables(self.private, self._pnpm_store, command, folder)
-        if any(name.lower() == "npm_config_userconfig" for name in inherited):  # The user has chosen their own file.
-            del npm["npm_config_userconfig"]
-        ours |= npm
+        ours |= tool_variables.pnpm_variables(self._pnpm_store, command, folder)
+        if self._npmrc.exists():
+            ours["npm_config_userconfig"] = str(self._npmrc)
         replaced = {name.upper() for name in ours}  # npm reads its variables in any case.
         return {name: value for name, value in inherited.items() if name.upper() not in replaced} | ours
 

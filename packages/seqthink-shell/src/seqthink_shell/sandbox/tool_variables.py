@@ -13,8 +13,6 @@ _GLOBAL_PROGRAMS = "global/bin"
 _PNPM_HOME = "pnpm-home"
 _COREPACK_SHIMS = "corepack-shims"
 PNPM_STORE = "pnpm"
-_NPMRC = "npmrc"
-_NPMRC_FOR_PNPM = "npmrc-for-pnpm"
 
 _CACHE_FOLDERS = {
     "XDG_CACHE_HOME": "xdg",
@@ -66,26 +64,21 @@ def temporary_variables(temporary: Path, inherited: Mapping[str, str], *, networ
     return variables
 
 
-def npm_variables(settings_folder: Path, store: Path, command: str, folder: Path) -> dict[str, str]:
-    """The settings of npm and pnpm, for a command that starts in `folder`. `store` is where pnpm keeps packages."""
-    variables = {"pnpm_config_store_dir": str(store), "npm_config_userconfig": str(settings_folder / _NPMRC)}
-    # Up to version 10, pnpm reads npm's settings. npm warns of each that it does not know, so others are spared them.
+def pnpm_variables(store: Path, command: str, folder: Path) -> dict[str, str]:
+    """Where pnpm keeps packages, for a command that starts in `folder`."""
+    variables = {"pnpm_config_store_dir": str(store)}
+    # Up to version 10, pnpm reads npm's variables. npm warns of each that it does not know, so others are spared it.
     has_lock_file = any(os.path.exists(place / "pnpm-lock.yaml") for place in (folder, *folder.parents))
     if "pnpm" in command or "pnpx" in command or has_lock_file:
         variables["npm_config_store_dir"] = str(store)
-        variables["npm_config_userconfig"] = str(settings_folder / _NPMRC_FOR_PNPM)
     return variables
 
 
-def write_npm_settings(settings_folder: Path) -> None:
-    """Copy the user's `.npmrc` without its tokens, for it also names their registry and proxy. Raises OSError."""
-    lines = []
+def copy_npm_settings(copy: Path) -> None:
+    """Copy the user's `.npmrc`, if any, without its tokens. It is hidden, but also names their registry and proxy."""
     with contextlib.suppress(OSError):
         lines = (Path.home() / ".npmrc").read_bytes().splitlines(keepends=True)
-    settings = b"".join(line for line in lines if not _NPM_CREDENTIAL.search(line))
-    (settings_folder / _NPMRC).write_bytes(settings)
-    # pnpm would ask a terminal before it replaces a `node_modules` that came from another store.
-    (settings_folder / _NPMRC_FOR_PNPM).write_bytes(settings + b"\nconfirm-modules-purge=false\n")
+        copy.write_bytes(b"".join(line for line in lines if not _NPM_CREDENTIAL.search(line)))
 
 
 def users_pnpm_store() -> Path | None:
