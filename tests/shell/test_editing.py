@@ -243,6 +243,7 @@ def test_an_edit_names_a_code_page_and_warns_when_it_no_longer_shows(shell, proj
     assert shell.call("edit_file", path="file", edits=[edit("caf", "th")]).notes.startswith(
         "Edited file: 1 replacement, in latin-1 (guessed)."
     )
+    put(project / "file", "café\n".encode("latin-1"))
     assert "still in latin-1" in shell.call("edit_file", path="file", edits=[edit("é", "Ã©")]).notes
     put(project / "page", '<?xml version="1.0" encoding="latin1"?><a>café</a>'.encode("latin-1"))
     assert "still in latin-1" in shell.call("edit_file", path="page", edits=[edit("latin1", "UTF-8")]).notes

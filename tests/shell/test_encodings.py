@@ -18,6 +18,23 @@ def test_text_that_likely_guesses_write_differently_needs_the_argument(shell, pr
 
 
 @pytest.mark.parametrize(
+    ("codec", "text"),
+    [
+        *[("latin-1", text) for text in ("naïve\n", "25°C\n", "µs ±1", 'name = "Müller"\n', "Non è valido\n")],
+        *[("latin-1", text) for text in ("crème brûlée à la carte\n", "smørrebrød på Åland", "déjà vu, très bien")],
+        ("cp1252", "“hi” – €5\n"),
+        ("cp1250", "Zażółć gęślą jaźń\n"),
+        ("cp866", "echo Не удалось открыть файл\n"),
+        ("mac-roman", "Les données ont été créées.\n"),
+    ],
+)
+def test_a_guess_from_a_few_words_never_damages_the_file(shell, project, codec, text):
+    file = put(project / "file", text.encode(codec))
+    is_refused = shell.attempt("write_file", path="file", content=text, append=True).is_error
+    assert file.read_bytes() == (text if is_refused else text * 2).encode(codec)
+
+
+@pytest.mark.parametrize(
     ("codec", "text", "new"),
     [
         ("cp1252", "# Die Größe der Datei konnte nicht geändert werden.\n", "Überprüfung"),

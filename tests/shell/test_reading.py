@@ -157,7 +157,7 @@ def test_a_glob_lists_what_is_not_ignored_at_any_depth(shell, project):
 
 
 def test_a_large_file_in_a_code_page_is_judged_by_whole_lines(shell, project):
-    put(project / "file", ("こんにちは\n" * 800_000).encode("cp932"))
+    put(project / "file", ("こんにちは\nファイルを開くことができませんでした。\n" * 200_000).encode("cp932"))
     assert shell.call("read_file", path="file", limit=1).text == "こんにちは\n"
 
 
