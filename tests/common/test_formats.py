@@ -43,6 +43,21 @@ def test_receipts_of_format_1_open_whole(ledger):
     assert digests == {"cart.py": digest_of(b"total = 0\n"), "tax.py": digest_of(b"RATE = 20\n")}
 
 
+def test_receipts_of_format_2_open_whole_and_are_masked(home):
+    folders = Home.locate(home)
+    unpack("receipts-2.db.gz", folders.data / "receipts.db")
+    with contextlib.closing(Ledger(folders)) as ledger:
+        edit, failed, passed = ledger.work_since("/srv/shop", 0)
+        assert list(ledger.trees.history(passed.tree).files(passed.snapshot)) == ["cart.py"]
+    assert (edit.chat, edit.run, edit.edited) == (
+        "chat-1",
+        None,
+        {"/srv/shop/cart.py": digest_of(b"total = 1\n").hex()},
+    )
+    assert (failed.subject, failed.run.exit_code, passed.run.exit_code) == ("PGPASSWORD=[masked] pytest -q", 1, 0)
+    assert failed.shown.startswith("PGPASSWORD=[masked]\nFAILED test_cart.py")
+
+
 def test_a_ledger_of_format_1_takes_new_receipts(ledger):
     receipt = ledger.record("fetch", Observation("https://example.com/", "HTTP 200"), "new")
     assert ledger.find(receipt).shown == "new"

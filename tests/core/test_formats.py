@@ -2,6 +2,8 @@
 
 import gzip
 import json
+import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -40,3 +42,25 @@ def test_a_store_opens(start, cli, home, version):
 def test_an_export_imports(start, cli, version):
     cli("import", FORMATS / f"session-{version}.json")
     assert_holds_the_story(start(), cli)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="The sample's project has a POSIX path")
+def test_a_hooked_chat_of_format_2_opens_whole_with_its_unread_events(cli, home):
+    data = store_of(home).parent
+    shutil.copytree(FORMATS / "hooked-2/hook-events", data / "hook-events")
+    ledger = FORMATS.parents[1] / "common/formats/receipts-2.db.gz"
+    (data / "receipts.db").write_bytes(gzip.decompress(ledger.read_bytes()))
+    store_of(home).write_bytes(gzip.decompress((FORMATS / "hooked-2/thoughts.db.gz").read_bytes()))
+
+    name = cli("sessions", "--all-projects").split()[0]
+    activity = json.loads(cli("export", name, "--format", "json"))["activity"]
+    command = "PGPASSWORD=[masked] pytest -q"
+    assert [(row["text"], row["exit_code"], [check["verdict"] for check in row["checks"]]) for row in activity] == [
+        ("Fix the total. The database is at postgres://shop:[masked]@db/shop", None, []),
+        ("cart.py", None, []),
+        (command, 1, ["failed"]),
+        ("cart.py", None, []),
+        (command, 0, ["passed"]),
+    ]
+    assert list((data / "hook-events").iterdir()) == []
+    assert all("made-up-horse" not in cli("export", name, "--format", form) for form in ("markdown", "html"))

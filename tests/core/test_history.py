@@ -115,7 +115,7 @@ def test_purge_leaves_no_trace_on_the_disk(chat, start, cli, home, tmp_path):
     elsewhere.clear()
 
     assert cli("purge").startswith("Erased a (1 step).\nOther projects have 1 cleared session")
-    assert not any(b"zebracross" in path.read_bytes() for path in store_of(home).parent.iterdir())
+    assert not any(b"zebracross" in path.read_bytes() for path in store_of(home).parent.rglob("*.db*"))
     assert len(chat.search("kept")) == 1
     assert "Erased s_" in cli("purge", "--all-projects")
     assert "Erased nothing" in cli("purge")

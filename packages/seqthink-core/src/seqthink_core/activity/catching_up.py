@@ -119,7 +119,7 @@ class CatchUp:
         for row in earlier_rows:
             if row.receipt is not None:
                 continue
-            cause = causes.edit_behind(tree / row.text, row.time, row.digest) or causes.command_at(row.time)
+            cause = causes.edit_behind(tree / row.text, row.time, row.digest) or causes.command_at(row.time, row.time)
             if cause and cause.id in self._new_ids:
                 self._rows.activity.update(row, receipt=cause.id, agent=cause.agent, is_own=True)
                 self._rows.update_session(is_provisional=False)

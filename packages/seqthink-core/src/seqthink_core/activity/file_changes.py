@@ -45,23 +45,27 @@ class FileChanges:
             moments.append(now.time)
         if not moments:
             return [], place
-        start = place or Place(min(moments), self.timeline.state_at(min(moments)))
-        states = self._states_to_compare(start, moments)
+        start, recorded_from = place, 0.0
+        if start is None or not self.timeline.has(start.state):
+            # The nearest state may be much older than the session's place, so what came before that is left out.
+            recorded_from = place.time if place else min(moments)
+            start = Place(recorded_from, self.timeline.state_at(recorded_from))
+        states = self._states_to_compare(start, moments, new_work)
         edits = list(self._edits(new_work, states))
         found = list(self._found_on_disk(start, states))
         if now:
             found += self._edits_taken_back(edits, found, now)
 
-        caused = [*edits, *self._with_causes(found, new_work, since=start.time if place is None else 0)]
+        caused = [*edits, *self._with_causes(found, new_work, recorded_from)]
         caused.sort(key=lambda item: item.change.time)
         reached = Place(max(start.time, *moments), states[-1] if states else None, bool(now and now.is_too_large))
         return self._rows(caused), reached
 
-    def _states_to_compare(self, start: Place, moments: Sequence[float]) -> list[int]:
+    def _states_to_compare(self, start: Place, moments: Sequence[float], new_work: Sequence[Receipt]) -> list[int]:
         """The states around the session's own work. What others did in between counts as one change to each file."""
-        states = {self.timeline.state_at(moment) for moment in moments if moment >= start.time}
-        if self.timeline.has(start.state):
-            states.add(start.state)
+        states = {start.state}
+        states.update(self.timeline.state_at(moment) for moment in moments if moment >= start.time)
+        states.update(self.timeline.state_before(edit.issued) for edit in new_work if edit.edited)
         return sorted(state for state in states if state is not None and state >= (start.state or 0))
 
     def _edits(self, new_work: Sequence[Receipt], states: Sequence[int]) -> Iterator[_Caused]:
@@ -78,8 +82,7 @@ class FileChanges:
                 yield _Caused(Change(path, receipt.issued, after, before), receipt)
 
     def _found_on_disk(self, start: Place, states: Sequence[int]) -> Iterator[Change]:
-        has_lost_its_place = bool(states) and states[0] != start.state
-        if has_lost_its_place:
+        if states and start.state is None:
             yield from self.timeline.written_since(start.time, states[0])
             yield from self._known_files_gone(start)
         yield from self.timeline.changes_through(states)
@@ -112,7 +115,7 @@ class FileChanges:
         new_ids = {receipt.id for receipt in new_work}
         for change in found:
             edit = self.causes.edit_behind(self.timeline.folder / change.path, change.time, change.after.digest)
-            cause = edit or self.causes.command_at(change.time)
+            cause = edit or self.causes.command_at(change.time, change.seen)
             is_before_session = change.time < since and not (cause and cause.id in new_ids)
             if not is_before_session and not (edit and edit.id in new_ids):
                 yield _Caused(change, cause)

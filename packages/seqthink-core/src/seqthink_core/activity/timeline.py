@@ -2,6 +2,7 @@
 
 import bisect
 import functools
+import math
 import os
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
@@ -36,6 +37,8 @@ class Change(NamedTuple):
     after: Version
     before: Version | None = None
     """None when it is not known."""
+    seen: float = math.inf
+    """When a look found it. Unlike a file's own time, this never lags behind the clock."""
 
 
 class Timeline:
@@ -58,6 +61,11 @@ class Timeline:
         count = bisect.bisect_right(self._states, time * _MICROSECONDS)
         return self._states[count - 1] if count else None
 
+    def state_before(self, time: float) -> int | None:
+        """The state before the one that `state_at` gives."""
+        count = bisect.bisect_right(self._states, time * _MICROSECONDS)
+        return self._states[count - 2] if count > 1 else None
+
     def version_in(self, state: int, path: str) -> Version:
         return Version.of(self._history.entry(state, path))
 
@@ -72,7 +80,8 @@ class Timeline:
             for difference in reversed(self._history.changes(earlier, later)):
                 if not self._is_in_worktree(difference.path.rpartition("/")[0]):
                     time = self._time_of(difference.path, difference.after, earlier, later)
-                    yield Change(difference.path, time, Version.of(difference.after), Version.of(difference.before))
+                    after, before = Version.of(difference.after), Version.of(difference.before)
+                    yield Change(difference.path, time, after, before, seen=later / _MICROSECONDS)
 
     def written_since(self, time: float, state: int) -> Iterator[Change]:
         """The files of a state that were written after a time. This is all that can be told without an older state."""

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from seqthink_common.hooks.worktrees import working_root
 from seqthink_common.receipts.receipt import Receipt
@@ -68,17 +69,28 @@ def end_of(receipt: Receipt) -> float:
     return receipt.issued
 
 
+class _Command(NamedTuple):
+    started: float
+    receipt: Receipt
+
+
 class Causes:
     """Tells which command or edit made a change, among all those in one tree, whoever's they are."""
 
     def __init__(self, work: Sequence[Receipt], request_times: Sequence[float]) -> None:
         """`work` is oldest first."""
-        self._request_times = request_times
-        self._commands = [receipt for receipt in work if receipt.run and not receipt.run.is_background]
+        self._commands: list[_Command] = []
         self._edits: dict[str, list[Receipt]] = {}
+        last_of_chat: dict[str | None, float] = {}
         for receipt in work:
             for path in receipt.edited:
                 self._edits.setdefault(path, []).append(receipt)
+            if receipt.run and not receipt.run.is_background:
+                # Without a hook before the command, all that is known is that it started after the chat's last event.
+                earlier_events = [time for time in request_times if time < receipt.issued]
+                earlier_events.append(last_of_chat.get(receipt.chat, 0))
+                self._commands.append(_Command(receipt.run.started or max(earlier_events), receipt))
+            last_of_chat[receipt.chat] = receipt.issued
 
     def edit_behind(self, path: Path, time: float, digest: str | None) -> Receipt | None:
         """The edit that gave a file this content at about this time."""
@@ -90,16 +102,10 @@ class Causes:
                 return edit
         return None
 
-    def command_at(self, time: float) -> Receipt | None:
-        """The first to end of the commands that were running at this time."""
-        for command in self._commands:
-            assert command.run
-            if command.issued < time:
-                continue
-            if command.run.started is not None:
-                if command.run.started - FILE_CLOCK_SECONDS <= time:
-                    return command
-            # Without a hook before the command, all that is known is that it started in its own turn.
-            elif not any(time <= request < command.issued for request in self._request_times):
-                return command
+    def command_at(self, time: float, seen: float) -> Receipt | None:
+        """The first to end of the commands that were running when a file changed, and had started when it was seen."""
+        latest_start = min(time + FILE_CLOCK_SECONDS, seen)
+        for started, receipt in self._commands:
+            if started <= latest_start and time <= receipt.issued:
+                return receipt
         return None
