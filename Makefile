@@ -41,7 +41,7 @@ install uninstall:
 	@$(UV) sync --frozen --quiet --inexact --no-dev
 	@for name in $(subst $(comma), ,$(SERVERS)); do \
 		$(RUN) --no-sync seqthink-$$name $@ "$(CLIENT)" $(if $(ROOT),--root "$$ROOT") \
-		$(if $(and $(HOOKS),$(filter install,$@)),$$([ $$name != core ] || echo --hooks)) || exit; done
+		$(if $(and $(HOOKS),$(filter install,$@)),$$([ $$name != core -a $$name != shell ] || echo --hooks)) || exit; done
 
 test: setup ## Run every test that needs no network; COVERAGE=1 also holds branch coverage at 95%
 ifdef COVERAGE
@@ -74,7 +74,7 @@ dist: setup ## Build wheels, sdists and Claude Desktop bundles into dist/
 test-installs: setup ## Install each server alone in clean environments, and use it; needs the package index
 	$(RUN) pytest -q -n auto tests/e2e/installs
 
-test-clients: setup ## Run the real Claude Code, Codex and Gemini CLI against a scripted model; needs Linux and npm
+test-clients: setup ## Run the real Claude Code, Codex, Gemini CLI and Copilot CLI against a scripted model; needs Linux and npm
 	test -d tests/clients/node_modules || npm ci --prefix tests/clients --silent --ignore-scripts
 	UV_CACHE_DIR="$$($(UV) cache dir)" unshare --map-root-user --net \
 		sh -c 'ip link set lo up && $(RUN) --no-sync pytest -q tests/clients $(PYTEST_FLAGS)'

@@ -42,7 +42,8 @@ class Client:
             encoding="utf-8",
             timeout=150,
         )
-        assert ended.returncode == 0, ended.stdout + ended.stderr
+        self.printed = ended.stdout + ended.stderr
+        assert ended.returncode == 0, self.printed
         return ended.stdout
 
     def seqthink(self, server, *words):
@@ -61,6 +62,7 @@ class Client:
 
 class ClaudeCode(Client):
     name = "claude-code"
+    output_flags = ("--output-format", "stream-json", "--verbose")
     program = MODULES / f"@anthropic-ai/claude-code-linux-{PROCESSOR}/claude"
 
     def configure(self):
@@ -75,7 +77,7 @@ class ClaudeCode(Client):
         for server in ("core", "web", "codegraph", "shell"):
             allowed += [f"mcp__seqthink-{server}", f"mcp__plugin_seqthink-{server}_{server}"]
         permissions = ["--permission-mode", "default", "--allowedTools", ",".join(allowed)]
-        return [self.program, "-p", prompt, *["--continue"] * resume, *permissions]
+        return [self.program, "-p", prompt, *["--continue"] * resume, *permissions, *self.output_flags]
 
     def ours(self, server, tool, **arguments):
         return Use(f"mcp__seqthink-{server}__{tool}", arguments)
@@ -124,7 +126,7 @@ wire_api = "responses"
 
     def command(self, prompt, resume):
         # A person would trust the hooks once, in /hooks. This is Codex's flag for scripts that bring their own.
-        words = [MODULES / ".bin/codex", "exec", "--dangerously-bypass-hook-trust"]
+        words = [MODULES / ".bin/codex", "exec", "--json", "--dangerously-bypass-hook-trust"]
         if "seqthink-shell" in (self.home / ".codex/config.toml").read_text(encoding="utf-8"):
             words += ["-c", 'mcp_servers.seqthink-shell.default_tools_approval_mode="approve"']
         return [*words, *["resume", "--last"] * resume, prompt]
@@ -185,7 +187,7 @@ class Copilot(Client):
         self.environment["COPILOT_PROVIDER_BASE_URL"] = self.model.url + "/v1"
 
     def command(self, prompt, resume):
-        return [self.program, "--allow-all-tools", *["--continue"] * resume, "-p", prompt]
+        return [self.program, "--allow-all-tools", "--output-format", "json", *["--continue"] * resume, "-p", prompt]
 
     def ours(self, server, tool, **arguments):
         return Use(f"seqthink-{server}-{tool}", arguments)

@@ -2,7 +2,7 @@ import socket
 
 import pytest
 
-from tests.clients.clients import ClaudeCode, Codex, Gemini
+from tests.clients.clients import ClaudeCode, Codex, Copilot, Gemini
 from tests.clients.model import Model
 
 
@@ -15,7 +15,7 @@ def model():
         server.shutdown()
 
 
-@pytest.fixture(params=[ClaudeCode, Codex, Gemini], ids=lambda kind: kind.name)
+@pytest.fixture(params=[ClaudeCode, Codex, Copilot, Gemini], ids=lambda kind: kind.name)
 def client(request, model, home, project):
     (project / "limits.py").write_text("MAX_ATTEMPTS = 3\n", encoding="utf-8")
     return request.param(model, home, project)

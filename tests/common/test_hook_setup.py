@@ -2,12 +2,16 @@
 
 import json
 import shlex
+import subprocess
 
 import pytest
 
+from seqthink_common.install.clients import CLIENTS
+from seqthink_common.install.hook_commands import command_line, write_hook
+from seqthink_common.install.hooks import hook_file
 from seqthink_core.program import PROGRAM as CORE
-from tests.common.terminal import enter
-from tests.e2e.jobs import REPOSITORY
+from seqthink_shell.program import PROGRAM as SHELL
+from tests.common.terminal import enter, posix_only
 
 EVENTS = CORE.hooks.events
 FILES = {"claude-code": ".claude/settings.json", "codex": ".codex/hooks.json", "gemini": ".gemini/settings.json"}
@@ -49,6 +53,8 @@ def test_doctor_finds_a_broken_or_missing_hook(home):
     assert "the command does not run" in enter("doctor", "codex", program=CORE).out
     path.write_text(text.replace('"Stop"', '"Later"'), encoding="utf-8")
     assert "none for Stop" in enter("doctor", "codex", program=CORE).out
+    path.write_text(text.replace("Bash|", ""), encoding="utf-8")
+    assert "for other tools than this release needs" in enter("doctor", "codex", program=CORE).out
 
 
 def test_hooks_are_refused_where_there_are_none(home):
@@ -57,7 +63,28 @@ def test_hooks_are_refused_where_there_are_none(home):
     assert list(home.iterdir()) == []
 
 
-def test_the_plugin_has_the_same_events():
-    marketplace = json.loads((REPOSITORY / ".claude-plugin/marketplace.json").read_text(encoding="utf-8"))
-    hooks = marketplace["plugins"][0]["hooks"]
-    assert {event: groups[0].get("matcher") for event, groups in hooks.items()} == EVENTS["claude-code"]
+@pytest.mark.parametrize("client", [*FILES, "copilot"])
+def test_core_and_shell_keep_their_hooks_apart(client):
+    for program in (CORE, SHELL):
+        enter("install", client, "--hooks", program=program)
+    enter("uninstall", client, program=CORE)
+    client = CLIENTS[client]
+    assert hook_file(CORE, client, client.locate()).installed() == {}
+    assert hook_file(SHELL, client, client.locate()).installed().keys() == SHELL.hooks.events[client.name].keys()
+
+
+@posix_only
+def test_copilots_hook_succeeds_even_when_seqthink_is_gone(home):
+    enter("install", "copilot", "--hooks", program=SHELL)
+    settings = json.loads((home / ".copilot/hooks/seqthink.json").read_bytes())
+    (hook,) = settings["hooks"]["PreToolUse"]
+    assert settings["version"] == 1 and "Bash" in hook["matcher"] and hook["powershell"].endswith("exit 0")
+    assert subprocess.run(["sh", "-c", "/gone" + hook["bash"]], capture_output=True).returncode == 0
+
+
+def test_hooks_on_windows_need_no_git_bash():
+    words = [r"C:\Sam's tools\seqthink-core.exe", "hook", "claude-code"]
+    direct = write_hook(words, CLIENTS["claude-code"], "win32")
+    assert [direct["command"], *direct["args"]] == shlex.split(command_line(direct)) == words
+    in_powershell = write_hook(words, CLIENTS["gemini"], "win32")
+    assert shlex.split(command_line(in_powershell)) == ["C:/Sam's tools/seqthink-core.exe", *words[1:]]

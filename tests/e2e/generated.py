@@ -13,6 +13,7 @@ from seqthink_common.cli.commands import TOOL_COMMANDS
 from seqthink_common.cli.main import settings_of
 from seqthink_common.cli.settings import COMMON_SETTINGS, HOME, Settings
 from tests.e2e.jobs import REPOSITORY, SERVERS
+from tests.e2e.marketplace import marketplace_text
 
 # Every way to start a server that changes what it lists: the snapshot's name, then the server and its settings.
 VARIANTS = {
@@ -20,7 +21,13 @@ VARIANTS = {
     **{f"core-{profile}": ("core", {"profile": profile}) for profile in ("minimal", "assumptions", "tools")},
     "shell-read-only": ("shell", {"read-only": "1"}),
 }
-FILES = (*(f"tests/e2e/snapshots/{variant}.json" for variant in VARIANTS), "docs/tools.md", "docs/settings.md")
+MARKETPLACE = ".claude-plugin/marketplace.json"
+FILES = (
+    *(f"tests/e2e/snapshots/{variant}.json" for variant in VARIANTS),
+    "docs/tools.md",
+    "docs/settings.md",
+    MARKETPLACE,
+)
 
 
 def program_of(server):
@@ -41,6 +48,8 @@ def service_of(variant):
 
 
 def expected_text(name):
+    if name == MARKETPLACE:
+        return marketplace_text(map(program_of, SERVERS))
     path = REPOSITORY / name
     if path.suffix == ".json":
         return json.dumps(service_of(path.stem).definitions(), indent=2, ensure_ascii=False) + "\n"
