@@ -1,1 +1,14 @@
-"""What files define and use, and which definition each use means. The same for every language."""
+"""What files define and use, and which definition each use means. Nothing here knows a language or the index.
+
+Reading a file, which depends on its text alone:
+- `trees` parses it, `captures` runs the language's queries on the tree, and `extractor` and `expressions` turn
+  the matches into `facts`, in the words of `vocabulary`. `storage` writes facts as JSON.
+- `model` is the much smaller outline that the graph keeps of every file, with `signatures` for its symbols.
+
+Binding a name, which depends on the whole `project`:
+- `binder` is the entry. It asks `scopes` for a bare name, `members` for `a.b`, and `overloads` to choose among
+  functions. `evaluation` and `calls` work out the `values` that expressions stand for.
+- `names` follows imports from file to file, by outlines alone.
+
+`hooks` declares all that a language may override.
+"""

@@ -2,243 +2,320 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from seqthink_codegraph.symbols.facts import FUNCTIONS, TYPES, Definition, Expression, Facts, Scope
+from seqthink_codegraph.symbols.facts import (
+    FUNCTIONS,
+    SHARED_SCOPES,
+    TYPES,
+    Definition,
+    Expression,
+    Facts,
+    Scope,
+    by_name,
+)
+from seqthink_codegraph.symbols.hooks.binding import MemberHooks
 from seqthink_codegraph.symbols.values import (
     OUTSIDE_MEMBER,
     UNION,
+    Bindings,
     Module,
     Namespace,
     Outside,
+    Target,
     Value,
+    definitions_in,
     instance_of,
+    name_of,
     substituted,
 )
 
 if TYPE_CHECKING:
     from seqthink_codegraph.symbols.binder import Binder
 
-_Attached = dict[object, list[Definition]]
+WHOLE_EXTENSIONS = ""
+"""As a member's name: the blocks that add to a type, such as Rust's `impl`, which have no name."""
 
 
-class Members:
+class Members(MemberHooks):
     def __init__(self, binder: Binder) -> None:
         self.binder = binder
-        self._lineages: dict[Definition, list[Value]] = {}
-        self._attached: dict[tuple[Facts | None, str], _Attached] = {}
+        self.lineages: dict[Definition, list[Value]] = {}
+        """What `lineage` has worked out so far."""
+        self._attached: dict[tuple[Facts | None, str], dict[Target, list[Definition]]] = {}
 
     def find(self, owner: Value, name: str, use: Expression | None = None) -> list[Value]:
-        """What `owner.name` may mean. Empty when that is unknown."""
+        """Searches a namespace, a module, each choice of a union, or a type."""
         target, scopes = owner.target, self.binder.scopes
         if isinstance(target, Namespace):
             return scopes.in_namespace(target.path, name, use) or self.missing(owner, name, use)
         if isinstance(target, Module):
             return scopes.accepted(use, scopes.in_module(target.path, name))
         if target is UNION:
-            return [member for choice in owner.choices for member in self.find(choice, name, use)]
+            found: list[Value] = []
+            for choice in owner.choices:
+                found += self.find(choice, name, use)
+            return found
         return self.declared(owner, name, use) or self.missing(owner, name, use)
 
     def declared(self, owner: Value, name: str, use: Expression | None = None) -> list[Value]:
-        """From the nearest type that has the name, with the overloads that it inherits."""
-        target, binder = owner.target, self.binder
+        """The members of the nearest ancestor that has the name, with the overloads that they inherit."""
+        target = owner.target
         if not isinstance(target, Definition):
-            return [Value(one, receiver=owner) for one in self.attached(target, name)]
+            return [Value(member, receiver=owner) for member in self.attached(target, name)]
         found: list[Value] = []
         for ancestor in self.lineage(target):
-            own = self.own(ancestor.target, name) if isinstance(ancestor.target, Definition) else []
-            own = [one for one in own if use is None or binder.scopes.accepts(use, one)]
-            if found:
-                nearer = [one.definition for one in found if one.definition]
-                own = [one for one in own if one.kind in FUNCTIONS and not any(self.hides(n, one) for n in nearer)]
-            if own:
-                seen = owner if ancestor.target is target else substituted(ancestor, self.bindings(owner))
-                bindings = self.bindings(seen or ancestor)
-                found += [Value(one, (), False, self.bindings_for(one, bindings, seen), owner) for one in own]
-                if not (binder.calls.has_overloads and own[0].kind in FUNCTIONS):
-                    break
+            if not isinstance(ancestor.target, Definition):
+                continue
+            members = self.own(ancestor.target, name)
+            if members and use:
+                members = [member for member in members if self.binder.scopes.accepts(use, member)]
+            if members and found:
+                members = self._other_overloads(members, nearer=definitions_in(found))
+            if not members:
+                continue
+            seen_as = owner if ancestor.target is target else substituted(ancestor, self.bindings(owner))
+            bindings = self.bindings(seen_as or ancestor)
+            for member in members:
+                found.append(Value(member, bindings=self._bindings_for(member, bindings, seen_as), receiver=owner))
+            if not (self.binder.calls.has_overloads and members[0].kind in FUNCTIONS):
+                break
         return found
 
+    def _other_overloads(self, inherited: list[Definition], nearer: list[Definition]) -> list[Definition]:
+        """The inherited functions that no nearer member overrides."""
+        overloads = []
+        for function in inherited:
+            if function.kind in FUNCTIONS and not any(self.hides(member, function) for member in nearer):
+                overloads.append(function)
+        return overloads
+
     def missing(self, owner: Value, name: str, use: Expression | None) -> list[Value]:
-        """For a name that the owner does not declare. The place for extension methods and dereferencing."""
+        """A member that we do not know is outside the project if its owner is, and otherwise unknown."""
         target = owner.target
         if isinstance(target, Outside) and not owner.is_instance:
             return [self.binder.outside(f"{target.name}.{name}")]
         if isinstance(target, Namespace):
             return [self.binder.outside(".".join((*target.path, name)))]
-        is_outside = not isinstance(target, Definition) or self.binder.is_library(target)
-        return [Value(OUTSIDE_MEMBER)] if is_outside else []
+        if isinstance(target, Definition) and not target.file.is_library:
+            return []
+        return [Value(OUTSIDE_MEMBER)]
 
     def own(self, definition: Definition, name: str) -> list[Definition]:
-        """Those that a use can mean."""
-        return self.binder.preferred(self.all_own(definition, name))
+        """A type's own members called `name`, without those in an inactive `#if` branch."""
+        members = self.all_own(definition, name)
+        return self.binder.preferred(members) if len(members) > 1 else members
 
     def all_own(self, definition: Definition, name: str) -> list[Definition]:
-        found: list[Definition] = []
+        """Every member called `name` that is written in a part of a type, or attached to it from outside."""
+        members: list[Definition] = []
         for part in self.parts(definition):
-            if part.body and part.kind not in FUNCTIONS:
-                declared = part.body.names.get(name, ())
-                found += [one for one in declared if one.kind != "type_parameter" and "inner" not in one.flags]
-        return found + self.attached(definition, name)
+            if part.body is None or part.kind in FUNCTIONS:
+                continue
+            for member in part.body.names.get(name, ()):
+                if member.kind != "type_parameter" and "inner" not in member.flags:
+                    members.append(member)
+        return members + self.attached(definition, name)
 
     def parts(self, definition: Definition) -> Sequence[Definition]:
         """All the declarations of a type that is written in several."""
         if "partial" not in definition.flags:
             return (definition,)
         scopes, scope = self.binder.scopes, definition.scope
-        if scopes.shares_namespaces and scope.kind in ("file", "namespace"):
-            same = scopes.namespaces[scopes.path_of(scope)].get(definition.name, [])
+        if scopes.shares_namespaces and scope.kind in SHARED_SCOPES:
+            namesakes = scopes.namespaces[scopes.path_of(scope)].get(definition.name, [])
         elif scope.owner and scope.kind == "type":
-            same = self.own(scope.owner, definition.name)
+            namesakes = self.own(scope.owner, definition.name)
         else:
-            same = scope.names.get(definition.name, [])
+            namesakes = scope.names.get(definition.name, [])
         count = len(definition.type_parameters)
-        return [one for one in same if "partial" in one.flags and len(one.type_parameters) == count] or (definition,)
+        parts = [other for other in namesakes if "partial" in other.flags and len(other.type_parameters) == count]
+        return parts or (definition,)
 
-    def attached(self, target: object, name: str) -> list[Definition]:
-        """The members that are written outside their type. The name "" gives whole extensions, such as `impl`."""
+    def attached(self, target: Target, name: str) -> list[Definition]:
+        """The members called `name` that are written outside their type, as Go's methods are.
+
+        Where each file is a module of its own, only the type's own file is searched.
+        """
         file = None
         if not self.binder.scopes.shares_namespaces:
             if not isinstance(target, Definition):
                 return []
             file = target.file
         if (file, name) not in self._attached:
-            by_owner: _Attached = {}
-            self._attached[file, name] = by_owner
-            for one in _detached(file.named.get(name, ())) if file else self._detached.get(name, ()):
-                owner = self.owner_of(one)
-                for choice in owner.choices if owner else ():
-                    by_owner.setdefault(choice.target, []).append(one)
+            by_owner = self._attached[file, name] = {}  # Stored first, since finding an owner may lead back here.
+            members = filter(_is_detached, file.named.get(name, ())) if file else self.detached.get(name, ())
+            for member in members:
+                owner = self.owner_of(member)
+                if owner:
+                    for choice in owner.choices:
+                        by_owner.setdefault(choice.target, []).append(member)
         return self._attached[file, name].get(target, [])
+
+    @cached_property
+    def detached(self) -> dict[str, list[Definition]]:
+        """All the members and extensions that are written outside their type, by name."""
+        definitions: list[Definition] = []
+        for file in (*self.binder.files, *self.binder.library):
+            definitions += filter(_is_detached, file.definitions)
+        return by_name(definitions)
 
     def owner_of(self, member: Definition) -> Value | None:
         """The type that a definition is a member of."""
         if member.owner:
             return self.binder.value(member.owner)
-        return self.self_of(member.scope) if member.scope.kind == "type" else None
+        if member.scope.kind == "type":
+            return self.self_of(member.scope)
+        return None
 
     def self_of(self, scope: Scope) -> Value | None:
-        """The instance that code in a scope belongs to."""
-        for around in scope.outwards():
-            one = around.owner
-            if one and one.owner and one.kind not in TYPES:
-                return instance_of(self.binder.value(one.owner))
-            if one and one.kind in TYPES:
-                return Value(one, tuple([Value(each, (), True) for each in self.type_parameters(one)]), True)
-            if one and "unbound" in one.flags:
+        """An instance of the innermost type that a scope is written in, or written for."""
+        around: Scope | None = scope
+        while around:
+            definition, around = around.owner, around.parent
+            if definition is None:
+                continue
+            if definition.kind in TYPES:
+                arguments = [Value(parameter, is_instance=True) for parameter in self.type_parameters(definition)]
+                return Value(definition, tuple(arguments), is_instance=True)
+            if definition.owner:
+                return instance_of(self.binder.value(definition.owner))
+            if "unbound" in definition.flags:
                 break
         return None
 
     def type_parameters(self, definition: Definition) -> Sequence[Definition]:
         return definition.type_parameters
 
-    def bindings(self, value: Value) -> dict[Definition, Value | None]:
-        """What each type parameter of a type stands for."""
+    def bindings(self, value: Value) -> Bindings:
+        """What each type parameter of a type stands for: T is `Row` in `list[Row]`."""
         bindings = dict(value.bindings)
-        if value.definition and value.arguments:
+        if value.arguments and value.definition:
             for part in self.parts(value.definition):
                 bindings.update(zip(self.type_parameters(part), value.arguments, strict=False))
         return bindings
 
-    def bindings_for(
-        self, member: Definition, bindings: dict[Definition, Value | None], owner: Value | None
-    ) -> dict[Definition, Value | None]:
-        """A member outside its type has its own names for the type's parameters, as in `impl<U> Box<U>`."""
-        written = member.owner or (member.scope.owner and member.scope.owner.owner)
-        if not (written and owner and owner.arguments):
+    def _bindings_for(self, member: Definition, bindings: Bindings, owner: Value | None) -> Bindings:
+        """Adds the names that a member outside its type has for the type's parameters, as U in `impl<U> Box<U>`."""
+        if owner is None or not owner.arguments:
+            return bindings
+        written_owner = member.owner
+        if written_owner is None and member.scope.owner:
+            written_owner = member.scope.owner.owner
+        if written_owner is None:
             return bindings
         bindings = dict(bindings)
-        self.binder.calls.unify(self.binder.instance(written), instance_of(owner), bindings)
+        self.binder.calls.unify(self.binder.instance(written_owner), instance_of(owner), bindings)
         return bindings
 
     def bases(self, definition: Definition) -> list[Value]:
-        """The direct ones, or the bounds of a type parameter."""
-        holders = (*self.parts(definition), *self.attached(definition, ""))
-        found = (self.binder.instance(base) for holder in holders for base in holder.bases)
-        return [choice for base in found if base for choice in base.choices]
+        """The direct bases of a type that are known, or the bounds of a type parameter."""
+        bases: list[Value] = []
+        for written in self._written_bases(definition):
+            base = self.binder.instance(written)
+            if base:
+                bases += base.choices
+        return bases
+
+    def _written_bases(self, definition: Definition) -> Iterator[Expression]:
+        for holder in (*self.parts(definition), *self.attached(definition, WHOLE_EXTENSIONS)):
+            yield from holder.bases
 
     def lineage(self, definition: Definition) -> list[Value]:
-        """A type and all its ancestors, in the order in which members are looked up."""
-        if definition not in self._lineages:
-            self._lineages[definition] = [Value(definition, (), True)]  # For the bases' own look-ups, and for circles.
-            ancestors: dict[object, Value] = {}
-            for base in self.bases(definition):
-                above = self.lineage(base.definition)[1:] if base.definition else []
+        """A type, and then its ancestors depth first. A shared ancestor comes after all that derive from it."""
+        if definition in self.lineages:
+            return self.lineages[definition]
+        itself = Value(definition, is_instance=True)
+        self.lineages[definition] = [itself]  # For looking up the bases' own names, and for circles.
+        ancestors: dict[Target, Value] = {}
+        for base in self.bases(definition):
+            line = [base]
+            if base.definition:
                 bindings = self.bindings(base)
-                for ancestor in (base, *(substituted(one, bindings) or one for one in above)):
-                    ancestors.pop(ancestor.target, None)  # A shared ancestor comes after all that derive from it.
-                    ancestors[ancestor.target] = ancestor
-            ancestors.pop(definition, None)
-            self._lineages[definition] = [Value(definition, (), True), *ancestors.values()]
-        return self._lineages[definition]
+                line += [substituted(above, bindings) or above for above in self.ancestors(base.definition)]
+            for ancestor in line:
+                ancestors.pop(ancestor.target, None)
+                ancestors[ancestor.target] = ancestor
+        ancestors.pop(definition, None)
+        self.lineages[definition] = [itself, *ancestors.values()]
+        return self.lineages[definition]
+
+    def ancestors(self, definition: Definition) -> list[Value]:
+        """A type's lineage without the type itself."""
+        return self.lineage(definition)[1:]
 
     def all_members(self, definition: Definition) -> Iterator[Definition]:
-        """Those that are written inside a type and its ancestors."""
-        for ancestor in self.lineage(definition):
-            body = ancestor.definition.body if ancestor.definition else None
-            yield from (one for same in (body.names.values() if body else ()) for one in same)
+        """The members that are written inside a type and its ancestors."""
+        for ancestor in definitions_in(self.lineage(definition)):
+            if ancestor.body:
+                for namesakes in ancestor.body.names.values():
+                    yield from namesakes
 
-    def seen_as(self, value: Value, ancestor: object) -> Value | None:
-        """A value as one of its ancestors, with that one's type arguments."""
+    def seen_as(self, value: Value, ancestor: Target) -> Value | None:
+        """A value as one of its ancestors, with that one's type arguments: `list[Row]` as `Iterable[Row]`."""
         if value.target == ancestor:
             return value
-        above = self.lineage(value.definition) if value.definition else []
-        return next((substituted(one, self.bindings(value)) for one in above if one.target == ancestor), None)
+        if value.definition:
+            for candidate in self.lineage(value.definition):
+                if candidate.target == ancestor:
+                    return substituted(candidate, self.bindings(value))
+        return None
 
     def hides(self, member: Definition, inherited: Definition) -> bool:
-        """Whether a member takes the place of an inherited one of its name."""
+        """An overload hides only one whose parameters are not known to differ. Any other member hides its namesake."""
         if not (self.binder.calls.has_overloads and member.kind in FUNCTIONS):
             return True
         if len(member.parameters) != len(inherited.parameters):
             return False
-        for pair in zip(member.parameters, inherited.parameters, strict=True):
-            mine, theirs = map(self.binder.type_of, pair)
+        for own_parameter, inherited_parameter in zip(member.parameters, inherited.parameters, strict=True):
+            mine, theirs = self.binder.type_of(own_parameter), self.binder.type_of(inherited_parameter)
             if mine and theirs and mine.target != theirs.target and theirs.kind != "type_parameter":
                 return False
         return True
 
     def overridden(self, member: Definition) -> list[Definition]:
-        """What a member overrides or implements, nearest first."""
+        """The members of its owner's ancestors that a member hides."""
         owner = self.owner_of(member)
-        if not (owner and owner.definition) or member.kind == "constructor":
+        if owner is None or owner.definition is None or member.kind == "constructor":
             return []
-        ancestors = (one.definition for one in self.lineage(owner.definition)[1:] if one.definition)
-        return [one for ancestor in ancestors for one in self.own(ancestor, member.name) if self.hides(member, one)]
+        overridden = []
+        for ancestor in definitions_in(self.ancestors(owner.definition)):
+            overridden += [inherited for inherited in self.own(ancestor, member.name) if self.hides(member, inherited)]
+        return overridden
 
     def runs_implicitly(self, member: Definition, owner: Definition) -> bool:
-        """Whether the language or outside code may call a member, with no mention of its name in the project."""
-        if self.binder.calls.is_constructor(member) or "implicit" in member.flags:
-            return True
-        return self.has_foreign_base(owner)
+        """True for constructors, the language's `implicit_members`, and every member of a type with a foreign base."""
+        return self.is_run_by_language(member) or self.has_foreign_base(owner)
 
-    def has_foreign_base(self, definition: Definition) -> bool:
-        return any(map(self.is_foreign, self.lineage(definition)[1:]))
+    def is_run_by_language(self, member: Definition) -> bool:
+        return member.name in self.implicit_members or self.binder.calls.is_constructor(member)
 
     def may_be_required(self, member: Definition, owner: Definition) -> bool:
         """Whether outside code may depend on a member's name."""
         return self.runs_implicitly(member, owner)
 
-    def is_matched_by_shape(self, member: Definition) -> bool:
-        """Whether it is of a type that others can fit, or that can fit others, without a declaration to that end."""
+    def has_foreign_base(self, definition: Definition) -> bool:
+        """Whether a type may inherit members that we do not know: from outside, or from a base such as `mixin(A)`."""
+        for ancestor in self.ancestors(definition):
+            is_outside = ancestor.definition is None or ancestor.definition.file.is_library
+            if is_outside and name_of(ancestor) not in self.plain_bases:
+                return True
+        for known in definitions_in(self.lineage(definition)):
+            if any(self.binder.value(base) is None for base in self._written_bases(known)):
+                return True
         return False
 
-    def is_foreign(self, base: Value) -> bool:
-        """Whether a base may have members that we do not know of."""
-        return base.definition is None or self.binder.is_library(base.definition)
-
-    @cached_property
-    def _detached(self) -> dict[str, list[Definition]]:
-        by_name: dict[str, list[Definition]] = {}
-        for file in (*self.binder.files, *self.binder.library):
-            for one in _detached(file.definitions):
-                by_name.setdefault(one.name, []).append(one)
-        return by_name
+    def is_matched_by_shape(self, member: Definition) -> bool:
+        return False
 
 
-def _detached(definitions: Iterable[Definition]) -> Iterable[Definition]:
-    for one in definitions:
-        around = one.scope.owner
-        if one.owner or (around and around.kind == "extension" and one.name and one.kind != "type_parameter"):
-            yield one
+def _is_detached(definition: Definition) -> bool:
+    """Whether a definition names the type that it belongs to, or is a member in a block that does."""
+    if definition.owner:
+        return True
+    around = definition.scope.owner
+    if around is None or around.kind != "extension":
+        return False
+    return bool(definition.name) and definition.kind != "type_parameter"

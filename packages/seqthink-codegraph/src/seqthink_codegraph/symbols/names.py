@@ -1,4 +1,4 @@
-"""Follows a name through imports, aliases and re-exports to where it is defined."""
+"""Follows a name through imports, aliases and re-exports to where it is defined. It needs outlines only, no facts."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
@@ -20,9 +20,31 @@ _LONGEST_CHAIN = 60
 
 
 class ModuleRules(NamedTuple):
+    """How the files of one language hand names to each other."""
+
     has_private_names: bool = False
+    """Whether a top-level name must be exported before another file can import it."""
     erases_types: bool = False
+    """Whether an import of nothing but types is dropped before the code runs, even when it is not marked so."""
     default_export: str = ""
+    """The name of the export that stands for its module, if the language has one."""
+
+
+class Bound(NamedTuple):
+    """One name of an import, and where that import leads."""
+
+    link: Link
+    binding: Binding
+
+
+class _Trail(NamedTuple):
+    """What one search has been through, so that it ends in a circle of re-exports."""
+
+    seen: set[Meaning]
+    depth: int = 0
+
+    def deeper(self) -> "_Trail":
+        return _Trail(self.seen, self.depth + 1)
 
 
 class Names:
@@ -34,15 +56,15 @@ class Names:
         links: Mapping[str, Sequence[Link]],
         rules_of: Callable[[str], ModuleRules],
     ) -> None:
-        self._rules_of = rules_of
         self._outlines = outlines
         self._links = links
+        self._rules_of = rules_of
         self._symbols: dict[str, dict[str, list[Symbol]]] = {}
-        self._bindings: dict[str, dict[str, list[tuple[Link, Binding]]]] = {}
+        self._bound: dict[str, dict[str, list[Bound]]] = {}
         self._exported: dict[tuple[str, str], set[Meaning]] = {}
 
     def symbols(self, meaning: Meaning) -> list[Symbol]:
-        """Several for overloads, and for a type and a value that share a name."""
+        """The symbols behind a meaning: several for overloads, and for a type and a value that share a name."""
         if meaning.file not in self._symbols:
             by_name: dict[str, list[Symbol]] = {}
             for symbol in self._outlines.get(meaning.file, Outline()).symbols:
@@ -50,98 +72,129 @@ class Names:
             self._symbols[meaning.file] = by_name
         return self._symbols[meaning.file].get(meaning.name, [])
 
+    def bound(self, path: str, name: str) -> list[Bound]:
+        """The imports that bind a name in a file, in order. The name "" gives those that take every name."""
+        if path not in self._bound:
+            by_name: dict[str, list[Bound]] = {}
+            for link in self._links.get(path, ()):
+                for binding in link.source.bindings:
+                    by_name.setdefault(binding.local, []).append(Bound(link, binding))
+            self._bound[path] = by_name
+        return self._bound[path].get(name, [])
+
     def exported(self, path: str, name: str) -> set[Meaning]:
-        """What another file gets when it imports this name."""
+        """What another file gets when it imports `name` from the file at `path`."""
         if (path, name) not in self._exported:
-            self._exported[path, name] = self._export(path, name, set(), 0)
+            self._exported[path, name] = self._export(path, name, _Trail(set()))
         return self._exported[path, name]
 
     def imported(self, link: Link, binding: Binding) -> set[Meaning]:
+        """What one name of an import stands for."""
         if link.leads_to == "file" and binding.imported != WHOLE_MODULE:
-            return self.exported(link.target, binding.imported) or _unbound(link, binding)
-        return self._import(link, binding, set(), 0)
+            return self.exported(link.target, binding.imported) or self._not_exported(link, binding)
+        return self._import(link, binding, _Trail(set()))
 
     def used(self, path: str, dotted: Sequence[str]) -> set[Meaning]:
-        """What a dotted name in a file stands for."""
-        # `import a.b` binds a dotted name, so the longest one that is bound comes first.
-        length = next((end for end in range(len(dotted), 1, -1) if self.bound(path, ".".join(dotted[:end]))), 1)
-        first = ".".join(dotted[:length])
-        meanings = self._in_file(path, first, set(), 0)
+        """What a dotted name, given as its parts, stands for at the top level of a file."""
+        # `import a.b` binds a dotted name, so the longest start that is bound comes first.
+        length = len(dotted)
+        while length > 1 and not self.bound(path, ".".join(dotted[:length])):
+            length -= 1
+        meanings = self._in_file(path, ".".join(dotted[:length]), _Trail(set()))
         for attribute in dotted[length:]:
-            meanings = {member for owner in meanings for member in self._member(owner, attribute)}
+            owners, meanings = meanings, set()
+            for owner in owners:
+                meanings |= self._member(owner, attribute)
         return meanings or {UNKNOWN}
 
     def timing(self, path: str, link: Link) -> Timing:
-        """As written, except that an import of nothing but types counts as type-only where the compiler drops it."""
-        bindings = link.source.bindings
-        if link.source.timing != "runtime" or not (self._rules_of(path).erases_types and bindings):
-            return link.source.timing
-        found = (self.symbols(meaning) for binding in bindings for meaning in self.imported(link, binding))
-        return "type" if all(symbols and all(one.kind == "type" for one in symbols) for symbols in found) else "runtime"
-
-    def bound(self, path: str, name: str) -> list[tuple[Link, Binding]]:
-        """The imports that bind a name in a file, in order. The name "" gives those that take every name."""
-        if path not in self._bindings:
-            by_name: dict[str, list[tuple[Link, Binding]]] = {}
-            for link in self._links.get(path, ()):
-                for binding in link.source.bindings:
-                    by_name.setdefault(binding.local, []).append((link, binding))
-            self._bindings[path] = by_name
-        return self._bindings[path].get(name, [])
+        """When an import takes effect. One of nothing but types counts as type-only where the compiler drops it."""
+        written = link.source
+        if written.timing != "runtime" or not written.bindings or not self._rules_of(path).erases_types:
+            return written.timing
+        for binding in written.bindings:
+            for meaning in self.imported(link, binding):
+                if {symbol.kind for symbol in self.symbols(meaning)} != {"type"}:
+                    return "runtime"
+        return "type"
 
     def _member(self, owner: Meaning, attribute: str) -> set[Meaning]:
-        if not owner.file:
+        if not owner.file:  # A member of something unknown or external is the same.
             return {owner}
         if owner.name == WHOLE_MODULE:
             return self.exported(owner.file, attribute) or {UNKNOWN}
         member = Meaning(owner.file, f"{owner.name}.{attribute}")
-        return {member if self.symbols(member) else UNKNOWN}
+        return {member} if self.symbols(member) else {UNKNOWN}
 
-    def _export(self, path: str, name: str, seen: set[tuple[str, str]], depth: int) -> set[Meaning]:
-        if (path, name) in seen or depth > _LONGEST_CHAIN or path not in self._outlines:
+    def _export(self, path: str, name: str, trail: _Trail) -> set[Meaning]:
+        wanted = Meaning(path, name)
+        if wanted in trail.seen or trail.depth > _LONGEST_CHAIN or path not in self._outlines:
             return set()
-        seen.add((path, name))
-        if not self._rules_of(path).has_private_names:
-            return self._in_file(path, name, seen, depth)
-        if passed_on := [pair for pair in self.bound(path, name) if pair[0].source.reexport]:
-            return {meaning for pair in passed_on for meaning in self._import(*pair, seen, depth)}
-        if local := self._outlines[path].exports.get(name):
-            return self._in_file(path, local, seen, depth) or {UNKNOWN}
-        return set() if name == "default" else self._starred(path, name, seen, depth)
+        trail.seen.add(wanted)
+        rules = self._rules_of(path)
+        if not rules.has_private_names:
+            return self._in_file(path, name, trail)
 
-    def _in_file(self, path: str, name: str, seen: set[tuple[str, str]], depth: int) -> set[Meaning]:
-        is_private = self._rules_of(path).has_private_names  # There, a re-export binds nothing in the file itself.
-        bound = [pair for pair in self.bound(path, name) if not (is_private and pair[0].source.reexport)]
-        meanings = {Meaning(path, name)} if self.symbols(Meaning(path, name)) else set()
-        for link, binding in bound:
-            if link.source.timing != "lazy":
-                meanings |= self._import(link, binding, seen, depth)
-        return meanings if meanings or is_private else self._starred(path, name, seen, depth)
+        passed_on = [bound for bound in self.bound(path, name) if bound.link.source.reexport]
+        if passed_on:
+            meanings: set[Meaning] = set()
+            for link, binding in passed_on:
+                meanings |= self._import(link, binding, trail)
+            return meanings
+        local_name = self._outlines[path].exports.get(name)
+        if local_name:
+            return self._in_file(path, local_name, trail) or {UNKNOWN}
+        if name == rules.default_export:  # `export *` passes on every name but this one.
+            return set()
+        return self._starred(path, name, trail)
 
-    def _starred(self, path: str, name: str, seen: set[tuple[str, str]], depth: int) -> set[Meaning]:
+    def _in_file(self, path: str, name: str, trail: _Trail) -> set[Meaning]:
+        """What a name means at the top level of a file: the file's own symbol, and what it imports under the name."""
+        has_private_names = self._rules_of(path).has_private_names
+        own = Meaning(path, name)
+        meanings = {own} if self.symbols(own) else set()
+        for link, binding in self.bound(path, name):
+            only_passes_on = has_private_names and link.source.reexport
+            if not only_passes_on and link.source.timing != "lazy":
+                meanings |= self._import(link, binding, trail)
+        if meanings or has_private_names:
+            return meanings
+        return self._starred(path, name, trail)
+
+    def _starred(self, path: str, name: str, trail: _Trail) -> set[Meaning]:
+        """What a file gets under a name from the last of its imports of every name that offers it."""
         for link, binding in reversed(self.bound(path, "")):
-            is_offered = binding.imported == EVERY_NAME and link.leads_to == "file" and self._offers(link.target, name)
-            if is_offered and (meanings := self._export(link.target, name, seen, depth + 1)):
+            if binding.imported != EVERY_NAME or link.leads_to != "file" or self._withholds(link.target, name):
+                continue
+            meanings = self._export(link.target, name, trail.deeper())
+            if meanings:
                 return meanings
         return set()
 
-    def _offers(self, path: str, name: str) -> bool:
-        """False for a name that a file defines, but keeps out of `import *`."""
-        is_own = self.symbols(Meaning(path, name)) and not self._rules_of(path).has_private_names
-        return not is_own or name in self._outlines[path].exports
+    def _withholds(self, path: str, name: str) -> bool:
+        """Whether a file defines a name that others can import, but keeps it out of an import of every name."""
+        if not self.symbols(Meaning(path, name)) or self._rules_of(path).has_private_names:
+            return False
+        return name not in self._outlines[path].exports
 
-    def _import(self, link: Link, binding: Binding, seen: set[tuple[str, str]], depth: int) -> set[Meaning]:
+    def _import(self, link: Link, binding: Binding, trail: _Trail) -> set[Meaning]:
+        if link.leads_to == "nowhere":
+            return {UNKNOWN}
         if link.leads_to != "file":
-            return {UNKNOWN if link.leads_to == "nowhere" else EXTERNAL}
+            return {EXTERNAL}
         if binding.imported != WHOLE_MODULE:
-            return self._export(link.target, binding.imported, seen, depth + 1) or _unbound(link, binding)
-        if link.unless and (instead := self._export(*link.unless, seen, depth + 1) - {UNKNOWN}):
-            return instead
-        # `require` gives what was assigned to `module.exports`.
-        assigned = self._export(link.target, "default", seen, depth + 1) if link.source.form == "require" else set()
-        return {Meaning(link.target, WHOLE_MODULE), *assigned}
+            return self._export(link.target, binding.imported, trail.deeper()) or self._not_exported(link, binding)
+        if link.unless:
+            instead = self._export(*link.unless, trail.deeper()) - {UNKNOWN}
+            if instead:
+                return instead
+        meanings = {Meaning(link.target, WHOLE_MODULE)}
+        if link.also:
+            meanings |= self._export(link.target, link.also, trail.deeper())
+        return meanings
 
-
-def _unbound(link: Link, binding: Binding) -> set[Meaning]:
-    """The default import of a CommonJS module is the module."""
-    return {Meaning(link.target, WHOLE_MODULE) if binding.imported == "default" else UNKNOWN}
+    def _not_exported(self, link: Link, binding: Binding) -> set[Meaning]:
+        """What an import gets for a name that its file lacks. A module without a default export stands for itself."""
+        if binding.imported == self._rules_of(link.target).default_export:
+            return {Meaning(link.target, WHOLE_MODULE)}
+        return {UNKNOWN}

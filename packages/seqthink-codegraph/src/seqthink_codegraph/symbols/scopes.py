@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, NamedTuple
 
 from seqthink_codegraph.disk.layout import nearness
 from seqthink_codegraph.symbols.facts import (
+    LOCAL_SCOPES,
+    SHARED_SCOPES,
     TYPE_NAMES,
     VARIABLES,
     WILDCARD,
@@ -17,191 +19,312 @@ from seqthink_codegraph.symbols.facts import (
     Facts,
     Scope,
 )
+from seqthink_codegraph.symbols.hooks.binding import ScopeHooks
 from seqthink_codegraph.symbols.model import EXTERNAL, WHOLE_MODULE, Link, Meaning
-from seqthink_codegraph.symbols.values import Module, Namespace, Outside, Value
+from seqthink_codegraph.symbols.values import Module, Namespace, Outside, Path, Value
 
 if TYPE_CHECKING:
     from seqthink_codegraph.symbols.binder import Binder
 
-Path = tuple[str, ...]
-
 _SEPARATOR = re.compile(r"\s*(?:\.|::|\\)\s*")
 
 
-class Scopes:
-    """Every answer is a list of what the name may mean, which is empty when that is unknown."""
+class _Closeness(NamedTuple):
+    """How likely a file is to mean a definition. The greater of two is the likelier."""
 
-    shares_namespaces = True
-    """Whether files add their names to packages. If not, each file is a module of its own."""
-    sees_outer_namespaces = False
-    """Whether code in `a.b` sees the names of `a`."""
-    sees_members: Literal["always", "directly", "never"] = "always"
-    """Whether a bare name can mean a member of the type around it. `directly` leaves out the type's functions."""
-    declares_in_order = True
-    """Whether a local variable is visible only after its declaration."""
-    imports_are_absolute = False
-    """Whether the path of an import starts at a top-level package, whatever else has that name."""
+    is_in_project: bool
+    is_in_sight: bool
+    shared_folders: int
+
+
+def split_name(name: str) -> Path:
+    """The parts of a qualified name, whichever separator it has.
+
+    >>> split_name("a.b"), split_name("::a::b")
+    (('a', 'b'), ('a', 'b'))
+    """
+    return tuple(filter(None, _SEPARATOR.split(name)))
+
+
+class Scopes(ScopeHooks):
+    """Every answer is a list of what the name may mean, which is empty when that is unknown."""
 
     def __init__(self, binder: Binder) -> None:
         self.binder = binder
         self._imported: dict[Definition, list[Value]] = {}
         self._paths: dict[Scope, Path] = {}
-        self._wildcards: dict[tuple[Path, Facts | None], list[Definition]] = {}
-        self._searching: set[tuple[object, str]] = set()
+        self._offered_wildcards: dict[tuple[Path, Facts | None], list[Definition]] = {}
+        self.open_wildcards: set[tuple[Definition, str]] = set()
+        """The wildcard imports that are being searched right now, each with the name, since they may form a circle."""
 
     def look_up(self, use: Expression) -> list[Value]:
+        """Searches the scopes around a use from the inside out."""
         if self.imports_are_absolute and use.scope.kind == "file" and use.is_in_import:
-            return self.top_package(use.name)
+            if (use.name,) in self.namespaces:
+                return [Value(Namespace((use.name,)))]
+            return [self.binder.outside(use.name)]
         is_direct = True
         scope: Scope | None = use.scope
         while scope:
             found = self.in_scope(scope, use, is_direct)
             if found is not None:
                 return found
-            is_direct = is_direct and (scope.kind == "block" or use.start < scope.body_start)
+            if scope.kind != "block" and use.start >= scope.body_start:
+                is_direct = False
             scope = scope.parent
         return self.undeclared(use)
 
     def in_scope(self, scope: Scope, use: Expression, is_direct: bool) -> list[Value] | None:
-        """None when the search goes on outwards."""
-        declared = scope.names.get(use.name)
-        is_in_body = use.start >= scope.body_start
-        sees_members = self.sees_members == "always" or (self.sees_members == "directly" and is_direct)
-        if declared:
-            if not is_in_body or scope.kind == "type":
-                declared = [one for one in declared if one.kind == "type_parameter" or "inner" in one.flags]
-            found = self._among(self.visible(declared, use), use)
-            is_shared = self.shares_namespaces and scope.kind in ("file", "namespace")
-            if found is not None and not (is_shared and all(one.kind != "import" for one in declared)):
+        """What a name means in one scope, or None when the search goes on outwards.
+
+        `is_direct` says that no body of a function or type lies between the use and this scope.
+        """
+        is_shared = self.shares_namespaces and scope.kind in SHARED_SCOPES
+        if use.name in scope.names:
+            found = self._declared_in(scope, use, is_shared)
+            if found is not None:
                 return found
-        if not is_in_body:
+        if use.start < scope.body_start:
             return None
         owner = scope.owner
-        if owner and sees_members and (scope.kind == "type" or owner.owner) and (found := self.in_type(scope, use)):
-            return found
-        if self.shares_namespaces and scope.kind in ("file", "namespace"):
+        if owner and (scope.kind == "type" or owner.owner):
+            sees_members = self.sees_members == "always" or (self.sees_members == "directly" and is_direct)
+            members = self.in_type(scope, use) if sees_members else None
+            if members:
+                return members
+        if is_shared:
             return self.in_packages(scope, use) or None
-        return (self.in_wildcards(scope, use.name, use) or None) if WILDCARD in scope.names else None
+        if WILDCARD in scope.names:
+            return self.in_wildcards(scope, use) or None
+        return None
 
-    def visible(self, declared: list[Definition], use: Expression) -> list[Definition]:
-        """Those of one scope's definitions of a name that a use can see."""
-        if not (self.declares_in_order and declared and declared[0].scope.kind in ("function", "block")):
-            return declared
-        before = [one for one in declared if one.kind in VARIABLES and one.reach[0] <= use.start]
-        return before[-1:] or [one for one in declared if one.kind not in VARIABLES]
-
-    def accepts(self, use: Expression, definition: Definition) -> bool:
-        """Tells apart the types, values and functions that share a name."""
-        return definition.kind != "constructor" and ("type" not in use.flags or definition.kind in TYPE_NAMES)
-
-    def accepted(self, use: Expression | None, values: Iterable[Value]) -> list[Value]:
-        return [one for one in values if not (use and type(one.target) is Definition) or self.accepts(use, one.target)]
-
-    def in_type(self, scope: Scope, use: Expression) -> list[Value]:
-        """Among the members, inherited ones too, of the type that a scope belongs to."""
-        owner = self.binder.members.self_of(scope)
-        return self.binder.members.declared(owner, use.name, use) if owner else []
-
-    def in_packages(self, scope: Scope, use: Expression) -> list[Value]:
-        """In the namespace of a file or block, and then in what it imports as a whole."""
-        path = self.path_of(scope)
-        found = self.in_namespace(path, use.name, use) or self.in_wildcards(scope, use.name, use)
-        shortest = len(self.path_of(scope.parent)) + 1 if scope.parent else 0
-        while not found and self.sees_outer_namespaces and len(path) > shortest:
-            path = path[:-1]
-            found = self.in_namespace(path, use.name, use)
+    def _declared_in(self, scope: Scope, use: Expression, is_shared: bool) -> list[Value] | None:
+        """What a name means among the definitions that are written in a scope itself."""
+        declared = scope.names[use.name]
+        if use.start < scope.body_start or scope.kind == "type":  # Members are looked up along with inherited ones.
+            declared = [each for each in declared if each.kind == "type_parameter" or "inner" in each.flags]
+        found = self.among(self.visible(declared, use), use)
+        if is_shared and all(definition.kind != "import" for definition in declared):
+            return None  # Other files may add overloads, so the whole namespace is searched.
         return found
 
-    def in_wildcards(self, scope: Scope, name: str, use: Expression | None) -> list[Value]:
-        return self._through(scope.names.get(WILDCARD, ()), name, use)
+    def visible(self, declared: list[Definition], use: Expression) -> list[Definition]:
+        """Where locals are declared in order, the last variable before the use hides all the scope's others."""
+        if not (self.declares_in_order and declared and declared[0].scope.kind in LOCAL_SCOPES):
+            return declared
+        for definition in reversed(declared):
+            if definition.kind in VARIABLES and definition.reach.start <= use.start:
+                return [definition]
+        return [definition for definition in declared if definition.kind not in VARIABLES]
+
+    def accepts(self, use: Expression, definition: Definition) -> bool:
+        """A name never means a constructor, and in a type's place it means only a type."""
+        if "type" in use.flags:
+            return definition.kind in TYPE_NAMES
+        return definition.kind != "constructor"
+
+    def accepted(self, use: Expression | None, values: Iterable[Value]) -> list[Value]:
+        """The values that a use can mean. Without a use, all of them."""
+        if use is None:
+            return list(values)
+        accepted = []
+        for value in values:
+            target = value.target
+            if type(target) is Definition:
+                if self.accepts(use, target):
+                    accepted.append(value)
+            elif type(target) is not Namespace or self._accepts_namespaces(use):
+                accepted.append(value)
+        return accepted
+
+    def _accepts_namespaces(self, use: Expression) -> bool:
+        return self.namespaces_are_values or "type" in use.flags or use.is_in_import
+
+    def among(self, declared: Sequence[Definition], use: Expression | None) -> list[Value] | None:
+        """What a use means among some definitions of its name, with imports followed. None if it means none of them.
+
+        An import that leads nowhere gives an empty list, since it still hides what lies further out.
+        """
+        if len(declared) > 1:
+            declared = self.binder.preferred(list(declared))
+        found: list[Value] = []
+        is_hidden = False
+        for definition in declared:
+            if definition.kind != "import":
+                if use is None or self.accepts(use, definition):
+                    found.append(Value(definition))
+                continue
+            if use and use.scope.file is definition.file and definition.span.holds(use.start):
+                continue  # An import's own path cannot mean the import.
+            imported = self.imported(definition)
+            if not imported:
+                is_hidden = True
+            found += self.accepted(use, imported)
+        return found if found or is_hidden else None
+
+    def in_type(self, scope: Scope, use: Expression) -> list[Value]:
+        """Searches the members, inherited ones too, of the type that a scope belongs to."""
+        members = self.binder.members
+        owner = members.self_of(scope)
+        return members.declared(owner, use.name, use) if owner else []
+
+    def in_packages(self, scope: Scope, use: Expression) -> list[Value]:
+        """Searches a scope's namespace, then what it imports whole, then the namespaces around it."""
+        return (
+            self.in_namespace(self.path_of(scope), use.name, use)
+            or self.in_wildcards(scope, use)
+            or self.in_outer_namespaces(scope, use)
+        )
+
+    def in_outer_namespaces(self, scope: Scope, use: Expression) -> list[Value]:
+        """Searches `a.b` and `a` for the scope `a.b.c`, but leaves to the scope around it what that will search."""
+        if not self.sees_outer_namespaces:
+            return []
+        path = self.path_of(scope)
+        shortest = len(self.path_of(scope.parent)) + 1 if scope.parent else 0
+        for length in reversed(range(shortest, len(path))):
+            found = self.in_namespace(path[:length], use.name, use)
+            if found:
+                return found
+        return []
+
+    def in_wildcards(self, scope: Scope, use: Expression) -> list[Value]:
+        """Searches all that a scope imports whole."""
+        return self.through_wildcards(scope.names.get(WILDCARD, ()), use.name, use)
+
+    def through_wildcards(self, wildcards: Iterable[Definition], name: str, use: Expression | None) -> list[Value]:
+        """What some imports of every name bring in under one name, leaving out what is not the project's."""
+        found: list[Value] = []
+        for wildcard in wildcards:
+            if (wildcard, name) in self.open_wildcards:
+                continue
+            self.open_wildcards.add((wildcard, name))
+            try:
+                for source in self.imported(wildcard):
+                    for member in self.binder.members.find(source, name, use):
+                        if type(member.target) is not Outside and member not in found:
+                            found.append(member)
+            finally:
+                self.open_wildcards.remove((wildcard, name))
+        return found
 
     def in_namespace(self, path: Path, name: str, use: Expression | None = None) -> list[Value]:
+        """Searches a namespace's definitions, then its inner namespaces, then what it passes on by a wildcard."""
         names = self.namespaces.get(path, {})
-        declared = [one for one in names.get(name, ()) if one.kind != "namespace" and self.is_offered(one, use)]
-        found = self._among(self.closest(declared, use) if len(declared) > 1 and use else declared, use) or []
-        if not found and (*path, name) in self.namespaces:
+        if name in names:
+            declared = [each for each in names[name] if each.kind != "namespace" and self.is_offered(each, use)]
+            if use and len(declared) > 1:
+                declared = self.closest(declared, use)
+            found = self.among(declared, use)
+            if found:
+                return found
+        if (*path, name) in self.namespaces:
             return [Value(Namespace((*path, name)))]
-        if found or WILDCARD not in names:
-            return found
+        if WILDCARD not in names:
+            return []
         key = path, use.scope.file if use else None
-        if key not in self._wildcards:
-            self._wildcards[key] = [one for one in names[WILDCARD] if self.is_offered(one, use)]
-        return self._through(self._wildcards[key], name, use)
+        if key not in self._offered_wildcards:
+            self._offered_wildcards[key] = [wildcard for wildcard in names[WILDCARD] if self.is_offered(wildcard, use)]
+        return self.through_wildcards(self._offered_wildcards[key], name, use)
 
     def closest(self, declared: list[Definition], use: Expression) -> list[Definition]:
-        """Modules of one project may each define a name. A use means the one that it can see, or else the nearest."""
-        if len({one.file for one in declared}) < 2 or any("partial" in one.flags for one in declared):
+        """Modules of one project may each define a type. A use means the one that it can see, or else the nearest."""
+        if len({definition.file for definition in declared}) < 2:
             return declared
-        user, resolver = use.scope.file.path, self.binder.resolver
-
-        def closeness(one: Definition) -> tuple[bool, bool, int]:
-            path = one.file.path
-            return not self.binder.is_library(one), resolver.can_see(user, path), nearness(user, path)
-
+        if any("partial" in definition.flags for definition in declared):
+            return declared
         rivals: dict[tuple[bool, int], list[Definition]] = {}
-        for one in declared:
-            rivals.setdefault((one.kind in TYPE_NAMES, len(one.type_parameters)), []).append(one)
-        best = {key: max(map(closeness, same)) for key, same in rivals.items()}
-        return [one for key, same in rivals.items() for one in same if not key[0] or closeness(one) == best[key]]
+        for definition in declared:  # `A` and `A<T>` are different types.
+            rivals.setdefault((definition.kind in TYPE_NAMES, len(definition.type_parameters)), []).append(definition)
+        kept: list[Definition] = []
+        for (are_types, _), group in rivals.items():
+            kept += self.nearest(group, use) if are_types else group
+        return kept
 
-    def top_package(self, name: str) -> list[Value]:
-        return [Value(Namespace((name,))) if (name,) in self.namespaces else self.binder.outside(name)]
+    def nearest(self, definitions: Sequence[Definition], use: Expression) -> list[Definition]:
+        """The definitions that the build lets a use's file see, and of those the ones in the nearest folder."""
+        user = use.scope.file.path
+        closeness = {}
+        for definition in definitions:
+            file = definition.file
+            closeness[definition] = _Closeness(
+                is_in_project=not file.is_library,
+                is_in_sight=self.binder.resolver.can_see(user, file.path),
+                shared_folders=nearness(user, file.path),
+            )
+        best = max(closeness.values())
+        return [definition for definition in definitions if closeness[definition] == best]
 
     def is_offered(self, definition: Definition, use: Expression | None) -> bool:
-        """Whether a use can reach a definition as a member of its namespace."""
+        """A namespace offers the imports that it passes on, and keeps private definitions to their own file."""
         if definition.kind == "import":
             return "exported" in definition.flags
         return "private" not in definition.flags or use is None or use.scope.file is definition.file
 
     def in_module(self, path: str, name: str) -> list[Value]:
-        return self.from_meanings(self.binder.project.names.exported(path, name), name)
+        return self._from_meanings(self.binder.project.names.exported(path, name), name)
 
     def undeclared(self, use: Expression) -> list[Value]:
-        """A name that no scope declares: a top-level package, or one of the standard library's."""
-        if self.shares_namespaces:
-            if (use.name,) in self.namespaces:
-                return [Value(Namespace((use.name,)))]
-        elif found := self.from_meanings(self.binder.project.names.used(use.scope.file.path, [use.name]), use.name):
-            return found
+        """Tries the top-level packages, or a module's imports of every name, and then the standard library."""
+        if not self.shares_namespaces:
+            meanings = self.binder.project.names.used(use.scope.file.path, [use.name])
+            found = self._from_meanings(meanings, use.name)
+            if found:
+                return found
+        elif (use.name,) in self.namespaces:
+            return [Value(Namespace((use.name,)))]
         builtin = self.binder.builtin(use.name)
         return [builtin] if builtin.definition or "type" in use.flags else []
 
     def imported(self, definition: Definition) -> list[Value]:
+        """What an import brings in, remembered."""
         if definition not in self._imported:
             self._imported[definition] = []  # Imports may form a circle.
             self._imported[definition] = self.follow(definition)
         return self._imported[definition]
 
     def follow(self, definition: Definition) -> list[Value]:
-        """What an import brings in: by its path if that is an expression, else by the links of its file."""
-        value = definition.value
-        if value and value.form != "import":
-            if value.form in ("use", "member"):
-                return list(self.binder.meanings(value))
-            return [found] if (found := self.binder.value(value)) else []
-        names, path = self.binder.project.names, definition.file.path
-        bound = names.bound(path, "" if definition.name == WILDCARD else definition.name)
-        before = [pair for pair in bound if pair[0].source.line <= definition.line]
-        last_line = max((link.source.line for link, _ in before), default=0)
-        found_values: list[Value] = []
-        for link, binding in (pair for pair in before if pair[0].source.line == last_line):
+        """Follows an import by its path if that is an expression, as in `use a::b`, else by the links of its file."""
+        path = definition.value
+        if path is None or path.form == "import":
+            return self._follow_links(definition)
+        if path.form == "use" or path.form == "member":
+            return list(self.binder.meanings(path))
+        value = self.binder.value(path)
+        return [value] if value else []
+
+    def _follow_links(self, definition: Definition) -> list[Value]:
+        names = self.binder.project.names
+        local_name = "" if definition.name == WILDCARD else definition.name
+        bound = names.bound(definition.file.path, local_name)
+        # A file may import one name several times. This import is the last that starts at or above the name.
+        lines_above = [link.source.line for link, _ in bound if link.source.line <= definition.line]
+        own_line = max(lines_above, default=0)
+        found: list[Value] = []
+        for link, binding in bound:
+            if link.source.line != own_line:
+                continue
             if link.leads_to == "file" and not self.shares_namespaces:
-                found_values += self.from_meanings(names.imported(link, binding), binding.imported)
+                found += self._from_meanings(names.imported(link, binding), binding.imported)
             else:
-                found_values += self.from_link(link, binding.imported.strip(WILDCARD))
-        return found_values
+                found += self.from_link(link, binding.imported.strip(WILDCARD))
+        return found
 
     def from_link(self, link: Link, name: str = "") -> list[Value]:
+        """What a link leads to, or with `name` that member of a namespace or outside package."""
+        if link.leads_to == "nowhere":
+            return []
+        if link.leads_to == "file":
+            return [Value(Module(link.target))]
         if link.leads_to == "namespace":
             path = tuple(link.target.split("\0"))
             return self.in_namespace(path, name) if name else [Value(Namespace(path))]
-        if link.leads_to == "file":
-            return [Value(Module(link.target))]
-        return [] if link.leads_to == "nowhere" else [self.binder.outside(f"{link.source.module}.{name}".rstrip("."))]
+        return [self.binder.outside(f"{link.source.module}.{name}".rstrip("."))]
 
-    def from_meanings(self, meanings: Iterable[Meaning], name: str) -> list[Value]:
+    def _from_meanings(self, meanings: Iterable[Meaning], name: str) -> list[Value]:
+        """The values behind what `Names` found for a name. Symbols come before modules."""
         found: list[Value] = []
-        for meaning in sorted(meanings, key=lambda one: (one.name == WHOLE_MODULE, one)):
+        for meaning in sorted(meanings, key=lambda meaning: (meaning.name == WHOLE_MODULE, meaning)):
             if meaning == EXTERNAL:
                 found.append(self.binder.outside(name))
             elif meaning.file and meaning.name == WHOLE_MODULE:
@@ -211,31 +334,40 @@ class Scopes:
         return found
 
     def declarations_of(self, definition: Definition) -> list[Definition]:
-        """With the others that make up one thing: a type's parts, a function's signatures, a variable's assignments."""
-        binder = self.binder
-        owner = binder.members.owner_of(definition) if definition.is_member else None
+        """A definition and its namesakes in the same type, namespace or scope, except for other overloads."""
+        declarations = [definition]
+        for other in self._namesakes_beside(definition):
+            if other.kind == "import" or other in declarations:
+                continue
+            is_same_overload = other.kind == definition.kind and self.binder.members.hides(definition, other)
+            if is_same_overload or not self.binder.calls.has_overloads:
+                declarations.append(other)
+        return declarations
+
+    def _namesakes_beside(self, definition: Definition) -> list[Definition]:
+        members = self.binder.members
+        owner = members.owner_of(definition) if definition.is_member else None
         if owner and owner.definition:
-            same = binder.members.all_own(owner.definition, definition.name)
-        elif self.shares_namespaces and definition.scope.kind in ("file", "namespace"):
-            declared = self.namespaces[self.path_of(definition.scope)].get(definition.name, [])
-            same = [
-                one for one in declared if one.file is definition.file or "private" not in one.flags | definition.flags
-            ]
-        else:
-            same = definition.scope.names.get(definition.name, [])
-        if binder.calls.has_overloads:
-            same = [one for one in same if one.kind == definition.kind and binder.members.hides(definition, one)]
-        return list(dict.fromkeys([definition, *(one for one in same if one.kind != "import")]))
+            return members.all_own(owner.definition, definition.name)
+        if not (self.shares_namespaces and definition.scope.kind in SHARED_SCOPES):
+            return definition.scope.names.get(definition.name, [])
+        namesakes = []
+        for other in self.namespaces[self.path_of(definition.scope)].get(definition.name, []):
+            is_either_private = "private" in definition.flags or "private" in other.flags
+            if other.file is definition.file or not is_either_private:
+                namesakes.append(other)
+        return namesakes
 
     def home(self, file: Facts) -> Path:
-        """The namespace that a file's top-level names go into."""
         return split_name(file.package)
 
     def path_of(self, scope: Scope) -> Path:
         """The namespace that a scope is, or lies in."""
         if scope not in self._paths:
-            own = split_name(scope.owner.name) if scope.kind == "namespace" and scope.owner else ()
-            self._paths[scope] = self.path_of(scope.parent) + own if scope.parent else self.home(scope.file)
+            path = self.path_of(scope.parent) if scope.parent else self.home(scope.file)
+            if scope.kind == "namespace" and scope.owner:
+                path += split_name(scope.owner.name)
+            self._paths[scope] = path
         return self._paths[scope]
 
     @cached_property
@@ -243,46 +375,12 @@ class Scopes:
         """The names in each namespace, from every file and the standard library."""
         namespaces: dict[Path, dict[str, list[Definition]]] = {}
         for file in (*self.binder.files, *self.binder.library):
-            for scope in _namespace_scopes(file):
+            for scope in file.scopes:
+                if scope.kind not in SHARED_SCOPES:
+                    continue
                 path = self.path_of(scope)
-                for length in range(len(path)):
+                for length in range(len(path) + 1):
                     namespaces.setdefault(path[:length], {})
-                names = namespaces.setdefault(path, {})
                 for name, declared in scope.names.items():
-                    names.setdefault(name, []).extend(declared)
+                    namespaces[path].setdefault(name, []).extend(declared)
         return namespaces
-
-    def _among(self, declared: Sequence[Definition], use: Expression | None) -> list[Value] | None:
-        """With imports followed. An import that leads nowhere still hides what lies further out."""
-        found: list[Value] = []
-        is_hidden = False
-        for one in self.binder.preferred(list(declared)) if len(declared) > 1 else declared:
-            if one.kind != "import":
-                if use is None or self.accepts(use, one):
-                    found.append(Value(one))
-            elif not (use and one.span[0] <= use.start < one.span[1] and use.scope.file is one.file):
-                imported = self.imported(one)
-                is_hidden = is_hidden or not imported
-                found += self.accepted(use, imported)
-        return found if found or is_hidden else None
-
-    def _through(self, wildcards: Iterable[Definition], name: str, use: Expression | None) -> list[Value]:
-        found: list[Value] = []
-        for wildcard in wildcards:
-            if (wildcard, name) not in self._searching:
-                self._searching.add((wildcard, name))
-                try:
-                    for source in self.imported(wildcard):
-                        members = self.binder.members.find(source, name, use)
-                        found += [one for one in members if type(one.target) is not Outside and one not in found]
-                finally:
-                    self._searching.remove((wildcard, name))
-        return found
-
-
-def split_name(name: str) -> Path:
-    return tuple(filter(None, _SEPARATOR.split(name)))
-
-
-def _namespace_scopes(file: Facts) -> Iterator[Scope]:
-    return (scope for scope in file.scopes if scope.kind in ("file", "namespace"))

@@ -4,16 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from seqthink_codegraph.symbols.facts import Definition
+from seqthink_codegraph.symbols.vocabulary import Flag, Kind
+
+Path = tuple[str, ...]
+"""The parts of a namespace's name."""
 
 
 @dataclass(frozen=True, slots=True)
 class Namespace:
     """A package or namespace, which any number of files may add to."""
 
-    path: tuple[str, ...]
+    path: Path
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +34,8 @@ class Outside:
     name: str
 
 
+Target = Definition | Namespace | Module | Outside
+
 UNION = Outside("|")
 TUPLE = Outside("()")
 NULL = Outside("null")
@@ -40,7 +46,13 @@ OUTSIDE_MEMBER = Outside("")
 
 
 class Value(NamedTuple):
-    target: Definition | Namespace | Module | Outside
+    """A type, an instance of one, a function or a module.
+
+    `list[Row]` is the library's `list` with one argument, an instance of `Row`. A variable of that type holds the same
+    value with `is_instance` set.
+    """
+
+    target: Target
     arguments: tuple[Value | None, ...] = ()
     """Type arguments, or the parts of a union or tuple. They are instances."""
     is_instance: bool = False
@@ -53,32 +65,56 @@ class Value(NamedTuple):
 
     @property
     def definition(self) -> Definition | None:
+        """The target, if the project or the library defines it."""
         return self.target if type(self.target) is Definition else None
 
     @property
-    def kind(self) -> str:
+    def kind(self) -> Kind | Literal[""]:
         return self.target.kind if type(self.target) is Definition else ""
+
+    def has_flag(self, flag: Flag) -> bool:
+        return type(self.target) is Definition and flag in self.target.flags
 
     def argument(self, index: int) -> Value | None:
         return self.arguments[index] if index < len(self.arguments) else None
 
     @property
     def choices(self) -> list[Value]:
-        """The parts of a union, or itself."""
-        return [one for one in self.arguments if one] if self.target is UNION else [self]
+        """The known parts of a union. Any other value is its own only choice."""
+        if self.target is UNION:
+            return [part for part in self.arguments if part]
+        return [self]
 
 
-def name_of(value: Value) -> str:
-    """The last name of a type from outside the project, or from the library. Empty for the project's own."""
+Bindings = dict[Definition, Value | None]
+"""What each type parameter stands for."""
+
+
+def definitions_in(values: Iterable[Value]) -> list[Definition]:
+    """The targets of those values that have a definition."""
+    return [value.target for value in values if type(value.target) is Definition]
+
+
+def name_of(value: Value | None) -> str:
+    """The last name of a type from outside the project, or from the library. Empty for the project's own.
+
+    >>> name_of(Value(Outside("java.util.List")))
+    'List'
+    """
+    if value is None:
+        return ""
     target = value.target
     if isinstance(target, Definition):
-        return target.name if target.file.path[0] == "/" and target.kind != "type_parameter" else ""
-    return target.name.rpartition(".")[2] if isinstance(target, Outside) else ""
+        is_standard = target.scope.file.is_library and target.kind != "type_parameter"
+        return target.name if is_standard else ""
+    if isinstance(target, Outside):
+        return target.name.rpartition(".")[2]
+    return ""
 
 
 def union(values: Iterable[Value | None]) -> Value | None:
-    """Null has no members, so it is left out. One unknown part makes the whole unknown."""
-    parts: dict[object, Value] = {}
+    """A value that is any one of these. Null has no members, so it is left out. One unknown makes the whole unknown."""
+    parts: dict[tuple[Target, bool], Value] = {}
     for value in values:
         if value is None:
             return None
@@ -90,7 +126,13 @@ def union(values: Iterable[Value | None]) -> Value | None:
     return next(iter(parts.values()), Value(NULL))
 
 
+def exactly(value: Value | None) -> Value | None:
+    """The type whose instance is this very value."""
+    return Value(EXACTLY, (value,)) if value else None
+
+
 def instance_of(value: Value | None) -> Value | None:
+    """An instance of a type. A value that is an instance already stays as it is."""
     if value is None or value.is_instance:
         return value
     if value.target is EXACTLY:
@@ -100,23 +142,38 @@ def instance_of(value: Value | None) -> Value | None:
     return Value(value.target, value.arguments, True, value.bindings, value.receiver, value.is_self)
 
 
+def class_of(value: Value | None) -> Value | None:
+    """The type that a value is an instance of."""
+    return value._replace(is_instance=False) if value else None
+
+
+def as_self(value: Value | None) -> Value | None:
+    """The same value, marked as the receiver of the method that it occurs in."""
+    return value._replace(is_self=True) if value else None
+
+
 def substituted(
     value: Value | None, bindings: Mapping[Definition, Value | None], receiver: Value | None = None
 ) -> Value | None:
-    """A declared type as one use sees it."""
+    """A declared type as one use sees it: `list[T]` with T bound to `Row` is `list[Row]`, and `Self` is `receiver`."""
     if value is None or not (bindings or receiver):
         return value
-    target = value.target
     if value.is_self and receiver:
         return receiver._replace(is_instance=value.is_instance)
+    target = value.target
     if type(target) is Definition:
         if target in bindings:
-            bound = bindings[target]
-            return bound if value.is_instance or not bound else bound._replace(is_instance=False)
-        if bindings and (not target.name or target.kind in ("function", "method")):
-            inner = {name: substituted(one, bindings) for name, one in value.bindings.items()}
-            value = value._replace(bindings={**bindings, **inner})
+            return bindings[target] if value.is_instance else class_of(bindings[target])
+        # These have no type arguments of their own, so they carry the bindings along until they are used.
+        is_open = not target.name or target.kind == "function" or target.kind == "method"
+        if bindings and is_open:
+            carried = dict(bindings)
+            for parameter, bound in value.bindings.items():
+                carried[parameter] = substituted(bound, bindings)
+            value = value._replace(bindings=carried)
     if not value.arguments:
         return value
-    arguments = tuple([substituted(one, bindings, receiver) for one in value.arguments])
-    return union(arguments) if target is UNION else value._replace(arguments=arguments)
+    arguments = [substituted(argument, bindings, receiver) for argument in value.arguments]
+    if target is UNION:
+        return union(arguments)
+    return value._replace(arguments=tuple(arguments))

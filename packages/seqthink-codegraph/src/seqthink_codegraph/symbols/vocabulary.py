@@ -1,6 +1,7 @@
 """The words in which facts describe code. The type checker holds code to them, and `captures` holds query files."""
 
-from typing import Literal, get_args
+from functools import cache
+from typing import Literal, cast, get_args
 
 Kind = Literal[
     "class",
@@ -21,7 +22,14 @@ Kind = Literal[
     "import",
     "narrowing",  # Gives a variable a narrower type in one block, as `isinstance` does.
     "this",  # Declares the type of `this` in one function.
-    "marker",  # A place that the language's `Syntax.finish` reads and then removes. A flag says what it marks.
+    # The rest mark a place for the language's `Syntax.finish`, and mean nothing to a binder.
+    "bound",  # A `where` clause, whose bases belong to the type parameter of its name.
+    "outer",  # A name in Python's `global` or `nonlocal`.
+    "own_name",  # The name of a JavaScript function expression.
+    "prefix",  # The `a` of Rust's `use a::{b, c}`.
+    "item",  # A whole `use` line in Rust.
+    "attribute",  # Rust's `#[a]`.
+    "format",  # A string in a Rust macro's call, which may capture variables.
 ]
 """What a definition defines."""
 
@@ -50,12 +58,35 @@ Form = Literal[
 ]
 """The shape of an expression."""
 
+Operation = Literal[
+    "index",  # `a[b]`
+    "slice",  # `a[b:c]`
+    "element",  # What a loop over a value gives.
+    "key",  # What a loop over a value gives in Go.
+    "range",  # The key and the element together.
+    "rest",  # What `*a` takes in a pattern.
+    "enter",  # What `with` gives.
+    "await",
+    "try",  # `a?`
+    "target",  # `*a`
+    "typeof",
+]
+"""The name of an expression of the form `operation`. It may also be a number, which takes that item of a tuple."""
+
+Group = Literal[
+    "arithmetic",  # `a + b`
+    "coalescing",  # `a ?? b`
+    "branches",  # The values of an `if` or a `match`, which all have one type.
+]
+"""The name of an expression of the form `group`. A pattern or a literal's list of values has none."""
+
 Flag = Literal[
     # Of any definition.
     "private",  # Other files cannot reach it.
     "unexported",  # Other packages cannot reach it.
     "exported",  # An import that passes its name on.
     "inactive",  # The usual build skips it. Expressions have this flag too.
+    "undecided",  # It is inactive only if a macro that we do not know is not set.
     "partial",  # One of several declarations that make up one type.
     "declaration",  # A prototype, whose body is elsewhere.
     "package",  # A namespace that is no symbol, and no part of its members' names.
@@ -73,7 +104,7 @@ Flag = Literal[
     "test",
     "static",
     "classmethod",  # It is bound to its type, and takes that as its first parameter.
-    "abstract",
+    "abstract",  # It only declares, and leaves the work to its overrides.
     "override",
     "property",  # It is read, not called.
     "unbound",  # It does not share the `this` of the code around it.
@@ -98,26 +129,22 @@ Flag = Literal[
     "shorthand",  # It is both a key and a variable, as in `{ a }`.
     "implied",  # The source does not spell it out.
     "unparsed",  # It is a word in text that has no tree, so its meaning is unknown.
-    # Of a marker.
-    "bound",  # A `where` clause, whose bases belong to the type parameter of its name.
-    "outer",  # A name in Python's `global` or `nonlocal`.
-    "own_name",  # The name of a JavaScript function expression.
-    "prefix",  # The `a` of Rust's `use a::{b, c}`.
-    "item",  # A Rust item that can have attributes. Of a variable: a `const` or `static`.
     # Python.
     "dotted",  # `import a.b`, which binds `a`.
     "contextmanager",
-    "fixture",
+    "fixture",  # A pytest fixture. Of a parameter or a use: it asks for the fixture of its name.
     # JavaScript.
     "default",  # `export default`
     "assigned",  # `a.b = function () {}`
     "commonjs",  # `exports.a = function () {}`
     "exports",  # A name in `module.exports = { a }`.
     "field",  # A constructor's parameter that is also a field. In Rust, a use that can only be a field.
+    "quoted",  # `a["b"]`
     "later",  # `import()`, which gives a promise.
     # Go.
     "blank",  # `import _`
     "result",  # A named result.
+    "embedded",  # The field that an embedded type makes.
     "several",  # A case of a type switch that lists several types.
     # Java.
     "array",  # `int a[]`
@@ -129,9 +156,11 @@ Flag = Literal[
     "delegate",
     "indexer",
     "explicit",  # It cannot be called by its name alone.
+    "extends",  # An `extension` block, whose one parameter is the receiver of its members.
     "setter",  # The `value` of a setter.
     "declared",  # `out var a`
     # Rust.
+    "item",  # A `const` or `static`.
     "module",  # `mod a;`
     "numbered",  # A field of a tuple struct.
     "leaves_out",  # A macro that puts its items under a condition which the usual build fails.
@@ -143,6 +172,7 @@ Flag = Literal[
     "moved",  # `T &&a`
     "const",
     "scoped",  # `enum class`
+    "wrapped",  # Its name is the argument of a macro, which makes the real name from that.
     "special",  # A specialisation of a template.
     "tag",  # The name after `struct`, `union` or `enum`.
     "primitive",
@@ -155,4 +185,23 @@ Flags = frozenset[Flag]
 KINDS: frozenset[Kind] = frozenset(get_args(Kind))
 SCOPE_KINDS: frozenset[ScopeKind] = frozenset(get_args(ScopeKind))
 FORMS: frozenset[Form] = frozenset(get_args(Form))
+OPERATIONS: frozenset[Operation] = frozenset(get_args(Operation))
+GROUPS: frozenset[Group] = frozenset(get_args(Group))
 FLAGS: Flags = frozenset(get_args(Flag))
+NO_FLAGS: Flags = frozenset()
+
+
+@cache
+def flag_set(*flags: Flag) -> Flags:
+    """The set of these flags. It is shared, since a large project has a million expressions and few such sets."""
+    return frozenset(flags)
+
+
+@cache
+def parse_flags(text: str) -> Flags:
+    """The flags that a text lists with spaces between them. Raises ValueError for a word that is no flag."""
+    words = frozenset(text.split())
+    unknown = words - FLAGS
+    if unknown:
+        raise ValueError(f"Not a flag: {', '.join(sorted(unknown))}")
+    return cast(Flags, words)

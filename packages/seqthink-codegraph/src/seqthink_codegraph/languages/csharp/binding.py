@@ -1,217 +1,149 @@
-"""Where the rules for names in C# differ from the general ones."""
+"""Where the rules for members, calls and values in C# differ from the general ones."""
 
 import dataclasses
 from collections.abc import Sequence
 from functools import cached_property
 from typing import ClassVar
 
+from seqthink_codegraph.languages.conditionals import with_other_bodies
 from seqthink_codegraph.languages.csharp.reading import INDEXER
-from seqthink_codegraph.languages.csharp.resolver import CSharpResolver
+from seqthink_codegraph.languages.csharp.scopes import LIBRARY, SAME_TYPES, CSharpScopes
 from seqthink_codegraph.symbols.binder import Binder
-from seqthink_codegraph.symbols.calls import Bindings, Calls
-from seqthink_codegraph.symbols.facts import (
-    FUNCTIONS,
-    TYPE_NAMES,
-    TYPES,
-    WILDCARD,
-    Definition,
-    Expression,
-    Facts,
-    Scope,
-)
+from seqthink_codegraph.symbols.calls import Calls
+from seqthink_codegraph.symbols.facts import FUNCTIONS, TYPES, Definition, Expression, by_name
 from seqthink_codegraph.symbols.members import Members
-from seqthink_codegraph.symbols.scopes import Path, Scopes, split_name
-from seqthink_codegraph.symbols.values import NULL, Namespace, Outside, Value, instance_of, name_of, union
+from seqthink_codegraph.symbols.overloads import Fit
+from seqthink_codegraph.symbols.scopes import split_name
+from seqthink_codegraph.symbols.values import NULL, Bindings, Outside, Value, name_of, union
 
-_LIBRARY = ("_",)
-_SAME_TYPES = {"string": "String", "object": "Object", "Boolean": "bool", "Single": "float"} | {
-    "Int16": "short",
-    "Int32": "int",
-    "Int64": "long",
-    "UInt16": "ushort",
-    "UInt32": "uint",
-    "UInt64": "ulong",
-    **{name: name.lower() for name in ("Byte", "SByte", "Char", "Double", "Decimal")},
-}
-_STRUCTS = ("DateTime", "DateTimeOffset", "TimeSpan", "Guid", "BigInteger", "CancellationToken")
-
-
-class CSharpScopes(Scopes):
-    sees_outer_namespaces = True
-
-    def look_up(self, use: Expression) -> list[Value]:
-        if "global" in use.flags:
-            return self.in_namespace((), use.name, use) or [self.binder.outside(use.name)]
-        return super().look_up(use)
-
-    def accepts(self, use: Expression, definition: Definition) -> bool:
-        if "explicit" in definition.flags or not super().accepts(use, definition):
-            return False
-        if "inactive" in definition.flags and "inactive" not in use.flags:
-            return False
-        whole = use.context
-        is_generic = isinstance(whole, Expression) and whole.form == "generic" and whole.inner is use
-        count = len(whole.parts) - 1 if isinstance(whole, Expression) and is_generic else 0
-        if definition.kind in TYPE_NAMES:
-            is_open = is_generic and not count and definition.type_parameters  # As in `typeof(List<>)`.
-            return bool(is_open or count == len(definition.type_parameters)) and not self.binder.calls.call_of(use)
-        return not is_generic or count == len(definition.type_parameters)
-
-    def in_wildcards(self, scope: Scope, name: str, use: Expression | None) -> list[Value]:
-        if use and use.is_in_import and use.scope is scope:
-            return []
-        found = [one for one in super().in_wildcards(scope, name, use) if one.definition]
-        if scope.kind == "file" and not found:
-            usings, namespaces = self.global_usings(scope.file)
-            found = self._among([one for one in usings if one.name == name], use) or []
-            found += self._through([one for one in usings if one.name == WILDCARD], name, use)
-            found += [one for path in namespaces for one in self.in_namespace(path, name, use)]
-        return [one for one in found if not isinstance(one.target, Namespace)]
-
-    def undeclared(self, use: Expression) -> list[Value]:
-        name = _SAME_TYPES.get(use.name, use.name)
-        declared = [one for one in self.namespaces[_LIBRARY].get(name, ()) if self.accepts(use, one)]
-        if declared or name == "dynamic":
-            return list(map(Value, declared[:1]))
-        return [Value(Outside(name))] if "type" in use.flags or use.is_in_import or name != use.name else []
-
-    def global_usings(self, file: Facts) -> tuple[list[Definition], list[Path]]:
-        """Those of a file's project: written in any of its files, and in its `.csproj`."""
-        resolver = self.binder.resolver
-        assert isinstance(resolver, CSharpResolver)
-        if file not in self._global_usings:
-            project = resolver.project_of(file.path)
-            written = [one for one in self._written_globally if resolver.project_of(one.file.path) == project]
-            self._global_usings[file] = written, list(map(split_name, resolver.usings_of(project)))
-        return self._global_usings[file]
-
-    def sees_extension(self, use: Expression, method: Definition) -> bool:
-        home = self.path_of(method.scope)
-        usings, namespaces = self.global_usings(use.scope.file)
-        usings = usings + [one for scope in use.scope.outwards() for one in scope.names.get(WILDCARD, ())]
-        used = {value.target for one in usings for value in self.imported(one)}
-        is_around = self.path_of(use.scope)[: len(home)] == home
-        return is_around or home in namespaces or Namespace(home) in used or method.scope.owner in used
-
-    @cached_property
-    def _global_usings(self) -> dict[Facts, tuple[list[Definition], list[Path]]]:
-        return {}
-
-    @cached_property
-    def _written_globally(self) -> list[Definition]:
-        declared = (one for file in self.binder.files for same in file.top.names.values() for one in same)
-        return [one for one in declared if "global" in one.flags]
+_STANDARD_STRUCTS = ("DateTime", "DateTimeOffset", "TimeSpan", "Guid", "BigInteger", "CancellationToken")
+_INVOKE = Outside("Invoke")
+"""The `Invoke` method of a delegate, which is its one argument."""
+# An `int` suits `int?`, but less well than it suits `int`.
+_NULLABLE_FACTOR = 0.8
+# As in `Microsoft.Extensions`.
+_PACKAGE_PARTS = 2
 
 
 class CSharpMembers(Members):
+    implicit_members = ("ToString", "Equals", "GetHashCode", "GetEnumerator", "Dispose", "Deconstruct")
+
     def declared(self, owner: Value, name: str, use: Expression | None = None) -> list[Value]:
+        """A class need not offer the methods that the project's interfaces declare."""
         found = super().declared(owner, name, use)
-        if use and owner.kind == "class":  # A class need not offer what its interfaces declare.
-            found = [one for one in found if not _is_in_interface(one) or name_of(one)]
+        if use and owner.kind == "class":
+            return [member for member in found if not _is_interface_method(member) or name_of(member)]
         return found
 
     def find(self, owner: Value, name: str, use: Expression | None = None) -> list[Value]:
+        """An extension member is meant when none of the type's own suits the use."""
         found = super().find(owner, name, use)
-        call = self.binder.calls.call_of(use) if use and name in self._extensions else None
-        if not (use and call and owner.is_instance):
+        if use is None or name not in self._extensions:
             return found
         calls = self.binder.calls
-        if any(calls.callable(self.binder.value_of(one)) and calls.applies(one, call) for one in found):
+        call = calls.call_of(use)
+        declared = [member for member in found if member.definition]
+        if call is None:
+            return declared or self._extensions_for(owner, use, None) or found
+        if any(calls.callable(self.binder.value_of(member)) and calls.applies(member, call) for member in found):
             return found
-        return self._extensions_for(owner, name, use) or [one for one in found if one.definition]
+        return self._extensions_for(owner, use, call) or (declared if owner.is_instance else found)
 
     def missing(self, owner: Value, name: str, use: Expression | None) -> list[Value]:
-        if name == "Invoke" and owner.definition and "delegate" in owner.definition.flags:
-            return [Value(Outside("Invoke"), (owner,), True)]
-        return self.declared(instance_of(self.binder.builtin("Object")) or owner, name) or super().missing(
-            owner, name, use
-        )
+        """A delegate has `Invoke`, and every type has the members of `Object`."""
+        if name == "Invoke" and owner.has_flag("delegate"):
+            return [Value(_INVOKE, (owner,), is_instance=True)]
+        return self.declared(self.binder.builtin_instance("Object"), name) or super().missing(owner, name, use)
 
     def runs_implicitly(self, member: Definition, owner: Definition) -> bool:
-        is_called_by_syntax = member.name in (
-            "ToString",
-            "Equals",
-            "GetHashCode",
-            "GetEnumerator",
-            "Dispose",
-            "Deconstruct",
-        )
-        may_be_required = "override" in member.flags or "explicit" in member.flags or "static" not in member.flags
-        return is_called_by_syntax or member.kind == "constructor" or (may_be_required and self.has_foreign_base(owner))
+        """Implementing an interface takes no keyword, so any member of an instance may be an outside base's."""
+        if self.is_run_by_language(member):
+            return True
+        may_implement = "static" not in member.flags or member.has_any("override", "explicit")
+        return may_implement and self.has_foreign_base(owner)
 
-    def _extensions_for(self, owner: Value, name: str, use: Expression) -> list[Value]:
-        binder, fits = self.binder, []
-        assert isinstance(binder.scopes, CSharpScopes)
-        for method in self._extensions[name]:
-            wanted = binder.type_of(method.parameters[0])
-            if binder.scopes.sees_extension(use, method) and binder.scopes.accepts(use, method):
-                bindings: Bindings = {}
-                binder.calls.unify(wanted, owner, bindings)
-                fits.append((binder.calls.fit(owner, wanted), Value(method, (), False, bindings, owner)))
-        call = binder.calls.call_of(use)
-        fits = [(fit, one) for fit, one in fits if fit > 0 and call and binder.calls.applies(one, call)]
-        return [one for fit, one in fits if fit == max(fit for fit, _ in fits)]
+    def _extensions_for(self, owner: Value, use: Expression, call: Expression | None) -> list[Value]:
+        """The extension members that a use can see and call, and whose receiver the owner suits best."""
+        binder, scopes = self.binder, self.binder.scopes
+        assert isinstance(scopes, CSharpScopes)
+        best: list[Value] = []
+        best_fit = Fit.UNKNOWN
+        for member in self._extensions[use.name]:
+            receiver = _receiver_of(member)
+            extends_instances = "static" not in member.flags or receiver in member.parameters
+            if receiver is None or extends_instances != owner.is_instance:
+                continue
+            if not scopes.sees_extension(use, member) or not scopes.accepts(use, member):
+                continue
+            wanted = binder.type_of(receiver)
+            bindings: Bindings = {}
+            binder.calls.unify(wanted, owner, bindings)
+            extension = Value(member, bindings=bindings, receiver=owner)
+            fit = binder.calls.fit(owner, wanted)
+            if fit <= Fit.UNKNOWN or fit < best_fit or (call and not binder.calls.applies(extension, call)):
+                continue
+            if fit > best_fit:
+                best, best_fit = [], fit
+            best.append(extension)
+        return best
 
     @cached_property
     def _extensions(self) -> dict[str, list[Definition]]:
-        by_name: dict[str, list[Definition]] = {}
-        for one in (one for file in self.binder.files for one in file.definitions):
-            if one.parameters and "receiver" in one.parameters[0].flags:
-                by_name.setdefault(one.name, []).append(one)
-        return by_name
+        return by_name(filter(_receiver_of, self.binder.all_definitions()))
 
 
 class CSharpCalls(Calls):
     widenings: ClassVar = {
-        "sbyte": "short int long float double decimal",
-        "byte": "short ushort int uint long ulong float double decimal",
-        "short": "int long float double decimal",
-        "ushort": "int uint long ulong float double decimal",
-        "char": "ushort int uint long ulong float double decimal",
-        "int": "long float double decimal ValueType",
-        "uint": "long ulong float double decimal",
-        "long": "float double decimal",
-        "ulong": "float double decimal",
-        "float": "double",
-        "double": "",
-        "decimal": "",
-        "bool": "ValueType",
+        "sbyte": ("short", "int", "long", "float", "double", "decimal"),
+        "byte": ("short", "ushort", "int", "uint", "long", "ulong", "float", "double", "decimal"),
+        "short": ("int", "long", "float", "double", "decimal"),
+        "ushort": ("int", "uint", "long", "ulong", "float", "double", "decimal"),
+        "char": ("ushort", "int", "uint", "long", "ulong", "float", "double", "decimal"),
+        "int": ("long", "float", "double", "decimal", "ValueType"),
+        "uint": ("long", "ulong", "float", "double", "decimal"),
+        "long": ("float", "double", "decimal"),
+        "ulong": ("float", "double", "decimal"),
+        "float": ("double",),
+        "double": (),
+        "decimal": (),
+        "bool": ("ValueType",),
     }
+    narrow_integers = ("byte", "sbyte", "short", "ushort", "uint", "ulong")
     top_type = "Object"
 
     def callable(self, value: Value | None, call: Expression | None = None) -> Value | None:
-        if value and value.target == Outside("Invoke"):
+        """A delegate is its own signature, also behind `Invoke` or inside an `Expression<>`."""
+        if value and value.target is _INVOKE:
             value = value.argument(0)
         if value and name_of(value) == "Expression":
             value = value.argument(0)
-        if value and value.definition and "delegate" in value.definition.flags:
+        if value and value.has_flag("delegate"):
             return value._replace(bindings=self.binder.members.bindings(value))
         return super().callable(value, call)
 
-    def argument_fit(self, argument: Expression, wanted: Value | None) -> float:
-        """A number that is written out suits any type that can hold it."""
-        fit = super().argument_fit(argument, wanted)
-        is_whole = wanted and name_of(wanted) in ("byte", "sbyte", "short", "ushort", "uint", "ulong")
-        return 1.1 if fit < 0 and "constant" in argument.flags and is_whole else fit
-
     def fit(self, given: Value | None, wanted: Value | None) -> float:
-        if given and wanted and name_of(wanted) == "Nullable" != name_of(given) and given.target is not NULL:
-            return super().fit(given, wanted.argument(0)) * 0.8
-        if given and wanted and given.target is NULL and _is_struct(wanted):
-            return -10
+        if given is None or wanted is None:
+            return Fit.UNKNOWN
+        if given.target is NULL:
+            return Fit.IMPOSSIBLE if _is_struct(wanted) else Fit.UNKNOWN
+        if _is_nullable(wanted) and not _is_nullable(given):
+            return super().fit(given, wanted.argument(0)) * _NULLABLE_FACTOR
         return super().fit(given, wanted)
 
     def result(self, call: Expression) -> Value | None:
-        if call.form == "new" and call.inner is None:
+        callee = call.inner
+        if callee is None and call.form == "new":  # `new()` makes what its place asks for.
             return self.expected(call)
-        if call.inner and call.inner.form == "use" and call.inner.name == "nameof":
-            return instance_of(self.binder.builtin("String"))
+        if callee and callee.form == "use" and callee.name == "nameof":
+            return self.binder.builtin_instance("String")
         return super().result(call)
 
     def callee(self, call: Expression) -> Value | None:
-        value = self.binder.value(call.inner or call) if call.form == "new" else None
-        if value and value.definition and "delegate" not in value.definition.flags:
-            return self.constructor(value, call)
+        """`new()`, `: base()` and `: this()` run a constructor too."""
+        if call.form == "new":
+            made = self.binder.value(call.inner or call)
+            if made and made.definition and not made.has_flag("delegate"):
+                return self.constructor(made, call)
         return super().callee(call)
 
 
@@ -223,59 +155,86 @@ class CSharpBinder(Binder):
     standard_packages = ("System",)
 
     def bind(self, use: Expression) -> list[Value]:
+        """`[Audit]` means `AuditAttribute`, if there is one."""
         if "attribute" in use.flags:
             found = super().bind(dataclasses.replace(use, name=f"{use.name}Attribute"))
-            if any(one.definition for one in found):
+            if any(value.definition for value in found):
                 return found
         return super().bind(use)
 
+    def targets(self, use: Expression) -> list[Definition]:
+        return with_other_bodies(super().targets(use), lambda first, second: first.signature == second.signature)
+
     def other_spellings(self, definition: Definition) -> Sequence[str]:
         short = definition.name.removesuffix("Attribute")
-        return [short] if short not in ("", definition.name) and definition.kind in TYPES else []
+        if definition.kind in TYPES and short and short != definition.name:
+            return [short]
+        return []
 
     def builtin(self, name: str) -> Value:
-        declared = self.scopes.namespaces[_LIBRARY].get(name)
+        declared = self.scopes.namespaces[LIBRARY].get(name)
         return Value(declared[0]) if declared else super().builtin(name)
 
     def outside(self, name: str) -> Value:
-        own = name.rpartition(".")[2]
-        is_known = name.startswith("System.") and (own in self.scopes.namespaces[_LIBRARY] or own in _SAME_TYPES)
-        return self.builtin(_SAME_TYPES.get(own, own)) if is_known else super().outside(name)
+        last_name = name.rpartition(".")[2]
+        is_known = last_name in self.scopes.namespaces[LIBRARY] or last_name in SAME_TYPES
+        if is_known and name.startswith("System."):
+            return self.builtin(SAME_TYPES.get(last_name, last_name))
+        return super().outside(name)
 
     def package_name(self, module: str) -> str:
-        return ".".join(split_name(module)[:2])
+        return ".".join(split_name(module)[:_PACKAGE_PARTS])
 
     def evaluate(self, expression: Expression) -> Value | None:
-        if expression.name == "Nullable" and expression.form == "builtin":
+        if expression.form == "builtin" and expression.name == "Nullable":
             inner = self.instance(expression.inner)
-            if not (inner and _is_struct(inner)):
+            if inner is None or not _is_struct(inner):  # For a class, `A?` is the same type as `A`.
                 return inner
-        if expression.form == "union" and all(choices := list(map(self.value, expression.parts))):
-            return next((one for one in choices if one and name_of(one) == "Nullable"), union(choices))
-        if expression.name == "coalescing" and expression.form == "group":
-            first, second = map(self.value, expression.parts)
-            first = first.argument(0) if first and name_of(first) == "Nullable" else first
-            return second if first and second and self.calls.fit(first, second) > 0 else first
+        elif expression.form == "union":
+            choices = list(map(self.value, expression.parts))
+            if all(choices):
+                return next(filter(_is_nullable, choices), None) or union(choices)
+        elif expression.form == "group" and expression.name == "coalescing":
+            return self._coalesced(*map(self.value, expression.parts))
         return super().evaluate(expression)
 
+    def _coalesced(self, first: Value | None, second: Value | None) -> Value | None:
+        """The type of `first ?? second`: that of the second if the first converts to it."""
+        if first and _is_nullable(first):
+            first = first.argument(0)
+        return second if self.calls.fit(first, second) > Fit.UNKNOWN else first
+
     def infer(self, definition: Definition) -> Value | None:
-        if "declared" in definition.flags and not definition.type:  # `out var x` is what its parameter is.
-            casts = (
-                one for one in definition.file.expressions if one.start == definition.span[0] and one.form == "cast"
-            )
-            return next(map(self.calls.expected, casts), None)
-        return super().infer(definition)
+        """`out var a` has the type of the parameter that takes it."""
+        if "declared" not in definition.flags or definition.type:
+            return super().infer(definition)
+        for expression in definition.file.expressions:
+            if expression.start == definition.span.start and expression.form == "cast":
+                return self.calls.expected(expression)
+        return None
+
+
+def _receiver_of(member: Definition) -> Definition | None:
+    """The parameter that says what an extension member extends: its own `this`, or its `extension` block's."""
+    if member.parameters and "receiver" in member.parameters[0].flags:
+        return member.parameters[0]
+    block = member.scope.owner
+    if block and "extends" in block.flags and block.parameters and member.signature:
+        return block.parameters[0]
+    return None
+
+
+def _is_nullable(value: Value | None) -> bool:
+    return name_of(value) == "Nullable"
 
 
 def _is_struct(value: Value) -> bool:
     name = name_of(value)
-    return (
-        name in _STRUCTS
-        or name in CSharpCalls.widenings
-        or bool(value.definition and "struct" in value.definition.flags)
-    )
+    return name in _STANDARD_STRUCTS or name in CSharpCalls.widenings or value.has_flag("struct")
 
 
-def _is_in_interface(member: Value) -> bool:
-    owner = member.definition and member.definition.scope.owner
-    return bool(owner and owner.kind == "interface" and member.kind in FUNCTIONS)
+def _is_interface_method(member: Value) -> bool:
+    if member.definition is None or member.kind not in FUNCTIONS:
+        return False
+    owner = member.definition.scope.owner
+    return owner is not None and owner.kind == "interface"

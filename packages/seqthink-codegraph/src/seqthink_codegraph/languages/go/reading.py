@@ -1,34 +1,39 @@
 """What Go's queries cannot say."""
 
-from seqthink_codegraph.symbols.facts import USES, Definition, Expression, Facts, Scope
-from seqthink_codegraph.symbols.hooks.reading import Syntax
+import re
+
+from tree_sitter import Node
+
+from seqthink_codegraph.symbols import trees
+from seqthink_codegraph.symbols.facts import USES, Definition, Expression, Facts, Lines, Scope, Span
+from seqthink_codegraph.symbols.hooks.reading import Parsed, Syntax
+from seqthink_codegraph.symbols.vocabulary import flag_set
+
+_NEW = re.compile(rb"\bnew(?=\()")
 
 
 class GoSyntax(Syntax):
+    def parse(self, path: str, source: bytes) -> Parsed:
+        root = trees.parse(self.grammar, source)
+        if root.has_error:
+            patched = _with_new_as_plain_call(source, root)
+            if patched != source:
+                root = trees.parse(self.grammar, patched)
+        return self.parsed(root)
+
     def finish(self, facts: Facts, source: bytes) -> None:
-        results: dict[Scope | None, list[Expression | None]] = {}
-        constant: Definition | None = None
-        for one in list(facts.definitions):
-            if "result" in one.flags:
-                results.setdefault(one.scope, []).append(one.type)
-            elif "constant" in one.flags:
-                if constant and not (one.type or one.value or "opaque" in one.flags):  # It repeats the one above.
-                    one.type, one.value = constant.type, constant.value
-                constant = one
-            elif "variadic" in one.flags:
-                one.type = facts.implied("builtin", "slice", one, (one.type,))
-            elif "several" in one.flags:
-                one.name = ""
-            elif one.kind == "class" and not one.name and one.body:
-                facts.definitions += filter(None, (_embedded_field(base, one.body) for base in one.bases))
-            if one.name == "_":
-                one.name = ""
-            elif not one.name[:1].isupper():
-                one.flags |= {"unexported"}
-        for one in facts.definitions:
-            if one.type and one.type.form == "tuple":
-                one.type.parts = tuple(results.get(one.body, one.type.parts))
-                one.type = one.type.parts[0] if len(one.type.parts) == 1 else one.type
+        _repeat_constants(facts)
+        _join_named_results(facts)
+        for definition in list(facts.definitions):
+            if "variadic" in definition.flags:
+                definition.type = facts.add_implied("builtin", "slice", definition, definition.type)
+            elif definition.kind == "class" and not definition.name and definition.body:
+                facts.definitions += filter(None, (_embedded_field(base, definition.body) for base in definition.bases))
+            # A case that lists several types narrows nothing.
+            if definition.name == "_" or "several" in definition.flags:
+                definition.name = ""
+            if not definition.name[:1].isupper():
+                definition.add_flag("unexported")
 
     def problem_with_name(self, old: str, new: str) -> str | None:
         if old[0].isupper() and not new[0].isupper():
@@ -36,9 +41,60 @@ class GoSyntax(Syntax):
         return super().problem_with_name(old, new)
 
 
+def _with_new_as_plain_call(source: bytes, root: Node) -> bytes:
+    """The grammar lets `new` take only a type. Where that failed, another name makes it the call of a function.
+
+    Facts take their names from the source, so it is still called `new` there.
+    """
+
+    def replacement(new: re.Match[bytes]) -> bytes:
+        around = trees.node_at(root, new.start()).parent
+        is_call_of_type = around is not None and around.type == "call_expression" and not around.has_error
+        return b"new" if is_call_of_type else b"NEW"
+
+    return _NEW.sub(replacement, source)
+
+
+def _repeat_constants(facts: Facts) -> None:
+    """A constant with neither a type nor a value repeats those of the one above it."""
+    above: Definition | None = None
+    for constant in facts.definitions:
+        if "constant" not in constant.flags:
+            continue
+        if above and not (constant.type or constant.value or "opaque" in constant.flags):
+            constant.type, constant.value = above.type, above.value
+        above = constant
+
+
+def _join_named_results(facts: Facts) -> None:
+    """Makes a function's type a tuple with an item for each result, also for `(a, b int)`. One result is no tuple."""
+    named_results: dict[Scope | None, list[Expression | None]] = {}
+    for definition in facts.definitions:
+        if "result" in definition.flags:
+            named_results.setdefault(definition.scope, []).append(definition.type)
+    for function in facts.definitions:
+        results = function.type
+        if results is None or results.form != "tuple":
+            continue
+        if function.body in named_results:
+            results.parts = tuple(named_results[function.body])
+        if len(results.parts) == 1:
+            function.type = results.inner
+
+
 def _embedded_field(base: Expression, struct: Scope) -> Definition | None:
+    """The field that an embedded type makes. It is called after the type, and stands where the type's name does."""
     named = base.inner if base.form == "generic" else base
-    if not (named and named.form in USES):
+    if named is None or named.form not in USES:
         return None
-    span, lines = (named.start, named.start + len(named.name)), (named.line, named.line)
-    return Definition("variable", named.name, named.start, named.line, span, lines, struct, type=base)
+    return Definition(
+        kind="variable",
+        name=named.name,
+        start=named.start,
+        line=named.line,
+        span=Span(named.start, named.start + len(named.name)),
+        lines=Lines(named.line, named.line),
+        scope=struct,
+        flags=flag_set("embedded"),
+        type=base,
+    )

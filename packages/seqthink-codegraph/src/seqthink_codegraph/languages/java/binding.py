@@ -7,86 +7,88 @@ from seqthink_codegraph.symbols.calls import Calls
 from seqthink_codegraph.symbols.facts import FUNCTIONS, TYPE_NAMES, Definition, Expression, Scope
 from seqthink_codegraph.symbols.members import Members
 from seqthink_codegraph.symbols.scopes import Scopes
-from seqthink_codegraph.symbols.values import Outside, Value, instance_of
+from seqthink_codegraph.symbols.values import Outside, Value
 
-_BOXES = {"int": "Integer", "char": "Character"} | {
-    name: name.title() for name in ("boolean", "byte", "short", "long", "float", "double")
-}
+# As in `org.apache.commons`.
+_PACKAGE_PARTS = 3
 
 
 class JavaScopes(Scopes):
     imports_are_absolute = True
 
     def look_up(self, use: Expression) -> list[Value]:
+        """A name after `case` may be a constant of the enum that is switched on, which we do not follow."""
         return [] if "label" in use.flags else super().look_up(use)
 
     def accepts(self, use: Expression, definition: Definition) -> bool:
-        if "any" in use.flags or definition.kind == "constructor":
-            return definition.kind != "constructor"
+        """Types, methods and fields may share a name."""
+        if definition.kind == "constructor":
+            return False
+        if "any" in use.flags:
+            return True
         if "type" in use.flags:
             return definition.kind in TYPE_NAMES
         return (definition.kind in FUNCTIONS) == ("call" in use.flags)
 
     def in_packages(self, scope: Scope, use: Expression) -> list[Value]:
-        is_type = "call" not in use.flags
-        found = self.in_namespace(self.path_of(scope), use.name, use) if is_type else []
-        return [one for one in found if one.definition] or self.in_wildcards(scope, use.name, use)
+        """A package offers its types, but not its subpackages."""
+        if "call" not in use.flags:
+            types = [value for value in self.in_namespace(self.path_of(scope), use.name, use) if value.definition]
+            if types:
+                return types
+        return self.in_wildcards(scope, use)
 
     def undeclared(self, use: Expression) -> list[Value]:
-        return super().undeclared(use) or ([Value(Outside(use.name))] if use.name.istitle() else [])
+        found = super().undeclared(use)
+        if not found and use.name.istitle():  # By custom it is a class, such as `System`.
+            return [Value(Outside(use.name))]
+        return found
 
 
 class JavaMembers(Members):
+    implicit_members = ("toString", "equals", "hashCode", "clone", "finalize")
+
     def missing(self, owner: Value, name: str, use: Expression | None) -> list[Value]:
-        if owner.kind == "enum" and name in ("values", "valueOf"):
-            return self.declared(owner, f"{name}Of" if name == "values" else name)
-        return self.declared(instance_of(self.binder.builtin("Object")) or owner, name) or super().missing(
-            owner, name, use
-        )
+        """Every type has the members of `Object`."""
+        if owner.kind == "enum" and name == "values":  # The compiler adds it, so our `Enum` has it by another name.
+            return self.declared(owner, "valuesOf")
+        return self.declared(self.binder.builtin_instance("Object"), name) or super().missing(owner, name, use)
 
     def runs_implicitly(self, member: Definition, owner: Definition) -> bool:
-        is_objects = member.name in ("toString", "equals", "hashCode", "clone", "finalize")
-        return (
-            is_objects or member.kind == "constructor" or ("override" in member.flags and self.has_foreign_base(owner))
-        )
+        """A method that an outside base calls is taken to say `@Override`."""
+        return self.is_run_by_language(member) or ("override" in member.flags and self.has_foreign_base(owner))
 
 
 class JavaCalls(Calls):
     widenings: ClassVar = {
-        "byte": "short int long float double Byte Number",
-        "short": "int long float double Short Number",
-        "char": "int long float double Character",
-        "int": "long float double Integer Number",
-        "long": "float double Long Number",
-        "float": "double Float Number",
-        "double": "Double Number",
-        "boolean": "Boolean",
-    } | {box: plain for plain, box in _BOXES.items()}
+        "byte": ("short", "int", "long", "float", "double", "Byte", "Number"),
+        "short": ("int", "long", "float", "double", "Short", "Number"),
+        "char": ("int", "long", "float", "double", "Character"),
+        "int": ("long", "float", "double", "Integer", "Number"),
+        "long": ("float", "double", "Long", "Number"),
+        "float": ("double", "Float", "Number"),
+        "double": ("Double", "Number"),
+        "boolean": ("Boolean",),
+        "Byte": ("byte",),
+        "Short": ("short",),
+        "Character": ("char",),
+        "Integer": ("int",),
+        "Long": ("long",),
+        "Float": ("float",),
+        "Double": ("double",),
+        "Boolean": ("boolean",),
+    }
     top_type = "Object"
 
     def callable(self, value: Value | None, call: Expression | None = None) -> Value | None:
         """A lambda stands for the one abstract method of an interface."""
-        if not (value and value.definition and value.kind == "interface"):
+        if value is None or value.definition is None or value.kind != "interface":
             return super().callable(value, call)
         members = self.binder.members
-        method = next((one for one in members.all_members(value.definition) if "abstract" in one.flags), None)
-        found = members.declared(value, method.name) if method else []
-        return next((one for one in found if one.target is method), None)
-
-    def choose_without_call(self, candidates: list[Value], use: Expression) -> list[Value]:
-        """A method reference takes the parameters of the interface that it stands for, or their first as `this`."""
-        wanted = self.callable(self.expected(use)) if "reference" in use.flags else None
-        if not wanted:
-            return candidates
-        count = len(self.parameters(wanted))
-        return [
-            one
-            for one in candidates
-            if one.definition and len(one.definition.parameters) == count - (not self._has_receiver(one))
-        ] or candidates
-
-    def _has_receiver(self, method: Value) -> bool:
-        return self.is_bound(method) or bool(method.definition and "static" in method.definition.flags)
+        for method in members.all_members(value.definition):
+            if "abstract" in method.flags:
+                return next((found for found in members.declared(value, method.name) if found.target is method), None)
+        return None
 
 
 class JavaBinder(Binder):
@@ -96,19 +98,40 @@ class JavaBinder(Binder):
     operations: ClassVar = {"element": ("iterator", "next"), "index": ("iterator", "next")}
     standard_packages = ("java", "javax", "jdk", "sun")
 
+    def bind(self, use: Expression) -> list[Value]:
+        """Of the overloads that a method reference names, it means those that fit the interface which it stands for."""
+        overloads = super().bind(use)
+        if len(overloads) < 2 or "reference" not in use.flags:
+            return overloads
+        signature = self.calls.callable(self.calls.expected(use))
+        if signature is None:
+            return overloads
+        count = len(self.calls.parameters(signature))
+        return [method for method in overloads if self._argument_count(method) == count] or overloads
+
+    def _argument_count(self, method: Value) -> int:
+        """How many arguments a method takes as a reference. `Row::size` takes its receiver as the first."""
+        count = len(self.calls.parameters(method))
+        if self.calls.is_bound(method) or method.has_flag("static"):
+            return count
+        return count + 1
+
     def builtin(self, name: str) -> Value:
         declared = self.scopes.namespaces.get(("java", "lang"), {}).get(name)
         return Value(declared[0]) if declared else super().builtin(name)
 
     def outside(self, name: str) -> Value:
         """The library declares its types in one file, whichever package of `java` has them."""
-        *package, own = name.split(".")
-        return self.builtin(own) if package[:1] == ["java"] and own[0].isupper() else super().outside(name)
+        last_name = name.rpartition(".")[2]
+        if name.startswith("java.") and last_name[0].isupper():
+            return self.builtin(last_name)
+        return super().outside(name)
 
     def package_name(self, module: str) -> str:
-        return ".".join([part for part in module.split(".") if part.islower()][:3])
+        package = [part for part in module.split(".") if part.islower()]
+        return ".".join(package[:_PACKAGE_PARTS])
 
     def evaluate(self, expression: Expression) -> Value | None:
-        if expression.form == "literal" and expression.name in ("Array", "Class"):
-            return Value(self.builtin(expression.name).target, (self.instance(expression.inner),), True)
+        if expression.form == "literal" and expression.name in ("Array", "Class"):  # `new Row[1]` and `Row.class`
+            return self.builtin_instance(expression.name, self.instance(expression.inner))
         return super().evaluate(expression)

@@ -3,32 +3,55 @@
 import dataclasses
 import re
 
-from seqthink_codegraph.symbols.facts import TYPES, Definition, Facts, flag_set
+from seqthink_codegraph.symbols.facts import TYPES, Definition, Facts
 from seqthink_codegraph.symbols.hooks.reading import Syntax
+from seqthink_codegraph.symbols.vocabulary import NO_FLAGS, flag_set
 
 _TEST_MARK = re.compile(rb"@(?:Parameterized|Repeated)?Test\b")
 
 
 class JavaSyntax(Syntax):
     def finish(self, facts: Facts, source: bytes) -> None:
-        owners = {one.body: one for one in facts.definitions if one.body}
-        methods = {(one.scope, one.name) for one in facts.definitions if one.kind == "method"}
-        for one in list(facts.definitions):
-            if one.type and one.type.name == "var":
-                one.type = None
-            if one.type and not one.flags.isdisjoint(("array", "variadic")):
-                one.type = facts.implied("builtin", "Array", one, (one.type,))
-            if "constant" in one.flags and (enum := owners.get(one.scope)):
-                own_type = facts.implied("use", enum.name, one, flags="type")
-                one.type, one.bases = (None, (own_type,)) if one.body else (own_type, ())
-            elif one.kind == "enum":
-                one.bases += (facts.implied("builtin", "Enum", one, (facts.implied("use", one.name, one),)),)
-            elif "component" in one.flags and (one.scope, one.name) not in methods:
-                facts.definitions.append(dataclasses.replace(one, kind="method", flags=flag_set("accessor")))
-            elif one.kind == "method" and _TEST_MARK.search(source, one.span[0], one.start):
-                one.flags |= {"test"}
+        owners = facts.owners()
+        methods = {(method.scope, method.name) for method in facts.definitions if method.kind == "method"}
+        for definition in list(facts.definitions):
+            _read_declared_type(facts, definition)
+            if "constant" in definition.flags and definition.scope in owners:
+                _read_enum_constant(facts, definition, enum=owners[definition.scope])
+            elif definition.kind == "enum":  # `enum A` extends `Enum<A>`.
+                itself = facts.add_implied("use", definition.name, definition)
+                definition.bases += (facts.add_implied("builtin", "Enum", definition, itself),)
+            elif "component" in definition.flags and (definition.scope, definition.name) not in methods:
+                accessor = dataclasses.replace(definition, kind="method", flags=NO_FLAGS)
+                facts.definitions.append(accessor)
+            elif definition.kind == "method" and _TEST_MARK.search(source, definition.span.start, definition.start):
+                definition.add_flag("test")
 
     def moves_for_rename(self, definition: Definition, new: str) -> dict[str, str]:
-        path, own = definition.file.path, f"{definition.name}.java"
-        is_named_after = definition.kind in TYPES and definition.scope.kind == "file" and f"/{path}".endswith(f"/{own}")
-        return {path: f"{path.removesuffix(own)}{new}.java"} if is_named_after else {}
+        """A file is called after its top-level type."""
+        if definition.kind not in TYPES or definition.scope.kind != "file":
+            return {}
+        path = definition.file.path
+        folder, slash, file_name = path.rpartition("/")
+        if file_name != f"{definition.name}.java":
+            return {}
+        return {path: f"{folder}{slash}{new}.java"}
+
+
+def _read_declared_type(facts: Facts, definition: Definition) -> None:
+    """`var` declares no type. `int a[]` and `int... a` declare arrays."""
+    if definition.type is None:
+        return
+    if definition.type.name == "var":
+        definition.type = None
+    elif definition.has_any("array", "variadic"):
+        definition.type = facts.add_implied("builtin", "Array", definition, definition.type)
+
+
+def _read_enum_constant(facts: Facts, constant: Definition, enum: Definition) -> None:
+    """A constant is of its enum's type, and its body is a subclass of that."""
+    enum_type = facts.add_implied("use", enum.name, constant, flags=flag_set("type"))
+    if constant.body:
+        constant.bases = (enum_type,)
+    else:
+        constant.type = enum_type

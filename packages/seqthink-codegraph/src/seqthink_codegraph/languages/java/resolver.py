@@ -4,11 +4,14 @@ import re
 
 from seqthink_codegraph.symbols.hooks.resolving import Resolver
 
-_SOURCE_SET = re.compile(r"(?:^|.*/)src/(\w+)/java/")
+_SOURCE_SET = re.compile(r"(?:^|.*/)src/(?P<name>\w+)/java/")
+_SHARED_SETS = ("main", "testFixtures")
 
 
 class JavaResolver(Resolver):
     def can_see(self, user: str, path: str) -> bool:
-        """Maven and Gradle share one layout, in which a module offers others its main set alone."""
-        theirs = _SOURCE_SET.match(path)
-        return not theirs or theirs[1] in ("main", "testFixtures") or user.startswith(theirs[0])
+        """Maven and Gradle share one layout, in which a module keeps its tests from other modules."""
+        source_set = _SOURCE_SET.match(path)
+        if source_set is None or source_set["name"] in _SHARED_SETS:
+            return True
+        return user.startswith(source_set[0])

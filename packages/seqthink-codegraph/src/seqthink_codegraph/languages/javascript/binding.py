@@ -1,16 +1,20 @@
 """Where the rules for names in TypeScript and JavaScript differ from the general ones."""
 
+from collections.abc import Sequence
 from typing import ClassVar
 
+from seqthink_codegraph.languages.javascript.commonjs import DEFAULT_EXPORT
 from seqthink_codegraph.languages.javascript.reading import CALL_MEMBER
 from seqthink_codegraph.symbols.binder import Binder
 from seqthink_codegraph.symbols.calls import Calls
 from seqthink_codegraph.symbols.facts import FUNCTIONS, TYPE_NAMES, Definition, Expression, Scope
 from seqthink_codegraph.symbols.members import Members
 from seqthink_codegraph.symbols.scopes import Scopes
-from seqthink_codegraph.symbols.values import NULL, Module, Outside, Value, instance_of, union
+from seqthink_codegraph.symbols.values import NULL, Module, Outside, Value, as_self, class_of, instance_of, union
+from seqthink_codegraph.symbols.vocabulary import Kind
 
-_ONLY_TYPES = ("interface", "alias", "type_parameter")
+_ONLY_TYPES: frozenset[Kind] = frozenset(("interface", "alias", "type_parameter"))
+# What these give may well be one of the project's types, so it is unknown and not outside.
 _TYPE_FUNCTIONS = ("ReturnType", "InstanceType", "Awaited", "Extract", "Exclude", "Parameters", "ThisType", "Object")
 
 
@@ -20,41 +24,52 @@ class ScriptScopes(Scopes):
     declares_in_order = False
 
     def visible(self, declared: list[Definition], use: Expression) -> list[Definition]:
-        return [one for one in declared if one.flags.isdisjoint(("exported", "commonjs")) or "inner" in one.flags]
+        """`export { a } from "b"` and `exports.a = ...` bind no name in their own file."""
+        return [each for each in declared if "inner" in each.flags or not each.has_any("exported", "commonjs")]
 
     def accepts(self, use: Expression, definition: Definition) -> bool:
-        if "any" in use.flags or self.binder.is_library(definition):
+        """A type and a value may share a name."""
+        if "any" in use.flags or definition.file.is_library:
             return True
-        return definition.kind in TYPE_NAMES if "type" in use.flags else definition.kind not in _ONLY_TYPES
+        if "type" in use.flags:
+            return definition.kind in TYPE_NAMES
+        return definition.kind not in _ONLY_TYPES
 
     def follow(self, definition: Definition) -> list[Value]:
+        """`require` gives what `module.exports` was set to, as well as the module."""
         found = super().follow(definition)
         if definition.value and definition.value.form == "load" and found and isinstance(found[0].target, Module):
-            return self.in_module(found[0].target.path, "default") + found  # What `module.exports` was set to.
+            return self.in_module(found[0].target.path, DEFAULT_EXPORT) + found
         return found
 
     def undeclared(self, use: Expression) -> list[Value]:
-        return [] if "type" in use.flags and use.name in _TYPE_FUNCTIONS else super().undeclared(use)
+        if "type" in use.flags and use.name in _TYPE_FUNCTIONS:
+            return []
+        return super().undeclared(use)
 
 
 class ScriptMembers(Members):
+    implicit_members = ("toString", "toJSON", "valueOf", "then")
+
     def own(self, definition: Definition, name: str) -> list[Definition]:
-        found = super().own(definition, name)
-        return [one for one in found if "attribute" not in one.flags] or found
+        """`this.a = 1` defines a member only where the class does not declare it."""
+        members = super().own(definition, name)
+        return [member for member in members if "attribute" not in member.flags] or members
 
     def runs_implicitly(self, member: Definition, owner: Definition) -> bool:
-        is_protocol = member.name.startswith("[") or member.name in ("toString", "toJSON", "valueOf", "then")
-        return is_protocol or super().runs_implicitly(member, owner)
+        has_symbol_as_name = member.name.startswith("[")  # As `[Symbol.iterator]` has.
+        return has_symbol_as_name or super().runs_implicitly(member, owner)
 
     def is_matched_by_shape(self, member: Definition) -> bool:
-        return member.scope.owner is not None and member.scope.owner.kind in ("interface", "object")
+        owner = member.scope.owner
+        return owner is not None and (owner.kind == "interface" or owner.kind == "object")
 
     def declared(self, owner: Value, name: str, use: Expression | None = None) -> list[Value]:
+        """A static member and an instance's may share a name."""
         found = super().declared(owner, name, use)
         if owner.kind != "class":
             return found
-        fitting = [one for one in found if one.definition and ("static" in one.definition.flags) != owner.is_instance]
-        return fitting or found
+        return [member for member in found if member.has_flag("static") != owner.is_instance] or found
 
     def missing(self, owner: Value, name: str, use: Expression | None) -> list[Value]:
         if name == "prototype" and not owner.is_instance:
@@ -62,17 +77,19 @@ class ScriptMembers(Members):
         return super().missing(owner, name, use)
 
     def self_of(self, scope: Scope) -> Value | None:
+        """`this` comes from a `this` parameter, or else from the nearest type or function that is not an arrow."""
         for around in scope.outwards():
-            one = around.owner
-            declared = (each for each in around.file.named.get("", ()) if each.kind == "this" and each.scope is around)
-            if this := next(declared, None):
-                return self.binder.instance(this.type)
-            if one and (one.name or one.kind not in FUNCTIONS or "unbound" in one.flags):
-                is_method = one.kind == "method" and not one.owner
-                if one.kind == "object" and around is not scope:
-                    continue  # An arrow function in an object literal has the `this` from around that.
-                value = super().self_of(one.scope if is_method else around)
-                return value._replace(is_instance=False) if value and "static" in one.flags else value
+            for declared in around.file.named.get("", ()):
+                if declared.kind == "this" and declared.scope is around:
+                    return self.binder.instance(declared.type)
+            owner = around.owner
+            if owner is None or _is_arrow_function(owner):
+                continue
+            if owner.kind == "object" and around is not scope:
+                continue  # An arrow function in an object literal has the `this` from around that.
+            is_written_in_type = owner.kind == "method" and not owner.owner
+            value = super().self_of(owner.scope if is_written_in_type else around)
+            return class_of(value) if "static" in owner.flags else value
         return None
 
 
@@ -82,9 +99,9 @@ class ScriptCalls(Calls):
     constructor_name = "constructor"
 
     def callee(self, call: Expression) -> Value | None:
-        value = self.binder.value(call.inner)
-        if value and call.inner and call.inner.form == "super":
-            return self.constructor(value, call)
+        if call.inner and call.inner.form == "super":
+            base = self.binder.value(call.inner)
+            return self.constructor(base, call) if base else None
         return super().callee(call)
 
 
@@ -94,32 +111,63 @@ class ScriptBinder(Binder):
     calls_class = ScriptCalls
     operations: ClassVar = {"element": ("element",), "index": ("indexed",), "await": ("awaited",)}
 
+    def counterparts(self, definition: Definition) -> Sequence[Definition]:
+        """Follows a definition that its file hands out under its own name, as a hook does with `return { dim }`.
+
+        That adds the key, and each variable that takes it under the same name, as `const { dim } = useLamp()` does.
+        """
+        found = [definition]
+        keys = [key for key in definition.file.named[definition.name] if self._is_set_to(key, found) and key.is_member]
+        if not keys:
+            return found
+        found += keys
+        for file in self.files_mentioning(definition.name):
+            for namesake in file.named.get(definition.name, ()):
+                if namesake not in found and self._is_set_to(namesake, keys):
+                    found.append(namesake)
+        return found
+
+    def _is_set_to(self, variable: Definition, originals: list[Definition]) -> bool:
+        """Whether a variable's value is nothing but the name of one of some definitions."""
+        value = variable.value
+        if variable.kind != "variable" or value is None or value.name != variable.name:
+            return False
+        return value.form in ("use", "member") and any(target in originals for target in self.targets(value))
+
     def evaluate(self, expression: Expression) -> Value | None:
         if expression.form == "literal" and expression.name == "Array":
             element = union(map(self.value, expression.parts)) if expression.parts else None
-            return self.builtin("Array")._replace(arguments=(element,), is_instance=True)
+            return self.builtin_instance("Array", element)
         if expression.form == "self" and expression.name != "type":
-            value = self.members.self_of(_outside_object_literals(expression.scope))
-            return value and value._replace(is_self=True)
+            return as_self(self.members.self_of(_outside_object_literals(expression.scope)))
         value = super().evaluate(expression)
-        if expression.form == "load" and "later" in expression.flags:
-            return self.builtin("Promise")._replace(arguments=(value,), is_instance=True)
+        if "later" in expression.flags:
+            return self.builtin_instance("Promise", value)
+        if value is None and "quoted" in expression.flags:  # `table["a"]` is no member if the table takes any key.
+            table = self.value(expression.inner)
+            return union(self.operate("index", choice) for choice in table.choices) if table else None
         if expression.form == "new" and value and value.kind == "alias":
             return instance_of(self.apply(value, ()))
         return value
 
-    def operate(self, operation: Expression, operand: Value) -> Value | None:
-        if operation.name == "await" and operand.target is not self.builtin("Promise").target:
+    def operate(self, operation: str, operand: Value) -> Value | None:
+        """Awaiting what is no promise gives itself, but an outside value may be a promise of anything."""
+        if operation == "await" and operand.target is not self.builtin("Promise").target:
             return None if isinstance(operand.target, Outside) else operand
         return super().operate(operation, operand)
 
     def infer(self, definition: Definition) -> Value | None:
+        """`let a = null` says nothing about what the variable will hold."""
         value = super().infer(definition)
-        # `let a = null` says nothing about what it will hold.
         return None if value and value.target is NULL else value
 
 
+def _is_arrow_function(definition: Definition) -> bool:
+    return definition.kind in FUNCTIONS and not definition.name and "unbound" not in definition.flags
+
+
 def _outside_object_literals(scope: Scope) -> Scope:
+    """`this` in `{ a: this.b }` is not the literal."""
     while scope.owner and scope.owner.kind == "object" and scope.parent:
         scope = scope.parent
     return scope

@@ -22,6 +22,7 @@
 ((assignment_expression left: (_) @_exports right: (object (shorthand_property_identifier) @use.shorthand @is.exports))
   (#eq? @_exports "module.exports"))
 (shorthand_property_identifier) @use.shorthand
+(shorthand_property_identifier) @name @value @define.variable @is.key @is.shorthand @is.used
 
 (lexical_declaration (variable_declarator name: (_) @name value: (_)? @value) @define.variable)
 (variable_declaration (variable_declarator name: (_) @name value: (_)? @value) @define.variable @is.hoisted)
@@ -75,6 +76,8 @@
 (member_expression object: (_) @object property: (_) @name) @member
 (call_expression function: (_) @callee arguments: (arguments) @arguments) @call
 (new_expression constructor: (_) @type arguments: (_)? @arguments) @new
+((subscript_expression object: (_) @object index: (string . (string_fragment) @name .)) @member.quoted
+  (#match? @name "^[A-Za-z_$][A-Za-z0-9_$]*$"))
 (subscript_expression object: (_) @inner) @operation.index
 (await_expression (_) @inner) @operation.await
 (parenthesized_expression) @same

@@ -2,101 +2,122 @@
 
 import re
 
+from seqthink_codegraph.languages.javascript import commonjs
 from seqthink_codegraph.languages.javascript.parsing import COMPONENT_SUFFIXES, Script
-from seqthink_codegraph.symbols import trees
-from seqthink_codegraph.symbols.facts import Definition, Expression, Facts, Scope, flag_set
+from seqthink_codegraph.symbols.facts import Definition, Facts, Scope
 from seqthink_codegraph.symbols.hooks.reading import Parsed, Syntax
+from seqthink_codegraph.symbols.vocabulary import flag_set
 
 CALL_MEMBER = "()"
+"""The name that we give a call signature, so that it is looked up like a method."""
+
 _BLANK = re.compile(rb"\s{2,}")
-_MODULE_EXPORT = re.compile(rb"module\.exports\s*=\s*\Z")
 
 
 class ScriptSyntax(Syntax):
     def parse(self, path: str, source: bytes) -> Parsed:
         script = Script(path, source)
-        dialect = "javascript.scm" if script.grammar is trees.grammar("tree_sitter_javascript") else "typescript.scm"
+        dialect = "javascript.scm" if script.grammar == self.grammar else "typescript.scm"
         roots = script.statements if script.root.has_error else [script.root]
         return Parsed(script.grammar, (self.folder / dialect, self.folder / "queries.scm"), roots)
 
-    def problem_with_name(self, old: str, new: str) -> str | None:
-        return "A name with # is private, so both must have it or neither." if ("#" in old) != ("#" in new) else None
-
     def finish(self, facts: Facts, source: bytes) -> None:
-        owners = {one.body: one for one in facts.definitions if one.body}
-        for one in list(facts.definitions):
-            around = owners.get(one.scope.parent) if one.scope.parent and one.scope.kind == "block" else None
-            if around and around.kind == "namespace" and around.body:
-                one.scope = around.body
-            if "call" in one.flags:
-                one.name, one.signature = CALL_MEMBER, ""
-            elif "default" in one.flags:
-                _read_default_export(one)
-            elif "field" in one.flags and one.scope.parent:
-                facts.definitions.append(_field_of(one, one.scope.parent))
-            elif one.kind == "own_name":
-                _read_own_name(one, owners.get(one.scope), source)
-            elif one.kind == "variable" and one.name and _is_loaded(one.value):
-                _read_load(one, facts)
-            elif "assigned" in one.flags:
-                one.flags -= {"unbound"}
-            if one.owner:
-                _read_owner(one)
-        assigned = {one.start for one in facts.definitions if "assigned" in one.flags}
-        for expression in facts.expressions if assigned else ():
-            if expression.start in assigned:
-                expression.flags |= {"implied"}
+        owners = facts.owners()
+        for definition in list(facts.definitions):
+            _lift_into_namespace(definition)
+            if "call" in definition.flags:
+                definition.name, definition.signature = CALL_MEMBER, ""
+            elif "shorthand" in definition.flags:
+                definition.signature = ""  # Replies show what `{ a }` stands for, and not the key.
+            elif "default" in definition.flags:
+                _read_default_export(definition)
+            elif "field" in definition.flags and definition.scope.parent:
+                facts.definitions.append(_field_of(definition, definition.scope.parent))
+            elif definition.kind == "own_name":
+                _read_own_name(definition, owners.get(definition.scope), source)
+            elif definition.kind == "variable":
+                commonjs.read_variable(facts, definition)
+            elif "assigned" in definition.flags:
+                definition.remove_flag("unbound")  # Its `this` is what it is assigned to.
+            _read_owner(definition)
+        _drop_uses_at_assigned_names(facts)
         if facts.path.endswith(COMPONENT_SUFFIXES):
             _read_template(facts, source)
 
+    def problem_with_name(self, old: str, new: str) -> str | None:
+        if ("#" in old) != ("#" in new):
+            return "A name with # is private, so both must have it or neither."
+        return None
 
-def _read_default_export(one: Definition) -> None:
-    if one.value is None or one.value.form != "use":
-        one.name = "default"
-        one.flags |= {"unnamed"}
+
+def _lift_into_namespace(definition: Definition) -> None:
+    """The body of a namespace parses as a block, but what it defines are the namespace's members."""
+    around = definition.scope.parent
+    if definition.scope.kind == "block" and around and around.kind == "namespace":
+        definition.scope = around
+
+
+def _read_default_export(export: Definition) -> None:
+    """`export default` defines something, unless it only passes on a name."""
+    if export.value is None or export.value.form != "use":
+        export.name = commonjs.DEFAULT_EXPORT
+        export.add_flag("unnamed")
 
 
 def _read_own_name(name: Definition, function: Definition | None, source: bytes) -> None:
-    """The name in `function f() {}` as an expression, which only that function sees."""
+    """For the name in `function f() {}` as an expression, which only that function sees."""
     name.kind, name.signature = "variable", ""
-    name.flags |= {"inner"}
-    start = name.scope.start
-    if function and _MODULE_EXPORT.search(source, max(start - 40, 0), start):
-        function.name, function.start, function.line = name.name, name.start, name.line
-        function.flags |= {"inner"}
-        function.kind, function.owner = "function" if function.owner else function.kind, None
-        name.name = ""
+    name.add_flag("inner")
+    if function is None or not commonjs.is_whole_export(source, name.scope.start):
+        return
+    # Other files know `module.exports = function f() {}` as f, so the function itself takes the name.
+    function.name, function.start, function.line = name.name, name.start, name.line
+    function.add_flag("inner")
+    if function.owner:
+        function.kind, function.owner = "function", None
+    name.name = ""
+
+
+def _read_owner(function: Definition) -> None:
+    """For a function that is assigned to a member, as in `A.prototype.f = ...` or `exports.f = ...`."""
+    owner = function.owner
+    if owner is None:
+        return
+    if owner.form == "member" and owner.name == "prototype":
+        function.owner = owner.inner
+    else:
+        commonjs.read_assigned_function(function, owner.name)
+
+
+def _drop_uses_at_assigned_names(facts: Facts) -> None:
+    """The f of `a.f = function () {}` defines, so it is no mention besides."""
+    starts = {definition.start for definition in facts.definitions if "assigned" in definition.flags}
+    if not starts:
+        return
+    for expression in facts.expressions:
+        if expression.start in starts:
+            expression.add_flag("implied")
 
 
 def _read_template(facts: Facts, source: bytes) -> None:
+    """Adds the words of a component's markup that its script defines, as uses of unknown meaning."""
     code = Script(facts.path, source).source
-    markup = (blank.span() for blank in _BLANK.finditer(code) if source[slice(*blank.span())].strip())
-    facts.add_unparsed(source, markup, {one.name for one in facts.definitions if one.scope is facts.top})
+    markup = [blank.span() for blank in _BLANK.finditer(code) if source[blank.start() : blank.end()].strip()]
+    names = {definition.name for definition in facts.definitions if definition.scope is facts.top}
+    facts.add_unparsed(source, markup, names)
 
 
-def _field_of(parameter: Definition, scope: Scope) -> Definition:
-    place = parameter.start, parameter.line, parameter.span, parameter.lines, scope
-    return Definition("variable", parameter.name, *place, flag_set("field"), parameter.name, type=parameter.type)
-
-
-def _read_load(one: Definition, facts: Facts) -> None:
-    one.kind, one.signature = "import", ""
-    if one.value and one.value.form == "load":  # The module may itself be a function or a class.
-        facts.expressions.append(Expression("import", one.name, one.start, one.line, one.scope, definition=one))
-
-
-def _is_loaded(value: Expression | None) -> bool:
-    """Whether a value is `require(...)` or `await import(...)`, or is taken from one."""
-    while value and (value.form in ("member", "definition") or value.name == "await"):
-        value = value.definition.value if value.definition else value.inner
-    return bool(value and value.form == "load")
-
-
-def _read_owner(one: Definition) -> None:
-    owner = one.owner
-    if owner and owner.name == "prototype" and owner.form == "member":
-        one.owner = owner.inner
-    elif owner and (owner.name == "exports" or (owner.name, one.name) == ("module", "exports")):
-        one.kind, one.owner = "function", None
-        one.name = "default" if owner.name == "module" else one.name
-        one.flags |= {"commonjs"}
+def _field_of(parameter: Definition, class_body: Scope) -> Definition:
+    """The field that `constructor(private a: A)` declares."""
+    return Definition(
+        kind="variable",
+        name=parameter.name,
+        start=parameter.start,
+        line=parameter.line,
+        span=parameter.span,
+        lines=parameter.lines,
+        scope=class_body,
+        flags=flag_set("field"),
+        signature=parameter.name,
+        type=parameter.type,
+    )

@@ -60,7 +60,8 @@ class JavaScriptResolver(Resolver):
             key = found.module, start, config, "require" if path.endswith(".cts") else found.form
             if key not in self._answers:
                 self._answers[key] = [_NOWHERE] if found.form == "computed" else self._on_each_platform(*key)
-            yield from (Link(found, *answer) for answer in self._answers[key])
+            also = "default" if found.form == "require" else ""
+            yield from (Link(found, *answer, also=also) for answer in self._answers[key])
 
     def implied_by(self, path: str) -> list[str]:
         """An import that the compiler reads from `a.d.ts` runs `a.js`."""

@@ -6,7 +6,7 @@
 (arrow_function return_type: (_) @type) @define.function
 (method_definition name: (_) @name return_type: (_) @type) @define.function
 (method_signature name: (_) @name return_type: (_)? @type) @define.function
-(abstract_method_signature name: (_) @name return_type: (_)? @type) @define.function
+(abstract_method_signature name: (_) @name return_type: (_)? @type) @define.function @is.abstract
 (call_signature return_type: (_)? @type) @define.function @is.call
 (function_type return_type: (_) @type) @define.function
 [(construct_signature) (constructor_type) (index_signature) (conditional_type)] @scope

@@ -7,12 +7,17 @@ from seqthink_codegraph.languages.python.pruning import without_unrelated_code
 
 
 def undefined_lines(source: bytes, names: frozenset[str]) -> set[int]:
-    """Where one of the names is read, though nothing binds it. For a syntax error, that line."""
+    """The lines where one of the names is read, though nothing binds it. For a syntax error, its line."""
     try:
         module = libcst.parse_module(without_unrelated_code(source, names).decode())
     except libcst.ParserSyntaxError as error:
         return {error.editor_line}
     wrapper = MetadataWrapper(module, unsafe_skip_copy=True)
     scopes = set(filter(None, wrapper.resolve(ScopeProvider).values()))
-    unbound = [one.node for scope in scopes for name in names for one in scope.accesses[name] if not one.referents]
-    return {wrapper.resolve(PositionProvider)[node].start.line for node in unbound}
+    lines = set()
+    for scope in scopes:
+        for name in names:
+            for access in scope.accesses[name]:
+                if not access.referents:
+                    lines.add(wrapper.resolve(PositionProvider)[access.node].start.line)
+    return lines

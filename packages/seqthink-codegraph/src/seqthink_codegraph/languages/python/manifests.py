@@ -5,7 +5,7 @@ import posixpath
 import re
 import tomllib
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from seqthink_codegraph.disk.layout import Layout, joined, strings, table
 
@@ -16,16 +16,23 @@ _PLUGIN_OPTION = re.compile(r"(?<!\S)-p\s*([\w.]+)(?!\S)")
 _REQUIREMENT_NAME = re.compile(r"\s*(\w[\w.-]*)")
 
 
+class NamedModule(NamedTuple):
+    folder: str
+    """The folder of the manifest that names it."""
+    module: str
+
+
 class Manifests:
+    """Reads all of a project's manifests when it is made."""
+
     def __init__(self, layout: Layout) -> None:
         self.roots = {layout.top: None, joined(layout.top, "src"): None}
         """The folders that are on the import path once the project is installed, in order."""
         self.dependencies: set[str] = set()
-        """Spelt as modules, which is how most of them are imported."""
-        self.programs: list[tuple[str, str]] = []
-        """A manifest's folder, and a module that it names as a program."""
-        self.test_plugins: list[tuple[str, str]] = []
-        """A manifest's folder, and a module that pytest loads for every test below it."""
+        """The names of the required packages, spelt as modules, which is how most of them are imported."""
+        self.programs: list[NamedModule] = []
+        self.test_plugins: list[NamedModule] = []
+        """The modules that pytest loads for every test below their manifest."""
         for path in layout.named(*MANIFESTS):
             self._add_roots(posixpath.dirname(path), ("src", "."))
         for path in layout.named("pyproject.toml"):
@@ -53,14 +60,13 @@ class Manifests:
             self._add_dependencies(strings(group))
         self._add_dependencies(table(tools, "poetry", "dependencies"))
         for scripts in (table(project, "scripts"), table(project, "gui-scripts"), table(tools, "poetry", "scripts")):
-            self.programs += [(folder, target.partition(":")[0].strip()) for target in strings([*scripts.values()])]
-        plugins = strings([*table(project, "entry-points", "pytest11").values()])
-        self.test_plugins += [(folder, target.partition(":")[0]) for target in plugins]
+            self.programs += _modules_of(folder, scripts)
+        self.test_plugins += _modules_of(folder, table(project, "entry-points", "pytest11"))
         for settings in (table(tools, "pytest"), table(tools, "pytest", "ini_options")):
             self._add_plugins(folder, " ".join(strings(settings.get("addopts"))))
 
     def _add_plugins(self, folder: str, options: str) -> None:
-        self.test_plugins += [(folder, module) for module in _PLUGIN_OPTION.findall(options)]
+        self.test_plugins += [NamedModule(folder, module) for module in _PLUGIN_OPTION.findall(options)]
 
     def _read_ini(self, folder: str, ini: dict[str, Any]) -> None:
         options = table(ini, "options")
@@ -71,7 +77,14 @@ class Manifests:
             self._add_plugins(folder, table(ini, section).get("addopts", ""))
 
 
+def _modules_of(folder: str, entry_points: dict[str, Any]) -> Iterator[NamedModule]:
+    """The modules in a table of entry points, whose values look like `shop.cli:main`."""
+    for target in strings(list(entry_points.values())):
+        yield NamedModule(folder, target.partition(":")[0].strip())
+
+
 def _declared_roots(tools: dict[str, Any]) -> Iterator[str]:
+    """The source folders that a `pyproject.toml` sets in its `tool` table."""
     for keys, setting in (
         (("setuptools", "packages", "find"), "where"),
         (("setuptools", "package-dir"), ""),
@@ -83,7 +96,8 @@ def _declared_roots(tools: dict[str, Any]) -> Iterator[str]:
     ):
         yield from strings(table(tools, *keys).get(setting))
     yield from map(posixpath.dirname, strings(table(tools, "hatch", "build", "targets", "wheel").get("packages")))
-    if isinstance(packages := table(tools, "poetry").get("packages"), list):
+    packages = table(tools, "poetry").get("packages")
+    if isinstance(packages, list):
         yield from strings([table(package).get("from") for package in packages])
 
 

@@ -1,88 +1,150 @@
 """What Rust's queries cannot say."""
 
 import re
-from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator
 
 from tree_sitter import Language, Node
 
+from seqthink_codegraph.languages.rust import formats
 from seqthink_codegraph.languages.rust.conditions import is_left_out
 from seqthink_codegraph.symbols import trees
-from seqthink_codegraph.symbols.facts import VARIABLES, Expression, Facts, Scope
+from seqthink_codegraph.symbols.captures import Captures
+from seqthink_codegraph.symbols.facts import VARIABLES, Definition, Facts, Scope, Span
 from seqthink_codegraph.symbols.hooks.reading import Syntax
+from seqthink_codegraph.symbols.vocabulary import Kind
 
 MODULE_MARK = "mod "
 """Starts the `module` of a `mod` line. The path that follows is from the declaring module's folder."""
 
-_GAP = re.compile(rb"(?:\s+|//.*)*+")
+_SPACE_AND_COMMENTS = re.compile(rb"(?:\s+|//.*)*+")
 _TEST_MARK = re.compile(r"#\[(?:\w+::)*(?:\w*test|test_case)\b")
 _PATH_MARK = re.compile(r'#\[path\s*=\s*"([^"]+)"')
-_NAME = re.compile(rb"[A-Za-z]")
-_MARKERS = ("attribute", "item", "prefix")
+_LETTER = re.compile(rb"[A-Za-z]")
+_MARKERS: frozenset[Kind] = frozenset(("attribute", "item", "prefix", "format"))
 
 
 class RustSyntax(Syntax):
     def embedded(self, node: Node, grammar: Language, source: bytes) -> Iterator[tuple[Node, Node]]:
-        """A macro's arguments: items between braces, else a tuple or an array."""
-        if _NAME.search(source, node.start_byte, node.end_byte):
-            yield node, trees.parse_part(grammar, source, node, margin=source[node.start_byte] == ord("{"))
+        """A macro's arguments are read as the items between its braces, or else as a tuple or an array."""
+        if _LETTER.search(source, node.start_byte, node.end_byte):
+            margin = 1 if source.startswith(b"{", node.start_byte) else 0
+            yield node, trees.parse_part(grammar, source, node, margin)
+
+    def amend(self, captures: Captures) -> None:
+        formats.mark_strings(captures)
 
     def finish(self, facts: Facts, source: bytes) -> None:
         facts.apply_bounds()
         _join_prefixes(facts)
-        attributes = _attributes(facts, source)
-        inline = {one.body: one.name for one in facts.definitions if one.kind == "namespace"}
-        field_counts: Counter[Scope] = Counter()
-        left_out_until = 0
-        for one in sorted(facts.definitions, key=lambda one: one.span[0]):
-            own = attributes.get(one.span[0], "")
-            if is_left_out(own):
-                left_out_until = max(left_out_until, one.span[1])
-            if one.start < left_out_until:
-                one.flags |= {"inactive"}
-            if "module" in one.flags:
-                folders = [inline[scope] for scope in one.scope.outwards() if scope in inline][::-1]
-                named = _PATH_MARK.search(own)
-                one.module = MODULE_MARK + "/".join([*folders, named[1] if named else one.name.removeprefix("r#")])
-            elif "numbered" in one.flags:
-                one.name, one.signature = str(field_counts[one.scope]), ""
-                field_counts[one.scope] += 1
-            elif one.kind == "macro":
-                one.flags |= {"leaves_out"} if is_left_out(source[slice(*one.span)].decode(errors="replace")) else set()
-            elif one.kind in VARIABLES and one.name[:1].isupper() and "item" not in one.flags and one.is_local:
-                facts.expressions.append(Expression("use", one.name, one.start, one.line, one.scope))  # As `None`.
-                one.name = ""
-            elif one.kind == "function" and one.name:
-                one.flags |= {"test"} if _TEST_MARK.search(own) else set()
-                one.flags |= {"main"} if one.name == "main" and one.scope is facts.top else set()
-        facts.add_unparsed(
-            source, [(one.start + len(one.name), one.span[1]) for one in facts.definitions if one.kind == "macro"]
-        )
-        facts.definitions = [one for one in facts.definitions if one.kind not in _MARKERS]
+        _number_fields(facts)
+        _read_attributes(facts, source)
+        formats.add_captures(facts, source)
+        macro_bodies = []
+        for definition in facts.definitions:
+            if definition.kind == "macro":
+                body = Span(definition.start + len(definition.name), definition.span.end)
+                macro_bodies.append(body)
+                if is_left_out(_text(source, body)):
+                    definition.add_flag("leaves_out")
+            elif _is_constant_in_pattern(definition):
+                facts.turn_into_use(definition)
+        facts.add_unparsed(source, macro_bodies)
+        facts.definitions = [definition for definition in facts.definitions if definition.kind not in _MARKERS]
 
 
-def _attributes(facts: Facts, source: bytes) -> dict[int, str]:
-    """The text of each run of attributes, by where the item after it starts."""
-    found: dict[int, str] = {}
-    for one in (one for one in facts.definitions if one.kind == "attribute"):
-        gap = _GAP.match(source, one.span[1])
-        found[gap.end() if gap else 0] = found.pop(one.span[0], "") + source[slice(*one.span)].decode(errors="replace")
-    return found
+def _text(source: bytes, span: Span) -> str:
+    return source[span.start : span.end].decode(errors="replace")
+
+
+def _is_constant_in_pattern(definition: Definition) -> bool:
+    """Whether a name in a pattern only looks like a new variable, as `None` does."""
+    if definition.kind not in VARIABLES or "item" in definition.flags:
+        return False
+    return definition.name[:1].isupper() and definition.is_local
+
+
+def _number_fields(facts: Facts) -> None:
+    """The fields of a tuple struct are called 0, 1 and so on."""
+    counts: Counter[Scope] = Counter()
+    for field in facts.definitions:
+        if "numbered" in field.flags:
+            field.name, field.signature = str(counts[field.scope]), ""
+            counts[field.scope] += 1
+
+
+def _read_attributes(facts: Facts, source: bytes) -> None:
+    """Applies what `#[cfg]`, `#[path]`, `#[test]` and `#[error]` say about the items after them."""
+    runs = _attribute_runs(facts, source)
+    owners = facts.owners()
+    left_out_until = 0
+    for definition in sorted(facts.definitions, key=lambda definition: definition.span.start):
+        run = runs.get(definition.span.start)
+        attributes = _text(source, run) if run else ""
+        if attributes and is_left_out(attributes):
+            left_out_until = max(left_out_until, definition.span.end)
+        if definition.start < left_out_until:
+            definition.add_flag("inactive")
+
+        if "module" in definition.flags:
+            definition.module = MODULE_MARK + _module_path(definition, attributes, owners)
+        elif definition.kind == "class" and run:
+            formats.add_attribute_captures(facts, definition, run.start, source)
+        elif definition.kind == "function" and definition.name:
+            if _TEST_MARK.search(attributes):
+                definition.add_flag("test")
+            if definition.name == "main" and definition.scope is facts.top:
+                definition.add_flag("main")
+
+
+def _attribute_runs(facts: Facts, source: bytes) -> dict[int, Span]:
+    """The span of each run of attributes, by where the item after it starts."""
+    runs: dict[int, Span] = {}
+    for attribute in facts.definitions:
+        if attribute.kind == "attribute":
+            earlier = runs.pop(attribute.span.start, attribute.span)
+            gap = _SPACE_AND_COMMENTS.match(source, attribute.span.end)
+            assert gap  # It may be empty.
+            runs[gap.end()] = Span(earlier.start, attribute.span.end)
+    return runs
+
+
+def _module_path(module: Definition, attributes: str, owners: dict[Scope, Definition]) -> str:
+    """The path that a `mod` line names: a folder for each inline module around it, and its `#[path]` or its name."""
+    written = _PATH_MARK.search(attributes)
+    parts = [written[1] if written else module.name.removeprefix("r#")]
+    for scope in module.scope.outwards():
+        if scope.kind == "namespace":
+            parts.insert(0, owners[scope].name)
+    return "/".join(parts)
 
 
 def _join_prefixes(facts: Facts) -> None:
-    prefixes = [one for one in facts.definitions if one.kind == "prefix"]
-    starts = [one.start for one in prefixes]
-    for one in (one for one in facts.definitions if one.kind in ("import", "prefix")):
-        before = reversed(prefixes[: bisect_right(starts, one.span[0] - 1)][-20:])
-        prefix = next((each for each in before if one.span[1] <= each.span[1]), None)
-        root = one.value
-        while root and root.form == "member":
-            root = root.inner
-        if prefix and prefix.value and (root is None or (root.name == "self" and root is one.value)):
-            one.value, one.name = prefix.value, prefix.value.name if one.name == "self" else one.name
-        elif prefix and root:
-            root.form, root.parts = "member", (prefix.value,)
-        one.span = (prefix.span[0], one.span[1]) if prefix else one.span  # Its own path cannot mean it.
-        one.module = prefix.module if prefix else root.name if root else ""
+    """Makes the b of `use a::{b}` a member of a, and sets each import's `module` to the first name of its path."""
+    open_prefixes: list[Definition] = []
+    for definition in facts.definitions:
+        if definition.kind != "import" and definition.kind != "prefix":
+            continue
+        while open_prefixes and open_prefixes[-1].span.end < definition.span.end:
+            open_prefixes.pop()
+        _put_under(open_prefixes[-1] if open_prefixes else None, definition)
+        if definition.kind == "prefix":
+            open_prefixes.append(definition)
+
+
+def _put_under(prefix: Definition | None, item: Definition) -> None:
+    first = item.value
+    while first and first.form == "member":
+        first = first.inner
+    if prefix is None:
+        item.module = first.name if first else ""
+        return
+    is_prefix_itself = first is None or (first.name == "self" and first is item.value)  # `a::{*}` or `a::{self}`
+    if is_prefix_itself and prefix.value:
+        item.value = prefix.value
+        if item.name == "self":
+            item.name = prefix.value.name
+    elif first:
+        first.form, first.parts = "member", (prefix.value,)
+    item.span = Span(prefix.span.start, item.span.end)  # So that no part of its own path can mean it.
+    item.module = prefix.module
