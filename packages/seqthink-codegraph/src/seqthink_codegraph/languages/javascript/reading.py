@@ -3,7 +3,8 @@
 import re
 
 from seqthink_codegraph.languages.javascript import commonjs
-from seqthink_codegraph.languages.javascript.parsing import COMPONENT_SUFFIXES, Script
+from seqthink_codegraph.languages.javascript.components import COMPONENT_SUFFIXES
+from seqthink_codegraph.languages.javascript.parsing import Script
 from seqthink_codegraph.symbols.facts import Definition, Facts, Scope
 from seqthink_codegraph.symbols.hooks.reading import Parsed, Syntax
 from seqthink_codegraph.symbols.vocabulary import flag_set
