@@ -111,11 +111,12 @@ class _Extractor:
         return written is not None and written.head in _PATTERNS
 
     def _assigns_to_a_part(self, match: Match) -> bool:
-        """Whether an assignment is to `a.b` or `a[0]`, which defines nothing."""
+        """Whether an assignment is to `a.b` or `a[0]`, which defines nothing. A quoted name is a name."""
         name = match.part("name")
         if match.detail != "variable" or name is None or not name.named_child_count:
             return False
-        return name.id in self._expression_matches and not self._is_pattern(match)
+        written = self._expression_matches.get(name.id)
+        return written is not None and written.head != "literal" and written.head not in _PATTERNS
 
     def _declare(self, match: Match) -> Definition:
         """Adds a definition, still without its type, value and bases."""

@@ -73,6 +73,8 @@ class CSharpMembers(Members):
             extends_instances = "static" not in member.flags or receiver in member.parameters
             if receiver is None or extends_instances != owner.is_instance:
                 continue
+            if call is None and member.kind in FUNCTIONS:  # A property of an outside type may have the same name.
+                continue
             if not scopes.sees_extension(use, member) or not scopes.accepts(use, member):
                 continue
             wanted = binder.type_of(receiver)
@@ -163,7 +165,7 @@ class CSharpBinder(Binder):
         return super().bind(use)
 
     def targets(self, use: Expression) -> list[Definition]:
-        return with_other_bodies(super().targets(use), lambda first, second: first.signature == second.signature)
+        return with_other_bodies(super().targets(use), _have_same_head)
 
     def other_spellings(self, definition: Definition) -> Sequence[str]:
         short = definition.name.removesuffix("Attribute")
@@ -222,6 +224,10 @@ def _receiver_of(member: Definition) -> Definition | None:
     if block and "extends" in block.flags and block.parameters and member.signature:
         return block.parameters[0]
     return None
+
+
+def _have_same_head(first: Definition, second: Definition) -> bool:
+    return first.checksum == second.checksum
 
 
 def _is_nullable(value: Value | None) -> bool:

@@ -22,7 +22,7 @@
 ((assignment_expression left: (_) @_exports right: (object (shorthand_property_identifier) @use.shorthand @is.exports))
   (#eq? @_exports "module.exports"))
 (shorthand_property_identifier) @use.shorthand
-(shorthand_property_identifier) @name @value @define.variable @is.key @is.shorthand @is.used
+(object (shorthand_property_identifier) @name @value @define.variable) @is.key @is.shorthand @is.used
 
 (lexical_declaration (variable_declarator name: (_) @name value: (_)? @value) @define.variable)
 (variable_declaration (variable_declarator name: (_) @name value: (_)? @value) @define.variable @is.hoisted)
