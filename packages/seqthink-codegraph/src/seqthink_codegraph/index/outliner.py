@@ -15,6 +15,7 @@ from seqthink_codegraph.index.parser import Job, Source, TimedParser
 from seqthink_codegraph.index.workers import MOST_WORKERS
 from seqthink_codegraph.symbols.facts import Facts
 from seqthink_codegraph.symbols.model import Outline
+from seqthink_codegraph.symbols.storage import facts_from_json
 from seqthink_common.server.workers import Workers
 
 T = TypeVar("T")
@@ -103,7 +104,7 @@ class Outliner:
         facts = {}
         for path in paths:
             try:
-                facts[path] = Facts.from_json(path, json_by_key[keys[path]])
+                facts[path] = facts_from_json(path, json_by_key[keys[path]])
             except (KeyError, *_DAMAGED_JSON):
                 facts[path] = Facts.unreadable(path)
         return facts

@@ -11,6 +11,7 @@ from seqthink_codegraph.languages.base import Language
 from seqthink_codegraph.symbols.extractor import extract
 from seqthink_codegraph.symbols.facts import Facts
 from seqthink_codegraph.symbols.model import Outline
+from seqthink_codegraph.symbols.storage import facts_to_json
 from seqthink_codegraph.symbols.trees import whole_words
 from seqthink_common.server.workers import WorkerLost, Workers
 
@@ -96,7 +97,7 @@ def _parse(job: Job, key: bytes, source: Source) -> Results:
     language = language_of(source.path)
     assert language
     if job.wants_facts:
-        return {facts_key(key): _facts(language, source, job.only_around).to_json()}
+        return {facts_key(key): facts_to_json(_facts(language, source, job.only_around))}
     if language.quick_outline:
         outline = language.quick_outline(source.path, source.text)
         return {key: outline._replace(key=key.hex()).to_json()}
@@ -104,7 +105,7 @@ def _parse(job: Job, key: bytes, source: Source) -> Results:
     facts = extract(language.syntax, source.path, source.text)
     facts.connect()
     outline = language.syntax.outline(facts, source.text)
-    return {key: outline._replace(key=key.hex()).to_json(), facts_key(key): facts.to_json()}
+    return {key: outline._replace(key=key.hex()).to_json(), facts_key(key): facts_to_json(facts)}
 
 
 def _facts(language: Language, source: Source, only_around: frozenset[str]) -> Facts:

@@ -287,17 +287,6 @@ class Facts:
         facts.is_readable = False
         return facts
 
-    def to_json(self) -> str:
-        from seqthink_codegraph.symbols.storage import facts_to_json
-
-        return facts_to_json(self)
-
-    @classmethod
-    def from_json(cls, path: str, text: str) -> Facts:
-        from seqthink_codegraph.symbols.storage import facts_from_json
-
-        return facts_from_json(path, text)
-
     @property
     def top(self) -> Scope:
         return self.scopes[0]
