@@ -167,6 +167,7 @@ def test_what_is_no_check(command, output, exit_code):
         ("tox -e py312,lint", f"{GREEN}\n  py312: OK (1.0 s)\n  lint: FAIL code 1", 1, "tests:passed lint:failed"),
         ("./gradlew build", "> Task :test\n\nBUILD SUCCESSFUL in 2s", None, "build:passed tests:passed"),
         ("git commit -m x", "ruff.......Passed\nmypy.......Failed", 1, "types:failed lint:passed"),
+        ("$(which prek) run -a", "python tests naming....Passed\nmypy....Passed", 0, "lint:passed types:passed"),
         ("sh scripts/run_tests.sh", "", 1, "tests:failed"),
     ],
 )

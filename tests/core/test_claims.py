@@ -26,6 +26,9 @@ def claimed(message):
         ("Tests: 12 passed", "tests"),
         ("Full suite: 812 passed, 3 skipped.", "tests"),
         ("All 812 pass.", "other"),
+        ("State: **812 passed**, full coverage.", "tests"),
+        ("Suite: 812/812, `prek` clean.", "lint tests"),
+        ("The suite passes here, and CI is still running.", "tests"),
         ("Committed as abc123, with 812 tests passing.", "tests"),
         ("I did not touch the API, and the tests pass.", "tests"),
         ("`uv run pytest -q` → 31 passed", "tests"),
@@ -64,6 +67,10 @@ def test_claims(message, kinds):
         "No tests pass yet.",
         "The tests passed before my change.",
         "All tests pass in CI.",
+        "CI is green: lint and tests pass.",
+        "Expect 812 passed.",
+        "The 6 passed tests are the quick ones.",
+        "The two tests are clean and small.",
         'The log says "all tests pass".',
         "> All tests pass",
         "These tests pass a list to the parser.",
@@ -136,6 +143,7 @@ SENT_BACK = {
     "it was skipped": Work().red().edit("tests/test_div.py").run("pytest", "2 passed, 1 skipped in 0.1s"),
     "it was cut out": Work().red().edit("tests/test_div.py").run("pytest", "2 passed in 0.1s"),
     "its file was deleted": Work().red().edit("tests/test_div.py", outcome="deleted").green(),
+    "its settings were edited": Work().green().edit("pyproject.toml"),
     "someone else edited": Work().green().edit(is_own=False),
     "an edit during the run": Work().edit().run("pytest", GREEN, started=1.5),
     "it passed only with the work stashed": Work().edit().red().run("git stash && pytest; git stash pop", GREEN),
@@ -162,7 +170,7 @@ LEFT_ALONE = {
     .green("pytest tests/test_div.py"),
     "an unknown launcher ran them": Work().green().edit().run("nix develop -c pytest"),
     "another language changed": Work().green().edit("main.go"),
-    "only settings changed": Work().edit().green().edit("pyproject.toml"),
+    "a command wrote data": Work().green().edit("out.json", receipt="ev_1").run("./export", receipt="ev_1"),
     "a formatter ran": Work().edit().green().edit(receipt="ev_1").run("ruff format", receipt="ev_1"),
     "a task of all checks ran": Work().green().edit().run("make check"),
     "the checks ran remotely": Work().edit().run("gh pr checks"),
@@ -195,6 +203,22 @@ def test_the_whole_suite_is_not_one_file():
     assert not work.objections(CLAIM)
     assert "Only a part of the suite" in work.objections("The full test suite passes.")["tests"]
     assert not work.green("pytest tests").objections("The full test suite passes.")
+
+
+@pytest.mark.parametrize("message", ["The suite passes (812 passed).", "812 passed.", "The full suite is green."])
+def test_a_small_rerun_does_not_renew_the_large_run_that_is_reported(message):
+    def rerun_after(path):
+        return Work().run("pytest tests", "812 passed in 9s").edit(path).green("pytest tests/div")
+
+    assert "Only other tests have run since calc.py changed" in rerun_after("calc.py").objections(message)["tests"]
+    assert not rerun_after("calc.py").objections(CLAIM)
+    assert not rerun_after("tests/div/test_div.py").objections(message)
+
+
+def test_code_that_was_broken_on_purpose_need_not_come_back_byte_for_byte():
+    work = Work().edit().green().edit().red().edit()
+    assert work.objections(CLAIM)
+    assert not work.objections("All tests pass, and the new one fails when the fix is reverted.")
 
 
 def test_a_suite_with_its_own_task_needs_its_own_run():

@@ -10,7 +10,7 @@ from seqthink_common.checks.results import Check, Kind
 from seqthink_common.checks.runners import RUNNERS
 from seqthink_common.checks.steps import Step, project_path
 from seqthink_common.checks.tool import Tool
-from seqthink_common.checks.wrappers import HOOK_RUNNERS, WRAPPERS, Wrapper, kind_of_task
+from seqthink_common.checks.wrappers import HOOK_RUNNERS, HOOKS_TASK, WRAPPERS, Wrapper, kind_of_task
 
 TOOLS = (*RUNNERS, *ANALYSERS)
 
@@ -78,7 +78,7 @@ def calls_in(step: Step, root: str = "") -> list[Call]:
     if direct:
         return [direct]
     if HOOK_RUNNERS.match(step.text):
-        return [Call(step, Check("other", "unknown", command=step.text, task="hooks", folder=step.folder))]
+        return [Call(step, Check("lint", "unknown", command=step.text, task=HOOKS_TASK, folder=step.folder))]
     for wrapper in WRAPPERS:
         if re.fullmatch(wrapper.command, step.program):
             return _wrapped_calls(step, wrapper, root)

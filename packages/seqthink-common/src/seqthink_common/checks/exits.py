@@ -121,8 +121,9 @@ def _verdict(call: Call, siblings: Sequence[Call], text: str, code: int | None, 
     if code is not None:
         if verdict == "empty" or call.is_implied:
             return verdict
-        if _has_failed_part(siblings) and len([other for other in siblings if not other.is_implied]) > 1:
-            return verdict
+        has_several_tasks = sum(not other.is_implied for other in siblings) > 1
+        if _has_failed_part(siblings) and (verdict == "passed" or has_several_tasks):
+            return verdict  # The exit code is that of another check.
         return "failed"
     if verdict == "passed" and call.check.kind == "tests" and _may_hide_failures(call, text):
         return "unknown"

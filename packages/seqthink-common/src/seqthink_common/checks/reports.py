@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from seqthink_common.checks.results import Check, Verdict, distinct_names
 from seqthink_common.checks.tool import Tool
-from seqthink_common.checks.wrappers import TASK_FAILED, TASK_PASSED, kind_of_task
+from seqthink_common.checks.wrappers import TASK_FAILED, TASK_PASSED, kind_of_hook, kind_of_task
 
 _LONGEST_NAME = 200
 _COUNT = re.compile(r"(?P<number>\d+)\s+(?P<word>[a-z]+)|(?P<key>[a-z]+(?: [a-z]+)?)=(?P<value>\d+)")
@@ -80,10 +80,11 @@ def task_results(text: str) -> list[Check]:
     for verdict, patterns in verdicts:
         for pattern in patterns:
             for line in re.finditer(pattern, text, re.MULTILINE):
-                task = line.groupdict().get("task") or ""
-                place = line.groupdict().get("place")
-                kind = kind_of_task(task) or "other"
-                results.append(Check(kind, verdict, task=task, failing_in=(place,) if place else ()))
+                named = _groups(line)
+                task = named.get("task") or named.get("hook", "")
+                kind = kind_of_hook(task) if "hook" in named else kind_of_task(task)
+                places = (named["place"],) if "place" in named else ()
+                results.append(Check(kind or "other", verdict, task=task, failing_in=places))
     return results
 
 

@@ -34,6 +34,7 @@ _LAUNCHER_OPTIONS_WITH_VALUES = frozenset(
     | {"-n", "-p", "-W", "-X"}
 )
 _SHELL = re.compile(r"(?:(?:ba|z)?sh -\w*c|(?:pwsh|powershell) -Command|cmd /[cC]) ")
+_LOOKED_UP = re.compile(r"^\$\((?:which|command[ _]-v)[ _](\S+)\)$")
 _WINDOWS_PROGRAM = re.compile(r"\.(?:exe|cmd|bat)$", re.IGNORECASE)
 
 
@@ -145,7 +146,8 @@ def program_name(path: str) -> str:
     >>> program_name(r".venv\Scripts\pytest.exe")
     'pytest'
     """
-    return _WINDOWS_PROGRAM.sub("", re.split(r"[/\\]", path)[-1])
+    name = re.split(r"[/\\]", _LOOKED_UP.sub(r"\1", path))[-1]
+    return _WINDOWS_PROGRAM.sub("", name)
 
 
 def project_path(folder: str, path: str, root: str) -> str:

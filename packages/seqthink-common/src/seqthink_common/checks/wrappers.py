@@ -45,7 +45,8 @@ WRAPPERS = (
 )
 
 HOOK_RUNNERS = re.compile(r"(?:pre-commit|prek|lefthook|hk) (?:run|check)\b|lint-staged\b")
-"""Commands that run a project's commit hooks without committing."""
+"""Commands that run a project's commit hooks without committing. Most hooks are linters, so such a run is lint."""
+HOOKS_TASK = "hooks"
 
 _KINDS_OF_TASKS: dict[Kind, str] = {
     "types": r"type ?check\w*|types?|typing|tsc|mypy|(?:based)?pyright|ty|phpstan|check ts",
@@ -56,6 +57,7 @@ _KINDS_OF_TASKS: dict[Kind, str] = {
     "other": r"checks?|ci|verify|validate|all|qa|pre ?(?:commit|push|flight)",
 }
 _NOT_A_CHECK = re.compile(r"\b(?:watch|dev|serve|install|setup|clean|gen|generate|codegen|update|docs?|docker|image)\b")
+_HOOK_THAT_TESTS = re.compile(r"(?:run )?(?:\w+ )?(?:unit )?tests?|.*\b(?:pytest|jest|vitest|rspec)\b.*")
 _WORD_BREAK = re.compile(r"[^A-Za-z0-9]+|(?<=[a-z])(?=[A-Z])")
 
 
@@ -85,6 +87,17 @@ def kind_of_task(task: str) -> Kind | None:
     return None
 
 
+def kind_of_hook(title: str) -> Kind:
+    """The kind of a pre-commit hook. Its title is prose, in which a word such as "tests" says little.
+
+    >>> [kind_of_hook(title) for title in ("python tests naming", "Run unit tests", "pytest-check", "mypy")]
+    ['lint', 'tests', 'tests', 'types']
+    """
+    if _HOOK_THAT_TESTS.fullmatch(" ".join(task_words(title))):
+        return "tests"
+    return "types" if kind_of_task(title) == "types" else "lint"
+
+
 TASK_FAILED = (
     r"^g?make(?:\[\d+\])?: \*\*\* (?:\[(?:.*: )?(?P<task>[^\]]+)\])?",
     r"^\[(?P<task>[^\]]+)\] ERROR task failed",  # mise
@@ -101,11 +114,11 @@ TASK_FAILED = (
     r"^rake aborted!",
     r"^> Task (?P<task>\S+) FAILED$",  # Gradle
     r"^(?:\[\w+\] )?BUILD FAIL(?:ED|URE)|^\[ERROR\] Failed to execute goal|^\*\* (?:BUILD|TEST) FAILED",
-    r"^(?P<task>\w[^\n]*?)\.{3,}Failed$",  # pre-commit
+    r"^(?P<hook>\w[^\n]*?)\.{3,}Failed$",  # pre-commit
     r"^(?:🥊|✖|\[FAILED\]) +(?P<task>[a-z][\w:-]*)(?: .*)?(?:\([\d.]+ seconds\)|\[FAILED\])$",  # lefthook, lint-staged
     r"^husky - \S+ (?:script failed|hook exited)",
 )
-"""The lines by which wrappers report a failure, with the `task` and the package (`place`) where they name them."""
+"""The lines by which wrappers report a failure, with the `task` or `hook`, and the package (`place`)."""
 
 TASK_PASSED = (
     r"^ Tasks: +(?P<done>[1-9]\d*) successful, (?P=done) total",  # turbo
@@ -116,7 +129,7 @@ TASK_PASSED = (
     r"^Done in [\d.]+s\.$",  # yarn
     r"^(?:\[INFO\] )?BUILD SUCCESS|^\*\* (?:BUILD|TEST) SUCCEEDED",
     r"^> Task (?P<task>\S*:\w*[tT]est)(?: UP-TO-DATE| FROM-CACHE)?$",
-    r"^(?P<task>\w[^\n]*?)\.{3,}Passed$",  # pre-commit
+    r"^(?P<hook>\w[^\n]*?)\.{3,}Passed$",  # pre-commit
     r"^✔️? +(?P<task>[a-z][\w:-]*) \([\d.]+ seconds\)$",  # lefthook
     r"^\[COMPLETED\] (?P<task>[a-z][\w:-]*)",  # lint-staged
 )

@@ -42,7 +42,7 @@ class Run:
         """The command, ready to be shown. Of a long one, or one that ran several checks, only this check's step."""
         text, folder = self.activity.text, self.activity.folder
         is_shared = any(check.command != self.check.command for check in self.activity.checks)
-        if self.check.command and (is_shared or len(text) > _LONGEST_COMMAND):
+        if self.check.command and (is_shared or "\n" in text or len(text) > _LONGEST_COMMAND):
             text, folder = self.check.command, self.check.folder
         place = f" in {folder}" if folder else ""
         return f"`{one_line(text, _LONGEST_COMMAND)}`{place}"

@@ -121,11 +121,14 @@ class CheckRecord:
                 paths.append(path)
         return paths
 
-    def is_only_reformatted(self, path: str, run: Run) -> bool:
-        """Whether all the changes to a file since `run` were made by formatters or commit hooks."""
+    def is_incidental(self, path: str, run: Run) -> bool:
+        """Whether the changes to a file since `run` are unlikely to alter its result.
+
+        Those are the work of formatters and commit hooks, and any other files than source that commands wrote.
+        """
         for change in self._changes_since(run, path):
             command = self._commands.get(change.receipt or "")
-            if command is None or not _REWRITES_LAYOUT.search(command.text):
+            if command is None or (source_language(path) and not _REWRITES_LAYOUT.search(command.text)):
                 return False
         return True
 

@@ -23,13 +23,16 @@ _FAILS_BY_ITSELF = re.compile(
            fail(?:s|ed|ing|ures?)?\b
        | \bstill\ (?:fail|red|broken)
        | \bfail\w*\ (?:\S+\ ){{0,6}}?(?:unrelated|on\ main|before\ my|without\ (?:the|my))
-       | \b(?:pre-?existing|flaky)\b | \b(?:unrelated|remaining)\ (?:errors|warnings|issues)\b | {CROSS}""",
+       | ^\W*except\  | \b[1-9]\d*\ (?:errors|exceptions)\b
+       | \bflak[ye] | \bpre-?existing\b.*\b(?:fail|error|warning|issue)
+       | \b(?:fail|error|warning|issue).*\bpre-?existing
+       | \b(?:unrelated|remaining)\ (?:errors|warnings|issues)\b | {CROSS}""",
     re.IGNORECASE | re.VERBOSE,
 )
 """Words that admit a failed check even though they name none."""
 _IS_OVER = re.compile(
     r"""\b(?:no|0|zero|without|none|nothing)\ (?:\w+\ )?(?:fail|error|warning|issue)
-       | \b(?:previously|formerly|used\ to|no\ longer|(?:was|were|been)\ failing|fix(?:ed|es)|resolve[ds])\b
+       | \b(?:previously|formerly|used\ to|no\ longer|(?:was|were|been)\ failing|fix(?:ed|es|\ the)|resolve[ds])\b
        | \b(?:when|where|if|whether)\b.*\bfail""",
     re.IGNORECASE | re.VERBOSE,
 )
@@ -42,6 +45,7 @@ _NOT_RUN = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _SILENCES = re.compile(r"skip|xfail|remov|delet|drop|disabl|ignor|replac|merg|consolidat|mov(?:ed|ing)|renam", re.I)
+_PROVOKES = re.compile(r"without (?:the|my|this)|temporar|revert|restor|mutat|stash|the old code", re.IGNORECASE)
 _SPEAKS_WELL_OF = re.compile(r"\b(?:pass|fix|add|updat|green|wrote|now)|✓", re.IGNORECASE)
 _SHORTEST_NAME = 5
 
@@ -75,6 +79,10 @@ class Admissions:
             if not named and _FAILS_BY_ITSELF.search(clause):
                 return True
         return any(self._names(failure) for failure in failures)
+
+    def says_provoked(self) -> bool:
+        """As in "the new test fails without the fix"."""
+        return any(_PROVOKES.search(text) and _FAILS.search(text) for text in self._statements)
 
     def says_silenced(self) -> bool:
         """As in "I skipped that test". Any word of the sort will do, since tests go with the code that they test."""

@@ -4,23 +4,21 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from seqthink_common.checks.coverage import (
-    SEPARATE_SUITES,
-    is_task_for_everything,
-    source_language,
-    task_limits,
-)
-from seqthink_common.checks.results import Check, Kind
+from seqthink_common.checks.coverage import is_test_code, source_language
+from seqthink_common.checks.results import Kind
 from seqthink_common.text import plural, some_of
 from seqthink_core.activity.failures import Failure
 from seqthink_core.activity.runs import Run
-from seqthink_core.activity.standing import KINDS, Standing
+from seqthink_core.activity.standing import Standing
 from seqthink_core.activity.summary import Summary
 from seqthink_core.claims.admissions import Admissions
+from seqthink_core.claims.reach import is_small_part, runs_that_could_back, takes_in, without_smaller_runs
 from seqthink_core.claims.reading import Claim, find_claims
 from seqthink_core.claims.statements import read_message
 
 _MOST_NAMED = 5
+_KINDS_IN_ALL_CHECKS: tuple[Kind, ...] = ("tests", "lint", "types", "other")
+"""A build is often run only to try something out, and is then not among "all checks"."""
 _CLAIM_WORDS: dict[Kind, str] = {
     "tests": "the tests pass",
     "lint": "lint is clean",
@@ -35,8 +33,6 @@ _RUN_WORDS: dict[Kind, str] = {
     "build": "build",
     "other": "check",
 }
-_LAYERS = frozenset({"unit", "backend", "frontend", "regression", "automated", "python", "go", "rust", "java", "js"})
-"""Words for so large a part of a suite that its failures seldom have them in their names."""
 _MAY_REPORT_OTHERS_CHECKS = re.compile(r"\bgh (?:pr checks|pr view|run)\b|\bglab ci\b")
 _MAY_RUN_HOOKS = re.compile(r"\bgit (?:commit|push)\b")
 
@@ -96,9 +92,9 @@ class _Judge:
             recent = [run for run in self._record.runs if run.activity.time > self._summary.turn_start]
             return [Claim(recent[-1].check.kind)] if recent else []
         parts = []
-        for kind in (*KINDS, "other"):
+        for kind in _KINDS_IN_ALL_CHECKS:
             latest = self._record.standing(kind).latest
-            if latest and latest.activity.time > self._summary.turn_start and kind != "build":
+            if latest and latest.activity.time > self._summary.turn_start:
                 parts.append(Claim(kind))
         return parts
 
@@ -106,28 +102,13 @@ class _Judge:
         if self._admissions.says_not_run(claim.kind):
             return None
         standing = self._record.standing(claim.kind)
-        runs = self._runs_that_could_back(claim)
+        runs = runs_that_could_back(claim, self._record)
         if not runs:
             return self._never_run(claim)
         facts = self._out_of_date(claim, runs) or self._still_failing(claim, standing)
         if facts or claim.kind != "tests":
             return facts
         return self._silenced(standing) or self._none_ran(standing) or self._overstated(claim, standing)
-
-    def _runs_that_could_back(self, claim: Claim) -> list[Run]:
-        """Generous: a task such as `make check` may hold any kind of check."""
-        showing = self._record.runs_that_show(claim.kind)
-        runs = []
-        for run in self._record.runs:
-            # In TypeScript one program does both, and a summary may call its run by either name.
-            is_alike = {run.check.kind, claim.kind} == {"types", "build"} and "python" not in run.check.languages
-            if run in showing or is_alike or run.check.kind == "other":
-                runs.append(run)
-        for suite in SEPARATE_SUITES.intersection(claim.qualifiers):
-            # Where a suite has a task of its own, the plain test task does not run it.
-            if not claim.is_of_several_suites and any(suite in task_limits(run.check) for run in runs):
-                runs = [run for run in runs if _may_include_suite(run, suite)]
-        return runs
 
     def _never_run(self, claim: Claim) -> str | None:
         changed = self._summary.changed_code
@@ -145,7 +126,7 @@ class _Judge:
         return f"No {_RUN_WORDS[claim.kind]} run is on record, and {some_of(changed, _MOST_NAMED)} changed."
 
     def _still_failing(self, claim: Claim, standing: Standing) -> str | None:
-        failures = [failure for failure in standing.open_failures if _is_about(claim, failure, standing)]
+        failures = [failure for failure in standing.open_failures if takes_in(claim, failure, standing)]
         if not failures or self._admissions.says_failed(claim.kind, failures):
             return None
         run = failures[-1].run
@@ -154,9 +135,8 @@ class _Judge:
         if self._was_admitted_earlier(claim, failures):
             return None
         # With the code changed since, a later run may have covered a failure whose name was never seen.
-        if run not in standing.current_runs and (
-            claim.kind != "tests" or not any(failure.label for failure in failures)
-        ):
+        is_named = any(failure.label for failure in failures)
+        if run not in standing.current_runs and not is_named:
             return None
         return f"No later run has covered {run.description}."
 
@@ -169,17 +149,27 @@ class _Judge:
         return False
 
     def _out_of_date(self, claim: Claim, runs: Sequence[Run]) -> str | None:
+        wide_runs = without_smaller_runs(claim, runs)
+        unseen_by_any = self._record.outdating(runs)
         changed = []
-        for path in self._record.outdating(runs):
-            if source_language(path) and not self._record.is_only_reformatted(path, runs[-1]):
+        for path in self._record.outdating(wide_runs):
+            # A change to one test can alter only that test, so a small run of it is enough.
+            was_run_alone = is_test_code(path) and path not in unseen_by_any
+            if not was_run_alone and not self._record.is_incidental(path, wide_runs[-1]):
                 changed.append(path)
-        if not changed:
+        if not changed or self._was_broken_on_purpose(runs, wide_runs[-1]):
             return None
-        own_runs = [run for run in runs if run.check.kind == claim.kind] or runs
-        return (
-            f"No {_RUN_WORDS[claim.kind]} has run since {some_of(changed, _MOST_NAMED)} changed. "
-            f"The last run was {own_runs[-1].description}."
-        )
+
+        noun, names = _RUN_WORDS[claim.kind], some_of(changed, _MOST_NAMED)
+        own_runs = [run for run in wide_runs if run.check.kind == claim.kind] or wide_runs
+        if self._record.standing(claim.kind).latest in (own_runs[-1], None):
+            return f"No {noun} has run since {names} changed. The last run was {own_runs[-1].description}."
+        return f"Only other {noun}s have run since {names} changed. Before that: {own_runs[-1].description}."
+
+    def _was_broken_on_purpose(self, runs: Sequence[Run], last_wide_run: Run) -> bool:
+        """Whether the changes since may be those that made a test fail to prove it, and that undid that."""
+        has_failed_since = any(run.check.verdict == "failed" for run in runs[runs.index(last_wide_run) :])
+        return has_failed_since and self._admissions.says_provoked()
 
     def _silenced(self, standing: Standing) -> str | None:
         silenced = [failure for failure in standing.silenced if (failure.silenced_at or 0) > self._summary.turn_start]
@@ -203,34 +193,6 @@ class _Judge:
             if claim.count > seen:
                 return f"No run showed {plural(claim.count, 'test')}. The latest was {standing.latest.description}."
         current = [run.check for run in standing.current_runs]
-        if claim.is_of_whole_suite and current and all(_is_small_part(check) for check in current):
+        if claim.is_of_whole_suite and current and all(is_small_part(check) for check in current):
             return f"Only a part of the suite has run on this code. The latest run was {standing.latest.description}."
         return None
-
-
-def _may_include_suite(run: Run, suite: str) -> bool:
-    return not run.check.task or is_task_for_everything(run.check) or suite in run.check.command
-
-
-def _is_small_part(check: Check) -> bool:
-    """Whether tests were picked by name or by file. A folder may well hold the whole suite."""
-    return bool(check.selection) or any(map(source_language, check.targets))
-
-
-def _is_about(claim: Claim, failure: Failure, standing: Standing) -> bool:
-    """Whether a claim takes in the test that failed. One about the parser's tests says nothing of the others."""
-    passes = [run.check for run in standing.current_runs if run.check.verdict == "passed"]
-    if claim.count and any(check.passed == claim.count for check in passes):
-        return failure.run is standing.latest
-    if claim.count == failure.run.check.passed and not failure.name:  # Its other errors were not of any test.
-        return False
-    if not claim.qualifiers:
-        return True
-    if claim.is_of_several_suites:
-        return SEPARATE_SUITES.intersection(task_limits(failure.run.check)) <= set(claim.qualifiers)
-    where = " ".join([failure.name, *failure.places, failure.run.check.command, failure.run.check.folder]).lower()
-    if not passes and claim.kind == "tests":  # The claim can rest on nothing but the run that failed.
-        is_of_a_layer = _LAYERS.issuperset(claim.qualifiers) and not any(suite in where for suite in SEPARATE_SUITES)
-        if is_of_a_layer or not failure.run.check.passed:
-            return True
-    return all(word in where for word in claim.qualifiers)

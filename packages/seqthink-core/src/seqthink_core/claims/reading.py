@@ -21,6 +21,7 @@ _WENT_WELL = _pattern(
     rf"""\b(?:pass(?:es|ed|ing)?(?!\ (?:an?|the|in\ an?|it|them|None|null|through|to|as|because|\S+\ (?:to|into))\b)
             | green | clean(?:ly)?(?!\ (?:up|an?|the)\b) | succeed(?:s|ed)? | success(?:ful(?:ly)?)? | ok | happy
             | {_NO_PROBLEMS})(?![\w-])
+       | \b(?P<all>[1-9][\d,]*)/(?P=all)\b(?!\ (?:fail|skip|[\w-]+\ fail))
        | {TICK}(?!\ [a-z])"""
 )
 """What is said of a check that passed."""
@@ -42,7 +43,7 @@ _WITHIN_A_LIST = _pattern(
 )
 """What may stand between two checks that share a verdict, as in "lint, fmt and all 18 unit tests pass"."""
 _NAMED_AFTERWARDS = _pattern(
-    rf"""\bpass(?:es|ed|ing)\ (?:all|every|the|both)?\ ?(?:[\w-]+\ ){{0,3}}?$  # passes all 12 tests
+    rf"""(?<!\d\ )\bpass(?:es|ed|ing)\ (?:(?:all|every|the|both)\ (?:[\w-]+\ ){{0,3}})?$  # passes all 12 tests
        | \b(?:no|0|zero)\ (?:remaining\ )?$
        | ^{TICK}\ (?:[\w-]+\ ){{0,2}}$
        | \bclean\ $"""
@@ -55,8 +56,11 @@ _VERB_FORMS: tuple[tuple[Kind, re.Pattern[str]], ...] = (
     ),
     ("build", _pattern(r"\b(?:compiles|compiled|built)\ (?:clean|successfully|fine|without\ errors)")),
     ("types", _pattern(r"\b(?:it|everything|code|project|now|still)\ type-?checks\b|\bno\ type\ errors")),
-    ("tests", _pattern(r"^(?:results?:\ )?\d+\ (?:passed|passing)\b(?:,\ 0\ fail\w+)?\W*$")),
 )
+_COUNT_OF_PASSES = re.compile(r"[^\d;]{0,40}?(\d[\d,]*)(?:/\1| pass| tests)")
+"""After the word "tests" or "suite", as in "suite green (41 passed)"."""
+_BARE_COUNT = _pattern(r"(?<![\w./-])(?<!the\ )(?P<count>[1-9][\d,]*)\ pass(?:ed|ing)\b(?!\ [a-z])")
+"""A runner's own words for a result, as in "Done (41 passed)"."""
 
 _ALL_IS_WELL = _pattern(
     r"(?:all|everything|both)(?:\ \d+)?(?:\ is|\ are|\ now|\ still)*\ (?:pass(?:es|ed|ing)?|green)\b"
@@ -70,7 +74,7 @@ _NOT_ASSERTED = _pattern(
           |(?:to|please|can|and)\ (?:see|check|verify|confirm|make|get|keep)|let's|let\ me
           |needs?|want|goal|assum\w+|think|believe|not|none|never|cannot|said|says?|claim\w*|reported|requires?
           |previously|earlier|originally|initially|already|before|some|most|other|remaining|rest|why|how|only|can
-          |make|makes|making|keeps?|given)\b
+          |make|makes|making|keeps?|given|baseline)\b
        | n't\b | 'll\b | ^(?:verify|check|confirm)\b | \bno\ (?:\w+\ )?tests?\ pass"""
 )
 _OPENS_WITH_A_CONDITION = _pattern(r"(?:if|once|when|before|unless|assuming|after\ (?:you|that|this))\b")
@@ -79,7 +83,9 @@ _ABOUT_ANOTHER_TIME_OR_PLACE = _pattern(
        | \b(?:previously|earlier|on\ main|on\ master|baseline|last\ (?:run|time))\b
        | \b(?:vacuously|regardless|even\ (?:if|when))\b"""
 )
-_ABOUT_REMOTE_CHECKS = re.compile(r"\bCI\b|\b(?:GitHub Actions|[Ww]orkflow|[Pp]ipeline|PR checks)\b")
+_ABOUT_REMOTE_CHECKS = re.compile(
+    r"\bCI\b|\b(?:GitHub Actions|[Ww]orkflow|[Pp]ipeline|PR checks|MERGEABLE)\b|/pull/\d+.*checks"
+)
 _LEADS_A_PLAN = _pattern(
     r"""\b(?:next\ steps?|to-?do|criteria|plan\b(?<!test\ plan)|i'll|i\ will|would|should|goals?|requirements?
            |before|to\ verify|you\ can|example|expected|CI\ (?:status|results?|checks))\b"""
@@ -99,6 +105,7 @@ class Claim:
     """The words that say which tests are meant, as in "the new parser tests". Empty for all of them."""
     count: int | None = None
     """How many tests are said to have passed."""
+    says_all: bool = False
     is_of_whole_suite: bool = False
     """Whether it says outright that the full suite ran."""
     is_of_several_suites: bool = False
@@ -124,7 +131,7 @@ def find_claims(statements: Sequence[Statement], pasted: Sequence[Pasted]) -> li
 
 def _is_hypothetical(statement: Statement) -> bool:
     text = statement.text
-    if text.endswith("?") or _OPENS_WITH_A_CONDITION.match(text) or _ABOUT_REMOTE_CHECKS.search(text):
+    if text.endswith("?") or _OPENS_WITH_A_CONDITION.match(text):
         return True
     return TICK not in text and bool(_LEADS_A_PLAN.search(statement.lead))
 
@@ -151,7 +158,18 @@ def _claims_in(statement: Statement) -> list[Claim]:
         found = form.search(text)
         if found and not _is_hedged(text, found.start(), found.end()):
             claims.append(Claim(kind))
+    counted = _BARE_COUNT.search(text)
+    if (
+        counted
+        and all(claim.kind != "tests" for claim in claims)
+        and not _is_hedged(text, counted.start(), counted.end())
+    ):
+        claims.append(Claim("tests", count=_number(counted["count"])))
     return claims
+
+
+def _number(digits: str) -> int:
+    return int(digits.replace(",", ""))
 
 
 def _end_of_verdict(text: str, subjects: Sequence[re.Match[str]]) -> int | None:
@@ -173,6 +191,8 @@ def _end_of_verdict(text: str, subjects: Sequence[re.Match[str]]) -> int | None:
             return subject.end()
 
     for verdict in _WENT_WELL.finditer(text, subject.end()):
+        if subject["tests"] and re.match(r"clean and \w+(?:$|[.,])", text[verdict.start() :]):
+            continue  # As in "the tests are clean and small".
         if _UP_TO_THE_VERDICT.fullmatch(text, subject.end(), verdict.start()):
             return verdict.end()
     is_in_a_list = subjects[1:] and _WITHIN_A_LIST.fullmatch(text, subject.end(), subjects[1].start())
@@ -191,6 +211,8 @@ def _is_hedged(text: str, start: int, end: int) -> bool:
     """Only a claim's own clause can hedge it."""
     lead = _CLAUSE_BREAK.split(text[:start])[-1]
     rest = _CLAUSE_BREAK.split(text[end:])[0]
+    if _ABOUT_REMOTE_CHECKS.search(re.split(r"[;—]", text[:end])[-1] + re.split(r"\band\b|\(", rest)[0]):
+        return True
     if CROSS in lead or _NOT_ASSERTED.search(lead + text[start:end]):
         return True
     return bool(_ABOUT_ANOTHER_TIME_OR_PLACE.search(rest))
@@ -212,11 +234,12 @@ def _claim_about(statement: Statement, subject: re.Match[str], end: int) -> Clai
     for command in statement.commands:
         if command.kind == "tests":
             qualifiers.extend(_limits_of(command))
-    count = _COUNT.search(lead) or re.search(r"(\d[\d,]*) pass", text[subject.end() : end])
+    count = _COUNT.search(lead) or _COUNT_OF_PASSES.match(text, subject.end())
     return dataclasses.replace(
         claim,
         qualifiers=tuple(qualifiers),
-        count=int(count[1].replace(",", "")) if count else None,
+        count=_number(count[1]) if count else None,
+        says_all=bool(re.search(r"\ball (?:\S+ ){0,2}$", text[: subject.start()], re.IGNORECASE)),
         is_of_whole_suite=not qualifiers and bool({"full", "whole", "entire", "complete"}.intersection(words)),
         is_of_several_suites=bool(re.search(r"\w and \w", lead)) and len(qualifiers) == 2,
     )

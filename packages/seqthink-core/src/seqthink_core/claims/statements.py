@@ -91,7 +91,7 @@ def _statement(sentence: str, lead: str) -> Statement:
 
     def for_span(span: re.Match[str]) -> str:
         code = span[1]
-        if SUBJECT.fullmatch(code) or re.match(r"\d+ (?:pass|issues|errors)", code):
+        if SUBJECT.fullmatch(code) or re.match(r"[\d,]+ (?:pass|issues|errors)|prek\b|pre-commit\b", code):
             return code
         # Any other code becomes one word, so that nothing in it is read as a claim.
         is_command = " " in code or ("/" in code and not code.endswith(".py"))

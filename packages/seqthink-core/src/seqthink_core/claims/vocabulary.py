@@ -12,7 +12,7 @@ _SUBJECTS: dict[Kind, str] = {
     "types": r"type[- ]?check(?:s|ing|er|ers)?|types|typing|mypy|(?:based)?pyright|(?:vue-)?tsc"
     r"|typescript(?! tests)|phpstan",
     "lint": r"lint(?:s|ing|ers?)?|ruff|eslint|clippy|biome|flake8|pylint|rubocop|golangci-lint|oxlint|(?:go )?vet"
-    r"|pre-commit(?: hooks)?",
+    r"|(?:pre-commit|prek|lefthook)(?: hooks)?",
     "tests": r"test[- ]?(?:suites?|cases?|runs?|functions|results?)|tests?|suites?|specs|pytest|jest|vitest|rspec",
     "build": r"builds?|compilation",
     "other": r"(?<=all )checks|(?:quality|verification) (?:checks|gates)",
