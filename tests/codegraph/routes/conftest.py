@@ -4,7 +4,7 @@ import pytest
 
 from seqthink_codegraph.index.projects import Projects
 from seqthink_codegraph.index.workers import new_workers
-from seqthink_codegraph.queries.routes import route_table
+from seqthink_codegraph.queries.routing.table import route_table
 from seqthink_common.files.roots import Roots
 from seqthink_common.state.home import Home
 from tests.codegraph.projects import write

@@ -31,20 +31,20 @@ def build(settings: Settings, workers: Workers | None = None) -> Service:
 def _configure_export(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("folder", metavar="DIR", nargs="?", default=".", help="the project; it need not be in a root")
     parser.add_argument(
-        "--format", choices=("json", "mermaid", "dot", "symbols"), default="json", help="(default: json)"
+        "--format", choices=("json", "mermaid", "dot", "symbols", "routes"), default="json", help="(default: json)"
     )
 
 
 def _export(program: Program, settings: Settings, options: argparse.Namespace) -> int:
-    from seqthink_codegraph.commands.export import FORMATS, opened_graph
-    from seqthink_codegraph.queries.heading import heading
+    from seqthink_codegraph.commands.export import FORMATS, caveats_of, opened_graph
 
     if not (folder := real_path(options.folder)).is_dir():
         raise SettingError(f"{options.folder} is not a folder.")
     collect_garbage_rarely()
     with opened_graph(folder, settings.home) as graph:
         print(*FORMATS[options.format](graph), sep="\n")
-    if caveats := {key: value for key, value in heading(graph).items() if key != "root"}:
+        caveats = caveats_of(graph, options.format)
+    if caveats:
         print(f"{program.command}: the graph may be incomplete: {compact_json(caveats)}", file=sys.stderr)
     return 0
 
@@ -79,6 +79,6 @@ PROGRAM = Program(
     summary="An MCP server that keeps an exact, current graph of a code base.",
     build=build,
     settings=SETTINGS,
-    commands=[Command("export", "print a folder's import graph", _export, _configure_export)],
+    commands=[Command("export", "print a folder's import graph, symbols or routes", _export, _configure_export)],
     diagnose=_diagnose,
 )

@@ -1,7 +1,9 @@
-"""The codegraph server's settings. It has none beyond those that every server has."""
+"""The codegraph server's settings, beyond those that every server has."""
 
 from typing import Any
 
-from seqthink_common.cli.settings import Setting
+from seqthink_common.cli.settings import Setting, choice
 
-SETTINGS: tuple[Setting[Any], ...] = ()
+DEPENDENCIES = choice("dependencies", "read installed libraries, also outside the roots", ("on", "off"), "on")
+
+SETTINGS: tuple[Setting[Any], ...] = (DEPENDENCIES,)

@@ -10,6 +10,8 @@ from seqthink_codegraph.index.graph import Graph
 from seqthink_codegraph.index.projects import Projects
 from seqthink_codegraph.index.workers import new_workers
 from seqthink_codegraph.languages import language_of
+from seqthink_codegraph.queries.heading import heading
+from seqthink_codegraph.queries.routing.table import route_table
 from seqthink_codegraph.symbols.facts import Definition
 from seqthink_common.files.roots import Roots
 from seqthink_common.state.home import Home
@@ -70,6 +72,22 @@ def as_symbols(graph: Graph) -> Iterator[str]:
     yield json.dumps({"edges": edges, "references": references})
 
 
+def as_routes(graph: Graph) -> Iterator[str]:
+    rows = []
+    for route in route_table(graph).routes:
+        file, line, name, _ = route.handler
+        rows.append({"method": route.method, "path": str(route.pattern), "file": file, "line": line, "handler": name})
+    yield json.dumps(rows, indent=1)
+
+
+def caveats_of(graph: Graph, format_name: str) -> dict[str, object]:
+    """What an export may lack."""
+    caveats = {key: value for key, value in heading(graph).items() if key != "root"}
+    if format_name == "routes" and route_table(graph).gaps:
+        caveats["gaps"] = caveats.get("gaps", {}) | {"routes": list(map(str, route_table(graph).gaps))}
+    return caveats
+
+
 def _exported_kind(definition: Definition) -> str | None:
     if not (definition.name and definition.signature):
         return None
@@ -86,6 +104,7 @@ FORMATS: dict[str, Callable[[Graph], Iterator[str]]] = {
     "mermaid": as_mermaid,
     "dot": as_dot,
     "symbols": as_symbols,
+    "routes": as_routes,
 }
 
 

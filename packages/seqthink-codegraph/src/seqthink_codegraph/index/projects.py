@@ -55,6 +55,10 @@ class Projects:
                 self._kept[folder] = Project(folder, self.roots, self._outliner, self._stopping)
             return self._kept[folder]
 
+    def apart(self, folder: Path) -> Project:
+        """A folder that is none of the user's projects, such as a library's. It is not kept, so close it."""
+        return Project(folder, self.roots, self._outliner, self._stopping)
+
     def choose(self, current: Current, path: str | None, file: str | None = None) -> Path:
         """The folder given, else the current one, unless the call is about a file that lies in another project."""
         if path is not None:

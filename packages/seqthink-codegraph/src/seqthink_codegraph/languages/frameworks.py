@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from seqthink_codegraph.routes.sources import Sources
 
 if TYPE_CHECKING:
-    from seqthink_codegraph.routes.framework import Framework
+    from seqthink_codegraph.routes.framework import Dialect, Framework
 
 
 class _Signs(NamedTuple):
@@ -19,6 +19,9 @@ class _Signs(NamedTuple):
     """For a framework that needs no import."""
 
 
+KNOWN_FRAMEWORKS = (
+    "Django, FastAPI, Flask, Express, NestJS, Next.js, Spring, ASP.NET Core, net/http, chi, gin and gorilla"
+)
 _SIGNS = {
     "python.routes.django": _Signs(("django.urls", "django.conf.urls", "rest_framework")),
     "python.routes.fastapi": _Signs(("fastapi",)),
@@ -48,3 +51,9 @@ def frameworks_of(sources: Sources) -> "list[Framework]":
         if is_imported or (signs.files and any(map(signs.files.search, sources.files))):
             used.append(import_module(f"{__package__}.{name}").FRAMEWORK)
     return used
+
+
+def all_dialects() -> "list[Dialect]":
+    """One for each language that has a framework."""
+    folders = dict.fromkeys(name.rpartition(".")[0] for name in _SIGNS)
+    return [import_module(f"{__package__}.{folder}.dialect").DIALECT for folder in folders]

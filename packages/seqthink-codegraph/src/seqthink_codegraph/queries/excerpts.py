@@ -1,5 +1,6 @@
 """Shows lines and chains of files in a reply, however long they are."""
 
+from seqthink_codegraph.queries.paging import size_of
 from seqthink_common.secrets import mask
 
 ELLIPSIS = "…"
@@ -52,6 +53,20 @@ def masked_excerpt_at(text: bytes, offset: int) -> str:
     start = max(column - _MASKED_AROUND, 0)
     nearby = line[start : column + _MASKED_AROUND].decode(errors="ignore")
     return excerpt(mask(nearby).encode(), column - start).strip()
+
+
+def source_lines(text: bytes, first_line: int, last_line: int, room: int) -> dict[str, str]:
+    """`body`, with as many of some lines as fit in `room` bytes, and `bodyCut` if that is not all."""
+    shown: list[str] = []
+    for encoded in text.split(b"\n")[first_line - 1 : last_line]:
+        line = encoded.decode(errors="replace")
+        room -= size_of(line)
+        if room < 0:
+            missing = f"{first_line + len(shown)}-{last_line}"
+            cut = f"Lines {missing} are not shown. Raise maxLength, or read them in the file."
+            return {"body": "\n".join(shown), "bodyCut": cut}
+        shown.append(line)
+    return {"body": "\n".join(shown)}
 
 
 def abridged(chain: list[str]) -> list[str]:

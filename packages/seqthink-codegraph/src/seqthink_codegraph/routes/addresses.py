@@ -2,15 +2,15 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
 from seqthink_codegraph.routes import code, objects, strings
-from seqthink_codegraph.routes.handlers import HTTP_METHODS
 from seqthink_codegraph.routes.interpreter import Interpreter
 from seqthink_codegraph.routes.matching import Fit, Request, matches, path_of
-from seqthink_codegraph.routes.table import Route
-from seqthink_codegraph.routes.values import HOLE, Object, Scope, Type, Value
+from seqthink_codegraph.routes.model import HTTP_METHODS, Route, RouteTable
+from seqthink_codegraph.routes.patterns import HOLE
+from seqthink_codegraph.routes.values import Object, Scope, Type, Value
 
 _ADDRESS = re.compile(rf"(?:https?://[^/\s]*|{HOLE}+)?/\S*|[\w-]+/\S*")
 _NAMES_A_ROUTE = re.compile(r"(?i)reverse|url_?(?:path_)?for|resolve_url|route|link|url")
@@ -106,29 +106,43 @@ def _may_be_text(node: code.Code) -> bool:
     return isinstance(node, code.Join | code.Text)
 
 
-def routes_reached(routes: Sequence[Route], spelled: Mapping[str, Spelled]) -> dict[str, Counter[Route]]:
-    """For each file, how often it requests or names each route."""
-    by_name: dict[str, list[Route]] = {}
-    for route in routes:
-        # Django separates namespaces with colons, and Flask its blueprints with dots.
-        for name in {route.name, route.name.replace(":", ".")} - {""}:
-            by_name.setdefault(name, []).append(route)
-    by_request: dict[Request, list[Route]] = {}
-    reached: dict[str, Counter[Route]] = {}
-    for path, found in spelled.items():
-        counts = reached[path] = Counter()
-        for request, count in found.requests.items():
-            if request not in by_request:
-                by_request[request] = _routes_for(routes, request)
-            counts.update(dict.fromkeys(by_request[request], count))
-        for name, count in found.names.items():
-            counts.update(dict.fromkeys(by_name.get(name, ()), count))
-    return reached
+class RouteFinder:
+    """Finds which of some wanted routes are meant by what a file spells."""
 
+    def __init__(self, table: RouteTable, wanted: Collection[Route]) -> None:
+        self._table = table
+        self._wanted = dict.fromkeys(wanted)
+        self._by_request: dict[Request, list[Route]] = {}
+        self._by_name: dict[str, list[Route]] = {}
+        for route in wanted:
+            # Django separates namespaces with colons, and Flask its blueprints with dots.
+            for name in {route.name, route.name.replace(":", ".")} - {""}:
+                self._by_name.setdefault(name, []).append(route)
 
-def _routes_for(routes: Sequence[Route], request: Request) -> list[Route]:
-    """All that share the best one's path. A hole may fit parameters of several types, so then all that fit."""
-    found = [match.route for match in matches(routes, request) if match.fit != Fit.CATCH_ALL or request.method]
-    if HOLE in request.path:
-        return found
-    return [route for route in found if route.pattern == found[0].pattern]
+    def telling_words(self) -> re.Pattern[bytes]:
+        """Matches in every file that spells a wanted route by itself. It is far quicker than reading the file."""
+        words = {name.rpartition(":")[2] for name in self._by_name}
+        for route in self._wanted:
+            literal = "/".join(piece for piece in route.pattern.pieces if isinstance(piece, str))
+            words.update(["/", *re.findall(r"[A-Z]?[^\W_A-Z]+", literal)][-1:])
+        return re.compile("|".join(map(re.escape, words)).encode(), re.IGNORECASE)
+
+    def reached_by(self, spelled: Spelled) -> Counter[Route]:
+        counts: Counter[Route] = Counter()
+        for request, count in spelled.requests.items():
+            if request not in self._by_request:
+                self._by_request[request] = [route for route in self._serving(request) if route in self._wanted]
+            counts.update(dict.fromkeys(self._by_request[request], count))
+        for name, count in spelled.names.items():
+            counts.update(dict.fromkeys(self._by_name.get(name, ()), count))
+        return counts
+
+    def _serving(self, request: Request) -> list[Route]:
+        """All that share the best one's path. A hole may fit parameters of several types, so then all that fit."""
+        if not matches(self._wanted, request):
+            return []
+        fitting = matches([*self._table.routes, *self._table.others], request)
+        routes = [match.route for match in fitting if match.fit != Fit.CATCH_ALL or request.method]
+        if HOLE in request.path:
+            return routes
+        return [route for route in routes if route.pattern == routes[0].pattern]

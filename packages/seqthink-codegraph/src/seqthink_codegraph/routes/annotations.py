@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 
 from seqthink_codegraph.routes import code, objects
 from seqthink_codegraph.routes.framework import Framework
-from seqthink_codegraph.routes.values import Closure, Invocation, Place, Scope, Type, Unknown
+from seqthink_codegraph.routes.model import Place
+from seqthink_codegraph.routes.values import Closure, Invocation, Scope, Type, Unknown
 
 if TYPE_CHECKING:
     from seqthink_codegraph.routes.interpreter import Interpreter

@@ -14,6 +14,9 @@ from seqthink_codegraph.routes.values import Invocation, Package, Router, Scope,
 if TYPE_CHECKING:
     from seqthink_codegraph.routes.interpreter import Interpreter
 
+NO_HINT = re.compile(rb"\A(?!)")
+"""It matches nothing."""
+
 FunctionRule = Callable[["Interpreter", "Framework", Invocation], Value]
 MethodRule = Callable[["Interpreter", Router, Invocation], Value]
 

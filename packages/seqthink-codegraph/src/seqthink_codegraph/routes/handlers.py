@@ -6,27 +6,12 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from seqthink_codegraph.routes import objects
-from seqthink_codegraph.routes.values import (
-    Closure,
-    Handler,
-    Invocation,
-    Lazy,
-    Object,
-    Router,
-    Type,
-    Unknown,
-    Value,
-    settled,
-)
+from seqthink_codegraph.routes.model import HTTP_METHODS, INLINE, Handler
+from seqthink_codegraph.routes.values import Closure, Invocation, Lazy, Object, Router, Type, Unknown, Value, settled
 
 if TYPE_CHECKING:
     from seqthink_codegraph.routes.interpreter import Interpreter
 
-INLINE = "(inline)"
-"""The name of a handler that is a function literal."""
-ELSEWHERE = "(elsewhere)"
-"""That of one which is not known to be in the project."""
-HTTP_METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS", "TRACE")
 _SERVING_METHODS = ("ServeHTTP", "__call__")
 _DEEPEST_WRAPPING = 12
 
@@ -104,7 +89,9 @@ def handler_of(served: Closure | Type) -> Handler:
     name = served.function.name or INLINE
     if served.owner and served.function.name:
         name = f"{served.owner.definition.name}.{name}"
-    return Handler(served.scope.file, served.function.line, name)
+    line = served.function.line
+    last_line = line + served.function.source.count(b"\n") if name == INLINE else 0
+    return Handler(served.scope.file, line, name, last_line)
 
 
 def verb_methods(run: Interpreter, view: Type, allowed: Sequence[str] = ()) -> Iterator[tuple[str, Handler]]:

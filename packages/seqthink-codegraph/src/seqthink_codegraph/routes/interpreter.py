@@ -9,14 +9,14 @@ from functools import lru_cache, partial
 
 from seqthink_codegraph.routes import code, objects, strings
 from seqthink_codegraph.routes.code import Code
-from seqthink_codegraph.routes.framework import Dialect, Framework
+from seqthink_codegraph.routes.framework import NO_HINT, Dialect, Framework
+from seqthink_codegraph.routes.model import Place
 from seqthink_codegraph.routes.sources import Sources
 from seqthink_codegraph.routes.values import (
     Closure,
     Entry,
     Invocation,
     Lazy,
-    Place,
     Router,
     Rule,
     Scope,
@@ -37,7 +37,7 @@ class OutOfSteps(Exception):
     """The code takes too long to act out."""
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=512)
 def _read(dialect: Dialect, path: str, source: bytes) -> Code:
     return dialect.read(path, source)
 
@@ -57,7 +57,7 @@ class Interpreter:
         """The regular expression of each type of path parameter that the project defines."""
         self.settings: dict[str, str] = {}
         """The settings that have been looked up."""
-        self._hint = re.compile(b"|".join(framework.hint.pattern for framework in frameworks))
+        self._hint = re.compile(b"|".join(framework.hint.pattern for framework in frameworks) or NO_HINT.pattern)
         self._modules: dict[str, Scope] = {}
         self._entered: set[code.Function] = set()
         self._stack: list[code.Function] = []

@@ -1,13 +1,12 @@
 """Finds the routes that a request leads to."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable
 from enum import IntEnum
 from typing import NamedTuple
 
-from seqthink_codegraph.routes.handlers import HTTP_METHODS
-from seqthink_codegraph.routes.table import ANY_METHOD, Route
-from seqthink_codegraph.routes.values import HOLE
+from seqthink_codegraph.routes.model import ANY_METHOD, HTTP_METHODS, Route
+from seqthink_codegraph.routes.patterns import HOLE
 
 _REQUEST = re.compile(rf"(?:(?P<method>{'|'.join(HTTP_METHODS)}|ANY|ALL)\s+)?(?P<address>\S.*)", re.IGNORECASE)
 _SCHEME_AND_HOST = re.compile(r"^(?:https?|wss?)://[^/]*")
@@ -71,7 +70,7 @@ def path_of(address: str) -> str:
     return "/" + re.split("[?#]", path)[0].lstrip("/")
 
 
-def matches(routes: Sequence[Route], request: Request) -> list[Match]:
+def matches(routes: Iterable[Route], request: Request) -> list[Match]:
     """The routes that fit a request best. The one that the framework would choose comes first."""
     found = []
     for route in routes:

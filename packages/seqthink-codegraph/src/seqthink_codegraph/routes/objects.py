@@ -8,13 +8,13 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from seqthink_codegraph.routes import code
+from seqthink_codegraph.routes.model import Place
 from seqthink_codegraph.routes.values import (
     Closure,
     Invocation,
     Lazy,
     Object,
     Package,
-    Place,
     Router,
     Rule,
     Scope,

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from seqthink_codegraph.routes.values import HOLE
-
+HOLE = "\0"
+"""Stands in a string for a part that is only known at run time."""
 SEGMENT = "[^/]+"
 REST = ".*"
 _NUMBER = r"-?\d+"

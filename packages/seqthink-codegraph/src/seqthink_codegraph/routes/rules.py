@@ -7,15 +7,14 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from seqthink_codegraph.routes.framework import Framework, MethodRule
-from seqthink_codegraph.routes.handlers import ELSEWHERE, HTTP_METHODS, INLINE, handler_of, served_by, verb_methods
+from seqthink_codegraph.routes.handlers import handler_of, served_by, verb_methods
+from seqthink_codegraph.routes.model import ELSEWHERE, HTTP_METHODS, INLINE, Handler, Place
 from seqthink_codegraph.routes.patterns import Syntax
 from seqthink_codegraph.routes.strings import text_of, texts_of
 from seqthink_codegraph.routes.values import (
     Closure,
     Entry,
-    Handler,
     Invocation,
-    Place,
     Router,
     Rule,
     Type,

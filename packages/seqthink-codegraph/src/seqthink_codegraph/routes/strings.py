@@ -7,7 +7,8 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from seqthink_codegraph.routes import code
-from seqthink_codegraph.routes.values import HOLE, Invocation, Router, Unknown, Value, items_of, settled
+from seqthink_codegraph.routes.patterns import HOLE
+from seqthink_codegraph.routes.values import Invocation, Router, Unknown, Value, items_of, settled
 
 if TYPE_CHECKING:
     from seqthink_codegraph.routes.interpreter import Interpreter

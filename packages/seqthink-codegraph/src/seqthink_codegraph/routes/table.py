@@ -1,57 +1,21 @@
 """Flattens a project's routers into one table of routes."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from seqthink_codegraph.routes.code import Function
 from seqthink_codegraph.routes.framework import Framework
-from seqthink_codegraph.routes.handlers import ELSEWHERE
 from seqthink_codegraph.routes.interpreter import Interpreter
-from seqthink_codegraph.routes.patterns import COMPUTED, Pattern, Piece
+from seqthink_codegraph.routes.model import ANY_METHOD, ELSEWHERE, Gap, Handler, Place, Route, RouteTable
+from seqthink_codegraph.routes.patterns import COMPUTED, HOLE, Pattern, Piece
 from seqthink_codegraph.routes.sources import Sources
-from seqthink_codegraph.routes.values import HOLE, Entry, Handler, Place, Router
+from seqthink_codegraph.routes.values import Entry, Router
 
-ANY_METHOD = "ANY"
 _COMPUTED_PATH = "the path is computed at run time"
 _COMPUTED_PREFIX = "a part of the path is computed at run time"
 _NOT_MOUNTED = "nothing was seen to mount this router, so its prefix is unknown"
 _MOST_ROUTES = 50_000
-
-
-@dataclass(frozen=True, eq=False)
-class Route:
-    method: str
-    pattern: Pattern
-    handler: Handler
-    place: Place
-    """Where it is registered."""
-    name: str = ""
-    """With its namespaces, separated by colons."""
-    view: Handler | None = None
-    """The class that serves it."""
-    first_match_wins: bool = False
-
-    @property
-    def label(self) -> str:
-        """Such as `GET /users/{id}`. A route for any method is its path alone."""
-        return str(self.pattern) if self.method == ANY_METHOD else f"{self.method} {self.pattern}"
-
-
-class Gap(NamedTuple):
-    file: str
-    line: int
-    reason: str
-
-
-@dataclass
-class RouteTable:
-    routes: list[Route] = field(default_factory=list)
-    """Those that the project's own code serves."""
-    others: list[Route] = field(default_factory=list)
-    """Those whose handler is a dependency's, or unknown. The line that registers one stands in for its handler."""
-    gaps: list[Gap] = field(default_factory=list)
-    """The places where routes may be missing or incomplete."""
 
 
 @dataclass(frozen=True)
@@ -59,6 +23,7 @@ class _Way:
     """How a router is reached from the top of the application."""
 
     pieces: tuple[Piece, ...] = ()
+    places: tuple[Place, ...] = ()
     namespaces: tuple[str, ...] = ()
     methods: Sequence[str] = ()
     routers: tuple[Router, ...] = ()
@@ -127,7 +92,8 @@ def _below(run: Interpreter, router: Router, way: _Way, prefix: str, namespace: 
         name = ":".join(filter(None, (*way.namespaces, entry.name))) if entry.name else ""
         name = "" if HOLE in name else name
         for method in onward.methods or [ANY_METHOD]:
-            route = Route(method, pattern, entry.target, entry.place, name, entry.view, framework.first_match_wins)
+            in_order = framework.first_match_wins
+            route = Route(method, pattern, entry.target, entry.place, name, entry.view, in_order, onward.places)
             yield _Candidate(route, onward)
 
 
@@ -140,6 +106,7 @@ def _extended(run: Interpreter, way: _Way, router: Router, entry: Entry) -> _Way
     return replace(
         way,
         pieces=(*way.pieces, *pieces),
+        places=(*way.places, entry.place) if entry.path else way.places,
         methods=entry.methods or way.methods,
         origins=way.origins | {entry.origin},
         gaps=gaps,

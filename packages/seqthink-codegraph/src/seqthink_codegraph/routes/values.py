@@ -4,21 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 from seqthink_codegraph.routes.code import Class, Function
+from seqthink_codegraph.routes.model import Handler, Place
 
 if TYPE_CHECKING:
     from seqthink_codegraph.routes.framework import Framework
     from seqthink_codegraph.routes.patterns import Syntax
-
-HOLE = "\0"
-"""Stands in a string for a part that is only known at run time."""
-
-
-class Place(NamedTuple):
-    file: str
-    line: int
 
 
 @dataclass(eq=False)
@@ -135,13 +128,6 @@ class Rule:
     """A function of a framework, with what calling it does."""
 
     apply: Callable[[Invocation], Value]
-
-
-class Handler(NamedTuple):
-    file: str
-    line: int
-    name: str
-    """With its class, as in `Users.get`."""
 
 
 @dataclass(eq=False)

@@ -17,7 +17,7 @@ from seqthink_common.text import plural
 class FindSymbol(Paged):
     other_names: ClassVar = {"symbol": "name", "file": "file_path"}
 
-    name: str = Field(min_length=1, max_length=500, description="Such as parse or Parser.parse")
+    name: str = Field(min_length=1, max_length=500, description="Such as parse, Parser.parse or POST /users/42")
     file_path: PathText | None = Field(None, description="Only what this file defines or imports under the name")
     references: bool = Field(False, description="Also list its uses, and other mentions")
     body: bool = Field(False, description="Also give its source")
@@ -30,7 +30,8 @@ def tool(workspace: Workspace) -> Tool[FindSymbol]:
         "find_symbol",
         "Where a function, class, method, variable or type is defined, with its signature and overrides. "
         "References follow imports and receivers' types; resolved:false marks one that only matches by name, or "
-        "goes via a base.",
+        "goes via a base. Also finds a URL's handler, and a library's API at the installed version: check that "
+        "before calling a library from memory.",
         FindSymbol,
         partial(_answer, workspace),
         READS_LOCALLY,
@@ -43,7 +44,7 @@ async def _answer(workspace: Workspace, given: FindSymbol, call: Call) -> DataRe
     path = None
     if given.file_path:
         path = await opened.file(given.file_path)
-    question = Question(given.name, path, given.line, given.references, given.body, given.calls)
+    question = Question(given.name, path, given.line, given.references, given.body, given.calls, workspace.libraries)
     data = await opened.ask(find_symbol, question, given.page, call.deadline)
 
     outcome = plural(data["definitionCount"], "definition")

@@ -31,7 +31,7 @@ def tool(workspace: Workspace) -> Tool[Impact]:
     return Tool(
         "get_impact",
         "What a change can break: the test files to run, best first (the first likelyTestCount can reach it), "
-        "and the files that depend on it. With no arguments, for git's uncommitted changes.",
+        "and the routes and files that depend on it. With no arguments, for git's uncommitted changes.",
         Impact,
         partial(_answer, workspace),
         READS_LOCALLY,

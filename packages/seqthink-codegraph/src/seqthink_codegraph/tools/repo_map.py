@@ -7,11 +7,13 @@ from pydantic import Field, StringConstraints
 
 from seqthink_codegraph.index.graph import Graph
 from seqthink_codegraph.queries.heading import heading
+from seqthink_codegraph.queries.libraries.surface import surface_of
 from seqthink_codegraph.queries.paging import DEFAULT_BYTES
 from seqthink_codegraph.queries.repo_map.answer import RepoMap, repo_map
 from seqthink_codegraph.tools import evidence
 from seqthink_codegraph.tools.arguments import InProject
 from seqthink_codegraph.tools.workspace import Workspace
+from seqthink_common.receipts.observation import Observation
 from seqthink_common.server.replies import MAX_LENGTH, TextReply
 from seqthink_common.server.service import READS_LOCALLY, Call, Tool
 from seqthink_common.text import compact_json, plural, shorten
@@ -23,6 +25,7 @@ _LONGEST_SHOWN_FOCUS = 200
 
 class Map(InProject):
     focus: list[_Term] = Field([], max_length=50, description="Files, folders, symbols, words or a whole bug report")
+    package: str | None = Field(None, min_length=1, max_length=300, description="Map this installed library instead")
     max_length: int = Field(
         DEFAULT_BYTES - _BYTES_FOR_NOTES, ge=100, le=MAX_LENGTH, description="Characters; default 7400"
     )
@@ -36,12 +39,17 @@ def tool(workspace: Workspace) -> Tool[Map]:
         Map,
         partial(_answer, workspace),
         READS_LOCALLY,
-        listed_fields=("focus", "max_length", "path"),
+        listed_fields=("focus", "package", "max_length", "path"),
     )
 
 
 async def _answer(workspace: Workspace, given: Map, call: Call) -> TextReply:
     opened = await workspace.open(call, given.path)
+    if given.package:
+        finder, located = await workspace.package(opened, given.package, None, call)
+        surface = await opened.ask(lambda _: surface_of(finder, located, given.focus, given.max_length))
+        observed = Observation(given.package, str(located.entries[0].package))
+        return TextReply(surface.text, surface.notes, observed=observed)
     drawn = await opened.ask(repo_map, opened.project, opened.locator, given.focus, given.max_length)
     outcome = f"{len(drawn.files):,} of {plural(len(opened.graph.outlines), 'file')}"
     subject = shorten(", ".join(given.focus), _LONGEST_SHOWN_FOCUS) or opened.project.folder.name

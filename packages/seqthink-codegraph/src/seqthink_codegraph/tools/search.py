@@ -1,12 +1,16 @@
 """search_code"""
 
+import asyncio
+import contextlib
 import posixpath
 from functools import partial
 from typing import ClassVar
 
 from pydantic import Field
 
+from seqthink_codegraph.dependencies.packages import Package
 from seqthink_codegraph.index.projects import Current
+from seqthink_codegraph.queries.libraries.searching import files_of
 from seqthink_codegraph.queries.search.answer import search
 from seqthink_codegraph.queries.search.matching import Pattern
 from seqthink_codegraph.tools import evidence
@@ -28,9 +32,21 @@ class SearchCode(Paged):
     glob: str | None = Field(None, max_length=500, description="Such as *.py, src/**/*.{ts,tsx} or !*.md")
     context: int = Field(0, ge=0, le=10, description="Lines around each match")
     files_only: bool = False
+    package: str | None = Field(None, min_length=1, max_length=300, description="Search this installed library instead")
 
 
-_LISTED = ("pattern", "path", "regex", "ignore_case", "glob", "context", "files_only", "offset", "max_length")
+_LISTED = (
+    "pattern",
+    "path",
+    "regex",
+    "ignore_case",
+    "glob",
+    "context",
+    "files_only",
+    "package",
+    "offset",
+    "max_length",
+)
 
 
 def tool(workspace: Workspace) -> Tool[SearchCode]:
@@ -45,9 +61,27 @@ def tool(workspace: Workspace) -> Tool[SearchCode]:
     )
 
 
-def _answer(workspace: Workspace, given: SearchCode, call: Call) -> DataReply:
-    project, files, searched = workspace.projects.files_under(call.connection.state(Current), given.path)
+async def _answer(workspace: Workspace, given: SearchCode, call: Call) -> DataReply:
     pattern = Pattern(given.pattern, given.regex, given.ignore_case, given.context, given.files_only)
+    if not given.package:
+        return await asyncio.to_thread(_in_project, workspace, given, pattern, call)
+    opened = await workspace.open(call, given.path)
+    _, located = await workspace.package(opened, given.package, None, call)
+    return await asyncio.to_thread(_in_package, workspace, given, pattern, located.entries[0].package)
+
+
+def _in_package(workspace: Workspace, given: SearchCode, pattern: Pattern, package: Package) -> DataReply:
+    folder, files = files_of(package)
+    with contextlib.closing(workspace.projects.apart(folder)) as library:
+        data = search(library, files, pattern, given.glob, given.page, workspace.workers)
+    outcome = f"{plural(data['matchCount'], 'line')} in {package}"
+    return DataReply(
+        {"package": package.name, "version": package.version} | data, observed=Observation(given.pattern, outcome)
+    )
+
+
+def _in_project(workspace: Workspace, given: SearchCode, pattern: Pattern, call: Call) -> DataReply:
+    project, files, searched = workspace.projects.files_under(call.connection.state(Current), given.path)
     data = search(project, searched, pattern, given.glob, given.page, workspace.workers)
 
     globs = []

@@ -7,10 +7,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Concatenate, ParamSpec, TypeVar
 
+from seqthink_codegraph.dependencies.lookup import Parser
 from seqthink_codegraph.index.graph import Graph
 from seqthink_codegraph.index.project import Project, Snapshot
 from seqthink_codegraph.index.projects import Current, Projects, repositories_in
+from seqthink_codegraph.queries.libraries.finding import Access, Finder, Located
 from seqthink_codegraph.queries.paths import Locator
+from seqthink_codegraph.settings import DEPENDENCIES
 from seqthink_common.cli.settings import Settings
 from seqthink_common.errors import ToolError
 from seqthink_common.files.roots import Roots
@@ -72,6 +75,14 @@ class Workspace:
         self.roots = settings.roots
         self.projects = Projects(settings.roots, settings.home, workers)
         self.workers = workers
+        self.libraries = Access(settings.roots, Parser(workers)) if settings[DEPENDENCIES] == "on" else None
+
+    async def package(self, opened: OpenProject, name: str, path: str | None, call: Call) -> tuple[Finder, Located]:
+        """An installed package's main module, as the project or one of its files gets it. Raises ToolError."""
+        if self.libraries is None:
+            raise ToolError("Libraries are not read, because the server was started with --dependencies off.")
+        finder = Finder(opened.graph, self.libraries, call.deadline)
+        return finder, await opened.ask(lambda _: finder.package(name.strip(), path))
 
     async def open(self, call: Call, path: str | None, file: str | None = None) -> OpenProject:
         """The project at `path`, else the one that holds `file`, else the client's current one. Raises ToolError."""

@@ -6,5 +6,6 @@
   `interfaces`. That gives every file and test that may be affected.
 - By definition: `reach` follows the `steps` between the `units` of code. That tells which of those tests are likely.
 
-`tests` puts the tests in order, and `answer` writes the reply of `get_impact`.
+`routes` adds the tests that come through HTTP. `tests` puts them in order, and `answer` writes
+the reply of `get_impact`.
 """

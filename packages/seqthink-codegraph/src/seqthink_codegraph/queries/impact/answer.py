@@ -14,10 +14,14 @@ from seqthink_codegraph.queries.heading import add_note, heading
 from seqthink_codegraph.queries.impact.changes import Change, all_units
 from seqthink_codegraph.queries.impact.dependents import Steps, chain_from, dependents
 from seqthink_codegraph.queries.impact.reach import distances_to, users_of
+from seqthink_codegraph.queries.impact.routes import affected_routes, requesting_tests
 from seqthink_codegraph.queries.impact.steps import StepGraph
 from seqthink_codegraph.queries.impact.tests import in_order, tests_naming
 from seqthink_codegraph.queries.impact.units import Unit, path_of
 from seqthink_codegraph.queries.paging import Listing, Page
+from seqthink_codegraph.queries.routing.table import route_table, routes_in
+from seqthink_codegraph.queries.routing.tests import tests_using_http
+from seqthink_codegraph.routes.model import Route
 
 _REACH_SECONDS = 10
 _INTERFACE_SECONDS = 10
@@ -62,6 +66,17 @@ class Reached:
         """The changed units and those that lead to one, nearest first. It needs `is_judged`."""
         return users_of(self.graph, self.changed_units, self.steps)
 
+    @cached_property
+    def routes(self) -> dict[Route, bool]:
+        """Those that run the change, nearest first, each with whether its own handler or path has changed."""
+        if not route_table(self.graph).routes:
+            return {}
+        if self.is_judged:
+            return affected_routes(self.graph, self.changed_units, self.users)
+        sources = [path for path in self.files if path in self.graph.outlines]
+        every_unit = [unit for path in sources if routes_in(self.graph, path) for unit in all_units(self.graph, path)]
+        return affected_routes(self.graph, self.changed_units, every_unit)
+
 
 def impact(
     graph: Graph, change: Change, depth: int | None, page: Page, deadline: float, *, is_brief: bool = False
@@ -87,6 +102,7 @@ def impact(
         "changed": Listing(change.files, after=len(tests)),
         "symbols": Listing([] if change.is_named else change.symbols, after=len(tests)),
         "tests": Listing(tests),
+        "routes": Listing(list(dict.fromkeys(route.label for route in reached.routes)), after=len(tests)),
         "notGraphed": Listing(not_graphed),  # Code may read these in ways that no import shows.
     }
     # Few callers read far into the affected files, so all but the first wait for every other list.
@@ -108,6 +124,11 @@ def _tests(reached: Reached) -> tuple[list[str], list[str]]:
     likely = ordered[: len(distances)]
     possible = ordered[len(distances) :]
     possible += [path for path in tests_naming(graph, reached.change, reached.files) if path not in reached.steps]
+    if reached.routes:
+        requesting = requesting_tests(graph, reached.routes, reached.deadline)
+        changed = [path for path in likely if path in reached.change.files]
+        likely = list(dict.fromkeys([*changed, *requesting.directly, *likely, *requesting.indirectly]))
+        possible = [path for path in dict.fromkeys([*possible, *tests_using_http(graph)]) if path not in likely]
     return likely, possible
 
 

@@ -1,15 +1,21 @@
 """The reply of `find_symbol`."""
 
 import difflib
-from collections.abc import Sequence
-from dataclasses import dataclass
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
+from seqthink_codegraph.dependencies.docs import cut
 from seqthink_codegraph.index.graph import Graph
 from seqthink_codegraph.languages import names_only_language_of
-from seqthink_codegraph.queries.excerpts import excerpt_at, masked_excerpt_at
+from seqthink_codegraph.languages.ecosystems import doc_in
+from seqthink_codegraph.queries.excerpts import excerpt_at, masked_excerpt_at, source_lines
 from seqthink_codegraph.queries.heading import add_note, heading
+from seqthink_codegraph.queries.libraries.answer import Wishes, library_symbol
+from seqthink_codegraph.queries.libraries.finding import Access, Finder
+from seqthink_codegraph.queries.names import requests
 from seqthink_codegraph.queries.names.calls import call_tree
 from seqthink_codegraph.queries.names.definitions import (
     Found,
@@ -23,9 +29,14 @@ from seqthink_codegraph.queries.names.families import overridden, overriding
 from seqthink_codegraph.queries.names.mentions import Mention, find_mentions
 from seqthink_codegraph.queries.names.references import Reference, find_references
 from seqthink_codegraph.queries.paging import Listing, Page, size_of
+from seqthink_codegraph.queries.routing.table import described_routes
+from seqthink_codegraph.routes.matching import Request, parse_request
+from seqthink_codegraph.routes.model import Route
 from seqthink_codegraph.symbols.facts import Definition
 from seqthink_common.server.replies import without_empty
 
+_IN_A_PACKAGE = re.compile(r"@?\w[\w.]*[-/][\w./@$-]*\w")
+"""A name that starts with a package's and so is none of the project's, such as `@aws-sdk/client-s3.S3Client`."""
 _MOST_RELATIVES = 20
 _MOST_BOUND_DEFINITIONS = 300
 """Beyond this many, a name such as `__init__` is listed without its overrides, which would need every file bound."""
@@ -34,6 +45,8 @@ _SIMILAR_ENOUGH = 0.75
 # The share of a page that one definition may take with its body and calls.
 _SHARE_ALONE = 0.75
 _SHARE_BESIDE_REFERENCES = 0.25
+_SHARE_OF_DOC = 0.15
+"""Of the room for a body."""
 
 
 @dataclass(frozen=True)
@@ -44,31 +57,72 @@ class Question:
     wants_references: bool
     wants_body: bool
     call_levels: int = 0
+    libraries: Access | None = None
+    """None when they may not be read."""
 
 
 def find_symbol(graph: Graph, question: Question, page: Page, deadline: float) -> dict[str, Any]:
-    """Where a name is defined, and if asked, where it is used. Raises ToolError."""
+    """Where a name is defined or a request is served, and if asked, where that is used. Raises ToolError."""
+    request = parse_request(question.name)
+    if request:
+        return _of_request(graph, request, question, page, deadline)
     name = clean_name(question.name)
-    candidates = find_definitions(graph, name, question.path, question.line)
-    head = heading(graph)
-    head["definitionCount"] = len(candidates)
+    is_in_package = bool(_IN_A_PACKAGE.fullmatch(name))
+    candidates = [] if is_in_package else find_definitions(graph, name, question.path, question.line)
+    head = heading(graph) | {"definitionCount": len(candidates)}
+    notes = _notes(candidates, question)
+    if not candidates and question.libraries:
+        finder = Finder(graph, question.libraries, deadline)
+        wishes = Wishes(question.wants_references, question.wants_body)
+        if reply := library_symbol(finder, name.removesuffix("!"), question.path, wishes, page):
+            return reply
+        notes += finder.notes
     if not candidates:
         head |= without_empty(suggestions=_similar_names(graph, name))
-    for note in _notes(candidates, question):
+    for note in notes:
         add_note(head, note)
+    return _with_definitions(graph, head, dict.fromkeys(candidates), own_name(name), question, page, deadline)
 
+
+def _of_request(graph: Graph, request: Request, question: Question, page: Page, deadline: float) -> dict[str, Any]:
+    handlers = requests.find_handlers(graph, request, question.path)
+    head = heading(graph)
+    head |= {"definitionCount": len(handlers.routes)} | without_empty(suggestions=handlers.suggestions)
+    if handlers.gaps:
+        head["gaps"] = head.get("gaps", {}) | {"routes": handlers.gaps}
+    for note in handlers.notes:
+        add_note(head, note)
+    name = next((own_name(found.symbol.name) for found in handlers.routes), "")
+    if not name.isidentifier():  # Nothing refers to an inline handler.
+        question = replace(question, wants_references=False)
+    return _with_definitions(graph, head, handlers.routes, name, question, page, deadline)
+
+
+def _with_definitions(
+    graph: Graph,
+    head: dict[str, Any],
+    requested: Mapping[Found, list[Route] | None],
+    name: str,
+    question: Question,
+    page: Page,
+    deadline: float,
+) -> dict[str, Any]:
+    """`requested` has each definition, with the routes that fit the request if the question is one."""
+    candidates = list(requested)
     share = _SHARE_BESIDE_REFERENCES if question.wants_references else _SHARE_ALONE
     room = int(page.budget * share)
 
     def describe(found: Found) -> dict[str, Any]:
         described = _describe_definition(found)
+        routes = requested[found]
+        described |= requests.described(routes) if routes else described_routes(graph, found.file, found.symbol)
         if len(candidates) <= _MOST_BOUND_DEFINITIONS:
             described |= _relatives(graph, found)
         return described | _body_and_calls(graph, found, question, room - size_of(described), deadline)
 
     listings: dict[str, Listing[Any]] = {"definitions": Listing(candidates, describe)}
     if question.wants_references:
-        counts, use_listings = _uses(graph, own_name(name), candidates, deadline)
+        counts, use_listings = _uses(graph, name, candidates, deadline)
         head |= counts
         listings |= use_listings
     return page.fill(head, **listings)
@@ -142,21 +196,15 @@ def _body_and_calls(graph: Graph, found: Found, question: Question, room: int, d
 
 
 def _body(graph: Graph, found: Found, room: int) -> dict[str, Any]:
-    """A definition's source with its decorators, or as many of its lines as fit."""
+    """A definition's `doc`, and its source with its decorators."""
     first_line = found.symbol.line
     for definition in found.definitions(graph):
         first_line = min(first_line, *definition.lines)
-    last_line = found.symbol.last_line
-    shown: list[str] = []
-    for encoded in graph.text(found.file).split(b"\n")[first_line - 1 : last_line]:
-        line = encoded.decode(errors="replace")
-        room -= size_of(line)
-        if room < 0:
-            missing = f"{first_line + len(shown)}-{last_line}"
-            cut = f"Lines {missing} are not shown. Raise maxLength, or read them in the file."
-            return {"body": "\n".join(shown), "bodyCut": cut}
-        shown.append(line)
-    return {"body": "\n".join(shown)}
+    text = graph.text(found.file)
+    described = without_empty(
+        doc=cut(doc_in(graph.language_of(found.file), text, first_line), int(room * _SHARE_OF_DOC))
+    )
+    return described | source_lines(text, first_line, found.symbol.last_line, room - size_of(described))
 
 
 def _uses(

@@ -9,6 +9,7 @@ from seqthink_codegraph.queries.paths import Locator
 from seqthink_codegraph.queries.repo_map.entries import Entry, entries_of
 from seqthink_codegraph.queries.repo_map.focus import Focus, read_focus
 from seqthink_codegraph.queries.repo_map.ranking import rank_all, rank_around
+from seqthink_codegraph.queries.repo_map.routes import with_handlers, with_routes
 from seqthink_codegraph.symbols.model import Symbol
 
 _SHORTEST_ENTRY = 20
@@ -29,7 +30,7 @@ class RepoMap(NamedTuple):
 
 def repo_map(graph: Graph, project: Project, locator: Locator, terms: Sequence[str], budget: int) -> RepoMap:
     """The best files and signatures that fit in `budget` bytes. With `terms`, only those that match them."""
-    focus = read_focus(graph, project, locator, terms)
+    focus = read_focus(graph, project, locator, with_handlers(graph, terms))
     ranks = _ranks(graph, focus)
 
     def place_of(path: str) -> tuple[bool, bool, float, int, str]:
@@ -39,7 +40,7 @@ def repo_map(graph: Graph, project: Project, locator: Locator, terms: Sequence[s
     order = sorted(ranks, key=place_of)
     entries: list[Entry] = []
     for path in order[: budget // _SHORTEST_ENTRY]:
-        entries += entries_of(graph, path, ranks[path], focus)
+        entries += with_routes(graph, path, entries_of(graph, path, ranks[path], focus))
     chosen = _best_within(entries, budget)
 
     files = [path for path in order if path in chosen]

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from seqthink_codegraph.languages.csharp.routes import controllers, pages
-from seqthink_codegraph.languages.csharp.routes.dialect import CSHARP
+from seqthink_codegraph.languages.csharp.routes.dialect import DIALECT
 from seqthink_codegraph.routes import patterns
 from seqthink_codegraph.routes.framework import Framework, MethodRule
 from seqthink_codegraph.routes.interpreter import Interpreter
@@ -32,7 +32,9 @@ def _or_own_overload(name: str, rule: MethodRule) -> MethodRule:
     """A project may add its own `MapGet` that takes the handler first."""
 
     def apply(run: Interpreter, router: Router, call: Invocation) -> Value:
-        if isinstance(call.argument(0), Closure) and (overload := CSHARP.extension(run, call.place.file, router, name)):
+        if isinstance(call.argument(0), Closure) and (
+            overload := DIALECT.extension(run, call.place.file, router, name)
+        ):
             return run.call(replace(call, function=overload))
         return rule(run, router, call)
 
@@ -51,7 +53,7 @@ def _finish(run: Interpreter, framework: Framework) -> None:
 
 
 FRAMEWORK = Framework(
-    dialect=CSHARP,
+    dialect=DIALECT,
     syntax=patterns.braces,
     hint=re.compile(rb"\.Map(?:[A-Z]\w*)?\(|WebApplication\.Create|\.UseMvc"),
     functions={

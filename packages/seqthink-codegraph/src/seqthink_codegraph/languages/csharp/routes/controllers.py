@@ -6,11 +6,12 @@ from collections.abc import Iterator, Mapping
 from seqthink_codegraph.routes import objects
 from seqthink_codegraph.routes.annotations import annotated_methods, annotations_of, inherited_annotations, types_in
 from seqthink_codegraph.routes.framework import Framework
-from seqthink_codegraph.routes.handlers import HTTP_METHODS, handler_of
+from seqthink_codegraph.routes.handlers import handler_of
 from seqthink_codegraph.routes.interpreter import Interpreter
+from seqthink_codegraph.routes.model import HTTP_METHODS, Place
 from seqthink_codegraph.routes.rules import methods_in
 from seqthink_codegraph.routes.strings import text_of
-from seqthink_codegraph.routes.values import Closure, Entry, Invocation, Object, Place, Type, Unknown, settled
+from seqthink_codegraph.routes.values import Closure, Entry, Invocation, Object, Type, Unknown, settled
 
 CONVENTIONS = ("MapControllerRoute", "MapAreaControllerRoute", "MapRoute", "MapDefaultControllerRoute")
 _DEFAULT_PATTERN = "{controller=Home}/{action=Index}/{id?}"

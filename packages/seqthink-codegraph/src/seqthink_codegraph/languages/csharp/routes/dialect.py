@@ -206,4 +206,4 @@ def _methods_of(run: Interpreter, declared: Value) -> list[Closure]:
     return [method for method in methods if re.search(rb"\(\s*this\s", method.function.source)]
 
 
-CSHARP = _CSharp()
+DIALECT = _CSharp()

@@ -7,7 +7,8 @@ from seqthink_codegraph.routes.annotations import types_in
 from seqthink_codegraph.routes.framework import Framework
 from seqthink_codegraph.routes.handlers import handler_of
 from seqthink_codegraph.routes.interpreter import Interpreter
-from seqthink_codegraph.routes.values import Entry, Place
+from seqthink_codegraph.routes.model import Place
+from seqthink_codegraph.routes.values import Entry
 
 _PAGE = re.compile(r"(?:.*?/)??(?:Areas/(?P<area>[^/]+)/)?Pages/(?P<path>.+)\.cshtml")
 _DIRECTIVE = re.compile(rb'^\s*@page\b[ \t]*(?:"(?P<template>[^"]*)")?', re.MULTILINE)

@@ -2,7 +2,7 @@
 
 import re
 
-from seqthink_codegraph.languages.go.routes.dialect import GO
+from seqthink_codegraph.languages.go.routes.dialect import DIALECT
 from seqthink_codegraph.routes import patterns
 from seqthink_codegraph.routes.framework import Framework
 from seqthink_codegraph.routes.rules import LAST, NOWHERE, AddRoute, At, Group, Mount, NewRouter, verbs
@@ -10,7 +10,7 @@ from seqthink_codegraph.routes.rules import LAST, NOWHERE, AddRoute, At, Group, 
 _WITH_METHOD = AddRoute(path=At(1), methods_at=At(0))
 
 FRAMEWORK = Framework(
-    dialect=GO,
+    dialect=DIALECT,
     syntax=patterns.braces,
     hint=re.compile(rb"\bchi\.(?:New|Router|Mux)|\.(?:Route|Mount)\(|\.(?:Get|Post|Put|Patch|Delete)\(\s*\"/"),
     functions={"chi.NewRouter": NewRouter(is_application=True), "chi.NewMux": NewRouter(is_application=True)},

@@ -204,4 +204,4 @@ def _package_declared_as(run: Interpreter, path: str, name: str) -> Package | No
     return None
 
 
-GO = _Go()
+DIALECT = _Go()

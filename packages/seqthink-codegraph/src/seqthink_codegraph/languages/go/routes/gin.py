@@ -2,7 +2,7 @@
 
 import re
 
-from seqthink_codegraph.languages.go.routes.dialect import GO
+from seqthink_codegraph.languages.go.routes.dialect import DIALECT
 from seqthink_codegraph.routes import patterns
 from seqthink_codegraph.routes.framework import Framework
 from seqthink_codegraph.routes.rules import AddRoute, At, Group, NewRouter, verbs
@@ -10,7 +10,7 @@ from seqthink_codegraph.routes.rules import AddRoute, At, Group, NewRouter, verb
 _WITH_METHODS = AddRoute(path=At(1), methods_at=At(0))
 
 FRAMEWORK = Framework(
-    dialect=GO,
+    dialect=DIALECT,
     syntax=patterns.colons,
     hint=re.compile(rb"\bgin\.(?:New|Default|Engine|RouterGroup|IRoute)|\.(?:Group|GET|POST|PUT|PATCH|DELETE|Any)\("),
     functions={"gin.New": NewRouter(is_application=True), "gin.Default": NewRouter(is_application=True)},

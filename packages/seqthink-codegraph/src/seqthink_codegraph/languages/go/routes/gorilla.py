@@ -2,7 +2,7 @@
 
 import re
 
-from seqthink_codegraph.languages.go.routes.dialect import GO
+from seqthink_codegraph.languages.go.routes.dialect import DIALECT
 from seqthink_codegraph.routes import patterns
 from seqthink_codegraph.routes.framework import Framework
 from seqthink_codegraph.routes.interpreter import Interpreter
@@ -65,7 +65,7 @@ def _subrouter(run: Interpreter, router: Router, call: Invocation) -> Value:
 
 
 FRAMEWORK = Framework(
-    dialect=GO,
+    dialect=DIALECT,
     syntax=patterns.braces,
     hint=re.compile(rb"\bmux\.(?:NewRouter|Router)|\.(?:Subrouter|PathPrefix|Methods|Handle|HandleFunc)\("),
     functions={"mux.NewRouter": NewRouter(is_application=True)},

@@ -3,14 +3,16 @@
 import re
 from collections.abc import Mapping
 
-from seqthink_codegraph.languages.go.routes.dialect import GO
+from seqthink_codegraph.languages.go.routes.dialect import DIALECT
 from seqthink_codegraph.routes import patterns
 from seqthink_codegraph.routes.framework import Framework
-from seqthink_codegraph.routes.handlers import HTTP_METHODS, served_by
+from seqthink_codegraph.routes.handlers import served_by
 from seqthink_codegraph.routes.interpreter import Interpreter
+from seqthink_codegraph.routes.model import HTTP_METHODS
+from seqthink_codegraph.routes.patterns import HOLE
 from seqthink_codegraph.routes.rules import NewRouter, add_route
 from seqthink_codegraph.routes.strings import text_of
-from seqthink_codegraph.routes.values import HOLE, Entry, Invocation, Router, Unknown, Value
+from seqthink_codegraph.routes.values import Entry, Invocation, Router, Unknown, Value
 
 _PATTERN = re.compile(rf"(?:(?P<method>{'|'.join(HTTP_METHODS)})\s+)?(?P<host>[\w.:-]*)(?P<path>.*)", re.DOTALL)
 
@@ -48,7 +50,7 @@ def _strip_prefix(run: Interpreter, framework: Framework, call: Invocation) -> V
 
 
 FRAMEWORK = Framework(
-    dialect=GO,
+    dialect=DIALECT,
     syntax=patterns.braces,
     hint=re.compile(rb"NewServeMux\(|\.Handle(?:Func)?\(|\.StripPrefix\("),
     functions={

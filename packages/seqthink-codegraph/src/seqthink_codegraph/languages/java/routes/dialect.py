@@ -117,4 +117,4 @@ class _Java(Dialect):
         return objects.own_member(run, run.module(files[0]), name) if files else None
 
 
-JAVA = _Java()
+DIALECT = _Java()

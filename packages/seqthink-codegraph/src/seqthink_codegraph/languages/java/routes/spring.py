@@ -4,15 +4,17 @@ import re
 from collections.abc import Iterator
 from itertools import product
 
-from seqthink_codegraph.languages.java.routes.dialect import JAVA
+from seqthink_codegraph.languages.java.routes.dialect import DIALECT
 from seqthink_codegraph.routes import code, patterns
 from seqthink_codegraph.routes.annotations import annotated_methods, annotations_of, classes_of, inherited_annotations
 from seqthink_codegraph.routes.framework import Framework
 from seqthink_codegraph.routes.handlers import handler_of
 from seqthink_codegraph.routes.interpreter import Interpreter
+from seqthink_codegraph.routes.model import Place
+from seqthink_codegraph.routes.patterns import HOLE
 from seqthink_codegraph.routes.rules import methods_in
 from seqthink_codegraph.routes.strings import texts_of
-from seqthink_codegraph.routes.values import HOLE, Entry, Invocation, Place, Type, settled
+from seqthink_codegraph.routes.values import Entry, Invocation, Type, settled
 
 _ANY_MAPPING = "RequestMapping"
 _MAPPINGS = (_ANY_MAPPING, "GetMapping", "PostMapping", "PutMapping", "PatchMapping", "DeleteMapping")
@@ -106,5 +108,5 @@ def _finish(run: Interpreter, framework: Framework) -> None:
 
 
 FRAMEWORK = Framework(
-    dialect=JAVA, syntax=patterns.braces, hint=re.compile(rb"@[\w.]*Controller\b|Mapping\b"), finish=_finish
+    dialect=DIALECT, syntax=patterns.braces, hint=re.compile(rb"@[\w.]*Controller\b|Mapping\b"), finish=_finish
 )

@@ -274,4 +274,4 @@ def exports_of(run: Interpreter, path: str) -> Value:
     return exports
 
 
-SCRIPT = _Script()
+DIALECT = _Script()

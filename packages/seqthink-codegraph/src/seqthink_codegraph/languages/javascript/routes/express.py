@@ -3,14 +3,16 @@
 import re
 from collections.abc import Sequence
 
-from seqthink_codegraph.languages.javascript.routes.dialect import SCRIPT
+from seqthink_codegraph.languages.javascript.routes.dialect import DIALECT
 from seqthink_codegraph.routes import patterns
 from seqthink_codegraph.routes.framework import Framework, MethodRule
-from seqthink_codegraph.routes.handlers import HTTP_METHODS, served_by
+from seqthink_codegraph.routes.handlers import served_by
 from seqthink_codegraph.routes.interpreter import Interpreter
+from seqthink_codegraph.routes.model import HTTP_METHODS
+from seqthink_codegraph.routes.patterns import HOLE
 from seqthink_codegraph.routes.rules import UNKNOWN_ROUTER, NewRouter, add_route, is_foreign
 from seqthink_codegraph.routes.strings import text_of
-from seqthink_codegraph.routes.values import HOLE, Entry, Invocation, Router, Unknown, Value, items_of, settled
+from seqthink_codegraph.routes.values import Entry, Invocation, Router, Unknown, Value, items_of, settled
 
 _HAS_PATH = "has its path"
 """Marks what `router.route(path)` gives, whose methods take handlers alone."""
@@ -70,7 +72,7 @@ def _is_path(run: Interpreter, value: Value) -> bool:
 
 
 FRAMEWORK = Framework(
-    dialect=SCRIPT,
+    dialect=DIALECT,
     syntax=patterns.colons,
     hint=re.compile(
         rb"\bexpress\(|Router\(|\.use\(|\.route\(|[rR]outer\s*[.\[]|\bapp\s*[.\[]"

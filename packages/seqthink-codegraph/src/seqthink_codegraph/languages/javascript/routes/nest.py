@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator
 from itertools import product
 
-from seqthink_codegraph.languages.javascript.routes.dialect import SCRIPT
+from seqthink_codegraph.languages.javascript.routes.dialect import DIALECT
 from seqthink_codegraph.routes import code, objects, patterns
 from seqthink_codegraph.routes.annotations import annotated_methods, annotations_of, classes_of
 from seqthink_codegraph.routes.framework import Framework
-from seqthink_codegraph.routes.handlers import HTTP_METHODS, handler_of
+from seqthink_codegraph.routes.handlers import handler_of
 from seqthink_codegraph.routes.interpreter import Interpreter
+from seqthink_codegraph.routes.model import HTTP_METHODS
 from seqthink_codegraph.routes.rules import NewRouter, note
 from seqthink_codegraph.routes.sources import nearest_first
 from seqthink_codegraph.routes.strings import text_of, texts_of
@@ -119,7 +120,7 @@ def _provider(run: Interpreter, application: Router, call: Invocation) -> Value:
 
 
 FRAMEWORK = Framework(
-    dialect=SCRIPT,
+    dialect=DIALECT,
     syntax=patterns.colons,
     hint=re.compile(rb"@Controller\(|NestFactory|\.setGlobalPrefix\(|\.enableVersioning\("),
     functions={"@nestjs/core.create": _new_application},

@@ -3,14 +3,15 @@
 import re
 from collections.abc import Mapping
 
-from seqthink_codegraph.languages.javascript.routes.dialect import SCRIPT, exports_of
+from seqthink_codegraph.languages.javascript.routes.dialect import DIALECT, exports_of
 from seqthink_codegraph.routes import code, objects
-from seqthink_codegraph.routes.framework import Framework
-from seqthink_codegraph.routes.handlers import HTTP_METHODS, INLINE, handler_of, served_by
+from seqthink_codegraph.routes.framework import NO_HINT, Framework
+from seqthink_codegraph.routes.handlers import handler_of, served_by
 from seqthink_codegraph.routes.interpreter import Interpreter
+from seqthink_codegraph.routes.model import HTTP_METHODS, INLINE, Handler, Place
 from seqthink_codegraph.routes.patterns import REST, SEGMENT, Parameter, Piece
 from seqthink_codegraph.routes.strings import text_of
-from seqthink_codegraph.routes.values import Closure, Entry, Handler, Place, Type, Value
+from seqthink_codegraph.routes.values import Closure, Entry, Type, Value
 
 _IN_APP = re.compile(r"(?:src/)?app/(?P<path>(?:.*/)?)(?P<kind>route|page)\.[jt]sx?")
 _IN_PAGES = re.compile(r"(?:src/)?pages/(?P<path>.*?)(?:(?<![^/])index)?(?<!\.d)\.[jt]sx?")
@@ -95,4 +96,4 @@ def _handler(run: Interpreter, file: str, export: str, value: Value) -> Handler:
     return handler_of(served) if isinstance(served, Closure | Type) else Handler(file, 1, INLINE)
 
 
-FRAMEWORK = Framework(dialect=SCRIPT, syntax=_brackets, hint=re.compile(rb"\A(?!)"), finish=_finish)
+FRAMEWORK = Framework(dialect=DIALECT, syntax=_brackets, hint=NO_HINT, finish=_finish)

@@ -211,4 +211,4 @@ def module_named(run: Interpreter, dotted: str, near: str) -> Value | None:
     return run.module(nearest_first(whole or paths, near)[0]) if paths else None
 
 
-PYTHON = _Python()
+DIALECT = _Python()

@@ -3,20 +3,20 @@
 import re
 
 from seqthink_codegraph.languages.python.routes import rest_framework
-from seqthink_codegraph.languages.python.routes.dialect import PYTHON, module_named
+from seqthink_codegraph.languages.python.routes.dialect import DIALECT, module_named
 from seqthink_codegraph.routes import objects, patterns
 from seqthink_codegraph.routes.framework import Framework, FunctionRule
 from seqthink_codegraph.routes.handlers import served_by
 from seqthink_codegraph.routes.interpreter import Interpreter
+from seqthink_codegraph.routes.model import Place
+from seqthink_codegraph.routes.patterns import HOLE
 from seqthink_codegraph.routes.rules import UNKNOWN_ROUTER, add_route, is_foreign
 from seqthink_codegraph.routes.strings import text_of
 from seqthink_codegraph.routes.values import (
-    HOLE,
     Closure,
     Entry,
     Invocation,
     Object,
-    Place,
     Router,
     Scope,
     Type,
@@ -121,7 +121,7 @@ def _finish(run: Interpreter, framework: Framework) -> None:
 
 
 FRAMEWORK = Framework(
-    dialect=PYTHON,
+    dialect=DIALECT,
     syntax=patterns.angles,
     hint=re.compile(rb"\burlpatterns\b|\b(?:re_)?path\(\s*[rf]?['\"]|register_converter\(|Router\(|router\.register\("),
     functions={

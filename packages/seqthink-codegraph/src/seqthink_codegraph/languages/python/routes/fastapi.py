@@ -2,7 +2,7 @@
 
 import re
 
-from seqthink_codegraph.languages.python.routes.dialect import PYTHON
+from seqthink_codegraph.languages.python.routes.dialect import DIALECT
 from seqthink_codegraph.routes import patterns
 from seqthink_codegraph.routes.framework import Framework
 from seqthink_codegraph.routes.rules import NOWHERE, AddRoute, At, Mount, NewRouter, verbs
@@ -16,7 +16,7 @@ def _route(*methods: str, endpoint: At = NOWHERE) -> AddRoute:
 
 
 FRAMEWORK = Framework(
-    dialect=PYTHON,
+    dialect=DIALECT,
     syntax=patterns.braces,
     hint=re.compile(
         rb"FastAPI\(|APIRouter\b|\.include_router\(|\.add_(?:api_|websocket_)*route\(|\.mount\("

@@ -2,7 +2,7 @@
 
 import re
 
-from seqthink_codegraph.languages.python.routes.dialect import PYTHON
+from seqthink_codegraph.languages.python.routes.dialect import DIALECT
 from seqthink_codegraph.routes import patterns
 from seqthink_codegraph.routes.framework import Framework, FunctionRule
 from seqthink_codegraph.routes.interpreter import Interpreter
@@ -71,7 +71,7 @@ _APPLICATION = NewRouter(is_application=True)
 _BLUEPRINT = NewRouter(prefix=_URL_PREFIX, name=At(0, "name"))
 
 FRAMEWORK = Framework(
-    dialect=PYTHON,
+    dialect=DIALECT,
     syntax=patterns.angles,
     hint=re.compile(
         rb"\b(?:Flask|Quart|Blueprint|Api|Namespace)\(|\.(?:register_blueprint|add_url_rule|add_resource|add_namespace)\("

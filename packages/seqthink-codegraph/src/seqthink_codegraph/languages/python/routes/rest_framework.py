@@ -5,23 +5,12 @@ from collections.abc import Iterator, Mapping
 from seqthink_codegraph.routes import code, objects, patterns
 from seqthink_codegraph.routes.annotations import annotated_methods, annotations_of
 from seqthink_codegraph.routes.framework import Framework, FunctionRule
-from seqthink_codegraph.routes.handlers import HTTP_METHODS, Served, handler_of, served_by
+from seqthink_codegraph.routes.handlers import Served, handler_of, served_by
 from seqthink_codegraph.routes.interpreter import Interpreter
+from seqthink_codegraph.routes.model import HTTP_METHODS, Handler, Place
 from seqthink_codegraph.routes.rules import UNKNOWN_HANDLER, is_foreign, methods_in
 from seqthink_codegraph.routes.strings import text_of
-from seqthink_codegraph.routes.values import (
-    Closure,
-    Entry,
-    Handler,
-    Invocation,
-    Object,
-    Place,
-    Router,
-    Type,
-    Unknown,
-    Value,
-    settled,
-)
+from seqthink_codegraph.routes.values import Closure, Entry, Invocation, Object, Router, Type, Unknown, Value, settled
 
 _LIST_ACTIONS = {"GET": "list", "POST": "create"}
 _DETAIL_ACTIONS = {"GET": "retrieve", "PUT": "update", "PATCH": "partial_update", "DELETE": "destroy"}

@@ -1,0 +1,67 @@
+"""A project's routes, found when a query first needs them."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from seqthink_codegraph.index.graph import Graph
+from seqthink_codegraph.languages.frameworks import frameworks_of
+from seqthink_codegraph.queries.excerpts import excerpt
+from seqthink_codegraph.routes.model import Handler, Route, RouteTable
+from seqthink_codegraph.routes.sources import Sources
+from seqthink_codegraph.routes.table import find_routes
+from seqthink_codegraph.symbols.model import Symbol
+
+_MOST_ON_A_DEFINITION = 20
+
+
+def sources_of(graph: Graph) -> Sources:
+    return Sources(graph.files, graph.outlines, graph.import_links, graph.text, graph.is_test)
+
+
+def route_table(graph: Graph) -> RouteTable:
+    return graph.derived(_find)
+
+
+def _find(graph: Graph) -> RouteTable:
+    sources = graph.derived(sources_of)
+    return find_routes(sources, frameworks_of(sources))
+
+
+def labels_of(graph: Graph, path: str, symbol: Symbol, *, as_view: bool = True) -> list[str]:
+    """The routes that a definition serves, such as `GET /users`. With `as_view`, a class has those of its methods."""
+    own_name = symbol.name.rpartition(".")[2]
+    labels = []
+    for route in graph.derived(_by_file).get(path, ()):
+        for served_by in (route.handler, route.view) if as_view else (route.handler,):
+            is_here = served_by and served_by.file == path and symbol.line <= served_by.line <= symbol.last_line
+            if served_by and is_here and served_by.name.rpartition(".")[2] == own_name:
+                labels.append(route.label)
+    return list(dict.fromkeys(labels))
+
+
+def described_routes(graph: Graph, path: str, symbol: Symbol) -> dict[str, Any]:
+    """`routes`, for the description of a handler."""
+    labels = labels_of(graph, path, symbol)
+    described: dict[str, Any] = {"routes": labels[:_MOST_ON_A_DEFINITION]} if labels else {}
+    if len(labels) > _MOST_ON_A_DEFINITION:
+        described["routeCount"] = len(labels)
+    return described
+
+
+def stand_in_for(graph: Graph, handler: Handler) -> Symbol:
+    """A symbol for a handler that has none, such as a function literal. Its line is its signature."""
+    line = graph.text(handler.file).split(b"\n", handler.line)[handler.line - 1]
+    return Symbol(handler.name, "function", handler.line, max(handler.line, handler.last_line), excerpt(line).strip())
+
+
+def routes_in(graph: Graph, path: str) -> Sequence[Route]:
+    """Those whose handler or view is in a file."""
+    return graph.derived(_by_file).get(path, ())
+
+
+def _by_file(graph: Graph) -> dict[str, list[Route]]:
+    by_file: dict[str, list[Route]] = {}
+    for route in route_table(graph).routes:
+        for path in {route.handler.file, (route.view or route.handler).file}:
+            by_file.setdefault(path, []).append(route)
+    return by_file
