@@ -103,6 +103,8 @@ class Listing:
         self.listed_ns = 0
         """When the listing was made, or 0 if it cannot be used again."""
         self.is_whole = True
+        self._full_paths: list[str] = []
+        """Made at the first `restamp`, after which no entry is added."""
 
     @classmethod
     def of(cls, folder: Path, limit: int | None = None) -> "Listing":
@@ -166,10 +168,10 @@ class Listing:
 
     def _touched_nodes(self) -> dict[str, Node]:
         """The present nodes of the entries that differ from the listing, or that were too fresh. Raises OSError."""
-        prefix = self._prefix
-        # With its slash, a folder that has become a link would be followed.
-        full_paths = [prefix + path.rstrip("/") for path in self.nodes]
-        present = list(map(node_of, map(os.lstat, full_paths)))
+        if not self._full_paths:
+            # With its slash, a folder that has become a link would be followed.
+            self._full_paths = [self._prefix + path.rstrip("/") for path in self.nodes]
+        present = list(map(node_of, map(os.lstat, self._full_paths)))
         if not self.fresh and present == list(self.nodes.values()):
             return {}
         touched = {}

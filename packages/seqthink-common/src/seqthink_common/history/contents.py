@@ -37,11 +37,12 @@ def keep(sql: sqlite3.Connection, data: Data, *, compress: bool = True) -> bytes
     view = memoryview(data)
     for position, start in enumerate(range(0, max(len(view), 1), _CHUNK_BYTES)):
         chunk = view[start : start + _CHUNK_BYTES]
-        chunk_digest = digest if len(chunk) == len(view) else digest_of(chunk)
-        if not _has_chunk(sql, chunk_digest):
+        is_whole = len(chunk) == len(view)
+        chunk_digest = digest if is_whole else digest_of(chunk)
+        if is_whole or not _has_chunk(sql, chunk_digest):
             is_compressed = compress and _is_worth_compressing(chunk)
             stored = zlib.compress(chunk, _FASTEST) if is_compressed else chunk
-            sql.execute("INSERT INTO chunks VALUES (?, ?, ?)", (chunk_digest, is_compressed, stored))
+            sql.execute("INSERT OR IGNORE INTO chunks VALUES (?, ?, ?)", (chunk_digest, is_compressed, stored))
         sql.execute("INSERT INTO content_chunks VALUES (?, ?, ?)", (digest, position, chunk_digest))
     return digest
 
@@ -95,7 +96,9 @@ def _has_chunk(sql: sqlite3.Connection, digest: bytes) -> bool:
 
 
 def _is_worth_compressing(chunk: memoryview) -> bool:
-    """A large chunk is judged by a sample, since compressing an image or an archive is slow and gains nothing."""
+    """A small chunk gains too little. A large one is judged by a sample, since it may be an image or an archive."""
+    if len(chunk) < _SAMPLE_BYTES:
+        return False
     if len(chunk) < 8 * _SAMPLE_BYTES:
         return True
     return len(zlib.compress(chunk[:_SAMPLE_BYTES], _FASTEST)) < _SAMPLE_BYTES * _WORTHWHILE_SHARE

@@ -15,6 +15,8 @@ from seqthink_common.state.database import Database
 
 _READ_FLAGS = os.O_RDONLY | sum(getattr(os, name, 0) for name in ("O_NOFOLLOW", "O_NONBLOCK", "O_NOCTTY", "O_BINARY"))
 _TRANSACTION_SECONDS = 0.25
+_CACHE_KILOBYTES = 16 * 1024
+"""Digests are in no order, so with SQLite's small default each page of an index is written again and again."""
 _SMALL_FILE = 1024**2
 _MOST_HASHED_FILES = 300
 _MOST_HASHED_BYTES = 8 * 1024**2
@@ -69,6 +71,7 @@ class Reader:
         while waiting and time.monotonic() < deadline:
             pause = min(deadline, time.monotonic() + _TRANSACTION_SECONDS)  # Other processes need the store too.
             with self._database.write() as sql:
+                sql.execute(f"PRAGMA cache_size = -{_CACHE_KILOBYTES}")
                 while waiting and time.monotonic() < pause:
                     file = waiting.popleft()
                     if file.entry.size <= room:

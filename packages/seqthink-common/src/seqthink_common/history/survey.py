@@ -84,7 +84,11 @@ class Survey:
         if node is None:
             return None
         mode, stamp = node[0], node[1:]
-        role = Role.GIT if path in self._git_objects else Role(self._roles.get(path, Role.PROJECT))
+        role = Role.PROJECT
+        if path in self._git_objects:
+            role = Role.GIT
+        elif path in self._roles:
+            role = Role(self._roles[path])
         if stat.S_ISREG(mode):
             return Entry(Kind.FILE, role, stamp, stat.S_IMODE(mode), None)
         if stat.S_ISLNK(mode):

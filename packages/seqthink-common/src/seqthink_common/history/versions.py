@@ -39,6 +39,9 @@ CREATE INDEX unread_versions ON versions (role) WHERE is_unread AND ended IS NUL
 """,
 )
 ENTRY_COLUMNS = "kind, role, size, modified, changed, permissions, digest"
+# Looking a member up in a dictionary is ten times as quick as calling its enumeration.
+_KINDS = {kind.value: kind for kind in Kind}
+_ROLES = {role.value: role for role in Role}
 _IN_STATE = "first <= :state AND (ended IS NULL OR ended > :state)"
 
 
@@ -84,7 +87,7 @@ def insert(sql: sqlite3.Connection, versions: Iterable[tuple[str, Entry, int, in
     """Add versions, each given as its path, its entry, its first state and the state that ended it."""
     rows = []
     for path, entry, first, ended in versions:
-        columns = entry.kind.value, entry.role.value, *entry.stamp, entry.permissions, entry.digest
+        columns = entry.kind, entry.role, *entry.stamp, entry.permissions, entry.digest
         rows.append((os.fsencode(path), first, ended, *columns, can_be_kept(entry)))
     sql.executemany("INSERT OR IGNORE INTO versions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", sorted(rows))
 
@@ -134,7 +137,7 @@ def differences(sql: sqlite3.Connection, earlier: int, later: int) -> list[Diffe
 def entry_of(row: Sequence[Any]) -> Entry:
     """The entry in a row of `ENTRY_COLUMNS`."""
     kind, role, size, modified, changed, permissions, digest = row
-    return Entry(Kind(kind), Role(role), (size, modified, changed), permissions, digest)
+    return Entry(_KINDS[kind], _ROLES[role], (size, modified, changed), permissions, digest)
 
 
 def _permissions_differ(before: Entry, after: Entry) -> bool:
