@@ -1,11 +1,14 @@
 """What the hooks record around a client's own calls, and the one thing that they tell the model."""
 
 import json
+import math
 import os
+import time
+from types import SimpleNamespace
 
 import pytest
 
-from seqthink_common.history import entries
+from seqthink_common.history import contents, entries, reading
 from seqthink_shell.hooks import handler
 from tests.harness import run_command
 from tests.shell.hooked import Chat, change_ids, refused, terminal, texts
@@ -154,6 +157,42 @@ def test_a_command_that_outlives_its_turn_counts_as_a_background_command(chat, p
     assert "Left alone: a" in refused("undo", *change_ids())
 
 
+def test_what_the_user_saves_while_a_command_waits_for_approval_is_theirs(chat, project, monkeypatch):
+    monkeypatch.setattr(handler, "_HOOK_DELAY_SECONDS", 0)
+    call = chat.begin("make tidy")
+    time.sleep(0.05)  # Files are stamped by a coarser clock.
+    put(project / "a", "the user's")
+    approved = time.time()
+    time.sleep(0.05)
+    put(project / "b", "2")
+    monkeypatch.setattr(time, "time", lambda: approved + 60)
+    chat.send("PostToolUse", duration_ms=60_000, **call)
+    terminal("undo", *change_ids())
+    assert texts(project) == {"a": "the user's", "b": "1"}
+
+
+def test_removing_what_its_own_background_command_made_draws_no_warning(chat, project):
+    chat.end(chat.begin("./serve"), backgroundTaskId="job1")
+    put(project / "serve.out", "listening")
+    assert not any(chat.run("rm serve.out"))
+
+
+def test_an_edit_in_a_folder_that_is_not_watched_is_named(chat, project):
+    put(project / "node_modules/lib/index.js", "1")
+    chat.write("node_modules/lib/index.js", "2")
+    assert "a root): node_modules/lib/index.js" in terminal("changes")
+
+
+def test_a_snapshot_that_runs_out_of_time_begins_with_what_the_command_names(chat, project, monkeypatch):
+    kept, keep = [], contents.keep
+    monkeypatch.setattr(contents, "keep", lambda *given, **named: kept.append(given) or keep(*given, **named))
+    monkeypatch.setattr(reading, "time", SimpleNamespace(monotonic=lambda: math.inf if kept else 0))
+    os.utime(put(project / "oldest", "work"), (1, 1))
+    chat.run("rm oldest")
+    terminal("undo", *change_ids())
+    assert texts(project)["oldest"] == "work"
+
+
 def test_a_worktree_has_its_own_changes(chat, project, monkeypatch):
     git("git init -q && git add . && git commit -qm one && git worktree add -q .claude/worktrees/fix")
     monkeypatch.setenv("CLAUDE_PROJECT_DIR", str(project))
@@ -168,7 +207,8 @@ def test_the_user_alone_is_told_what_is_not_covered(chat, project, home, monkeyp
     call = {"tool_name": "Bash", "tool_input": {"command": "ls"}}
     with monkeypatch.context() as patch:
         patch.setattr(handler, "_READING_SECONDS", 0)
-        assert chat.send("PreToolUse", **call)[:2] == ("", handler._about_unread(handler.Look(project, 0, 2, 0)).notice)
+        reply = chat.send("PreToolUse", **call)
+        assert (reply.context, "does not cover 2 files of this project yet" in reply.notice) == ("", True)
     with monkeypatch.context() as patch:
         patch.setattr(entries, "LARGEST_FILE", 10)
         put(project / "big", "x" * 11)

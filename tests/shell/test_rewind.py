@@ -1,5 +1,6 @@
 """`changes`, `diff`, `undo`, `rewind` and `forget`, as people use them from a terminal."""
 
+import contextlib
 import io
 import os
 import re
@@ -165,6 +166,16 @@ def test_a_rewind_to_an_id_keeps_the_only_copy_and_what_is_in_the_way(chat, proj
     assert "Left alone: b. Something that stays is in its way" in told
     assert {"old.tgz", "b/mine", "c"} <= tree_of(project).keys()
     assert (project / "a").read_bytes() == b"2\n"
+
+
+def test_a_name_that_changed_only_in_case_is_not_removed_where_both_spellings_are_one_file(chat, project):
+    chat.run("mv a A; rm b")
+    with contextlib.suppress(FileExistsError):
+        os.link("A", "a")  # As a file system that ignores case shows it.
+    (change,) = change_ids()
+    assert "changed only in case" in terminal("rewind", change, "--dry-run")
+    assert "changed only in case" in terminal("undo", change)
+    assert {"A", "b"} <= texts(project).keys()
 
 
 def test_forget_says_what_is_stored_asks_and_leaves_other_projects(chat, mount, project, home, monkeypatch):

@@ -25,6 +25,8 @@ ALWAYS_IGNORED = (".git", ".hg", ".svn", *INSTALLED, *CACHES)
 
 _RULE_FILES = (".gitignore", ".ignore")
 _LISTING_KEPT_NS = 60_000_000_000
+_ENTRIES_PER_LIFETIME = 5000
+"""A larger listing is kept longer, since it takes longer to make."""
 _CLOCK_TICK_NS = 20_000_000
 _COARSE_CLOCK_TICK_NS = 2_000_000_000
 # On Windows, `stat` gives the creation time as st_ctime. Since Python 3.12, `fstat` gives the change time instead.
@@ -145,11 +147,12 @@ class Listing:
     def restamp(self, overlooked: Container[str], closed: Container[str] = ()) -> set[str] | None:
         """Stamp every entry again, and return the paths that may have changed. None means that it must be listed anew.
 
-        New entries do not count if their name is `overlooked`, or their folder is `closed`. A listing also lapses after
-        a minute, for the sake of file systems that do not stamp folders, and of rule files that we do not know.
+        New entries do not count if their name is `overlooked`, or their folder is `closed`. A listing also lapses with
+        age, for the sake of file systems that do not stamp folders, and of rule files that we do not know.
         """
         now = time.time_ns()
-        if not 0 <= now - self.listed_ns < _LISTING_KEPT_NS:
+        lifetime = _LISTING_KEPT_NS * max(1, len(self.nodes) // _ENTRIES_PER_LIFETIME)
+        if not 0 <= now - self.listed_ns < lifetime:
             return None
         if any(stamp_at(path) != stamp for path, stamp in self.rules.items()):
             return None

@@ -57,7 +57,7 @@ class Reader:
                     f"UPDATE versions SET digest = ? WHERE {_THIS_VERSION}", (contents.digest_of(data), *file.key)
                 )
 
-    def keep_unread(self, keep: Keep, deadline: float) -> int:
+    def keep_unread(self, keep: Keep, deadline: float, is_urgent: Callable[[str], bool] | None) -> int:
         """Store the content that is not kept yet, until the deadline. Returns for how many files there was no time."""
         last_role = Role.GIT if keep == Keep.EVERYTHING else Role.PROJECT
         query = f"""SELECT path, first, {versions.ENTRY_COLUMNS} FROM versions INDEXED BY unread_versions
@@ -67,7 +67,10 @@ class Reader:
             if not files:
                 return 0
             room = entries.MOST_BYTES - _kept_bytes(sql)
-        waiting = deque(sorted(files, key=_urgency))
+        files.sort(key=_urgency)
+        if is_urgent:
+            files.sort(key=lambda file: not is_urgent(os.fsdecode(file.path)))
+        waiting = deque(files)
         while waiting and time.monotonic() < deadline:
             pause = min(deadline, time.monotonic() + _TRANSACTION_SECONDS)  # Other processes need the store too.
             with self._database.write() as sql:

@@ -17,6 +17,7 @@ from seqthink_common.state.home import Home
 _EVENT_SECONDS = 15
 """How long the hooks of one event may be apart."""
 _LARGE_TREE_RETRY_SECONDS = 600
+_LEAST_READING_SHARE = 0.25
 
 
 class History:
@@ -45,14 +46,25 @@ class History:
         self._survey = Survey(folder)
         self._survey_revision: int | None = None
 
-    def look(self, keep: Keep = Keep.NOTHING, *, seconds: float = 2, event: SharedEvent | None = None) -> State:
-        """Record what the files are now. No more content is read after `seconds`. Raises TreeTooLarge."""
+    def look(
+        self,
+        keep: Keep = Keep.NOTHING,
+        *,
+        seconds: float = 2,
+        event: SharedEvent | None = None,
+        is_urgent: Callable[[str], bool] | None = None,
+    ) -> State:
+        """Record what the files are now. Raises TreeTooLarge.
+
+        It stops reading content after about `seconds`, and reads first the files whose relative path `is_urgent`.
+        """
         deadline = time.monotonic() + seconds
         try:
             with self._database.write() as sql:
                 sql.execute("INSERT OR IGNORE INTO tree (only, folder) VALUES (1, ?)", (os.fsencode(self.folder),))
+                previous = versions.latest_state(sql)
                 state = _state_at_event(sql, event) or self._scan(sql, event)
-                if state and keep == Keep.NOTHING:
+                if state and state > previous and keep == Keep.NOTHING:
                     self._reader.hash_latest(sql, state)
                 if state and expiry.is_due(sql):
                     expiry.prune(sql)
@@ -65,7 +77,9 @@ class History:
             raise TreeTooLarge(f"{self.folder} has over {entries.MOST_FILES:,} files that are not ignored.")
         if keep == Keep.NOTHING:
             return State(state)
-        return State(state, self._reader.keep_unread(keep, deadline))
+        # However long a large tree took to list, its most urgent files are still read.
+        deadline = max(deadline, time.monotonic() + seconds * _LEAST_READING_SHARE)
+        return State(state, self._reader.keep_unread(keep, deadline, is_urgent))
 
     def changes(self, earlier: int, later: int) -> list[Difference]:
         """The project's files and links whose content differs between two states. Raises StateGone.

@@ -66,6 +66,8 @@ class Result(NamedTuple):
     """Names a background command: the same in its AFTER_TOOL and in its BACKGROUND_END."""
     output_file: str | None = None
     """Where a background command's output goes on growing."""
+    seconds: float | None = None
+    """How long a command ran, without the wait for the user's approval. Only Claude Code says."""
 
 
 class Start(NamedTuple):

@@ -18,6 +18,8 @@ from seqthink_shell.undo.recording.recordings import Phase, Recording
 _READING_SECONDS = 2.5
 """The chat waits for this hook. What is not saved by then is left for the next one."""
 _PATIENCE_SECONDS = 8
+_HOOK_DELAY_SECONDS = 3
+"""How long after the end of a command a busy machine may start its hook."""
 
 
 def handle(event: Event, arguments: HookArguments) -> Reply | None:
@@ -91,7 +93,7 @@ class _Handler:
             if not paths:  # Such as the client's own plans and notes.
                 return None
             subject = f"{call.tool} {', '.join(map(self._name_of, paths))}"
-        look = self._look(self._root)
+        look = self._look(self._root, subject)
         recording = Recording(
             self._key(call.id), self._root, new_id("ch_"), subject, paths, chat=event.chat, agent=event.agent
         )
@@ -107,6 +109,8 @@ class _Handler:
             return None
         recording = recordings[0]  # Its root is where the call began. The command may have left that worktree.
         look = self._look(recording.root)
+        if result.seconds is not None:
+            look = look._replace(waited_until=self._event.time - result.seconds - _HOOK_DELAY_SECONDS)
         if result.has_failed:  # The edit was refused, so whatever has changed in its files is the user's.
             self._recorder.discard(recording)
             return None
@@ -141,8 +145,8 @@ class _Handler:
 
         return warning_about(change, self._recorder, look, self._name_of)
 
-    def _look(self, root: Path) -> Look:
-        return self._recorder.look(root, _READING_SECONDS, SharedEvent(self._event.id, "shell"))
+    def _look(self, root: Path, command: str = "") -> Look:
+        return self._recorder.look(root, _READING_SECONDS, SharedEvent(self._event.id, "shell"), command=command)
 
     def _key(self, call_or_job: str) -> str:
         return f"{self._event.chat} {call_or_job}"

@@ -31,9 +31,7 @@ def prune(sql: sqlite3.Connection, newest: int) -> None:
     drop = "DELETE FROM change_sets WHERE serial != :newest AND temporary IS NULL AND "
     values = {"newest": newest, "project": project, "expired": expired, "kept": KEPT_CHANGES}
     if sql.execute(drop + "recorded < :expired", values).rowcount:
-        for table in _PROJECT_TABLES:
-            sql.execute(f"DELETE FROM {table} WHERE made < ?", (expired,))
-        sql.execute("DELETE FROM recordings WHERE looked < ?", (expired,))
+        drop_old_turns(sql)
     last_too_many = "SELECT serial FROM change_sets WHERE project = :project ORDER BY serial DESC LIMIT 1 OFFSET :kept"
     sql.execute(drop + f"project = :project AND serial <= ({last_too_many})", values)
     drop_unused_content(sql)
@@ -44,6 +42,14 @@ def prune(sql: sqlite3.Connection, newest: int) -> None:
         if not sql.execute(drop + f"serial IN ({oldest})", values | {"share": _DROPPED_SHARE}).rowcount:
             break
         drop_unused_content(sql)
+
+
+def drop_old_turns(sql: sqlite3.Connection) -> None:
+    """Drop the expired requests, test runs and notices, and the calls whose end will never be reported now."""
+    expired = time.time() - KEPT_DAYS * DAY_SECONDS
+    for table in _PROJECT_TABLES:
+        sql.execute(f"DELETE FROM {table} WHERE made < ?", (expired,))
+    sql.execute("DELETE FROM recordings WHERE looked < ?", (expired,))
 
 
 def drop_unused_content(sql: sqlite3.Connection) -> None:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from seqthink_common.history.expiry import DAY_SECONDS
 from seqthink_common.state.database import Database
+from seqthink_shell.undo.expiry import drop_old_turns
 from seqthink_shell.undo.records import PassingRun, Request
 from seqthink_shell.undo.rows import storable
 
@@ -23,6 +24,7 @@ class Milestones:
     def begin_turn(self, project: Path, chat: str, text: str) -> None:
         with self._database.write() as sql:
             sql.execute("UPDATE requests SET is_open = 0 WHERE chat = ? AND is_open", (chat,))
+            drop_old_turns(sql)
             values = os.fsencode(project), time.time(), chat, storable(text)
             sql.execute("INSERT INTO requests VALUES (NULL, ?, ?, ?, ?, 1)", values)
 

@@ -47,7 +47,7 @@ class Claim(IntEnum):
     """How well it is known that a call changed a file, from the weakest up. The numbers are stored."""
 
     IDLE = 0
-    """It changed while the command ran in the background, so the user may have saved it."""
+    """It changed while the command ran in the background or waited for approval, so the user may have saved it."""
     CUT_OFF = 1
     """It changed after the start of a call whose end was never seen, so the user may have saved it."""
     SHARED = 2

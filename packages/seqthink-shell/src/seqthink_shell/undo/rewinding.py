@@ -16,10 +16,12 @@ from seqthink_shell.undo.recording.naming import CommandText
 from seqthink_shell.undo.records import Change, Claim, FileChange, Version, is_version
 from seqthink_shell.undo.saving import Saver
 from seqthink_shell.undo.steps import (
+    RENAMED_IN_CASE,
     Outcome,
     possible_copies,
     present_version,
     remove_new_folders,
+    renamed_in_case,
     require_change,
     split_blocked,
 )
@@ -38,6 +40,7 @@ class _Plan:
     changed_by_both: list[FileChange] = field(default_factory=list)
     may_be_the_users: list[FileChange] = field(default_factory=list)
     may_be_copies: list[FileChange] = field(default_factory=list)
+    renamed_in_case: list[FileChange] = field(default_factory=list)
     blocked: list[FileChange] = field(default_factory=list)
 
 
@@ -101,7 +104,7 @@ class _Planner:
             paths = {file.path for change in own for file in change.files}
             plan = self._plan(f'before "{one_line(request.text, _LONGEST_QUOTATION)}"', changes, paths)
             # That a turn's files are all left alone is no reason to take back an earlier turn.
-            if plan.steps or plan.changed_by_both or plan.may_be_copies or plan.blocked:
+            if plan.steps or plan.changed_by_both or plan.may_be_copies or plan.renamed_in_case or plan.blocked:
                 return plan
             if any(_seems_to_have_run(change, plan.may_be_the_users) for change in own):
                 return plan
@@ -121,6 +124,7 @@ class _Planner:
                 if self._roots.holding(file.path) and (paths is None or file.path in paths):
                     by_path[file.path].append(file)
         copies = {path for change in changes for path in possible_copies(change)}
+        renamed = renamed_in_case(by_path)
 
         steps = []
         for path, files in by_path.items():
@@ -134,6 +138,8 @@ class _Planner:
             step = FileChange(path, present, _first_version(agents), role=max(file.role for file in agents))
             if path in copies and present:
                 plan.may_be_copies.append(step)
+            elif path in renamed:
+                plan.renamed_in_case.append(step)
             elif self._force or self._is_agents_alone(step, agents, changes[-1]):
                 steps.append(step)
             else:
@@ -216,10 +222,11 @@ def _notes(saver: Saver, plan: _Plan) -> list[str]:
         (plan.changed_by_both, "Both you and the agent changed that. --force restores it all the same."),
         (
             plan.may_be_the_users,
-            "It changed while a command ran in the background or was cut off, so it may be your work. "
+            "It changed while a command waited, ran in the background or was cut off, so it may be your work. "
             "`undo ID PATH` takes it back.",
         ),
         (plan.may_be_copies, "It may hold the only copy of something that undo does not cover."),
+        (plan.renamed_in_case, RENAMED_IN_CASE),
         (plan.blocked, "Something that stays is in its way."),
     )
     notes = [f"Left alone: {names(files, name_of)}. {reason}" for files, reason in reasons if files]

@@ -2,7 +2,10 @@
 
 import contextlib
 import os
-from collections.abc import Sequence
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import combinations
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,6 +18,7 @@ from seqthink_shell.undo.expiry import KEPT_DAYS
 from seqthink_shell.undo.journal import Journal
 from seqthink_shell.undo.records import Change, FileChange, Version
 
+RENAMED_IN_CASE = "Its name changed only in case, which this file system does not tell apart. Rename it yourself."
 HOW_LONG = f"The journal keeps the latest changes, for up to {KEPT_DAYS} days."
 
 
@@ -58,6 +62,23 @@ def possible_copies(change: Change) -> set[Path]:
     if any(item.is_lost for item in change.uncovered):
         copies.update(file.path for file in change.files if file.has_grown)
     return copies
+
+
+def renamed_in_case(paths: Iterable[Path]) -> set[Path]:
+    """The paths that are another spelling of one of the others, as after `mv readme.md README.md` on macOS.
+
+    Both seem to exist there, so removing the new name would remove the only file.
+    """
+    by_spelling: dict[str, set[Path]] = defaultdict(set)
+    for path in paths:
+        by_spelling[unicodedata.normalize("NFC", str(path)).casefold()].add(path)
+    renamed: set[Path] = set()
+    for spellings in by_spelling.values():
+        for first, second in combinations(spellings, 2):
+            with contextlib.suppress(OSError):
+                if os.path.samestat(os.lstat(first), os.lstat(second)):
+                    renamed.update((first, second))
+    return renamed
 
 
 def split_blocked(steps: Sequence[FileChange]) -> tuple[list[FileChange], list[FileChange]]:

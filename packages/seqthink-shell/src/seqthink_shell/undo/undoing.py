@@ -19,10 +19,12 @@ from seqthink_shell.undo.records import Change, Claim, FileChange, Version, is_v
 from seqthink_shell.undo.saving import Saver
 from seqthink_shell.undo.steps import (
     HOW_LONG,
+    RENAMED_IN_CASE,
     Outcome,
     possible_copies,
     present_version,
     remove_new_folders,
+    renamed_in_case,
     require_change,
     split_blocked,
 )
@@ -55,7 +57,7 @@ class _Undo:
     def run(self) -> Outcome:
         change = self._change
         files = self._named_files() if self._paths else self._known_files()
-        files = self._not_yet_undone(files)
+        files = self._not_yet_undone(self._not_renamed_in_case(files))
         self._refuse_to_delete_copies(files)
         if not self._by_user:
             files = self._unprotected(files)
@@ -105,7 +107,7 @@ class _Undo:
                 known.append(file)
         if the_users:
             is_idle = the_users[0].claim == Claim.IDLE
-            cause = "ran in the background" if is_idle else "was cut off"
+            cause = "ran in the background or waited for approval" if is_idle else "was cut off"
             self._leave(the_users, f"The command {cause}, so that may be the user's work.")
         if shared:
             self._leave(shared, "Another command ran at the same time, and may have done that.")
@@ -115,6 +117,13 @@ class _Undo:
         self._left.append(
             f"Left alone: {names(files, self._name_of)}. {reason} To take back a file or a folder, use {self._by_path}."
         )
+
+    def _not_renamed_in_case(self, files: Sequence[FileChange]) -> list[FileChange]:
+        renamed = renamed_in_case(file.path for file in self._change.files)
+        left = [file for file in files if file.path in renamed]
+        if left:
+            self._left.append(f"Left alone: {names(left, self._name_of)}. {RENAMED_IN_CASE}")
+        return [file for file in files if file.path not in renamed]
 
     def _not_yet_undone(self, files: Sequence[FileChange]) -> list[FileChange]:
         """Raises ToolError when undoing would lose later work."""

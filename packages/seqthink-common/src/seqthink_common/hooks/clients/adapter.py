@@ -174,7 +174,9 @@ class Adapter(ABC):
     def _result(self, call: ToolCall) -> Result:
         if call.action is Action.COMMAND:
             result = self.command_result()
-            return result._replace(output=clip_output(result.output))
+            milliseconds = self.payload.get("duration_ms")
+            seconds = milliseconds / 1000 if isinstance(milliseconds, int | float) else None
+            return result._replace(output=clip_output(result.output), seconds=seconds)
         if call.action is Action.SEQTHINK:
             return Result(self.tool_reply())
         return Result(has_failed=self.tool_has_failed())

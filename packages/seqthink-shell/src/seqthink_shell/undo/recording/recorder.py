@@ -33,6 +33,8 @@ class Look(NamedTuple):
     state: int
     unread: int
     began: float
+    waited_until: float = 0
+    """When the command really started, if it is known to have waited for the user's approval."""
 
 
 class Recorder:
@@ -48,18 +50,26 @@ class Recorder:
         history = History(self.journal.home, root, patience=self.journal.patience, is_hidden=self._is_hidden)
         return self._histories.setdefault(root, history)
 
-    def look(self, root: Path, seconds: float = READING_SECONDS, event: SharedEvent | None = None) -> Look:
-        """Save the present state of a root. Raises TreeTooLarge."""
+    def look(
+        self, root: Path, seconds: float = READING_SECONDS, event: SharedEvent | None = None, *, command: str = ""
+    ) -> Look:
+        """Save the present state of a root, beginning with the files that a command names. Raises TreeTooLarge."""
         began = time.time()
-        state = self.history(root).look(Keep.EVERYTHING, seconds=seconds, event=event)
+        text = CommandText(command[:_LONGEST_COMMAND])
+        state = self.history(root).look(
+            Keep.EVERYTHING, seconds=seconds, event=event, is_urgent=lambda path: text.mentions(path.split("/"))
+        )
         return Look(root, state.id, state.unread, began)
 
     def begin(self, recording: Recording, look: Look) -> Recording:
-        """Note that a call is about to start. What killed servers have left open in its root is recorded first."""
+        """Note that a call is about to start. What killed servers and background commands did is recorded first."""
         for earlier in self.open_recordings():
-            is_repeated = earlier.key == recording.key and earlier.phase not in _CUT_OFF_PHASES
-            if earlier.root == look.root and (is_repeated or self._has_dead_owner(earlier)):
+            if earlier.root != look.root or earlier.phase in _CUT_OFF_PHASES:
+                continue
+            if earlier.key == recording.key or self._has_dead_owner(earlier):
                 self.cut_off(earlier, look, then=None)
+            elif earlier.phase == Phase.BACKGROUND and earlier.chat and earlier.chat == recording.chat:
+                self.advance(earlier, look, then=Phase.BACKGROUND)
         with self.journal.database.write() as sql:
             begun = recording._replace(
                 subject=rows.storable(recording.subject, _LONGEST_COMMAND),
@@ -142,7 +152,7 @@ class Recorder:
             recording = next((found for found in stored if found.root == look.root), None)
             if recording is None:
                 return
-            if look.state > recording.state:
+            if look.state > recording.state or recording.paths:
                 try:
                     self._add_to_change(sql, recording, look, has_ended=then is None, is_cut_off=is_cut_off)
                 except StateGone:
@@ -170,6 +180,8 @@ class Recorder:
         for file in findings.files:
             if is_cut_off and recording.phase == Phase.AWAITED:
                 claim = Claim.CUT_OFF
+            elif recording.started < findings.written.get(file.path, 0) < look.waited_until:
+                claim = Claim.IDLE
             elif recording.phase in (Phase.AWAITED, Phase.ABANDONED):
                 claim = _awaited_claim(recording, command, file)
             elif file.path in earlier:

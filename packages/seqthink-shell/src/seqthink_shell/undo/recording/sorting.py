@@ -27,6 +27,8 @@ class Findings(NamedTuple):
     uncovered: list[Uncovered]
     shown_contents: set[bytes]
     """The digests of the new contents that a diff may show."""
+    written: dict[Path, float]
+    """When each file that is still there was last written."""
 
 
 def findings_between(
@@ -42,6 +44,7 @@ def findings_between(
     files: dict[Path, FileChange] = {}
     not_restorable = []
     shown_contents = set()
+    written = {}
     for difference in differences:
         path = root / difference.path
         if is_hidden and is_hidden(str(path)):
@@ -58,13 +61,17 @@ def findings_between(
             file = file._replace(before=file.before or other.before, after=file.after or other.after)
         files[path] = file
         after = difference.after
+        if after:
+            written[path] = max(after.stamp[1:]) / 1e9
         if after and after.digest and after.size <= LARGEST_SHOWN and file.role == Role.PROJECT:
             shown_contents.add(after.digest)
 
     uncovered = _by_ignored_folder(history, recording.state, not_restorable)
-    if command.moves_files and recording.paths is None:
+    if recording.paths is not None:
+        uncovered += _edited_out_of_sight(history, state, recording.paths)
+    elif command.moves_files:
         uncovered += _moved_in(root, differences, recording.started)
-    return Findings(list(files.values()), uncovered, shown_contents)
+    return Findings(list(files.values()), uncovered, shown_contents, written)
 
 
 def _belongs_to_edit(path: Path, difference: Difference, edited: Sequence[Path]) -> bool:
@@ -72,6 +79,15 @@ def _belongs_to_edit(path: Path, difference: Difference, edited: Sequence[Path])
     if difference.path.endswith("/"):
         return difference.before is None and any(path in file.parents for file in edited)
     return path in edited
+
+
+def _edited_out_of_sight(history: History, state: int, edited: Sequence[Path]) -> list[Uncovered]:
+    """The edited files that the history does not list, such as one in `node_modules`."""
+    unseen = []
+    for path in edited:
+        if os.path.isfile(path) and history.entry(state, path.relative_to(history.folder).as_posix()) is None:
+            unseen.append(Uncovered(path, is_lost=False))
+    return unseen
 
 
 def _destroyed_git_folders(

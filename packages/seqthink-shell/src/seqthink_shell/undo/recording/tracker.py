@@ -53,7 +53,7 @@ class TrackedCommand:
     def begin(self, root: Path, owner: Owner) -> None:
         try:
             owner.show_alive()
-            look = self._recorder.look(root)
+            look = self._recorder.look(root, command=self._text)
             recording = Recording(self._change_id, root, self._change_id, self._text, owner=owner.id)
             self._begun.append(self._recorder.begin(recording, look))
         except StoreError as error:
