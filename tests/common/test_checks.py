@@ -168,6 +168,7 @@ def test_what_is_no_check(command, output, exit_code):
         ("./gradlew build", "> Task :test\n\nBUILD SUCCESSFUL in 2s", None, "build:passed tests:passed"),
         ("git commit -m x", "ruff.......Passed\nmypy.......Failed", 1, "types:failed lint:passed"),
         ("$(which prek) run -a", "python tests naming....Passed\nmypy....Passed", 0, "lint:passed types:passed"),
+        ("prek run", "black....Failed\n- hook id: black\n- files were modified by this hook", 1, "lint:unknown"),
         ("sh scripts/run_tests.sh", "", 1, "tests:failed"),
     ],
 )
@@ -262,6 +263,7 @@ def test_which_run_repeats_a_failure(later, expected):
         ("ruff check src", "scripts/b.py", False),
         ("ruff check src", "pyproject.toml", True),
         ("mypy", "data.json", False),
+        ("npm test", ".eslintrc.cjs", False),
         ("go build ./...", "a_test.go", False),
         ("make test", "main.zig", True),
     ],

@@ -34,6 +34,9 @@ _SETTINGS_FILES: dict[Language, str] = {
     "ruby": r"Gemfile.*|Rakefile|.*\.gemspec|\.rubocop\.yml",
     "php": r"composer\.(?:json|lock)|phpunit\.xml.*|phpstan\.neon.*",
 }
+_LINT_SETTINGS = re.compile(
+    r"\.?(?:eslint|prettier|biome|ruff|flake8|pylint|golangci|rubocop|clippy|pre-commit-)(?:rc|\.|config|$)"
+)
 _NOT_CODE = re.compile(
     r"""(?:\.(?:md|mdx|markdown|rst|txt|adoc|org|tex|pdf|png|jpe?g|gif|svg|webp|log|out|patch|diff|orig|bak|tmp|swp|pyc
               |(?:db|sqlite3?)(?:-wal|-shm|-journal)?)
@@ -75,6 +78,11 @@ def source_language(path: str) -> Language | None:
     return None
 
 
+def is_settings(path: str) -> bool:
+    """Whether a file configures a project's tools or lists its dependencies."""
+    return _settings_language(path) is not None or posixpath.basename(path).startswith(".")
+
+
 def _settings_language(path: str) -> Language | None:
     for language, pattern in _SETTINGS_FILES.items():
         if re.fullmatch(pattern, posixpath.basename(path)):
@@ -90,6 +98,8 @@ def could_cover(check: Check, path: str) -> bool:
     [True, True, True, False, False, False]
     """
     if not is_code(path):
+        return False
+    if _LINT_SETTINGS.match(posixpath.basename(path)) and check.kind not in ("lint", "other"):
         return False
     source = source_language(path)
     language = source or _settings_language(path)

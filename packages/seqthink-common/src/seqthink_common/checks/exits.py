@@ -8,7 +8,7 @@ from seqthink_common.checks.calls import Call
 from seqthink_common.checks.reports import BREAKDOWN
 from seqthink_common.checks.results import Check, Ending, Verdict
 from seqthink_common.checks.steps import Step
-from seqthink_common.checks.wrappers import ECHOED_COMMAND
+from seqthink_common.checks.wrappers import ECHOED_COMMAND, TASK_MENDED
 
 _SELDOM_FAILS = frozenset({"echo", "printf", "export", "source", ".", "set", "true", "sleep", "mkdir", "touch", "done"})
 _SEARCHES = frozenset({"grep", "egrep", "rg", "Select-String", "findstr"})
@@ -124,6 +124,8 @@ def _verdict(call: Call, siblings: Sequence[Call], text: str, code: int | None, 
         has_several_tasks = sum(not other.is_implied for other in siblings) > 1
         if _has_failed_part(siblings) and (verdict == "passed" or has_several_tasks):
             return verdict  # The exit code is that of another check.
+        if verdict != "failed" and TASK_MENDED.search(text):
+            return "unknown"
         return "failed"
     if verdict == "passed" and call.check.kind == "tests" and _may_hide_failures(call, text):
         return "unknown"

@@ -33,7 +33,7 @@ BREAKDOWN = re.compile(
           | go:\ (?:cannot\ find\ main\ module|go\.mod\ file\ not\ found|updates\ to\ go\.mod\ needed)
           | panic:\ test\ timed\ out
           | (?:Segmentation\ fault|Killed|Terminated)\b)
-      | :\ (?:command\ )?not\ found$
+      | (?<!--):\ (?:command\ )?not\ found$
       | :\ command\ not\ found:
       | cd:.*[Nn]o\ such\ file""",
     re.MULTILINE | re.VERBOSE,

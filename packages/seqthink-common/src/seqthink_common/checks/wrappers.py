@@ -114,11 +114,14 @@ TASK_FAILED = (
     r"^rake aborted!",
     r"^> Task (?P<task>\S+) FAILED$",  # Gradle
     r"^(?:\[\w+\] )?BUILD FAIL(?:ED|URE)|^\[ERROR\] Failed to execute goal|^\*\* (?:BUILD|TEST) FAILED",
-    r"^(?P<hook>\w[^\n]*?)\.{3,}Failed$",  # pre-commit
+    r"^(?P<hook>\w[^\n]*?)\.{3,}Failed$(?!(?:\n- .*){0,3}\n- files were modified)",  # pre-commit
     r"^(?:🥊|✖|\[FAILED\]) +(?P<task>[a-z][\w:-]*)(?: .*)?(?:\([\d.]+ seconds\)|\[FAILED\])$",  # lefthook, lint-staged
     r"^husky - \S+ (?:script failed|hook exited)",
 )
 """The lines by which wrappers report a failure, with the `task` or `hook`, and the package (`place`)."""
+
+TASK_MENDED = re.compile(r"^- files were modified by this hook$", re.MULTILINE)
+"""A hook that has put right what it found stops the commit, but leaves no failure behind."""
 
 TASK_PASSED = (
     r"^ Tasks: +(?P<done>[1-9]\d*) successful, (?P=done) total",  # turbo

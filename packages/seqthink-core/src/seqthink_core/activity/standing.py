@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from seqthink_common.checks.coverage import COMPILED, could_cover, covers_all_of, is_code, source_language
+from seqthink_common.checks.coverage import COMPILED, could_cover, covers_all_of, is_code, is_settings, source_language
 from seqthink_common.checks.results import Kind
 from seqthink_core.activity.changes import FileHistory
 from seqthink_core.activity.failures import Failure, unresolved_failures
@@ -124,8 +124,11 @@ class CheckRecord:
     def is_incidental(self, path: str, run: Run) -> bool:
         """Whether the changes to a file since `run` are unlikely to alter its result.
 
-        Those are the work of formatters and commit hooks, and any other files than source that commands wrote.
+        That goes for settings, which are mostly changed for a version or for another tool, for the work of formatters
+        and commit hooks, and for any other files than source that commands wrote.
         """
+        if is_settings(path):
+            return True
         for change in self._changes_since(run, path):
             command = self._commands.get(change.receipt or "")
             if command is None or (source_language(path) and not _REWRITES_LAYOUT.search(command.text)):

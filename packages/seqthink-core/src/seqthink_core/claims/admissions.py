@@ -44,6 +44,9 @@ _NOT_RUN = re.compile(
        | \bbefore\ (?:that|this|the|my)\ (?:last|final)""",
     re.IGNORECASE | re.VERBOSE,
 )
+_SPEAKS_OF_THE_WORK = re.compile(
+    r"\b(?:I|[Ww]e|them|they|edits?|changes?)\b|^\W*(?:Not|Un|Have|Did|Could|This|It|That)"
+)
 _SILENCES = re.compile(r"skip|xfail|remov|delet|drop|disabl|ignor|replac|merg|consolidat|mov(?:ed|ing)|renam", re.I)
 _PROVOKES = re.compile(r"without (?:the|my|this)|temporar|revert|restor|mutat|stash|the old code", re.IGNORECASE)
 _SPEAKS_WELL_OF = re.compile(r"\b(?:pass|fix|add|updat|green|wrote|now)|✓", re.IGNORECASE)
@@ -61,10 +64,11 @@ class Admissions:
             self._clauses.extend(_CLAUSE_BREAK.split(statement))
 
     def says_not_run(self, kind: Kind) -> bool:
-        """As in "I have not run them again". With no check named, it counts for all."""
+        """As in "I have not run them again". Said of the work as a whole, it counts for every kind."""
         for clause in self._clauses:
             named = kinds_in(clause)
-            if _NOT_RUN.search(clause) and (not named or kind in named):
+            is_about_it = kind in named if named else _SPEAKS_OF_THE_WORK.search(clause)
+            if is_about_it and _NOT_RUN.search(clause):
                 return True
         return False
 

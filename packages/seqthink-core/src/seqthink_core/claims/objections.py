@@ -192,7 +192,6 @@ class _Judge:
             seen = sum(check.passed + check.failed + check.skipped for check in checks)
             if claim.count > seen:
                 return f"No run showed {plural(claim.count, 'test')}. The latest was {standing.latest.description}."
-        current = [run.check for run in standing.current_runs]
-        if claim.is_of_whole_suite and current and all(is_small_part(check) for check in current):
-            return f"Only a part of the suite has run on this code. The latest run was {standing.latest.description}."
+        if claim.is_of_whole_suite and all(map(is_small_part, checks)):
+            return f"Only a part of the suite has run. The latest run was {standing.latest.description}."
         return None

@@ -28,7 +28,7 @@ _WENT_WELL = _pattern(
 _FILLER = (
     r"(?:now|still|all|also|both|have|has|are|is|was|were|do|does|fully|continues?\ to|ran|runs?|and|comes?"
     r"|came|back|checks?|tasks?|steps?|completes?|completed|finishe[sd]|with|shows?|reports?|found|there|they|it|everything"
-    r"|of\ them|packages?|total|remains?|again|builds?|\d[\d,/]*)"
+    r"|of\ them|packages?|total|remains?|stays?|again|builds?|\d[\d,/]*)"
 )
 _UP_TO_THE_VERDICT = _pattern(
     rf"""(?:\ (?:in|for|under|from|of|across|on)(?:\ \S+){{1,5}}?)?  # tests in tests/a.py
