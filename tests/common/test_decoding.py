@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from seqthink_common.files.decoding import Encoding, decode_text, detect_encoding
-from seqthink_shell.files.passage import decode_exactly
+from seqthink_shell.text.spelling import decode_exactly
 
 SHORT_FILES = [
     *[

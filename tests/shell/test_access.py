@@ -9,7 +9,8 @@ from seqthink_common.files.roots import Roots
 from seqthink_common.state.home import Home
 from seqthink_shell.files.access import Access
 from seqthink_shell.files.protection import Protection
-from seqthink_shell.files.reading import Window, read
+from seqthink_shell.reading.reader import read
+from seqthink_shell.reading.window import Window
 from tests.shell.support import edit, linux, posix, put
 
 CHANGES = {"write_file": {"content": "new"}, "edit_file": {"edits": [edit("old", "new")]}, "undo_edit": {}}

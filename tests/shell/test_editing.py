@@ -10,11 +10,11 @@ from hypothesis import strategies as st
 
 from seqthink_common.errors import ToolError
 from seqthink_common.files.decoding import Encoding
-from seqthink_shell.files import document as documents
-from seqthink_shell.files.diffs import short_diff
-from seqthink_shell.files.document import Document
-from seqthink_shell.files.editing import apply_edits
-from seqthink_shell.files.passage import Splice
+from seqthink_shell.text import document as documents
+from seqthink_shell.text.diffs import short_diff
+from seqthink_shell.text.document import Document
+from seqthink_shell.text.editing import apply_edits
+from seqthink_shell.text.passage import Splice
 from tests.shell.support import edit, put
 
 AS_PEOPLE_SAVE_THEM = {

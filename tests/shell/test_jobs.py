@@ -5,7 +5,7 @@ import sys
 import psutil
 import pytest
 
-from seqthink_shell.execution import runner
+from seqthink_shell.execution import runner, waiting
 from tests.harness import HANDSHAKE, STATELESS, Wire, command_of
 from tests.http_harness import HttpClient, HttpServer
 from tests.shell.support import PYTHON, eventually, linux, noted, output_until, posix, processes_in
@@ -19,7 +19,7 @@ TREE = f'(sleep 99; true) & ({PYTHON} -c "{DETACH}" {"&" * (sys.platform == "lin
 
 @pytest.fixture(autouse=True)
 def _short_waits(monkeypatch):
-    monkeypatch.setattr(runner, "_QUIET_SECONDS", 0.02)
+    monkeypatch.setattr(waiting, "_QUIET_SECONDS", 0.02)
 
 
 @pytest.fixture
@@ -76,7 +76,7 @@ def test_mistaken_job_calls(shell, monkeypatch):
 
 
 def test_a_child_left_in_the_background_goes_on_as_a_job(mount, work, any_sandbox, monkeypatch):
-    monkeypatch.setattr(runner, "_BACKGROUND_SECONDS", 0.05)
+    monkeypatch.setattr(waiting, "_BACKGROUND_SECONDS", 0.05)
     shell = mount("shell", "--sandbox", any_sandbox)
     result = shell.call("shell_execute", command="sleep 99 & echo started", cwd="work")
     assert output_until(shell, result, "started") == "started\n"
@@ -141,7 +141,7 @@ def test_jobs_are_bounded(mount, monkeypatch):
 
 
 def test_a_long_wait_reports_progress():
-    quick = "from seqthink_shell.execution import runner; runner._PROGRESS_SECONDS = 0.01"
+    quick = "from seqthink_shell.execution import waiting; waiting._PROGRESS_SECONDS = 0.01"
     with Wire([sys.executable, "-c", f"{quick}; import seqthink_shell.__main__", "--sandbox", "off"]) as server:
         arguments = {"command": "sleep 75", "waitSeconds": 0.3}
         server.request("tools/call", name="shell_execute", arguments=arguments, _meta={"progressToken": 1})

@@ -13,9 +13,9 @@ from seqthink_common.receipts.ledger import Ledger
 from seqthink_common.receipts.observation import Observation, digest_of
 from seqthink_common.receipts.patches import ProposedPatch
 from seqthink_common.state.home import Home
-from seqthink_shell.files.document import Document
 from seqthink_shell.patches.content import apply_hunks
 from seqthink_shell.patches.parsing import parse_patch
+from seqthink_shell.text.document import Document
 from tests.shell.support import change_of, edit, git, posix, put, tree_of
 
 TWINS = "class A:\n    def get(self):\n        return 1\n\nclass B:\n    def get(self):\n        return 1\n"

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from seqthink_common.files.decoding import Encoding
-from seqthink_shell.files import paging
+from seqthink_shell.reading import paging
 from tests.shell.support import noted, posix, put
 
 NUMBERED = "".join(f"line {number}\n" for number in range(1, 101))

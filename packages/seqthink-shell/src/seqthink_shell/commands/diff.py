@@ -13,7 +13,7 @@ from seqthink_common.history.git import ask_git
 from seqthink_shell.commands.changes import heading
 from seqthink_shell.commands.project import opened_project
 from seqthink_shell.commands.terminal import Line, Span, Style, show
-from seqthink_shell.files.document import Document
+from seqthink_shell.text.document import Document
 from seqthink_shell.undo.journal import LARGEST_SHOWN
 from seqthink_shell.undo.records import Change, FileChange, Version
 from seqthink_shell.undo.saving import Saver

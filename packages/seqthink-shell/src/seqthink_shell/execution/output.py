@@ -3,14 +3,29 @@
 import contextlib
 import tempfile
 import threading
+from typing import NamedTuple
 
 KEPT_BYTES = 8 * 1024 * 1024
 """Of the start, and as many of the end."""
 _IN_MEMORY_BYTES = 128 * 1024
 
 
+class Stretch(NamedTuple):
+    """Some of the output, and the offset at which it starts."""
+
+    start: int
+    data: bytes
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.data)
+
+
 class OutputLog:
-    """The start lies first in a nameless file, and after it the end, as a ring. Offsets count all bytes written."""
+    """A nameless file holds the start of the output, and after that its end, as a ring. Safe for threads.
+
+    Offsets count every byte that was ever written, also those that have been dropped from the middle.
+    """
 
     def __init__(self, kept: int = KEPT_BYTES) -> None:
         self.size = 0
@@ -23,33 +38,42 @@ class OutputLog:
     def append(self, data: bytes) -> None:
         with self._lock:
             try:
-                while data and not (self.fault or self._file.closed):
-                    written = self._file.write(data[: self._seek(self.size)])
-                    self.size, data = self.size + written, data[written:]
+                while data and not self.fault and not self._file.closed:
+                    room = self._seek(self.size)
+                    written = self._file.write(data[:room])
+                    self.size += written
+                    data = data[written:]
             except OSError as error:
                 self.fault = error.strerror
 
-    def read(self, start: int, end: int) -> tuple[int, bytes]:
-        """One unbroken run of the bytes in a range, and where it starts: later than asked, if those were dropped."""
+    def read(self, start: int, end: int) -> Stretch:
+        """One unbroken run of the bytes in a range. It starts later than asked if the first of them were dropped."""
         with self._lock:
-            resumes = max(self.size - self._kept, self._kept)
-            if start >= self._kept:
-                start, end = max(start, resumes), end + max(resumes - start, 0)
-            elif resumes > self._kept:
-                end = min(end, self._kept)
+            dropped = range(self._kept, self.size - self._kept)
+            if start in dropped:
+                end += dropped.stop - start
+                start = dropped.stop
+            elif dropped and start < dropped.start:
+                end = min(end, dropped.start)
+            end = min(end, self.size)
+
             data = b""
-            while (left := min(end, self.size) - start - len(data)) > 0 and not self._file.closed:
-                if not (piece := self._file.read(min(left, self._seek(start + len(data))))):
+            while start + len(data) < end and not self._file.closed:
+                position = start + len(data)
+                unbroken = self._seek(position)
+                piece = self._file.read(min(end - position, unbroken))
+                if not piece:
                     break
                 data += piece
-            return start, data
+            return Stretch(start, data)
 
     def close(self) -> None:
         with self._lock, contextlib.suppress(OSError):
             self._file.close()
 
     def _seek(self, offset: int) -> int:
-        """Go to an offset's place, and say how many bytes follow it there without a break."""
-        within = offset % self._kept
-        self._file.seek(within + self._kept * (offset >= self._kept))
-        return self._kept - within
+        """Go to an offset's place in the file, and return how many bytes can follow it there without a break."""
+        within_part = offset % self._kept
+        part_start = 0 if offset < self._kept else self._kept
+        self._file.seek(part_start + within_part)
+        return self._kept - within_part

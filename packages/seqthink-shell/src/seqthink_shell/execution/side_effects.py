@@ -11,6 +11,8 @@ from seqthink_shell.undo.recording.tracker import TrackedCommand, Tracker
 
 
 class SideEffects:
+    """The work is done in threads, and goes on even if the call that awaits it is cancelled."""
+
     def __init__(self, command: str, launcher: Launcher, tracker: Tracker | None) -> None:
         self._command = command
         self._launcher = launcher
@@ -43,7 +45,8 @@ class SideEffects:
 
     async def finish(self) -> None:
         """Call once the command has ended, as often as you like."""
-        self._finished = self._finished or asyncio.get_running_loop().run_in_executor(None, self._finish)
+        if self._finished is None:
+            self._finished = asyncio.get_running_loop().run_in_executor(None, self._finish)
         await asyncio.shield(self._finished)
 
     async def notes(self, *, has_ended: bool) -> list[str]:
@@ -67,9 +70,10 @@ class SideEffects:
         return self._tracked.states.get(root) if self._tracked else None
 
     def _prepare(self) -> Survey | None:
-        survey, confinement = self._launcher.survey(), self._launcher.surroundings().confinement
+        survey = self._launcher.survey()
+        confinement = self._launcher.surroundings().confinement
         if survey and confinement:
-            self._git = GitWatch(self._command, confinement, survey[0].read_only, self._launcher.run_helper)
+            self._git = GitWatch(self._command, confinement, survey.layout.read_only, self._launcher.run_helper)
         if self._tracker:
             self._tracked = self._tracker.begin(self._command)
         return survey

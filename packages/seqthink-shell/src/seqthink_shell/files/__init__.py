@@ -1,1 +1,5 @@
-"""Reading, writing, editing and undoing."""
+"""Which files may be touched.
+
+`protected_paths` lists what is hidden and what is read-only, and `protection` finds those on this machine. `access`
+turns the path that a caller gave into a `Target` that has passed both checks, and opens it without following a link.
+"""

@@ -16,7 +16,10 @@ from seqthink_common.files.roots import expand_home
 from seqthink_common.text import did_you_mean, shorten, valid_unicode
 from seqthink_shell.files.protection import Protection, why_read_only
 
-READ_FLAGS = os.O_RDONLY | sum(getattr(os, name, 0) for name in ("O_NOFOLLOW", "O_NONBLOCK", "O_NOCTTY", "O_BINARY"))
+# Never follow a link, wait for a pipe, adopt a terminal or convert line endings. No system has all four flags.
+_CAREFUL_FLAGS = ("O_NOFOLLOW", "O_NONBLOCK", "O_NOCTTY", "O_BINARY")
+READ_FLAGS = os.O_RDONLY | sum(getattr(os, name, 0) for name in _CAREFUL_FLAGS)
+_LONGEST_NAME = 300
 _MOST_SUGGESTED_FROM = 2000
 
 
@@ -29,13 +32,14 @@ class Entry:
     """Where `path` starts. None on Windows, where it is absolute."""
 
     def status(self) -> os.stat_result | None:
+        """The status of the entry itself, and not of what a link leads to. None when nothing is there."""
         try:
             return os.stat(self.path, dir_fd=self.folder, follow_symlinks=False)
         except FileNotFoundError:
             return None
 
     def open(self) -> io.BufferedReader:
-        """Never waits, should the file have become a pipe."""
+        """Open the file for reading. This never waits, should it have become a pipe."""
         return open(os.open(self.path, READ_FLAGS, dir_fd=self.folder), "rb")
 
     def remove(self) -> None:
@@ -45,6 +49,8 @@ class Entry:
 
 @dataclass(frozen=True)
 class Target:
+    """A path that may be touched. It need not exist."""
+
     path: Path
     """Real and absolute."""
     root: Path
@@ -53,17 +59,19 @@ class Target:
 
     @contextlib.contextmanager
     def entry(self, *, make_folders: bool = False) -> Iterator[Entry]:
+        """Walk down from the root one folder at a time, following no link. Raises OSError."""
         if sys.platform == "win32":
             if make_folders:
                 self.path.parent.mkdir(parents=True, exist_ok=True)
             yield Entry(self.path, None)
         else:
-            *folders, name = self.path.parts[len(self.root.parts) :] or (".",)
+            *steps, name = self.path.parts[len(self.root.parts) :] or (".",)
             flags = getattr(os, "O_PATH", os.O_RDONLY) | os.O_DIRECTORY | os.O_NOFOLLOW
             with contextlib.ExitStack() as stack:
-                folder = None
-                for step in (str(self.root), *folders):
-                    if make_folders and folder is not None:
+                folder = os.open(self.root, flags)
+                stack.callback(os.close, folder)
+                for step in steps:
+                    if make_folders:
                         with contextlib.suppress(FileExistsError):
                             os.mkdir(step, dir_fd=folder)
                     folder = os.open(step, flags, dir_fd=folder)
@@ -71,13 +79,14 @@ class Target:
                 yield Entry(Path(name), folder)
 
     def remove_empty_folders(self, count: int) -> None:
-        """Up to so many of those above this path."""
+        """Remove up to `count` of the folders above this path, from the inside out, while they are empty."""
         with contextlib.suppress(OSError):
             for folder in self.path.parents[:count]:
                 with Target(folder, self.root, self.name).entry() as entry:
                     os.rmdir(entry.path, dir_fd=entry.folder)
 
     def missing(self) -> ToolError:
+        """The error for a file that is not there, which suggests a similar name."""
         siblings = _names_in(self.path.parent)[:_MOST_SUGGESTED_FROM]
         return ToolError(
             f"{self.name} does not exist (looked in {self.path.parent}).{did_you_mean(self.path.name, siblings)}"
@@ -85,7 +94,7 @@ class Target:
 
     @contextlib.contextmanager
     def explaining(self, action: str) -> Iterator[None]:
-        """Word the system's refusals for the caller."""
+        """Turn an OSError into a ToolError for the caller. `action` is a participle, such as "read"."""
         try:
             yield
         except FileNotFoundError as error:
@@ -96,6 +105,8 @@ class Target:
 
 
 class Access:
+    """Checks paths against the roots and against what is protected."""
+
     def __init__(self, protection: Protection) -> None:
         self._protection = protection
         self.roots = protection.roots
@@ -106,42 +117,51 @@ class Access:
         return self._protection.hides_anything and self._protection.why_hidden(Path(real)) is not None
 
     def name_of(self, real: Path) -> str:
-        return shorten(valid_unicode(self.roots.display(real)), 300)
+        """How replies spell a path."""
+        return shorten(valid_unicode(self.roots.display(real)), _LONGEST_NAME)
 
     def to_show(self, path: str) -> Target:
         """As `to_read`, but the file may also be one of the commands' temporary files. Raises ToolError."""
         return self.find_temporary(path) or self.to_read(path)
 
     def to_restore(self, real: Path) -> Target:
-        """For a path from the journal. It may be a link, which is not followed. Raises ToolError."""
+        """The target for a path from the journal. It may be a link, which is not followed. Raises ToolError."""
         root = next((root for root in self._protection.outer_roots if root in real.parents), None)
         if root is None or self.is_hidden(real):
-            raise ToolError(f"{shorten(str(real), 300)} is outside the roots, so nothing was done. Add it with --root.")
+            raise ToolError(
+                f"{shorten(str(real), _LONGEST_NAME)} is outside the roots, so nothing was done. Add it with --root."
+            )
         return Target(real, root, self.name_of(real))
 
     def to_read(self, path: str) -> Target:
-        """Raises ToolError."""
+        """The target for a path that lies in a root and is not hidden. Raises ToolError for any other."""
         real = self.roots.resolve(path)
-        if not os.path.lexists(real) and (lookalike := _lookalike(real)) != real:
-            real = self.roots.resolve(str(lookalike))
-        if reason := self._protection.why_hidden(real):
-            raise ToolError(f"{shorten(path, 300)} {reason}, so no tool can read or change it.")
+        if not os.path.lexists(real):
+            lookalike = _lookalike(real)
+            if lookalike != real:
+                real = self.roots.resolve(str(lookalike))
+        reason = self._protection.why_hidden(real)
+        if reason:
+            raise ToolError(f"{shorten(path, _LONGEST_NAME)} {reason}, so no tool can read or change it.")
         root = next(root for root in self._protection.outer_roots if real.is_relative_to(root))
         return Target(real, root, self.name_of(real))
 
     def to_change(self, path: str) -> Target:
-        """Raises ToolError."""
+        """As `to_read`, but the path must name a file that is not read-only. Raises ToolError."""
         target = self.to_read(path)
         as_given = Path(os.path.abspath(self.roots.first / expand_home(path)))
-        if reason := why_read_only(target.path) or why_read_only(as_given):
-            raise ToolError(f"{shorten(path, 300)} {reason}, so tools can only read it. Ask the user to change it.")
+        reason = why_read_only(target.path) or why_read_only(as_given)
+        if reason:
+            raise ToolError(
+                f"{shorten(path, _LONGEST_NAME)} {reason}, so tools can only read it. Ask the user to change it."
+            )
         if path.endswith(("/", os.sep, "/.", os.sep + ".")):
-            raise ToolError(f"{shorten(path, 300)} names a folder. Give the path of a file.")
+            raise ToolError(f"{shorten(path, _LONGEST_NAME)} names a folder. Give the path of a file.")
         return target
 
 
 def kind_of(status: os.stat_result) -> str:
-    """For what is not a regular file."""
+    """Words for an entry that is not a regular file, such as "a socket"."""
     kinds = {
         stat.S_IFDIR: "a folder",
         stat.S_IFIFO: "a named pipe (FIFO)",
@@ -165,10 +185,11 @@ def _lookalike(path: Path) -> Path:
 
 
 def _as_it_looks(name: str) -> str:
-    """macOS names screenshots with a narrow space, and may store accents apart from their letters."""
+    """One spelling for names that look the same. macOS puts narrow spaces in names, and may store accents apart."""
     if name.isascii():
         return name
-    return "".join(" " if unicodedata.category(one) == "Zs" else one for one in unicodedata.normalize("NFC", name))
+    composed = unicodedata.normalize("NFC", name)
+    return "".join(" " if unicodedata.category(character) == "Zs" else character for character in composed)
 
 
 def _names_in(folder: Path) -> list[str]:

@@ -9,8 +9,8 @@ from seqthink_common.receipts.ledger import Ledger
 from seqthink_common.receipts.patches import ProposedPatch
 from seqthink_common.server.replies import TextReply
 from seqthink_common.text import shorten, some_of
+from seqthink_shell.edits.versions import KnownVersions
 from seqthink_shell.files.access import Access
-from seqthink_shell.files.versions import KnownVersions
 from seqthink_shell.patches.parsing import parse_patch
 from seqthink_shell.patches.plan import Plan, PlannedFile
 from seqthink_shell.patches.records import PatchRefused

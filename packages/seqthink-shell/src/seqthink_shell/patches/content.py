@@ -1,13 +1,13 @@
 """Works out what one file holds after its hunks."""
 
 from seqthink_common.files.decoding import Encoding
-from seqthink_shell.files.document import Document
-from seqthink_shell.files.passage import Splice
 from seqthink_shell.patches.git_blobs import apply_as_bytes, is_blob
 from seqthink_shell.patches.lines import Lines
 from seqthink_shell.patches.placing import place_hunks
 from seqthink_shell.patches.records import Ending, FilePatch, Hunk, PatchRefused
 from seqthink_shell.patches.splicing import splices_of
+from seqthink_shell.text.document import Document
+from seqthink_shell.text.passage import Splice
 
 
 def apply_hunks(document: Document, patch: FilePatch, name: str, *, is_same_file: bool) -> tuple[Document, list[str]]:

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from itertools import islice
 
 from seqthink_common.text import one_line
-from seqthink_shell.files.near_misses import MOST_LISTED_LINES, list_lines, nearest_match
 from seqthink_shell.patches.anchors import Anchors
 from seqthink_shell.patches.lines import Lines
 from seqthink_shell.patches.records import Hunk, PatchRefused, text_of
+from seqthink_shell.text.near_misses import MOST_LISTED_LINES, list_lines, nearest_match
 
 
 def place_hunks(lines: Lines, hunks: Sequence[Hunk], name: str, *, is_same_file: bool) -> list[int]:

@@ -9,12 +9,11 @@ from pathlib import Path
 
 from seqthink_common.files.decoding import Bytes, Encoding
 from seqthink_common.text import shorten
+from seqthink_shell.edits.warnings import warnings_about
 from seqthink_shell.files.access import Access, Target
-from seqthink_shell.files.changes import document_of, warnings_about
-from seqthink_shell.files.document import Document
-from seqthink_shell.files.editing import check_size
 from seqthink_shell.patches.content import apply_hunks
 from seqthink_shell.patches.records import FilePatch, PatchRefused
+from seqthink_shell.text.document import Document, check_size, text_document
 from seqthink_shell.undo import disk
 
 _READ_BITS = 0o444
@@ -116,7 +115,7 @@ class Plan:
         before = bytes(data)
         if not patch.hunks:
             return before
-        document = document_of(target, before) if before else Document(Encoding("utf-8"), b"")
+        document = text_document(target.name, before) if before else Document(Encoding("utf-8"), b"")
         document, warnings = apply_hunks(document, patch, target.name, is_same_file=self._folder is not None)
         check_size(len(document.data))
         self.warnings += warnings

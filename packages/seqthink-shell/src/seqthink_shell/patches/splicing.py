@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 
-from seqthink_shell.files.passage import Splice
 from seqthink_shell.patches.lines import Lines
 from seqthink_shell.patches.records import Hunk, PatchRefused, text_of
+from seqthink_shell.text.passage import Splice
 
 
 def splices_of(lines: Lines, hunks: Sequence[Hunk], starts: Sequence[int], name: str) -> list[Splice]:

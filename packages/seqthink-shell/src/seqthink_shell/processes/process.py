@@ -1,7 +1,11 @@
 """Starts a program so that all the processes it leads to can be awaited and ended together.
 
-A `ProcessTree` has the pipes `input` and `output`, which standard error joins so that the two keep their order.
-Its waits block.
+Windows and the other systems each have their own `Starter`, which gives a `ProcessTree`. That has:
+
+- the pipes `input` and `output`. Standard error joins the output, so that the two keep their order;
+- `wait_for_program`, which blocks until the program itself exits, and gives its exit code;
+- `wait_for_all`, to call after that, which blocks until all that the program started has ended too;
+- `end`, which ends them all.
 """
 
 import contextlib
@@ -17,14 +21,17 @@ import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 SUPERVISOR = (sys.executable, "-I", "-S", str(Path(__file__).with_name("supervisor.py")))
 KILLED = 137
+"""The exit code of a program that was ended by force, as a shell reports it."""
 
 
 @dataclass(frozen=True)
 class Invocation:
+    """What it takes to start one program."""
+
     arguments: Sequence[str]
     folder: Path
     variables: Mapping[str, str]
@@ -91,7 +98,7 @@ if sys.platform == "win32":
 else:
 
     class ProcessTree:
-        """The server's side of one supervisor."""
+        """The server's side of one supervisor. `supervisor.py` describes the lines that come over the channel."""
 
         def __init__(self, channel: socket.socket, input: BinaryIO | None, output: BinaryIO) -> None:
             self.input, self.output = input, output
@@ -105,10 +112,12 @@ else:
 
         def wait_for_all(self) -> None:
             with self._channel, self._lines, contextlib.suppress(OSError):
-                if not self._next_line() and self._group:  # Something killed the supervisor, so do what we can.
+                has_supervisor_died = not self._next_line()
+                if has_supervisor_died and self._group:  # Ending the program's group is all that can still be done.
                     os.killpg(self._group, signal.SIGKILL)
 
         def end(self) -> None:
+            """Closing our side of the channel tells the supervisor to end them all."""
             with contextlib.suppress(OSError):
                 self._channel.shutdown(socket.SHUT_WR)
 
@@ -117,18 +126,25 @@ else:
                 return self._lines.readline()
             return b""
 
+    class _Script(NamedTuple):
+        """The running `supervisor.py`, and the socket over which it takes requests."""
+
+        process: subprocess.Popen[bytes]
+        requests: socket.socket
+
     class Starter:
         """Runs `supervisor.py` from the first command on, and again should something end it. Safe for threads."""
 
         def __init__(self) -> None:
             self._lock = threading.RLock()
-            self._script: tuple[subprocess.Popen[bytes], socket.socket] | None = None
+            self._script: _Script | None = None
 
         def start(self, invocation: Invocation) -> ProcessTree:
             """Raises OSError."""
             arguments = list(map(os.fsencode, invocation.arguments))
             variables = {os.fsencode(name): os.fsencode(value) for name, value in invocation.variables.items()}
             request = marshal.dumps((arguments, os.fsencode(invocation.folder), variables, invocation.descriptor_3))
+            # The supervisor's ends are closed here once handed over. Ours are closed only if something fails.
             with contextlib.ExitStack() as ours, contextlib.ExitStack() as theirs:
                 channel, their_channel = socket.socketpair()
                 ours.enter_context(channel)
@@ -139,7 +155,9 @@ else:
                 else:
                     source, input = theirs.enter_context(open(os.devnull, "rb")), None
                 descriptors = [their_channel.fileno(), source.fileno(), sink.fileno()]
-                self._hand_over(descriptors if invocation.ruleset is None else [*descriptors, invocation.ruleset])
+                if invocation.ruleset is not None:
+                    descriptors.append(invocation.ruleset)
+                self._hand_over(descriptors)
                 theirs.close()
                 channel.sendall(b"%d\n" % len(request) + request)
                 ours.pop_all()
@@ -148,19 +166,19 @@ else:
         def close(self) -> None:
             with self._lock:
                 if self._script:
-                    (process, requests), self._script = self._script, None
-                    requests.close()
-                    process.wait()
+                    self._script.requests.close()
+                    self._script.process.wait()
+                    self._script = None
 
         def _hand_over(self, descriptors: Sequence[int]) -> None:
             with self._lock:
-                if self._script and self._script[0].poll() is not None:
+                if self._script and self._script.process.poll() is not None:
                     self.close()
                 if self._script is None:
                     self._script = _run_script()
-                socket.send_fds(self._script[1], [b"."], descriptors)
+                socket.send_fds(self._script.requests, [b"."], descriptors)
 
-    def _run_script() -> tuple[subprocess.Popen[bytes], socket.socket]:
+    def _run_script() -> _Script:
         requests, theirs = socket.socketpair()
         with theirs, contextlib.ExitStack() as on_failure:
             on_failure.enter_context(requests)
@@ -174,8 +192,9 @@ else:
                 start_new_session=True,
             )
             on_failure.pop_all()
-        return process, requests
+        return _Script(process, requests)
 
     def _pipe(readers: contextlib.ExitStack, writers: contextlib.ExitStack) -> tuple[BinaryIO, BinaryIO]:
+        """A pipe's reading and writing end, each of which is closed with the stack that is given for it."""
         read, write = os.pipe()
         return readers.enter_context(io.FileIO(read, "r")), writers.enter_context(io.FileIO(write, "w"))

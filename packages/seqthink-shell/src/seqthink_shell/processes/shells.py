@@ -6,6 +6,7 @@ import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 from seqthink_common.errors import ToolError
 
@@ -24,23 +25,23 @@ if (-not $seqthinkSucceeded) {{ if ($LASTEXITCODE) {{ exit $LASTEXITCODE }} else
 
 @dataclass(frozen=True)
 class Shell:
-    name: str
+    name: Literal["bash", "sh", "PowerShell"]
     program: str
 
     def invocation(self, command: str) -> tuple[list[str], dict[str, str]]:
-        """The arguments, and the variables to add. Raises ToolError."""
+        """The arguments that run a command in this shell, and the variables that they need. Raises ToolError."""
         if "\0" in command:
             raise ToolError("A command cannot hold a NUL character. Write it as an escape, or send it through stdin.")
         if len(command.encode(errors="replace")) > _LONGEST_COMMAND:
             raise ToolError(f"A command can be {_LONGEST_COMMAND:,} bytes long. Use stdin or write_file for the rest.")
-        if self.name != "PowerShell":
-            options = ["--norc"] * (
-                self.name == "bash"
-            )  # Under sshd it would read ~/.bashrc, which may export secrets.
-            # In a variable, since on the command line it would let `pgrep -f` match the shell that runs it.
-            return [self.program, *options, "-c", 'eval "unset __c; $__c"'], {"__c": command}
-        # Not -EncodedCommand, with which Windows PowerShell writes its errors as XML.
-        return [self.program, "-NoProfile", "-NonInteractive", "-Command", _POWERSHELL_SCRIPT.format(command)], {}
+        if self.name == "PowerShell":
+            # Not -EncodedCommand, with which Windows PowerShell writes its errors as XML.
+            return [self.program, "-NoProfile", "-NonInteractive", "-Command", _POWERSHELL_SCRIPT.format(command)], {}
+        arguments = [self.program]
+        if self.name == "bash":
+            arguments.append("--norc")  # Under sshd it would read ~/.bashrc, which may export secrets.
+        # The command goes in a variable. On the command line, it would let `pgrep -f` match the shell that runs it.
+        return [*arguments, "-c", 'eval "unset __c; $__c"'], {"__c": command}
 
 
 def find_shell(roots: Sequence[Path]) -> Shell:
@@ -52,12 +53,17 @@ def find_shell(roots: Sequence[Path]) -> Shell:
 
 
 def find_program(name: str, roots: Sequence[Path]) -> str | None:
-    """On PATH or in a system folder; never inside a root, where a command could have put it."""
-    folders = [
-        folder
-        for folder in os.get_exec_path()
-        if os.path.isabs(folder) and not any(Path(os.path.realpath(folder)).is_relative_to(root) for root in roots)
-    ]
-    system = [] if sys.platform == "win32" else ["/usr/bin", "/bin"]
-    # Given a bare name, Windows would look in the working directory first.
-    return next(filter(None, (shutil.which(os.path.join(folder, name)) for folder in (*folders, *system))), None)
+    """Find a program on PATH or in a system folder, but never inside a root, where a command could have put it."""
+    folders = [folder for folder in os.get_exec_path() if os.path.isabs(folder) and not _is_inside(folder, roots)]
+    if sys.platform != "win32":
+        folders += ["/usr/bin", "/bin"]
+    for folder in folders:
+        program = shutil.which(os.path.join(folder, name))  # Given a bare name, Windows would try the working folder.
+        if program:
+            return program
+    return None
+
+
+def _is_inside(folder: str, roots: Sequence[Path]) -> bool:
+    real = Path(os.path.realpath(folder))
+    return any(real.is_relative_to(root) for root in roots)

@@ -19,6 +19,7 @@ import os
 import select
 import signal
 import socket
+import struct
 import sys
 import time
 
@@ -27,7 +28,12 @@ assert sys.platform != "win32"
 _GRACE_SECONDS = 1
 _GIVE_UP_SECONDS = 5
 _POLL_SECONDS = 0.25
-_SET_CHILD_SUBREAPER, _SET_NO_NEW_PRIVILEGES = 36, 38
+_COULD_NOT_START = 126
+_MOST_DESCRIPTORS = 4
+
+# Numbers from Linux's headers.
+_SET_CHILD_SUBREAPER = 36
+_SET_NO_NEW_PRIVILEGES = 38
 _LANDLOCK_RESTRICT_SELF = 446
 _CLOSE_ON_EXEC = 1
 _CAPABILITY_VERSION = 0x20080522
@@ -37,24 +43,33 @@ _libc = ctypes.CDLL(None, use_errno=True)
 
 
 def _call_libc(name: str, *arguments: int | bytes) -> int:
-    result: int = getattr(_libc, name)(*(ctypes.c_long(one) if isinstance(one, int) else one for one in arguments))
+    converted = [ctypes.c_long(argument) if isinstance(argument, int) else argument for argument in arguments]
+    result: int = getattr(_libc, name)(*converted)
     if result < 0:
         raise OSError(ctypes.get_errno(), f"{name} failed: {os.strerror(ctypes.get_errno())}")
     return result
 
 
+def _keep_only_file_capabilities() -> None:
+    """Root keeps what it needs to work on other users' files in the roots, and no more."""
+    with open("/proc/self/status", "rb") as status:
+        permitted = next(line for line in status if line.startswith(b"CapPrm"))
+    kept = int(permitted.split()[1], 16) & _FILE_CAPABILITIES
+    header = struct.pack("=Ii", _CAPABILITY_VERSION, 0)
+    # The effective, permitted and inheritable sets, for the first 32 capabilities and then for the next 32.
+    _call_libc("capset", header, struct.pack("=6I", kept, kept, 0, 0, 0, 0))
+
+
 def _confine(ruleset: int) -> None:
-    if os.geteuid() == 0:  # Root keeps what it needs to work on other users' files in the roots, and no more.
-        with open("/proc/self/status", "rb") as status:
-            held = next(int(line.split()[1], 16) for line in status if line.startswith(b"CapPrm"))
-        kept = (held & _FILE_CAPABILITIES).to_bytes(4, sys.byteorder)
-        _call_libc("capset", _CAPABILITY_VERSION.to_bytes(4, sys.byteorder) + bytes(4), kept + kept + bytes(16))
+    """Put this process, and all that it starts, under a Landlock ruleset."""
+    if os.geteuid() == 0:
+        _keep_only_file_capabilities()
     _call_libc("prctl", _SET_NO_NEW_PRIVILEGES, 1, 0, 0, 0)
     _call_libc("syscall", _LANDLOCK_RESTRICT_SELF, ruleset, 0)
 
 
 def _become(request: bytes, source: int, sink: int, ruleset: int | None) -> None:
-    """Turn this process into the program."""
+    """Turn this process into the program, which reads from `source` and writes to `sink`. Never returns."""
     try:
         for ours, theirs in ((source, 0), (sink, 1), (sink, 2)):
             os.dup2(ours, theirs)
@@ -73,7 +88,7 @@ def _become(request: bytes, source: int, sink: int, ruleset: int | None) -> None
     except Exception as error:
         os.write(2, f"The command could not be started: {error}\n".encode(errors="replace"))
     finally:
-        os._exit(126)
+        os._exit(_COULD_NOT_START)
 
 
 def _parents() -> dict[int, int]:
@@ -85,33 +100,43 @@ def _parents() -> dict[int, int]:
     for name in filter(str.isdecimal, os.listdir("/proc")):
         try:
             with open(f"/proc/{name}/stat", "rb") as file:
-                parents[int(name)] = int(file.read().rpartition(b")")[2].split()[1])
+                after_name = file.read().rpartition(b")")[2]  # The name may hold anything.
+            parents[int(name)] = int(after_name.split()[1])
         except (OSError, IndexError):  # It has just ended.
             continue
     return parents
 
 
 class _Tree:
+    """The program and its descendants."""
+
     def __init__(self, program: int, channel: int) -> None:
         self._program = program
         self._channel = channel
         self._report(program)
 
     def is_alive(self) -> bool:
-        """Collects the processes that have ended. Linux hands orphans to us; macOS leaves only the group to go by."""
-        try:
-            while (ended := os.waitpid(-1, os.WNOHANG))[0]:
-                if ended[0] == self._program:
-                    code = os.waitstatus_to_exitcode(ended[1])
-                    self._report(code if code >= 0 else 128 - code)
-        except ChildProcessError:
-            return sys.platform == "darwin" and _send(-self._program, 0)
-        return True
+        """Collect the processes that have ended, and say whether any is left."""
+        while True:
+            try:
+                process, status = os.waitpid(-1, os.WNOHANG)
+            except ChildProcessError:
+                # Linux hands orphans to us, so none is left. macOS leaves only the group to go by.
+                return sys.platform == "darwin" and _send(-self._program, 0)
+            if process == 0:
+                return True
+            if process == self._program:
+                code = os.waitstatus_to_exitcode(status)
+                self._report(code if code >= 0 else 128 - code)  # A shell shows a signal as 128 plus its number.
 
     def end(self) -> None:
+        """Ask every process to end, and after a moment kill those that are left."""
         started = time.monotonic()
         self._signal(signal.SIGTERM)
-        while self.is_alive() and (waited := time.monotonic() - started) < _GIVE_UP_SECONDS:
+        while self.is_alive():
+            waited = time.monotonic() - started
+            if waited >= _GIVE_UP_SECONDS:
+                return
             if waited > _GRACE_SECONDS:
                 self._signal(signal.SIGKILL)
             time.sleep(0.01)
@@ -119,7 +144,8 @@ class _Tree:
     def _signal(self, number: int) -> None:
         parents = _parents()
         generation = {os.getpid()}
-        while generation := {process for process, parent in parents.items() if parent in generation}:
+        while generation:
+            generation = {process for process, parent in parents.items() if parent in generation}
             for process in generation:
                 del parents[process]
                 _send(process, number)
@@ -131,6 +157,7 @@ class _Tree:
 
 
 def _send(process: int, number: int) -> bool:
+    """Send a signal, and say whether that worked."""
     try:
         os.kill(process, number)
     except OSError:
@@ -144,25 +171,32 @@ def _tell(channel: int, line: str) -> None:
 
 
 def _supervise(channel: int, source: int, sink: int, ruleset: int | None = None) -> None:
+    """Start one program, and stay until all its processes have ended."""
     with open(channel, "rb", closefd=False) as stream:
-        request = stream.read(int(stream.readline()))
+        length = int(stream.readline())
+        request = stream.read(length)
     if sys.platform == "linux":
         _call_libc("prctl", _SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     signal.signal(signal.SIGCHLD, lambda number, frame: None)
-    if not (program := os.fork()):
+    program = os.fork()
+    if program == 0:
         _become(request, source, sink, ruleset)
     os.close(source)  # Only the command may hold its pipes open.
     os.close(sink)
 
+    # With a handler that does nothing, a signal only writes its number to this pipe, where `select` sees it.
     signals, wakeup = os.pipe()
     os.set_blocking(wakeup, False)
     signal.set_wakeup_fd(wakeup)
     for number in (signal.SIGTERM, signal.SIGHUP, signal.SIGINT):
         signal.signal(number, lambda number, frame: None)
     tree = _Tree(program, channel)
+    timeout = _POLL_SECONDS if sys.platform == "darwin" else None
     while tree.is_alive():
-        ready, _, _ = select.select([channel, signals], [], [], _POLL_SECONDS if sys.platform == "darwin" else None)
-        if channel in ready or (signals in ready and set(os.read(signals, 4096)) != {signal.SIGCHLD}):
+        ready, _, _ = select.select([channel, signals], [], [], timeout)
+        received = set(os.read(signals, 4096)) if signals in ready else set()
+        has_server_closed = channel in ready
+        if has_server_closed or received - {signal.SIGCHLD}:
             tree.end()
             break
     _tell(channel, "over")
@@ -171,10 +205,10 @@ def _supervise(channel: int, source: int, sink: int, ruleset: int | None = None)
 def main() -> None:
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # The system then collects the supervisors that have ended.
     with socket.socket(fileno=0) as server:
-        while descriptors := socket.recv_fds(server, 1, 4)[1]:
+        while descriptors := socket.recv_fds(server, 1, _MOST_DESCRIPTORS)[1]:
             for descriptor in descriptors:
                 os.set_inheritable(descriptor, False)
-            if not os.fork():
+            if os.fork() == 0:
                 try:
                     os.dup2(1, 0)  # The server must notice when this script ends, though supervisors go on.
                     _supervise(*descriptors)

@@ -15,31 +15,49 @@ from seqthink_shell.sandbox.layout import Layout, Sandbox, UnavailableError
 
 assert sys.platform == "linux"
 
-_CREATE_RULESET, _ADD_RULE = 444, 445
-_EXECUTE, _WRITE_FILE, _READ_FILE, _READ_DIR = 1, 2, 4, 8
+# Numbers from Linux's headers: system calls and their flags, and then the bits of rights.
+_CREATE_RULESET = 444
+_ADD_RULE = 445
+_ASK_VERSION = 1
+_RULE_FOR_PATH = 1
+
+_EXECUTE = 1 << 0
+_WRITE_FILE = 1 << 1
+_READ_FILE = 1 << 2
+_READ_DIR = 1 << 3
 _MAKE_DEVICES = 1 << 6 | 1 << 11
-_TRUNCATE, _CONNECT_UNIX = 1 << 14, 1 << 16
+_TRUNCATE = 1 << 14
+_CONNECT_UNIX = 1 << 16
 _BASIC_RIGHTS = (1 << 15) - 1
 _RIGHTS_OF_FILES = _EXECUTE | _WRITE_FILE | _READ_FILE | _TRUNCATE | _CONNECT_UNIX
-_TCP, _UDP = 0b0011, 0b1100
+_TCP = 0b0011
+_UDP = 0b1100
 _ABSTRACT_SOCKETS_AND_SIGNALS = 0b11
+
 # The version of the kernel's interface that first controls each.
-_TRUNCATE_VERSION, _TCP_VERSION, _SCOPE_VERSION, _UNIX_VERSION, _UDP_VERSION = 3, 4, 6, 9, 10
+_TRUNCATE_VERSION = 3
+_TCP_VERSION = 4
+_SCOPE_VERSION = 6
+_UNIX_VERSION = 9
+_UDP_VERSION = 10
+
 _DEVICES = [Path("/dev", name) for name in ("null", "zero", "full", "random", "urandom", "tty", "ptmx", "pts", "shm")]
 
 _libc = ctypes.CDLL(None, use_errno=True)
 
 
 def _syscall(*arguments: int | bytes | None) -> int:
-    result: int = _libc.syscall(*(ctypes.c_long(one) if isinstance(one, int) else one for one in arguments))
+    converted = [ctypes.c_long(argument) if isinstance(argument, int) else argument for argument in arguments]
+    result: int = _libc.syscall(*converted)
     if result < 0:
         raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
     return result
 
 
 def kernel_version() -> int:
+    """The version of the kernel's Landlock interface, or 0 when it has none."""
     try:
-        return _syscall(_CREATE_RULESET, None, 0, 1)
+        return _syscall(_CREATE_RULESET, None, 0, _ASK_VERSION)
     except OSError:
         return 0
 
@@ -56,11 +74,10 @@ class Landlock(Sandbox):
             raise UnavailableError("it needs Linux 6.2 or newer, with Landlock switched on")
         if self._version < _TCP_VERSION and not layout.network:
             raise UnavailableError("it needs Linux 6.7 or newer to cut off the network")
-        handled = _BASIC_RIGHTS | _CONNECT_UNIX * (self._version >= _UNIX_VERSION)
-        network = 0 if layout.network else _TCP | _UDP * (self._version >= _UDP_VERSION)
-        scopes = _ABSTRACT_SOCKETS_AND_SIGNALS * (self._version >= _SCOPE_VERSION)
-        attributes = struct.pack("=QQQ", handled, network, scopes)
-        ruleset = _syscall(_CREATE_RULESET, attributes, len(attributes), 0)
+        handled = _BASIC_RIGHTS
+        if self._version >= _UNIX_VERSION:
+            handled |= _CONNECT_UNIX
+        ruleset = self._create_ruleset(handled, network=layout.network)
         try:
             for path, rights in _grants(layout):
                 _grant(ruleset, path, rights & handled)
@@ -80,14 +97,26 @@ class Landlock(Sandbox):
         return gaps
 
     def obstacles(self, layout: Layout) -> list[str]:
-        return [
-            f"Since {path} is hidden, commands cannot add or remove entries directly in the folders above it."
-            for path in layout.hidden
-            if os.path.exists(path) and any(folder in path.parents for folder in layout.writable)
-        ][:1]
+        for path in layout.hidden:
+            if os.path.exists(path) and any(folder in path.parents for folder in layout.writable):
+                return [
+                    f"Since {path} is hidden, commands cannot add or remove entries directly in the folders above it."
+                ]
+        return []
+
+    def _create_ruleset(self, file_rights: int, *, network: bool) -> int:
+        """The descriptor of a ruleset that forbids these rights, and all else that the kernel can, until granted."""
+        network_rights = scopes = 0
+        if not network:
+            network_rights = _TCP | _UDP if self._version >= _UDP_VERSION else _TCP
+        if self._version >= _SCOPE_VERSION:
+            scopes = _ABSTRACT_SOCKETS_AND_SIGNALS
+        attributes = struct.pack("=QQQ", file_rights, network_rights, scopes)
+        return _syscall(_CREATE_RULESET, attributes, len(attributes), 0)
 
 
 def _grants(layout: Layout) -> Iterator[tuple[str, int]]:
+    """Each path with the rights to grant below it. A hidden path is left out by granting all its neighbours."""
     hidden = [path for path in layout.hidden if os.path.exists(path)]
     yield "/", _READ_DIR
     for path in _around(Path("/"), [*hidden, Path("/dev")]):
@@ -103,12 +132,16 @@ def _around(tree: Path, holes: Sequence[Path]) -> Iterator[str]:
     holes = [hole for hole in holes if hole.parts[:depth] == tree.parts]
     if not holes:
         yield str(tree)
-    elif tree not in holes:
-        on_the_way = {hole.parts[depth] for hole in holes}
-        with contextlib.suppress(OSError):
-            yield from (os.path.join(tree, name) for name in os.listdir(tree) if name not in on_the_way)
-        for name in on_the_way:
-            yield from _around(tree / name, holes)
+        return
+    if tree in holes:
+        return
+    on_the_way = {hole.parts[depth] for hole in holes}
+    with contextlib.suppress(OSError):
+        for name in os.listdir(tree):
+            if name not in on_the_way:
+                yield os.path.join(tree, name)
+    for name in on_the_way:
+        yield from _around(tree / name, holes)
 
 
 def _grant(ruleset: int, path: str, rights: int) -> None:
@@ -118,6 +151,6 @@ def _grant(ruleset: int, path: str, rights: int) -> None:
         try:
             if not stat.S_ISDIR(os.fstat(descriptor).st_mode):
                 rights &= _RIGHTS_OF_FILES
-            _syscall(_ADD_RULE, ruleset, 1, struct.pack("=Qi", rights, descriptor), 0)
+            _syscall(_ADD_RULE, ruleset, _RULE_FOR_PATH, struct.pack("=Qi", rights, descriptor), 0)
         finally:
             os.close(descriptor)

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from seqthink_common.server.replies import Reply
 from seqthink_common.server.service import Call
 
-A = TypeVar("A")
+Given = TypeVar("Given")
 
 
 class _Order:
@@ -16,14 +16,14 @@ class _Order:
 
 
 def turn_of(call: Call) -> asyncio.Lock:
-    """A command holds this only until it has started."""
+    """The lock that the calls of one connection hold in turn. A command holds it only until it has started."""
     return call.connection.state(_Order).lock
 
 
-def in_order(work: Callable[[A, Call], Reply]) -> Callable[[A, Call], Coroutine[Any, Any, Reply]]:
-    """Blocking `work` as the `run` of a tool."""
+def in_order(work: Callable[[Given, Call], Reply]) -> Callable[[Given, Call], Coroutine[Any, Any, Reply]]:
+    """Make blocking `work` the `run` of a tool: it waits for its turn, and then runs in a thread."""
 
-    async def run(arguments: A, call: Call) -> Reply:
+    async def run(arguments: Given, call: Call) -> Reply:
         turn = turn_of(call)
         await turn.acquire()
         # A thread cannot be cancelled, so the turn lasts until it ends, whatever becomes of the call.

@@ -9,7 +9,8 @@ from seqthink_common.errors import ToolError
 from seqthink_common.server.arguments import Arguments
 from seqthink_common.server.replies import Reply
 from seqthink_common.server.service import Call, Effects, Tool
-from seqthink_shell.execution.runner import LONGEST_WAIT, POLL_SECONDS, Runner
+from seqthink_shell.execution.runner import POLL_SECONDS, Runner
+from seqthink_shell.execution.waiting import LONGEST_WAIT
 from seqthink_shell.tools.call_order import turn_of
 
 
@@ -30,11 +31,19 @@ class ShellJob(Arguments):
 
     @property
     def meant_action(self) -> str:
-        implied = "input" if self.input is not None else "log" if self.offset is not None else "poll"
-        return self.action or (implied if self.job_id or implied != "poll" else "list")
+        """The action, or the one that the other arguments imply."""
+        if self.action:
+            return self.action
+        if self.input is not None:
+            return "input"
+        if self.offset is not None:
+            return "log"
+        return "poll" if self.job_id else "list"
 
 
 def command_tools(runner: Runner, shell: str, *, sandboxed: bool, network: bool, undoable: bool) -> list[Tool[Any]]:
+    """`shell_execute` and `shell_job`. The other arguments are what the descriptions say about this server."""
+
     async def shell_execute(given: ShellExecute, call: Call) -> Reply:
         async with turn_of(call):
             started = await runner.start(given.command, given.cwd, given.stdin, keep_stdin_open=given.keep_stdin_open)
@@ -58,19 +67,11 @@ def command_tools(runner: Runner, shell: str, *, sandboxed: bool, network: bool,
             return await runner.kill(given.job_id)
         return await runner.poll(given.job_id, call, given.wait_seconds)
 
-    confinement = ""
-    if sandboxed and sys.platform != "win32":
-        confinement = (
-            " It runs in a sandbox: it can write only inside the roots and in $TMPDIR (not /tmp), and cannot read "
-            f"credentials{'' if network else ' or use the network'}."
-        )
     effects = Effects(read_only=False, destructive=True, idempotent=False, open_world=network)
     return [
         Tool(
             "shell_execute",
-            f"Run a {shell} command, and get its output and exit code. Each call is a new shell, with no terminal. "
-            "After waitSeconds you get the output so far and a jobId, and the command goes on. Long output keeps its "
-            f"head and tail.{confinement}{' undo_edit takes back what it did to files.' * undoable}",
+            _describe_execute(shell, sandboxed=sandboxed, network=network, undoable=undoable),
             ShellExecute,
             shell_execute,
             effects,
@@ -87,3 +88,19 @@ def command_tools(runner: Runner, shell: str, *, sandboxed: bool, network: bool,
             refuses_unknown_arguments=True,
         ),
     ]
+
+
+def _describe_execute(shell: str, *, sandboxed: bool, network: bool, undoable: bool) -> str:
+    description = (
+        f"Run a {shell} command, and get its output and exit code. Each call is a new shell, with no terminal. "
+        "After waitSeconds you get the output so far and a jobId, and the command goes on. Long output keeps its "
+        "head and tail."
+    )
+    if sandboxed and sys.platform != "win32":
+        forbidden = "read credentials" if network else "read credentials or use the network"
+        description += (
+            f" It runs in a sandbox: it can write only inside the roots and in $TMPDIR, and cannot {forbidden}."
+        )
+    if undoable:
+        description += " undo_edit takes back what it did to files."
+    return description

@@ -1,6 +1,7 @@
 """The definitions of the file tools."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 from pydantic import Field
 
@@ -10,15 +11,18 @@ from seqthink_common.receipts.observation import Observation, SeenFile, edited_f
 from seqthink_common.server.arguments import Arguments
 from seqthink_common.server.replies import TextReply
 from seqthink_common.server.service import READS_LOCALLY, Call, Effects, Tool
-from seqthink_shell.files import changes
+from seqthink_shell.edits import changes
+from seqthink_shell.edits.versions import KnownVersions
 from seqthink_shell.files.access import Access
-from seqthink_shell.files.reading import Window, read
-from seqthink_shell.files.versions import KnownVersions
 from seqthink_shell.patches import applying
+from seqthink_shell.reading.reader import read
+from seqthink_shell.reading.window import Window
 from seqthink_shell.tools.call_order import in_order
 from seqthink_shell.undo.saving import Saver
 from seqthink_shell.undo.steps import named_path
 from seqthink_shell.undo.undoing import undo_change, undo_last_edit
+
+Given = TypeVar("Given", bound=Arguments)
 
 _CHANGES_FILES = Effects(read_only=False, destructive=True, idempotent=False, open_world=False)
 
@@ -67,8 +71,8 @@ def read_tool(access: Access) -> Tool[ReadFile]:
     def read_file(given: ReadFile, call: Call) -> TextReply:
         window = Window(given.offset, given.limit, given.column, given.encoding, given.line_numbers, given.glob)
         reply = read(access, given.path, window)
-        if reply.observed and isinstance(seen := reply.observed.rests_on, SeenFile):
-            _known(call).note_read(seen)
+        if reply.observed and isinstance(reply.observed.rests_on, SeenFile):
+            _known(call).note_read(reply.observed.rests_on)
         return reply
 
     return Tool(
@@ -110,41 +114,33 @@ def change_tools(saver: Saver, ledger: Ledger) -> list[Tool[Any]]:
             _known(call).note_replaced(step)
         return TextReply(outcome.text, outcome.notes)
 
-    def tool(name: str, description: str, arguments: type[Arguments], run: Any) -> Tool[Any]:
-        def run_and_observe(given: Arguments, call: Call) -> TextReply:
-            with saver.saved_paths() as paths:
-                reply: TextReply = run(given, call)
-            if paths:
-                reply.observed = Observation(saver.access.name_of(paths[0]), "changed", edited=edited_files(paths))
-            return reply
-
-        return Tool(
-            name, description, arguments, in_order(run_and_observe), _CHANGES_FILES, refuses_unknown_arguments=True
-        )
-
     return [
-        tool(
+        _changing_tool(
+            saver,
             "write_file",
             "Create a file, with any missing folders, or replace all of one. It keeps its encoding, line endings and "
             "permissions. Refused when it has changed since you last read or wrote it.",
             WriteFile,
             write_file,
         ),
-        tool(
+        _changing_tool(
+            saver,
             "edit_file",
             "Replace literal text in a file, and get a diff. Edits apply in order, all or none. Every other byte "
             "stays as it is. No earlier read is needed.",
             EditFile,
             edit_file,
         ),
-        tool(
+        _changing_tool(
+            saver,
             "apply_patch",
             "Edit, create, delete and move several files, all or none. Takes a unified diff or the *** Begin Patch "
             "form. Line numbers are only hints: each hunk's context must fit exactly one place.",
             ApplyPatch,
             apply_patch,
         ),
-        tool(
+        _changing_tool(
+            saver,
             "undo_edit",
             "With change: take back what one edit, patch, command or undo did to files; add path for one file or "
             "folder. With path alone: take back that file's last write or edit. Refused when a file has changed since.",
@@ -152,6 +148,21 @@ def change_tools(saver: Saver, ledger: Ledger) -> list[Tool[Any]]:
             undo_edit,
         ),
     ]
+
+
+def _changing_tool(
+    saver: Saver, name: str, description: str, arguments: type[Given], run: Callable[[Given, Call], TextReply]
+) -> Tool[Given]:
+    """A tool that changes files in its turn. Its receipt names the files that it changed."""
+
+    def run_and_observe(given: Given, call: Call) -> TextReply:
+        with saver.saved_paths() as paths:
+            reply = run(given, call)
+        if paths:
+            reply.observed = Observation(saver.access.name_of(paths[0]), "changed", edited=edited_files(paths))
+        return reply
+
+    return Tool(name, description, arguments, in_order(run_and_observe), _CHANGES_FILES, refuses_unknown_arguments=True)
 
 
 def _known(call: Call) -> KnownVersions:

@@ -13,7 +13,7 @@ from seqthink_common.files.atomic import overwrite_file, replace_faithfully
 from seqthink_common.files.decoding import Bytes
 from seqthink_common.receipts.observation import digest_of, stream_digest
 from seqthink_shell.files.access import Entry, Target, kind_of
-from seqthink_shell.files.editing import check_size
+from seqthink_shell.text.document import check_size
 from seqthink_shell.undo.records import Version
 
 _NOTHING_THERE = (errno.ENOENT, errno.ENOTDIR, errno.ELOOP)

@@ -11,9 +11,9 @@ from seqthink_common.files.trees import is_listed
 from seqthink_common.history.entries import Role
 from seqthink_common.history.git import head_of
 from seqthink_common.text import one_line, plural, some_of
-from seqthink_shell.files.diffs import document_diff
-from seqthink_shell.files.document import Document
 from seqthink_shell.files.protection import why_read_only
+from seqthink_shell.text.diffs import document_diff
+from seqthink_shell.text.document import Document
 from seqthink_shell.undo import disk
 from seqthink_shell.undo.records import Change, Claim, FileChange, Version, is_version
 from seqthink_shell.undo.saving import Saver

@@ -7,12 +7,13 @@ from seqthink_common.files.decoding import Bytes, Encoding, detect_encoding, mar
 from seqthink_common.text import shorten
 
 _MARKED = {"utf-8-sig": "utf-8", "utf-16": "utf-16-le", "utf-32": "utf-32-le"}
+"""The names that ask for a byte order mark, and the codec of the text after it."""
 # Their bytes mean nothing without what came before, so a file could be neither paged nor spliced.
 _STATEFUL = ("utf-7", "hz", "iso2022", "idna", "punycode", "unicode-escape", "raw-unicode-escape")
 
 
 def named_encoding(name: str) -> Encoding:
-    """The encoding of a new file. Raises ToolError."""
+    """The encoding that a name means for a new file. Raises ToolError."""
     try:
         codec = codecs.lookup(name).name
         "".encode(codec)  # Refuses codecs that are no character sets, such as base64.
@@ -38,5 +39,7 @@ def encoding_of(data: Bytes, name: str | None) -> Encoding | None:
 
 
 def fits_mark(named: Encoding, marked: Encoding) -> bool:
-    """`utf-16` leaves the byte order open."""
-    return named.codec == marked.codec or (bool(named.bom) and len(named.bom) == len(marked.bom))
+    """Whether a named encoding agrees with a byte order mark. The name `utf-16` leaves the byte order open."""
+    if named.codec == marked.codec:
+        return True
+    return bool(named.bom) and len(named.bom) == len(marked.bom)

@@ -6,12 +6,11 @@ from itertools import islice
 from typing import Protocol
 
 from seqthink_common.errors import ToolError
-from seqthink_shell.files.diffs import shared_end, shared_start
-from seqthink_shell.files.document import Document
-from seqthink_shell.files.near_misses import MOST_COMPARED_CHARACTERS, MOST_LISTED_LINES, list_lines, nearest_match
-from seqthink_shell.files.passage import Splice
+from seqthink_shell.text.comparing import shared_end, shared_start
+from seqthink_shell.text.document import Document, check_size
+from seqthink_shell.text.near_misses import MOST_COMPARED_CHARACTERS, MOST_LISTED_LINES, list_lines, nearest_match
+from seqthink_shell.text.passage import Splice
 
-LARGEST_FILE = 50 * 1024 * 1024
 _MOST_REPLACEMENTS = 1_000_000
 
 
@@ -42,12 +41,6 @@ def apply_edits(document: Document, edits: Sequence[Replacement]) -> int:
         places += len(starts)
     document.finish()
     return places
-
-
-def check_size(size: int) -> None:
-    """Raise ToolError if a file of so many bytes is too large to hold in memory."""
-    if size > LARGEST_FILE:
-        raise ToolError("Nothing was changed: files of over 50 MB are too large to write or edit. Use a command.")
 
 
 def _with_document_endings(document: Document, edit: Replacement) -> tuple[str, str]:

@@ -11,6 +11,8 @@ LARGEST_SENT = 730_000
 """Bytes. As base64, with its notes, the reply then stays under the 1 MB that Claude Desktop takes."""
 _LONGEST_SIDE = 2000
 _MOST_PIXELS = 80_000_000
+_JPEG_QUALITY = 85
+_SHRINKING_STEP = 0.8
 _SIGNATURES = {
     "image/png": rb"\x89PNG\r\n\x1a\n",
     "image/jpeg": rb"\xff\xd8\xff",
@@ -26,11 +28,15 @@ class ScaledImage:
 
 
 def media_type_of(data: bytes) -> str | None:
-    return next((name for name, signature in _SIGNATURES.items() if re.match(signature, data)), None)
+    """The type of image that a file starts like, if any."""
+    for media_type, signature in _SIGNATURES.items():
+        if re.match(signature, data):
+            return media_type
+    return None
 
 
 def scale_down(file: BinaryIO, name: str) -> ScaledImage:
-    """Raises ToolError."""
+    """An image as a JPEG that fits in a reply: upright, and on white where it was transparent. Raises ToolError."""
     from PIL import Image, ImageOps
 
     try:
@@ -45,8 +51,8 @@ def scale_down(file: BinaryIO, name: str) -> ScaledImage:
         raise ToolError(f"{name} is too large to send, and cannot be scaled down: {error}.") from error
     while True:
         jpeg = io.BytesIO()
-        image.convert("RGB").save(jpeg, "JPEG", quality=85)
+        image.convert("RGB").save(jpeg, "JPEG", quality=_JPEG_QUALITY)
         if jpeg.tell() <= LARGEST_SENT:
             note = f"Sent as a JPEG scaled to {image.width}x{image.height} from {width}x{height}, to fit the reply."
             return ScaledImage(jpeg.getvalue(), note)
-        image.thumbnail((image.width * 0.8, image.height * 0.8))
+        image.thumbnail((image.width * _SHRINKING_STEP, image.height * _SHRINKING_STEP))
