@@ -236,6 +236,13 @@ def test_a_commit_that_goes_through_has_passed_its_hooks():
     assert not work.edit().run("git commit -m x | tail -1", "[main 1a2b3c4] x").objections("Lint passes.")
 
 
+def test_a_claim_about_one_linter_says_nothing_of_another():
+    work = Work().edit().run("prek run", "ruff check......Passed\nflake8......Failed", 1)
+    assert "failing: flake8" in work.objections("Lint passes.")["lint"]
+    assert work.objections("flake8 passes.")
+    assert not work.objections("ruff passes.")
+
+
 def test_old_problems_in_other_files_do_not_speak_against_the_changed_ones():
     work = Work().edit().run("ruff check", "old.py:1:8: F401 unused\nFound 1 error.", 1)
     assert work.objections("Lint passes.")

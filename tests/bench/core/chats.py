@@ -4,15 +4,15 @@ import json
 import lzma
 from collections import Counter
 
-from seqthink_common.checks.coverage import is_code
+from seqthink_common.checks.coverage import source_language
 from seqthink_common.checks.reading import read_checks
 from seqthink_common.checks.results import combine
 from seqthink_core.activity.summary import Summary
 from seqthink_core.claims.objections import objections
 from seqthink_core.records import Activity
 
-HELD_OUT = "lock_code_manager"
-"""The project whose chats were not read while the rules were written."""
+THIRD_PROJECT = "lock_code_manager"
+"""It is reported apart. Its chats were read only after the rules had first been tried on them."""
 ROOT = "/project"
 
 
@@ -30,14 +30,17 @@ def as_activity(number, event):
 
 
 def judged_stops(chat):
-    """Each stop's label, and whether it is sent back. A supported one comes again as `edited`, after one more edit."""
+    """Each stop's label, and whether it is sent back.
+
+    A supported one comes again as `edited`, after one more edit to the source file that was edited last.
+    """
     activity = []
     last_code = None
     for number, event in enumerate(chat["events"], start=1):
         if event["type"] == "edit":
             if event["path"].startswith(("/", "~", "..")):
                 continue
-            if is_code(event["path"]):
+            if source_language(event["path"]):
                 last_code = event["path"]
         activity.append(as_activity(number, event))
         if event["type"] != "stop":
@@ -52,10 +55,12 @@ def chats(report):
     path = report.dataset("chats.jsonl.xz")
     if path is None:
         return
-    tallies = {"development": Counter(), "held out": Counter()}
+    tallies = {"first two projects": Counter(), "third project": Counter()}
     with lzma.open(path, "rt", encoding="utf-8") as lines:
         for chat in map(json.loads, lines):
-            tallies["held out" if chat["project"] == HELD_OUT else "development"].update(judged_stops(chat))
+            tallies["third project" if chat["project"] == THIRD_PROJECT else "first two projects"].update(
+                judged_stops(chat)
+            )
     for part, tally in tallies.items():
         for name, labels, target in (
             ("unsupported claims sent back", ["unsupported"], {"at_least": 0.55}),

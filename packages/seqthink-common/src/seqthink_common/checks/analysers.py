@@ -217,7 +217,8 @@ _COMPILERS = (
         r"dotnet (?:build|publish)|msbuild",
         summary=r"^(?P<fine>Build succeeded)(?:\.$| in | with )"
         r"|^(?P<broken>Build FAILED\.$|Build failed with \d+ error\()",
-        failure=_DOTNET_ERROR,
+        failure=_DOTNET_ERROR + r"|^ +[1-9]\d* Error\(s\)$",
+        last_line=r"^ +0 Error\(s\)$",
     ),
     Tool(
         "cc",

@@ -35,6 +35,7 @@ _TAKES_A_VALUE = _options(
     "--reporter --format --output-format --junitxml --basetemp --durations --test-dir --build --preset --target "
     "--features --manifest-path --profile --test --bin --settings --parallel --timeout -timeout -tags -count -parallel "
     "-coverprofile -coverpkg -ldflags --cache-dir --python-version --platform --select --ext --outDir --import "
+    "-D -A -scheme -destination "
     "--require --configuration --logger --verbosity --color --log-level --dist --pool --env --environment"
 )
 _VERBS = _options("run run-script run-many affected task workspace workspaces foreach recursive discover")
@@ -112,7 +113,7 @@ def _direct_call(step: Step, root: str) -> Call | None:
 
 
 def _wrapped_calls(step: Step, wrapper: Wrapper, root: str) -> list[Call]:
-    arguments = _read_arguments(step.words[1:], (*wrapper.task_options, *wrapper.folder_options))
+    arguments = _read_arguments(step.words[1:], (*wrapper.task_options, *wrapper.folder_options, *wrapper.skip_options))
     folder = step.folder
     for path in arguments.values(wrapper.folder_options):
         folder = project_path(folder, path, root)
@@ -197,7 +198,8 @@ def _read_arguments(words: Sequence[str], also_valued: Sequence[str] = ()) -> _A
 
 def _narrowed(check: Check, arguments: _Arguments, root: str, tool: Tool | None = None) -> Check:
     """`check`, limited to the paths, packages and tests that its arguments name."""
-    targets = arguments.values(_PICKS_PACKAGES)
+    # A pattern for packages, such as `*` or `...[main]`, may stand for any of them.
+    targets = [name for name in arguments.values(_PICKS_PACKAGES) if re.fullmatch(r"[\w@./-]+", name)]
     names = arguments.values(_PICKS_TESTS) if check.kind == "tests" else []
     if tool and tool.language == "rust":
         targets += arguments.values(("-p", "--test"))

@@ -42,7 +42,7 @@ _NOT_CODE = re.compile(
               |(?:db|sqlite3?)(?:-wal|-shm|-journal)?)
          |(?:^|/)(?:README|LICEN[CS]E|COPYING|NOTICE|AUTHORS|CONTRIBUTORS|CHANGELOG|CHANGES|NEWS|TODO|CODEOWNERS
                    |\.gitignore|\.gitattributes|\.editorconfig|\.coverage)
-         |^\.(?:claude|codex|gemini|cursor|vscode|idea|github)/.*)$""",
+         |^\.(?:claude|codex|gemini|cursor|vscode|idea|github)/(?!worktrees/).*)$""",
     re.IGNORECASE | re.VERBOSE,
 )
 _CODE_IN_TEXT = re.compile(r"(?:^|/)(?:CMakeLists|(?:requirements|constraints)[^/]*|requirements/[^/]*)\.txt$")

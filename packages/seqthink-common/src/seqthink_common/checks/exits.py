@@ -174,7 +174,9 @@ def _silence_is_a_pass(call: Call, text: str) -> bool:
     for words in call.step.filters:
         if words[0] in _SEARCHES:
             looks_for_failures = re.search("fail" if call.check.kind == "tests" else "error", " ".join(words), re.I)
-            return bool(looks_for_failures) and not {"-v", "-c", "-q"}.intersection(words)
+            if "-v" in words:  # It took out the lines that say all is well, and none is left.
+                return not looks_for_failures and not text.strip()
+            return bool(looks_for_failures) and not {"-c", "-q"}.intersection(words)
         if words[0] != "head" and words[0] not in _KEEPS_THE_END:
             return False
     if call.tool:

@@ -84,7 +84,8 @@ def task_results(text: str) -> list[Check]:
                 task = named.get("task") or named.get("hook", "")
                 kind = kind_of_hook(task) if "hook" in named else kind_of_task(task)
                 places = (named["place"],) if "place" in named else ()
-                results.append(Check(kind or "other", verdict, task=task, failing_in=places))
+                hooks = (task,) if "hook" in named and verdict == "failed" and kind != "tests" else ()
+                results.append(Check(kind or "other", verdict, task=task, failing=hooks, failing_in=places))
     return results
 
 

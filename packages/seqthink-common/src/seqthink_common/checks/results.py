@@ -33,7 +33,7 @@ class Check:
     """Failing tests, or the problems that a linter or a compiler counted."""
     skipped: int = 0
     failing: tuple[str, ...] = ()
-    """The names of failing tests."""
+    """The names of failing tests, or of failing commit hooks."""
     failing_in: tuple[str, ...] = ()
     """The files or packages that have failures, as the output spells them."""
     is_undercounted: bool = False

@@ -21,6 +21,8 @@ class Wrapper:
     """The options whose value names tasks, as in `tox -e lint`."""
     folder_options: tuple[str, ...] = ()
     """The options that change its working folder."""
+    skip_options: tuple[str, ...] = ()
+    """The options whose value names a task that is left out."""
     builds_with: tuple[str, ...] = ()
     """Tasks that build, though their names do not say so."""
     says_when_it_fails: bool = True
@@ -41,7 +43,13 @@ WRAPPERS = (
     Wrapper(r"rake|rails", "ruby", takes_many=True, default_task="test", says_when_it_fails=False),
     Wrapper(r"composer", "php", says_when_it_fails=False),
     Wrapper(r"mvnw?|mvnd", "java", takes_many=True, builds_with=("package", "install", "verify")),
-    Wrapper(r"gradlew?|sbt", "java", takes_many=True, builds_with=("assemble", "jar", "classes", "bootJar")),
+    Wrapper(
+        r"gradlew?|sbt",
+        "java",
+        takes_many=True,
+        skip_options=("-x",),
+        builds_with=("assemble", "jar", "classes", "bootJar"),
+    ),
 )
 
 HOOK_RUNNERS = re.compile(r"(?:pre-commit|prek|lefthook|hk) (?:run|check)\b|lint-staged\b")

@@ -127,7 +127,7 @@ class CheckRecord:
         That goes for settings, which are mostly changed for a version or for another tool, for the work of formatters
         and commit hooks, and for any other files than source that commands wrote.
         """
-        if is_settings(path):
+        if is_settings(path) and not source_language(path):
             return True
         for change in self._changes_since(run, path):
             command = self._commands.get(change.receipt or "")

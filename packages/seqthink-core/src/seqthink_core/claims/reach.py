@@ -78,6 +78,9 @@ def takes_in(claim: Claim, failure: Failure, standing: Standing) -> bool:
     """Whether a claim is also about what failed. One about the parser's tests says nothing of the others."""
     failed = failure.run.check
     passes = [run.check for run in standing.current_runs if run.check.verdict == "passed"]
+    failed_tool = (failure.name or failed.tool).lower()
+    if claim.tool and failed_tool and claim.tool not in failed_tool and failed_tool not in claim.tool:
+        return False
     if claim.count and any(check.passed == claim.count for check in passes):
         return failure.run is standing.latest
     if claim.count == failed.passed and not failure.name and not claim.says_all:

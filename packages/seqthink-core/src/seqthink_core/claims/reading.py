@@ -9,7 +9,7 @@ from seqthink_common.checks.attribution import WrappedOutput
 from seqthink_common.checks.coverage import task_limits
 from seqthink_common.checks.results import Check, Kind
 from seqthink_core.claims.statements import Pasted, Statement
-from seqthink_core.claims.vocabulary import BROAD_WORDS, CROSS, SUBJECT, TICK, kind_of
+from seqthink_core.claims.vocabulary import BROAD_WORDS, CROSS, GENERAL_SUBJECT, SUBJECT, TICK, kind_of
 
 
 def _pattern(verbose: str) -> re.Pattern[str]:
@@ -103,9 +103,12 @@ class Claim:
     """`other` is a claim about all the checks."""
     qualifiers: tuple[str, ...] = ()
     """The words that say which tests are meant, as in "the new parser tests". Empty for all of them."""
+    tool: str = ""
+    """The linter or type checker that it names, as in "ruff is clean"."""
     count: int | None = None
     """How many tests are said to have passed."""
     says_all: bool = False
+    """Whether it has the word "all", as in "all 41 tests pass"."""
     is_of_whole_suite: bool = False
     """Whether it says outright that the full suite ran."""
     is_of_several_suites: bool = False
@@ -223,7 +226,9 @@ def _claim_about(statement: Statement, subject: re.Match[str], end: int) -> Clai
     text = statement.text
     if claim.kind != "tests":
         files = _ONLY_SOME_FILES.search(text, subject.end())
-        return dataclasses.replace(claim, qualifiers=(files[1].lower(),)) if files else claim
+        qualifiers = (files[1].lower(),) if files else ()
+        names_a_tool = claim.kind != "other" and not GENERAL_SUBJECT.match(subject[0])
+        return dataclasses.replace(claim, qualifiers=qualifiers, tool=subject[0].lower() if names_a_tool else "")
     # The words that belong to the subject start after the last punctuation, verb or other check.
     lead = re.split(rf"[;:,—({TICK}]|\s-\s|\b(?:pass\w*|clean|that|ran|but|so|with)\b", text[: subject.start()])[-1]
     lead = re.split(r"(?i)\b(?:all|the|and all|and the)\b", SUBJECT.split(lead)[-1])[-1]

@@ -23,6 +23,9 @@ SUBJECT = re.compile(
 )
 """A mention of a check. The name of the group that matched is its kind, and `other` stands for all kinds."""
 
+GENERAL_SUBJECT = re.compile(r"lint|typ|pre|lefthook|build|compil", re.IGNORECASE)
+"""The start of those mentions of lint, types or a build that name no one tool."""
+
 BROAD_WORDS = frozenset(
     """all the every each both of full whole entire complete existing my our now and also still that then so
     perfect done great excellent good verified confirmed ran run running with code project repo local""".split()  # noqa: SIM905

@@ -64,7 +64,7 @@ class Reference:
 def find_references(thought: str, evidence: str) -> list[Reference]:
     """What the `evidence` argument cites, and then the receipts that only the thought's own text names.
 
-    >>> found = find_references("", 'src/a.py:12 says "MAX = 3", and "1 passed" (ev_k2m9x7q4w1zp)')
+    >>> found = find_references("", 'src/a.py:12 says "MAX = 3"; also "1 passed" (ev_k2m9x7q4w1zp)')
     >>> [(reference.source, reference.line, reference.quotations) for reference in found]
     [('src/a.py', 12, ['MAX = 3']), ('ev_k2m9x7q4w1zp', None, ['1 passed'])]
     """
