@@ -9,7 +9,11 @@ from seqthink_common.secrets.names import TRIGGERS, Announces, announced_by, has
 from seqthink_common.secrets.shapes import Span
 
 _LONGEST_NAME = 80
+# The less its place says that a value is a secret, the longer it has to be.
 _SHORTEST_WORD = 4
+_SHORTEST_CREDENTIAL = 8
+_SHORTEST_IN_A_SENTENCE = 12
+_SHORTEST_PLAIN_TEXT = 16
 
 _NAME_END = r"[\w.-]{0,80}+"
 _CLOSING = r"""(?:\\?["'`]\]?|\*\*)?"""  # As in "name", env["name"] and **name**.
@@ -54,6 +58,8 @@ def find_labelled(text: str, lower_text: str) -> Iterator[Span]:
         if announces is Announces.NOTHING:
             continue
         form = _form_of(name, label)
+        if name == "PASS" and form is not _Form.VARIABLE:  # A test runner's verdict, before the name of a test.
+            continue
         if form is _Form.SENTENCE and name.lower() == "key" and lower_text.endswith("api key", 0, position):
             announces = Announces.CREDENTIAL
         found = _value_at(text, label.end(), form)
@@ -110,7 +116,7 @@ def _is_secret(value: str, announces: Announces, form: _Form, *, is_quoted: bool
         is_hash = bool(re.fullmatch(r"[0-9a-f-]+", value))
         return announces is not Announces.MAYBE or form is _Form.VARIABLE or not is_hash
     if announces is Announces.MAYBE:
-        return False
+        return form is _Form.VARIABLE and values.looks_chosen(value)
     if announces is Announces.PASSWORD:
         return _is_password(value, form, is_quoted=is_quoted)
     return _is_credential(value, form, is_quoted=is_quoted)
@@ -124,21 +130,21 @@ def _is_password(value: str, form: _Form, *, is_quoted: bool) -> bool:
     if form is _Form.FIELD and is_quoted:
         is_label = has_secret_word(value) and not values.looks_chosen(value)  # As in "password": "Your password".
         return len(value) >= _SHORTEST_WORD and not is_label and not value[0].isspace()
-    if form is _Form.SENTENCE and " " in value:
-        return False
+    if form is _Form.SENTENCE and is_quoted:
+        return " " not in value and _could_be_password(value)
     return values.looks_chosen(value)
 
 
 def _is_credential(value: str, form: _Form, *, is_quoted: bool) -> bool:
     """Whether a value that does not look random is a secret even so. A lexer's `token = "name"` is none."""
     if form is _Form.VARIABLE:
-        return len(value) >= _SHORTEST_WORD and not value.isdecimal()
+        return len(value) >= (_SHORTEST_CREDENTIAL if value.isdecimal() else _SHORTEST_WORD)
     if " " in value:
         return False
     if form is _Form.SENTENCE:
-        return len(value) >= 12 and values.looks_chosen(value)
-    is_long_text = is_quoted and len(value) >= 16 and not values.is_code(value)
-    return is_long_text or (len(value) >= 8 and values.looks_chosen(value))
+        return len(value) >= _SHORTEST_IN_A_SENTENCE and values.looks_chosen(value)
+    is_long_text = is_quoted and len(value) >= _SHORTEST_PLAIN_TEXT and not values.is_code(value)
+    return is_long_text or (len(value) >= _SHORTEST_CREDENTIAL and values.looks_chosen(value))
 
 
 def _is_plain_password(found: re.Match[str], announces: Announces, form: _Form) -> bool:

@@ -8,7 +8,7 @@ _CREDENTIAL_WORDS = r"secret(?!ar)|credential|token(?!iz)|(?:api|access|private)
 _AMBIGUOUS_WORDS = r"(?:^|_)(?:key|pass|pwd|pw|pat|auth|authorization|bearer|cookies?|creds|dsn|jwt|webhook)(?:$|_)"
 _SESSION_NAMES = r"^(?:op|bw)_session"
 _SIGNATURE_NAMES = r"^(?:sig|x_(?:amz|goog)_signature)$"
-_TEST_REPORT_NAMES = r"PASS|(?:test_|Test[A-Z]).*"
+_TEST_REPORT_NAMES = r"(?:test_|Test[A-Z]).*"
 
 TRIGGERS = (
     *("pass", "pw", "secret", "cred", "token", "key", "connection", "pat", "auth", "bearer", "cookie"),

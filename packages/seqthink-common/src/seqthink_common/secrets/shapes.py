@@ -25,8 +25,8 @@ class Shape:
 
 # A word also starts after an escaped line break, as in JSON, and after a terminal's colour code.
 WORD_START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=[\[;]\dm)|(?<=[\[;]\d\dm))"
-# Names such as `hf_hub_download_with_retries` have neither a capital nor a digit.
-_NOT_PLAIN_WORDS = r"(?=[a-z_-]{0,40}+[A-Z0-9])"
+# A name such as `sk-button-with-a-long-label` has no capital, no digit and no long run of letters.
+_NOT_PLAIN_WORDS = r"(?=[a-z_-]{0,40}+[A-Z0-9]|[a-z]{20})"
 _QUOTED_OR_WORD = r"""["']?(?P<secret>(?<=")[^"\n]++|(?<=')[^'\n]++|[^\s"'`;|&-][^\s"'`;|&]*+)"""
 _SAME_COMMAND = r"\b[^\n|;&]{0,300}?"
 
@@ -44,7 +44,7 @@ TOKENS = (
     _token("sk_live_ sk_test_ rk_live_ rk_test_ whsec_", r"[A-Za-z0-9]{16,}+"),
     _token("sk-ant- sk-proj- GOCSPX- AGE-SECRET-KEY-", r"[\w-]{16,}+"),
     _token("sk- tvly- xai- pplx-", _NOT_PLAIN_WORDS + r"[\w-]{20,}+"),
-    _token("hf_ npm_ gsk_ r8_ sbp_ shpat_ dop_v1_ lin_api_ ntn_", _NOT_PLAIN_WORDS + r"[A-Za-z0-9]{20,}+"),
+    _token("hf_ npm_ gsk_ r8_ sbp_ shpat_ dop_v1_ lin_api_ ntn_", r"[A-Za-z0-9]{20,}+"),
     _token("pypi- dckr_pat_ hvs. ya29.", _NOT_PLAIN_WORDS + r"[\w-]{24,}+"),
     _token("AKIA ASIA", r"[A-Z0-9]{16}\b"),
     _token("AIza", r"[\w-]{30,}+"),

@@ -7,7 +7,7 @@ _SHORTEST_RANDOM = 16
 
 _REFERENCE = r"\$[{(]|\$[A-Za-z_]+\d?$|\$[A-Z_][A-Z0-9_]*\b|\$\d$|\$env:|%[\w(]+[%)]|%[sv]$|#?\{|<.*>$|`"
 _BLANKED = r"[*xX.•…_-]+$|\[|(?i:your[_ -]|redacted$)"
-_PATH = r"(?:~|\.{1,2})/|/(?:[a-z_.-]+/)+[\w.-]*$|[A-Z]:\\"
+_PATH = r"(?:~|\.{1,2})/|/(?:[a-z]+|Users)/|[A-Z]:\\"
 _KEYWORDS = frozenset(
     """
     true false yes no on off none null nil undefined empty unset required optional missing invalid incorrect
@@ -48,6 +48,8 @@ def looks_chosen(value: str) -> bool:
     """
     if len(value) < _SHORTEST_PASSWORD or is_code(value):
         return False
+    if re.fullmatch(r"[a-z]{4,}(?:-[a-z]{4,}){2,}", value):  # As in correct-horse-battery.
+        return True
     return bool(re.search(r"[A-Za-z]", value) and re.search(r"[\d!@#$%^&]", value))
 
 

@@ -15,7 +15,7 @@ from seqthink_common.receipts.observation import digest_of
 from seqthink_shell.files.protected_paths import GIT_CONTROLS, PROJECT_CONFIGS
 
 MOST_FOLDERS = 5000
-MOST_CONTROLS = 300
+MOST_CONTROLS = 280
 """Each is a mount, and mounts slow every command down."""
 _LARGEST_COMPARED = 64 * 1024
 _LEADING_NAMES = {".git", *(config.partition("/")[0] for config in PROJECT_CONFIGS)}
