@@ -203,6 +203,17 @@ def test_a_worktree_has_its_own_changes(chat, project, monkeypatch):
     assert (project / ".claude/worktrees/fix/a").exists()
 
 
+def test_a_folder_of_settings_is_covered_if_it_is_a_repository_but_not_its_credentials(home, monkeypatch):
+    folder = put(home / ".config/nvim.lua", "1").parent.resolve()
+    put(folder / "gh/hosts.yml", "a-token")
+    monkeypatch.chdir(folder)
+    git("git init -q")
+    Chat(folder).run("rm -r nvim.lua gh")
+    terminal("undo", *change_ids())
+    assert texts(folder) == {"nvim.lua": "1"}
+    assert not any(b"a-token" in store.read_bytes() for store in home.rglob("*.db*"))
+
+
 def test_the_user_alone_is_told_what_is_not_covered(chat, project, home, monkeypatch):
     call = {"tool_name": "Bash", "tool_input": {"command": "ls"}}
     with monkeypatch.context() as patch:

@@ -234,30 +234,32 @@ def test_a_rewind_restores_what_only_the_agent_changed_and_loses_none_of_the_use
     chat.write("marker", "the first change")
     (first_change,) = re.findall(r"ch_\w+", terminal("changes", "--root", root))
 
-    by_user, in_doubt, is_dead = set(), set(), False
+    by_user, last_by_user, in_doubt, was_killed = set(), set(), set(), False
     for number, (who, verb, name, other) in enumerate(steps):
         if who == "user":
-            by_user |= act(root, verb, name, other, f"user {number}")
+            changed = act(root, verb, name, other, f"user {number}")
+            by_user |= changed
+            last_by_user |= changed
         elif who == "request":
             chat.ask("go on")
         elif who == "edit":
             chat.write(name, f"agent {number}")
+            last_by_user.discard(name)
         else:
             call = chat.begin("./script")
             changed = act(root, verb, name, other, f"agent {number}")
+            last_by_user -= changed
             if who == "killed" and has_kills:
                 in_doubt |= changed
-                is_dead = True
+                was_killed = True
             else:
                 chat.end(call)
 
-    before_rewind = texts(root)
+    before = texts(root)
     terminal("rewind", first_change, "--root", root)
     after = texts(root)
     for name in NAMES:
         if name not in by_user | in_doubt:
             assert after.get(name) == start.get(name)
-        elif name in by_user and name in before_rewind:
-            assert after.get(name) == before_rewind[name]
-        elif name in by_user and not is_dead and name in after:
-            assert after[name].startswith(("user", "first"))  # What the agent deleted comes back as the user left it.
+        elif name in last_by_user and (name in before or not was_killed):  # After a kill, deleted files come back.
+            assert after.get(name) == before.get(name)

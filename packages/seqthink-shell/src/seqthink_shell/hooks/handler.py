@@ -2,10 +2,11 @@
 
 import contextlib
 import os
+from collections.abc import Callable
 from pathlib import Path
 
 from seqthink_common.errors import StoreError
-from seqthink_common.files.roots import could_be_a_project, real_path
+from seqthink_common.files.roots import Roots, could_be_a_project, real_path
 from seqthink_common.history.entries import SharedEvent, TreeTooLarge
 from seqthink_common.hooks.events import Action, Event, Kind, Reply
 from seqthink_common.hooks.serving import HookArguments
@@ -25,15 +26,29 @@ _HOOK_DELAY_SECONDS = 3
 def handle(event: Event, arguments: HookArguments) -> Reply | None:
     if arguments.setting("undo-commands").lower() == "off":
         return None
-    if not could_be_a_project(Path(event.root)):
-        return _not_covered(f"{event.root} is no project folder.") if event.kind is Kind.START else None
-    home = arguments.setting("home")
-    journal = Journal(Home.locate(real_path(home) if home else None), _PATIENCE_SECONDS)
-    with contextlib.closing(journal), contextlib.closing(Recorder(journal)) as recorder:
+    root, given_home = Path(event.root), arguments.setting("home")
+    home = Home.locate(real_path(given_home) if given_home else None)
+    is_hidden = None
+    if not could_be_a_project(root):
+        # Such a folder is covered only when it was named as the root, or is a repository, as `~/.config/nvim` may be.
+        is_repository = (root / ".git").exists() and not real_path("~").is_relative_to(root)
+        if not (arguments.root() or is_repository):
+            return _not_covered(f"{root} is no project folder.") if event.kind is Kind.START else None
+        is_hidden = _credentials_in(root, home)
+    journal = Journal(home, _PATIENCE_SECONDS)
+    with contextlib.closing(journal), contextlib.closing(Recorder(journal, is_hidden)) as recorder:
         try:
             return _Handler(event, recorder).answer()
         except StoreError as error:
             return _not_covered(str(error))
+
+
+def _credentials_in(root: Path, home: Home) -> Callable[[str], bool]:
+    """Tells which paths must never be copied. An ordinary project has none, and is spared these imports."""
+    from seqthink_shell.files.access import Access
+    from seqthink_shell.files.protection import Protection
+
+    return Access(Protection(Roots((root,)), home)).is_hidden
 
 
 class _Handler:

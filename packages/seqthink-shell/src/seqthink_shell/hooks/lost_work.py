@@ -37,7 +37,7 @@ def warning_about(change: Change, recorder: Recorder, look: Look, name_of: NameO
                 deeds.append(words.format(names(files, name_of)))
         line = (
             f"seqthink: this command {' and '.join(deeds)}, with uncommitted work that was there before this chat. "
-            f"If that was not meant, `seqthink-shell undo {change.id}` brings it back."
+            f"If that was not meant, `seqthink-shell undo {change.id}` or undo_edit brings it back."
         )
         return Reply(context=line, notice=line)
 
