@@ -92,10 +92,40 @@ def test_a_commonjs_export_is_renamed_with_its_importers(rename, project):
         ("def f(): pass", "f", "a b", "cannot be a name"),
         ("def f(): pass", "f", "f", "already"),
         ("def f(): pass", "x", "y", "Nothing is defined"),
+        ("class A:\n def __init__(s): pass", "A.__init__", "g", "no name of its own"),
     ],
 )
 def test_what_cannot_work_is_refused(serve, source, name, new, refusal):
     assert refusal in serve({"a.py": source}).refusal("plan_rename", name=name, newName=new)
+
+
+STAR = {"lib.py": "def total(x): pass"}
+GO = {"go.mod": "module m", "a.go": "package m\nfunc total() {}"}
+
+
+@pytest.mark.parametrize(
+    ("files", "new", "refusal"),
+    [
+        (STAR | {"main.py": "from lib import *\ntotal(1)"}, "_total", "would leave _total out"),
+        (STAR | {"main.py": "from lib import *\nmax(1, 2)"}, "max", "already used at main.py:2"),
+        (STAR | {"a.py": "from lib import *", "b.py": "from a import *\nlen([])"}, "len", "already used at b.py:2"),
+        (GO | {"b.go": "package m\nvar n = len(names)"}, "len", "already used at b.go:2"),
+    ],
+)
+def test_a_rename_that_changes_another_files_meaning_is_refused(serve, files, new, refusal):
+    assert refusal in serve(files).refusal("plan_rename", name="total", newName=new)
+
+
+@pytest.mark.parametrize(
+    ("main", "new"),
+    [
+        ("from lib import total\ntotal(1)", "_total"),
+        ("import lib\nlib.total(max(1, 2))", "max"),
+        ("from lib import *\ntotal(1)\ndef f(max): return max", "max"),
+    ],
+)
+def test_a_name_that_another_file_has_for_itself_is_free(rename, main, new):
+    assert rename(STAR | {"main.py": main}, "total", new) == []
 
 
 def test_names_that_others_rely_on_are_uncertain(rename):

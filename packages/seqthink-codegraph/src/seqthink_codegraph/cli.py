@@ -10,6 +10,7 @@ from seqthink_common.cli.main import build_parser, run
 
 
 def _will_serve() -> bool:
+    """Whether the command line starts the server, and not a subcommand, `--version` or an error message."""
     parser = build_parser(PROGRAM)
     options, unknown = parser.parse_known_args()
     return options.run is parser.get_default("run") and not (options.version or unknown)

@@ -3,20 +3,14 @@
 from __future__ import annotations
 
 import argparse
-import contextlib
-import shutil
-import sys
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from seqthink_codegraph.index.workers import collect_garbage_rarely, new_workers
+from seqthink_codegraph.index.workers import new_workers
 from seqthink_codegraph.settings import SETTINGS
 from seqthink_common.cli.program import Command, Finding, Program
 from seqthink_common.cli.settings import Settings
-from seqthink_common.errors import SettingError, StoreError
-from seqthink_common.files.roots import real_path
-from seqthink_common.server.workers import WorkerLost, Workers
-from seqthink_common.text import compact_json, plural
+from seqthink_common.server.workers import Workers
 
 if TYPE_CHECKING:
     from seqthink_common.server.service import Service
@@ -36,42 +30,16 @@ def _configure_export(parser: argparse.ArgumentParser) -> None:
 
 
 def _export(program: Program, settings: Settings, options: argparse.Namespace) -> int:
-    from seqthink_codegraph.commands.export import FORMATS, caveats_of, opened_graph
+    from seqthink_codegraph.commands.export import export
 
-    if not (folder := real_path(options.folder)).is_dir():
-        raise SettingError(f"{options.folder} is not a folder.")
-    collect_garbage_rarely()
-    with opened_graph(folder, settings.home) as graph:
-        print(*FORMATS[options.format](graph), sep="\n")
-        caveats = caveats_of(graph, options.format)
-    if caveats:
-        print(f"{program.command}: the graph may be incomplete: {compact_json(caveats)}", file=sys.stderr)
+    export(program.command, options.folder, options.format, settings.home)
     return 0
 
 
 def _diagnose(settings: Settings) -> Iterator[Finding]:
-    from seqthink_codegraph.index.cache import OutlineCache
-    from seqthink_codegraph.index.parser import check_parser
-    from seqthink_codegraph.languages import LANGUAGES
+    from seqthink_codegraph.commands.diagnosis import findings
 
-    with contextlib.closing(new_workers()) as workers:
-        try:
-            for language in LANGUAGES:
-                for suffix in language.suffixes:
-                    workers.run(30, check_parser, f"sample{suffix}")
-        except (WorkerLost, ImportError, OSError, ValueError) as error:
-            yield Finding("parsers", f"do not run ({error!r})", "Install seqthink-codegraph again.")
-        else:
-            names = dict.fromkeys(name for language in LANGUAGES for name in language.suffixes.values())
-            yield Finding("parsers", ", ".join(names))
-    with contextlib.closing(OutlineCache(settings.home)) as cache:
-        try:
-            yield Finding(
-                "parse cache", f"{plural(cache.count() if cache.path.exists() else 0, 'file')} in {cache.path}"
-            )
-        except StoreError as error:
-            yield Finding("parse cache", str(error), f"Delete {cache.path}. It only saves time.")
-    yield Finding("git", shutil.which("git") or "not found, so get_impact must be told which files changed")
+    yield from findings(settings.home)
 
 
 PROGRAM = Program(

@@ -1,1 +1,4 @@
-"""The subcommands. Each module is imported only when its command runs."""
+"""What runs from a terminal. Each module is imported only when its command runs.
+
+`export` prints a graph, as data or as one of the `drawings`. `diagnosis` has this server's checks for `doctor`.
+"""

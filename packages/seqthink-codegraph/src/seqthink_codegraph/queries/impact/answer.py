@@ -8,7 +8,7 @@ from functools import cached_property, partial
 from typing import Any
 
 from seqthink_codegraph.index.graph import Graph
-from seqthink_codegraph.languages import language_of, names_only_language_of
+from seqthink_codegraph.languages import is_test, language_of, names_only_language_of
 from seqthink_codegraph.queries.excerpts import abridged
 from seqthink_codegraph.queries.heading import add_note, heading
 from seqthink_codegraph.queries.impact.changes import Change, all_units
@@ -73,8 +73,10 @@ class Reached:
             return {}
         if self.is_judged:
             return affected_routes(self.graph, self.changed_units, self.users)
-        sources = [path for path in self.files if path in self.graph.outlines]
-        every_unit = [unit for path in sources if routes_in(self.graph, path) for unit in all_units(self.graph, path)]
+        every_unit: list[Unit] = []
+        for path in self.files:
+            if path in self.graph.outlines and routes_in(self.graph, path):
+                every_unit += all_units(self.graph, path)
         return affected_routes(self.graph, self.changed_units, every_unit)
 
 
@@ -128,8 +130,10 @@ def _tests(reached: Reached) -> tuple[list[str], list[str]]:
         requesting = requesting_tests(graph, reached.routes, reached.deadline)
         changed = [path for path in likely if path in reached.change.files]
         likely = list(dict.fromkeys([*changed, *requesting.directly, *likely, *requesting.indirectly]))
-        possible = [path for path in dict.fromkeys([*possible, *tests_using_http(graph)]) if path not in likely]
-    return likely, possible
+    # Middleware, a template's filter or a signal's receiver runs for a request, though no handler names it.
+    if route_table(graph).routes and not all(map(is_test, reached.files)):
+        possible += tests_using_http(graph)
+    return likely, [path for path in dict.fromkeys(possible) if path not in likely]
 
 
 def _affected(reached: Reached) -> list[str]:

@@ -26,7 +26,7 @@ _MOST_INJECTED = 3
 _LAST_CHARACTER = "\U0010ffff"
 
 Node = Hashable
-"""A unit, or one of the three stand-ins below."""
+"""A unit, or one of the two stand-ins below."""
 
 
 class Said(NamedTuple):
@@ -39,14 +39,6 @@ class Mentioned(NamedTuple):
     """A type in an annotation, or a module in an import. A change to it matters, but its functions do not run."""
 
     unit: Unit
-
-
-class _Fixture(NamedTuple):
-    """The name by which a test asks for a fixture."""
-
-    name: str
-    kind: str = "fixture"
-    """Only there to differ from a `Said` of the same name, since tuples compare by their items."""
 
 
 class Condition(NamedTuple):
@@ -99,9 +91,6 @@ class StepGraph:
                 self._add(Mentioned(file), Mentioned(self._graph.facts(link.target)), GUESSED)
         for definition in units.definitions:
             self._read_definition(definition)
-        for definition in file.definitions:
-            if definition.kind == "parameter" and definition.name:  # A test gets its fixtures by these names.
-                self._add(units.at(definition.start), _Fixture(definition.name), NAMED)
         for uses in file.uses.values():
             for use in uses:
                 if use.form != "import" and not use.is_in_import:
@@ -117,8 +106,8 @@ class StepGraph:
         if "declaration" in definition.flags:
             for body in self._graph.binder_for(definition.file.path).counterparts(definition):
                 self._add(definition, body, NAMED)
-        if "fixture" in definition.flags:
-            self._add(_Fixture(definition.name), definition, NAMED)
+        if "fixture" in definition.flags:  # Code may also ask for it by a string.
+            self._add(Said(definition.name), definition, NAMED)
         if definition.is_member:
             self._read_member(definition)
         elif _runs_with_its_file(definition):
@@ -151,6 +140,11 @@ class StepGraph:
         meanings = binder.known_meanings(use)
         if use.form == "member" and not meanings:
             self._add(unit, Said(use.name), NAMED)
+        is_script = self._graph.language_of(path).quick_outline is not None
+        if meanings and not is_script:  # An `#if` that cannot be decided leaves a function several bodies.
+            for body in binder.targets(use):
+                if body.kind in FUNCTIONS and not body.is_local:
+                    self._add(unit, body, NAMED)
         for meaning in meanings:
             if isinstance(meaning.target, Module) and meaning.target.path in self._graph.outlines:
                 self._add(unit, self._graph.facts(meaning.target.path), GUESSED)
@@ -163,7 +157,7 @@ class StepGraph:
             if is_local or binder.is_library(target):
                 continue
             # In a compiled language, a declared type decides which code runs. In a script it does not.
-            if self._graph.language_of(path).quick_outline and _is_annotation(use):
+            if is_script and _is_annotation(use):
                 self._add(unit, Mentioned(target), NAMED)
             else:
                 self._add(unit, target, NAMED)
@@ -171,7 +165,6 @@ class StepGraph:
     def _read_string(self, unit: Unit, module: str, name: str, file: Facts) -> None:
         """A string may name a member, a fixture, a module, or a top-level definition of a module or of its own file."""
         self._add(unit, Said(name), GUESSED)
-        self._add(unit, _Fixture(name), GUESSED)
         if isinstance(unit, Definition) and unit.name == "__all__":
             return
         homes = [file]

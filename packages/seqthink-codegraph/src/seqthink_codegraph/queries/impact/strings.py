@@ -7,8 +7,8 @@ from posixpath import basename, dirname, splitext
 from seqthink_codegraph.index.graph import Graph
 from seqthink_codegraph.queries.names.surroundings import is_document
 
-NAME_IN_STRING = re.compile(rb"""["'`](?P<module>(?:\w+[.:])*)(?P<name>\w+)["'`]""")
-"""A string that is one name, as in `"total"` or `"shop.money:total"`."""
+NAME_IN_STRING = re.compile(rb"""["'`](?P<module>(?:[\w/]++[.:])*)(?P<name>\w+)["'`]""")
+"""A string that is one name, as in `"total"` or `"shop.money:total"`, or a path such as `"bin/tool.py"`."""
 PREFIX_IN_STRING = re.compile(rb"""["'`](?P<prefix>\w+_)(?:\$?\{|%s|["'] *\+)""")
 """The start of a name that is put together at run time, as in `getattr(self, f"visit_{kind}")`."""
 

@@ -65,7 +65,7 @@ class _Tree:
 
     def add_calls(self, node: Node, callers: Sequence[Definition], level: int) -> None:
         listed: set[Definition] = set(callers)
-        for use in _uses_inside(self._graph, callers):
+        for use in _uses_inside(callers):
             binder = self._graph.binder_for(use.scope.file.path)
             if not binder.known_meanings(use):
                 self._add_unresolved(node, use)
@@ -116,7 +116,7 @@ class _Tree:
         node.setdefault(key, []).append(item)
 
 
-def _uses_inside(graph: Graph, definitions: Sequence[Definition]) -> Iterator[Expression]:
+def _uses_inside(definitions: Sequence[Definition]) -> Iterator[Expression]:
     """The uses of names in some definitions, in the order of the text."""
     for definition in definitions:
         start, end = definition.span
@@ -140,7 +140,7 @@ def _is_called(graph: Graph, use: Expression) -> bool:
     if graph.binder_for(use.scope.file.path).calls.call_of(use):
         return True
     whole = use.context
-    if isinstance(whole, Expression) and whole.form == "generic":
+    if isinstance(whole, Expression) and whole.form == "generic" and whole.inner is use:
         use, whole = whole, whole.context
     return isinstance(whole, Expression) and whole.form == "new" and whole.inner is use
 

@@ -57,8 +57,7 @@ class Spellings:
         elif is_type:
             self._words[f"{name.lower()}_set"] = Spelling.ACCESSOR  # The other end of a Django relation.
         self._words[name] = Spelling.EXACT
-        self._needles = [needle.encode(errors="replace") for needle in needles.union(self._words)]
-        self._cores = _cores(self._needles)
+        self._needles_by_core = _by_core(needles.union(self._words), name)
 
     @classmethod
     def of(cls, name: str, definitions: Collection[Definition]) -> "Spellings":
@@ -73,7 +72,7 @@ class Spellings:
     def find(self, text: bytes) -> list[Hit]:
         """The words of a text that spell the name, in order."""
         hits: dict[int, Hit] = {}
-        for core, needles in self._cores.items():
+        for core, needles in self._needles_by_core.items():
             if core not in text:  # Most files end here, so this is what a search costs.
                 continue
             for needle in needles:
@@ -136,15 +135,18 @@ def _recased(name: str) -> set[str]:
     return {snake, snake.upper(), "-".join(words), pascal, _with_small_first(pascal)}
 
 
-def _cores(needles: list[bytes]) -> dict[bytes, list[bytes]]:
+def _by_core(needles: Collection[str], name: str) -> dict[bytes, list[bytes]]:
     """Group needles by a text that all in the group hold, so that one pass over a file can rule them all out.
 
-    >>> _cores([b"homePort", b"HomePort", b"home_port"])
-    {b'omePort': [b'homePort', b'HomePort'], b'ome_port': [b'home_port']}
+    >>> _by_core(["homePort", "home_port", "HomePort", "HOME_PORT"], "homePort")
+    {b'ome': [b'homePort', b'home_port', b'HomePort'], b'HOME_PORT': [b'HOME_PORT']}
     """
+    longest_part = max(parts_of(name) or [name], key=len)
+    shared = longest_part[1:].lower()  # Its first letter is a capital in some spellings.
     groups: dict[bytes, list[bytes]] = {}
     for needle in needles:
-        groups.setdefault(needle[1:], []).append(needle)
+        core = shared if shared and shared in needle else needle
+        groups.setdefault(core.encode(errors="replace"), []).append(needle.encode(errors="replace"))
     return groups
 
 

@@ -36,6 +36,7 @@ _WITH_SLASH_COMMENTS = re.compile(
     b"|".join([rb"//[^\n]*+", rb"/\*.*?(?:\*/|\Z)", _TRIPLE_QUOTED, _DOUBLE_QUOTED, _SINGLE_QUOTED, _BACKTICKED]),
     re.DOTALL,
 )
+_COMMENT_LINE_OF_CODE = re.compile(rb"[ \t]*(?:\* |//|# )")
 _COMMENT_LINE_OF_A_CONFIG = re.compile(rb"[ \t]*(?:#[ #]|// |<!--|\{#)")
 
 
@@ -65,6 +66,8 @@ class Surroundings:
             if _COMMENT_LINE_OF_A_CONFIG.match(self._text, self._line_start(offset)):
                 return Surrounding.COMMENT
             return Surrounding.OTHER_FILE
+        if _COMMENT_LINE_OF_CODE.match(self._text, self._line_start(offset), offset):  # This spares most reading.
+            return Surrounding.COMMENT
         start = self._token_start(offset)
         if start is None:
             return Surrounding.CODE

@@ -18,7 +18,6 @@ _CALLED_FROM_OUTSIDE = "a library may look this member up by name"
 _LOADED_BY_NAME = "a string names this file, so a library may look this up by name"
 _UNUSED = "no code uses it, so a library or another project may look it up by name"
 _SAME_SHAPE = "another type's member, which may stand in for this one"
-_FIXTURE = "a parameter that may ask for this fixture"
 _PUT_TOGETHER = "the start of a name that is put together at run time"
 _SIGNS_OF_REFLECTION = (b"getattr", b"[`")
 
@@ -81,7 +80,7 @@ def _found_by_libraries(
         owner = owner_of(graph, definition)
         if owner and definition.kind != "constructor" and members.may_be_required(definition, owner):
             yield _at(definition, _CALLED_FROM_OUTSIDE)
-    if first.is_local or "private" in first.flags:
+    if first.is_local or "private" in first.flags or first.kind == "alias":
         return
     if not references:
         yield _at(first, _UNUSED)
@@ -100,11 +99,6 @@ def _is_loaded_by_name(graph: Graph, path: str) -> bool:
 def _stand_ins(graph: Graph, definitions: Sequence[Definition]) -> Iterator[Doubt]:
     """Other definitions of the same name that may have to keep matching, though no declaration says so."""
     first = definitions[0]
-    if "fixture" in first.flags:
-        for file in graph.facts_of(graph.files_mentioning(first.name)):
-            for namesake in file.named.get(first.name, ()):
-                if namesake.kind == "parameter" and namesake not in definitions:
-                    yield _at(namesake, _FIXTURE)
     if not first.is_member:
         return
     is_matched_by_shape = graph.binder_for(first.file.path).members.is_matched_by_shape

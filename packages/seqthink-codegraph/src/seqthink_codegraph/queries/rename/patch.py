@@ -82,7 +82,7 @@ def _edited(text: bytes, old: bytes, edits: Mapping[int, str]) -> bytes:
     edited = bytearray(text)
     for start in sorted(edits, reverse=True):
         name_start = start
-        if text.startswith((b'"', b"'"), start):  # A name may be quoted.
+        if text.startswith((b'"', b"'"), start):  # A use may be quoted, as in `__all__`.
             name_start += 1
         if text.startswith(old, name_start):
             edited[name_start : name_start + len(old)] = edits[start].encode()

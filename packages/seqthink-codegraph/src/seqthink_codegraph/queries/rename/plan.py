@@ -64,7 +64,7 @@ def _renamed_definitions(graph: Graph, name: str, path: str | None, line: int | 
     if not meant:
         where = " in that file" if path else ""
         raise ToolError(f"Nothing{where} is defined as {name}. Try find_symbol.")
-    _check_can_be_renamed(meant[0], name)
+    _check_can_be_renamed(graph, meant[0], name)
 
     binder = graph.binder_for(meant[0].file.path)
     declarations: list[Definition] = []
@@ -84,11 +84,12 @@ def _renamed_definitions(graph: Graph, name: str, path: str | None, line: int | 
     return renamed + constructors
 
 
-def _check_can_be_renamed(definition: Definition, name: str) -> None:
+def _check_can_be_renamed(graph: Graph, definition: Definition, name: str) -> None:
     language = names_only_language_of(definition.file.path)
     if language:
         raise ToolError(f"{language} has references by name only, too little for a rename. find_symbol lists them.")
-    if definition.kind == "constructor" or "unnamed" in definition.flags or definition.name == "default":
+    is_constructor = graph.binder_for(definition.file.path).calls.is_constructor(definition)
+    if is_constructor or "unnamed" in definition.flags or definition.name == "default":
         raise ToolError(f"{name} has no name of its own to change.")
 
 
