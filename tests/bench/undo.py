@@ -14,7 +14,7 @@ from unittest import mock
 
 from seqthink_common.history import entries, places
 from seqthink_common.state.home import Home
-from seqthink_shell.undo import expiry
+from seqthink_shell.journal import expiry
 from tests.bench.codegraph import corpora
 from tests.bench.measure import alternating, scratch, seconds
 from tests.harness import Wire, command_of

@@ -6,8 +6,9 @@ from pathlib import Path
 
 import pytest
 
+from seqthink_common.history.contents import digest_of
 from seqthink_common.receipts.ledger import Ledger
-from seqthink_common.receipts.observation import Observation, digest_of
+from seqthink_common.receipts.observation import Observation
 from seqthink_common.state.home import Home
 from seqthink_common.state.metrics import Metrics
 

@@ -12,8 +12,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from seqthink_common.history.contents import digest_of
 from seqthink_common.receipts.ledger import Ledger
-from seqthink_common.receipts.observation import Observation, SeenFile, SeenTree, digest_of
+from seqthink_common.receipts.observation import Observation, SeenFile, SeenTree
 from seqthink_common.receipts.patches import ProposedPatch
 from seqthink_common.state.home import Home
 

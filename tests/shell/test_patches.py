@@ -9,8 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from seqthink_common.files.decoding import Encoding
+from seqthink_common.history.contents import digest_of
 from seqthink_common.receipts.ledger import Ledger
-from seqthink_common.receipts.observation import Observation, digest_of
+from seqthink_common.receipts.observation import Observation
 from seqthink_common.receipts.patches import ProposedPatch
 from seqthink_common.state.home import Home
 from seqthink_shell.patches.content import apply_hunks

@@ -10,7 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from seqthink_common.errors import StoreError
-from seqthink_shell.undo import disk, journal, saving
+from seqthink_shell.journal import store
+from seqthink_shell.undo import disk, saving
 from tests.shell.support import posix, put
 
 pytestmark = posix
@@ -19,7 +20,8 @@ OLD, NEW = "old line\n" * 1000, "the new line\n" * 1000
 DYING_SERVER = """
 import os, signal, sys
 from seqthink_shell.cli import main
-from seqthink_shell.undo import disk, journal
+from seqthink_shell.journal import store
+from seqthink_shell.undo import disk
 
 def die(*arguments, **options):
     os.kill(os.getpid(), signal.SIGKILL)
@@ -32,7 +34,7 @@ moment = sys.argv.pop(1)
 if moment == "before the rename":
     os.replace = die
 elif moment == "before the journal is told":
-    journal.Journal.finish = die
+    store.Journal.finish = die
 else:
     disk.overwrite_file = write_half
 main()
@@ -102,7 +104,7 @@ def test_a_write_that_succeeded_is_not_reported_as_failed(shell, file, monkeypat
         raise StoreError("The disk is full.")
 
     with monkeypatch.context() as patch:
-        patch.setattr(journal.Journal, "finish", full)
+        patch.setattr(store.Journal, "finish", full)
         shell.call("write_file", path="file", content=NEW)
     shell.call("undo_edit", path="file")
     assert file.read_bytes() == OLD.encode()

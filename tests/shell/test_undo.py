@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from seqthink_common.history import entries
-from seqthink_shell.undo import expiry
+from seqthink_shell.journal import expiry
 from tests.common.test_formats import unpack
 from tests.harness import command_of
 from tests.shell.hooked import change_ids, refused, terminal

@@ -5,7 +5,7 @@ import stat
 import pytest
 
 from seqthink_common.files import atomic
-from seqthink_shell.undo import expiry, journal
+from seqthink_shell.journal import expiry, store
 from tests.shell.support import as_root, edit, linux, posix, put
 
 
@@ -84,10 +84,8 @@ def test_a_file_that_was_only_touched_or_removed_can_be_written(shell, file):
 
 
 def test_a_save_by_someone_else_in_the_last_moment_is_kept(shell, file, monkeypatch):
-    begin = journal.Journal.begin
-    monkeypatch.setattr(
-        journal.Journal, "begin", lambda *given, **named: put(file, "theirs") and begin(*given, **named)
-    )
+    begin = store.Journal.begin
+    monkeypatch.setattr(store.Journal, "begin", lambda *given, **named: put(file, "theirs") and begin(*given, **named))
     assert "just now" in shell.refusal("write_file", path="file", content="ours")
     assert file.read_bytes() == b"theirs"
     assert "nothing to undo" in shell.refusal("undo_edit", path="file")

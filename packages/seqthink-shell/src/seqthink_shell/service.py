@@ -7,12 +7,12 @@ from seqthink_shell.execution.launcher import Launcher
 from seqthink_shell.execution.runner import Runner
 from seqthink_shell.files.access import Access
 from seqthink_shell.files.protection import Protection
+from seqthink_shell.journal.store import Journal
+from seqthink_shell.recording.recorder import Recorder
+from seqthink_shell.recording.tracker import Tracker
 from seqthink_shell.settings import NETWORK, READ_ONLY, SANDBOX, UNDO_COMMANDS
 from seqthink_shell.tools.commands import command_tools
 from seqthink_shell.tools.files import change_tools, read_tool
-from seqthink_shell.undo.journal import Journal
-from seqthink_shell.undo.recording.recorder import Recorder
-from seqthink_shell.undo.recording.tracker import Tracker
 from seqthink_shell.undo.saving import Saver
 
 _INSTRUCTIONS = (

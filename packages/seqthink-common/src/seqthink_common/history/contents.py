@@ -26,7 +26,13 @@ Data = bytes | bytearray | memoryview
 
 
 def digest_of(data: Data) -> bytes:
+    """The name of some content, in histories, journals and receipts alike."""
     return hashlib.sha256(data).digest()[:_DIGEST_BYTES]
+
+
+def stream_digest(file: io.BufferedReader) -> bytes:
+    """`digest_of` a file's content, in flat memory."""
+    return hashlib.file_digest(file, "sha256").digest()[:_DIGEST_BYTES]
 
 
 def keep(sql: sqlite3.Connection, data: Data, *, compress: bool = True) -> bytes:

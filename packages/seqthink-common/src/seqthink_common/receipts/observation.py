@@ -1,7 +1,5 @@
 """What a tool says about its result, so that the result can be checked later."""
 
-import hashlib
-import io
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -9,20 +7,12 @@ from pathlib import Path
 from typing import Self
 
 from seqthink_common.files.trees import Stamp, stamp_at, stamp_of
+from seqthink_common.history.contents import digest_of
 from seqthink_common.hooks.events import Ending
 from seqthink_common.receipts.patches import ProposedPatch
 
 LARGEST_HASHED_FILE = 8 * 1024 * 1024
 """A larger file is known by its stamp alone."""
-
-
-def digest_of(data: bytes | bytearray) -> bytes:
-    return hashlib.sha256(data).digest()[:16]
-
-
-def stream_digest(file: io.BufferedReader) -> bytes:
-    """`digest_of` a file's content, in flat memory."""
-    return hashlib.file_digest(file, "sha256").digest()[:16]
 
 
 def file_digest(path: Path, size: int) -> bytes | None:

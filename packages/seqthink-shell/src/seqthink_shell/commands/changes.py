@@ -9,10 +9,10 @@ from seqthink_common.cli.settings import Settings
 from seqthink_common.text import one_line
 from seqthink_shell.commands.project import opened_project
 from seqthink_shell.commands.terminal import Line, Span, Style, show
-from seqthink_shell.undo.records import Change, Claim
+from seqthink_shell.journal.records import Change, Claim
+from seqthink_shell.journal.summary import NameOf, name_of_file, summary, uncovered_note
 from seqthink_shell.undo.saving import Saver
 from seqthink_shell.undo.steps import require_change
-from seqthink_shell.undo.summary import NameOf, name_of_file, summary, uncovered_note
 
 _LONGEST_REQUEST = 100
 _LONGEST_COMMAND = 80

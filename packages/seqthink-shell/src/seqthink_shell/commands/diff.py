@@ -13,12 +13,12 @@ from seqthink_common.history.git import ask_git
 from seqthink_shell.commands.changes import heading
 from seqthink_shell.commands.project import opened_project
 from seqthink_shell.commands.terminal import Line, Span, Style, show
+from seqthink_shell.journal.records import Change, FileChange, Version
+from seqthink_shell.journal.store import LARGEST_SHOWN
+from seqthink_shell.journal.summary import name_of_file, uncovered_note
 from seqthink_shell.text.document import Document
-from seqthink_shell.undo.journal import LARGEST_SHOWN
-from seqthink_shell.undo.records import Change, FileChange, Version
 from seqthink_shell.undo.saving import Saver
 from seqthink_shell.undo.steps import require_change
-from seqthink_shell.undo.summary import name_of_file, uncovered_note
 
 _STYLES = {"+": Style.GREEN, "-": Style.RED, "@": Style.CYAN}
 _FILE_HEADER_LINES = 2

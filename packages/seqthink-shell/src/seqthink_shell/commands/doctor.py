@@ -9,8 +9,8 @@ from seqthink_common.errors import StoreError, ToolError
 from seqthink_shell.execution.launcher import Launcher
 from seqthink_shell.files.access import Access
 from seqthink_shell.files.protection import Protection
+from seqthink_shell.journal.store import Journal
 from seqthink_shell.settings import NETWORK, READ_ONLY
-from seqthink_shell.undo.journal import Journal
 
 
 def diagnose(settings: Settings) -> Iterator[Finding]:
@@ -31,11 +31,15 @@ def diagnose(settings: Settings) -> Iterator[Finding]:
         except ToolError as error:
             yield Finding("sandbox", "none works", str(error))
             return
-        if confinement := surroundings.confinement:
+        confinement = surroundings.confinement
+        if confinement:
             yield Finding("sandbox", f"{confinement.sandbox.name}, with the network {settings[NETWORK]}")
-            yield from (Finding("not enforced", gap) for gap in confinement.gaps())
-            yield from (Finding("restriction", one) for one in confinement.sandbox.obstacles(confinement.layout))
+            for gap in confinement.gaps():
+                yield Finding("not enforced", gap)
+            for obstacle in confinement.sandbox.obstacles(confinement.layout):
+                yield Finding("restriction", obstacle)
         else:
             yield Finding("sandbox", "off, so commands can do whatever you can")
-        if withheld := surroundings.environment.withheld:
+        withheld = surroundings.environment.withheld
+        if withheld:
             yield Finding("withheld variables", ", ".join(withheld))

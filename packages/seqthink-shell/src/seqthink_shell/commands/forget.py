@@ -9,8 +9,8 @@ from seqthink_common.cli.settings import Settings
 from seqthink_common.history import places
 from seqthink_common.receipts.ledger import Ledger
 from seqthink_common.text import plural
-from seqthink_shell.undo import expiry
-from seqthink_shell.undo.journal import Journal
+from seqthink_shell.journal import expiry
+from seqthink_shell.journal.store import Journal
 from seqthink_shell.undo.saving import recovered_prefix
 
 

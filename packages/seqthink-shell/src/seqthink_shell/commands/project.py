@@ -7,8 +7,8 @@ from seqthink_common.cli.settings import ROOTS, Settings
 from seqthink_common.files.roots import Roots, real_path
 from seqthink_shell.files.access import Access
 from seqthink_shell.files.protection import Protection
-from seqthink_shell.undo.journal import Journal
-from seqthink_shell.undo.recording.recorder import Recorder
+from seqthink_shell.journal.store import Journal
+from seqthink_shell.recording.recorder import Recorder
 from seqthink_shell.undo.saving import Saver
 
 

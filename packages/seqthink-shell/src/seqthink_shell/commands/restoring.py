@@ -8,10 +8,10 @@ from seqthink_common.cli.settings import Settings
 from seqthink_common.errors import SettingError
 from seqthink_common.text import inert
 from seqthink_shell.commands.project import opened_project
+from seqthink_shell.journal.summary import name_of_file
 from seqthink_shell.settings import READ_ONLY
 from seqthink_shell.undo import rewinding
 from seqthink_shell.undo.steps import Outcome, named_path
-from seqthink_shell.undo.summary import name_of_file
 from seqthink_shell.undo.undoing import undo_change
 
 

@@ -13,6 +13,8 @@ from seqthink_common.text import plural
 from seqthink_shell.edits.versions import KnownVersions, Unread
 from seqthink_shell.edits.warnings import warnings_about
 from seqthink_shell.files.access import Target
+from seqthink_shell.journal.records import FileChange, Version
+from seqthink_shell.journal.summary import change_note
 from seqthink_shell.text.diffs import document_diff
 from seqthink_shell.text.document import Document, check_size, text_document
 from seqthink_shell.text.editing import Replacement, apply_edits
@@ -20,9 +22,7 @@ from seqthink_shell.text.named_encoding import fits_mark, named_encoding
 from seqthink_shell.text.passage import Splice
 from seqthink_shell.text.spelling import describe_encoding
 from seqthink_shell.undo.disk import Content, load
-from seqthink_shell.undo.records import FileChange, Version
 from seqthink_shell.undo.saving import Saver
-from seqthink_shell.undo.summary import change_note
 
 _FORMAT_STAYS = "Its encoding and line endings are always kept; a command can convert them."
 _UNREAD_REMARKS: dict[Unread, str] = {

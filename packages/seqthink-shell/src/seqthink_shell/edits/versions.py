@@ -7,7 +7,7 @@ from typing import Literal
 
 from seqthink_common.files.trees import Stamp, stamp_of
 from seqthink_common.receipts.observation import SeenFile
-from seqthink_shell.undo.records import FileChange
+from seqthink_shell.journal.records import FileChange
 
 Unread = Literal["all", "some", "none"]
 _LONGEST_BOM = 4

@@ -14,7 +14,7 @@ from seqthink_shell.execution.launcher import Launcher
 from seqthink_shell.execution.reports import Reporter
 from seqthink_shell.execution.side_effects import SideEffects
 from seqthink_shell.execution.waiting import wait_for_exit, wait_for_news
-from seqthink_shell.undo.recording.tracker import Tracker
+from seqthink_shell.recording.tracker import Tracker
 
 MOST_RUNNING = 32
 MOST_ENDED = 16

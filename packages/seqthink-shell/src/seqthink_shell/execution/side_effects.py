@@ -4,10 +4,10 @@ import asyncio
 from pathlib import Path
 
 from seqthink_shell.execution.launcher import Launcher
+from seqthink_shell.recording.recordings import Phase
+from seqthink_shell.recording.tracker import TrackedCommand, Tracker
 from seqthink_shell.sandbox.confinement import Survey
 from seqthink_shell.sandbox.git_watch import GitWatch
-from seqthink_shell.undo.recording.recordings import Phase
-from seqthink_shell.undo.recording.tracker import TrackedCommand, Tracker
 
 
 class SideEffects:

@@ -12,9 +12,9 @@ from seqthink_common.hooks.events import Action, Event, Kind, Reply
 from seqthink_common.hooks.serving import HookArguments
 from seqthink_common.state.home import Home
 from seqthink_common.text import inert, new_id, plural, valid_unicode
-from seqthink_shell.undo.journal import Journal
-from seqthink_shell.undo.recording.recorder import Look, Recorder
-from seqthink_shell.undo.recording.recordings import Phase, Recording
+from seqthink_shell.journal.store import Journal
+from seqthink_shell.recording.recorder import Recorder
+from seqthink_shell.recording.recordings import Look, Phase, Recording
 
 _READING_SECONDS = 2.5
 """The chat waits for this hook. What is not saved by then is left for the next one."""

@@ -15,11 +15,12 @@ from seqthink_common.history.entries import Role
 from seqthink_common.history.git import ask_git
 from seqthink_common.hooks.events import Reply
 from seqthink_common.text import some_of
-from seqthink_shell.undo.journal import Journal
-from seqthink_shell.undo.recording.naming import CommandText
-from seqthink_shell.undo.recording.recorder import Look, Recorder
-from seqthink_shell.undo.records import Change, Claim, FileChange
-from seqthink_shell.undo.summary import NameOf, names
+from seqthink_shell.journal.records import Change, Claim, FileChange
+from seqthink_shell.journal.store import Journal
+from seqthink_shell.journal.summary import NameOf, names
+from seqthink_shell.recording.naming import CommandText
+from seqthink_shell.recording.recorder import Recorder
+from seqthink_shell.recording.recordings import Look
 
 _RECENT_COMMITS = 12
 _MOST_LOOKUPS = 20_000

@@ -11,13 +11,13 @@ from seqthink_common.server.replies import TextReply
 from seqthink_common.text import shorten, some_of
 from seqthink_shell.edits.versions import KnownVersions
 from seqthink_shell.files.access import Access
+from seqthink_shell.journal.records import FileChange, Version
+from seqthink_shell.journal.summary import change_note
 from seqthink_shell.patches.parsing import parse_patch
 from seqthink_shell.patches.plan import Plan, PlannedFile
 from seqthink_shell.patches.records import PatchRefused
 from seqthink_shell.undo import disk
-from seqthink_shell.undo.records import FileChange, Version
 from seqthink_shell.undo.saving import Saver
-from seqthink_shell.undo.summary import change_note
 
 _MOST_LISTED = 50
 _MOST_WARNINGS = 5

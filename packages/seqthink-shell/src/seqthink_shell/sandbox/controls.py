@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from seqthink_common.files.trees import ALWAYS_IGNORED, Stamp, stamp_at, trusted_stamp
-from seqthink_common.receipts.observation import digest_of
+from seqthink_common.history.contents import digest_of
 from seqthink_shell.files.protected_paths import GIT_CONTROLS, PROJECT_CONFIGS
 
 MOST_FOLDERS = 5000

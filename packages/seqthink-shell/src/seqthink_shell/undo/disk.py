@@ -11,16 +11,18 @@ from functools import cached_property
 from seqthink_common.errors import ToolError
 from seqthink_common.files.atomic import overwrite_file, replace_faithfully
 from seqthink_common.files.decoding import Bytes
-from seqthink_common.receipts.observation import digest_of, stream_digest
+from seqthink_common.history.contents import digest_of, stream_digest
 from seqthink_shell.files.access import Entry, Target, kind_of
+from seqthink_shell.journal.records import Version
 from seqthink_shell.text.document import check_size
-from seqthink_shell.undo.records import Version
 
 _NOTHING_THERE = (errno.ENOENT, errno.ENOTDIR, errno.ELOOP)
 
 
 @dataclass(frozen=True)
 class Content:
+    """A regular file as it was read."""
+
     data: bytes
     status: os.stat_result
 
@@ -30,9 +32,10 @@ class Content:
 
 
 def load(target: Target) -> Content | None:
-    """A file that is about to be changed, or None when there is none. Raises ToolError."""
+    """Read a file that is about to be changed. None when there is none. Raises ToolError if it may not be changed."""
     with target.explaining("changed"), contextlib.suppress(FileNotFoundError), target.entry() as entry:
-        if (status := entry.status()) is None:
+        status = entry.status()
+        if status is None:
             return None
         if not stat.S_ISREG(status.st_mode):
             raise ToolError(f"{target.name} is {kind_of(status)}, not a regular file.")
@@ -46,7 +49,7 @@ def load(target: Target) -> Content | None:
 
 
 def version_at(target: Target) -> Version | None:
-    """Raises OSError."""
+    """What is at a path now, or None when nothing is. Raises OSError."""
     try:
         with target.entry() as entry:
             status = entry.status()
@@ -65,14 +68,15 @@ def version_at(target: Target) -> Version | None:
 def data_at(target: Target) -> bytes:
     """A file's content, or a link's target. Raises OSError."""
     with target.entry() as entry:
-        if (status := entry.status()) and stat.S_ISLNK(status.st_mode):
+        status = entry.status()
+        if status and stat.S_ISLNK(status.st_mode):
             return _link_target(entry)
         with entry.open() as file:
             return file.read()
 
 
 def remove(target: Target, version: Version) -> None:
-    """A folder that is not empty stays. Raises OSError."""
+    """Remove a file, a link or a folder. A folder that is not empty stays. Raises OSError."""
     with target.entry() as entry:
         if version.kind != "folder":
             entry.remove()
@@ -82,7 +86,11 @@ def remove(target: Target, version: Version) -> None:
 
 
 def write(target: Target, version: Version, data: Bytes, temporary: str, before_in_place: Callable[[], None]) -> None:
-    """Nothing of another kind may be at the path. Permissions are set apart. Raises OSError."""
+    """Put a version at a path, where nothing of another kind may be. Raises OSError.
+
+    New content is written under the name `temporary` and renamed. Where a rename would lose something, such as a hard
+    link, the file is overwritten instead, after a call of `before_in_place`. `set_permissions` must follow.
+    """
     with target.entry(make_folders=True) as entry:
         if version.kind == "folder":
             if entry.status() is None:
@@ -97,7 +105,7 @@ def write(target: Target, version: Version, data: Bytes, temporary: str, before_
 
 
 def set_permissions(target: Target, permissions: int) -> None:
-    """Raises OSError."""
+    """Give a file or a folder its mode. A link has none. Raises OSError."""
     with target.entry() as entry:
         status = entry.status()
         if status and not stat.S_ISLNK(status.st_mode) and stat.S_IMODE(status.st_mode) != permissions:

@@ -12,8 +12,9 @@ from seqthink_common.errors import ToolError
 from seqthink_common.history.entries import StateGone
 from seqthink_common.history.git import head_of
 from seqthink_common.text import one_line
-from seqthink_shell.undo.recording.naming import CommandText
-from seqthink_shell.undo.records import Change, Claim, FileChange, Version, is_version
+from seqthink_shell.journal.records import Change, Claim, FileChange, Version, is_version
+from seqthink_shell.journal.summary import change_note, describe_head, names, summary, uncovered_note
+from seqthink_shell.recording.naming import CommandText
 from seqthink_shell.undo.saving import Saver
 from seqthink_shell.undo.steps import (
     RENAMED_IN_CASE,
@@ -25,7 +26,6 @@ from seqthink_shell.undo.steps import (
     require_change,
     split_blocked,
 )
-from seqthink_shell.undo.summary import change_note, describe_head, names, summary, uncovered_note
 
 _LONGEST_QUOTATION = 80
 

@@ -46,6 +46,7 @@ else:
             yield
 
     def _lock(descriptor: int, mode: int, deadline: float) -> None:
+        """Poll for the lock, since `flock` itself cannot be given a time limit."""
         while time.monotonic() < deadline:
             with contextlib.suppress(BlockingIOError):
                 return fcntl.flock(descriptor, mode | fcntl.LOCK_NB)

@@ -15,9 +15,9 @@ from seqthink_common.history.contents import Data, digest_of
 from seqthink_common.history.git import head_of
 from seqthink_common.text import new_id
 from seqthink_shell.files.access import Access, Entry, Target
+from seqthink_shell.journal.records import Change, FileChange, Version, is_version
+from seqthink_shell.recording.recorder import Recorder
 from seqthink_shell.undo import disk
-from seqthink_shell.undo.recording.recorder import Recorder
-from seqthink_shell.undo.records import Change, FileChange, Version, is_version
 from seqthink_shell.undo.root_lock import roots_locked
 
 _BLOCK = 4096

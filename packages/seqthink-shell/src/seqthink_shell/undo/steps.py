@@ -13,10 +13,10 @@ from seqthink_common.errors import ToolError
 from seqthink_common.files.roots import expand_home
 from seqthink_common.text import shorten
 from seqthink_shell.files.access import Access
+from seqthink_shell.journal.expiry import KEPT_DAYS
+from seqthink_shell.journal.records import Change, FileChange, Version
+from seqthink_shell.journal.store import Journal
 from seqthink_shell.undo import disk
-from seqthink_shell.undo.expiry import KEPT_DAYS
-from seqthink_shell.undo.journal import Journal
-from seqthink_shell.undo.records import Change, FileChange, Version
 
 RENAMED_IN_CASE = "Its name changed only in case, which this file system does not tell apart. Rename it yourself."
 HOW_LONG = f"The journal keeps the latest changes, for up to {KEPT_DAYS} days."

@@ -12,10 +12,11 @@ from seqthink_common.history.entries import Role
 from seqthink_common.history.git import head_of
 from seqthink_common.text import one_line, plural, some_of
 from seqthink_shell.files.protection import why_read_only
+from seqthink_shell.journal.records import Change, Claim, FileChange, Version, is_version
+from seqthink_shell.journal.summary import change_note, describe_head, names, summary, uncovered_note
 from seqthink_shell.text.diffs import document_diff
 from seqthink_shell.text.document import Document
 from seqthink_shell.undo import disk
-from seqthink_shell.undo.records import Change, Claim, FileChange, Version, is_version
 from seqthink_shell.undo.saving import Saver
 from seqthink_shell.undo.steps import (
     HOW_LONG,
@@ -28,7 +29,6 @@ from seqthink_shell.undo.steps import (
     require_change,
     split_blocked,
 )
-from seqthink_shell.undo.summary import change_note, describe_head, names, summary, uncovered_note
 
 _MOST_OBSTACLES = 3
 

@@ -13,7 +13,7 @@ from seqthink_codegraph.queries.paging import Listing, Page
 from seqthink_codegraph.queries.rename.doubts import Doubt
 from seqthink_codegraph.queries.rename.patch import EditedFile, Hunk, as_diff, edited_files, hunks_of
 from seqthink_codegraph.queries.rename.plan import Plan
-from seqthink_common.receipts.observation import digest_of
+from seqthink_common.history.contents import digest_of
 from seqthink_common.receipts.patches import ProposedPatch
 from seqthink_common.server.workers import WorkerLost, Workers
 

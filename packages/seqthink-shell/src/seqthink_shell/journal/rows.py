@@ -11,7 +11,7 @@ from seqthink_common.history.entries import Role
 from seqthink_common.history.git import Head
 from seqthink_common.secrets import mask
 from seqthink_common.text import shorten, valid_unicode
-from seqthink_shell.undo.records import Change, Claim, FileChange, Uncovered, Version
+from seqthink_shell.journal.records import Change, Claim, FileChange, Uncovered, Version
 
 _LONGEST_SUBJECT = 300
 _LONGEST_MASKED = 100_000

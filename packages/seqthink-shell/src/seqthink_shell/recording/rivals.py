@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from seqthink_shell.undo import rows
-from seqthink_shell.undo.recording.recordings import Recording
-from seqthink_shell.undo.records import Claim, FileChange, is_version
+from seqthink_shell.journal import rows
+from seqthink_shell.journal.records import Claim, FileChange, is_version
+from seqthink_shell.recording.recordings import Recording
 
 
 class _Rival(NamedTuple):

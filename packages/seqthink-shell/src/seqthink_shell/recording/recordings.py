@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from seqthink_common.history.git import Head
-from seqthink_shell.undo.rows import head_from, head_text, path_of
+from seqthink_shell.journal.rows import head_from, head_text, path_of
 
 
 class Phase(StrEnum):
@@ -20,6 +20,18 @@ class Phase(StrEnum):
     """It was recorded as cut off. Should its end be reported after all, it is recorded again, as awaited."""
     OUTLIVED = "outlived"
     """It was recorded as cut off when its turn ended. Should its end be reported, it ran in the background."""
+
+
+class Look(NamedTuple):
+    """One look at one root."""
+
+    root: Path
+    state: int
+    unread: int
+    """How many files there was no time to save."""
+    began: float
+    waited_until: float = 0
+    """When the command really started, if it is known to have waited for the user's approval."""
 
 
 class Recording(NamedTuple):
@@ -44,6 +56,10 @@ class Recording(NamedTuple):
     """What has changed since this state of the history is not recorded yet."""
     looked: float = 0
     """When the look that gave `state` began."""
+
+    @property
+    def was_cut_off(self) -> bool:
+        return self.phase in (Phase.ABANDONED, Phase.OUTLIVED)
 
 
 def save(sql: sqlite3.Connection, recording: Recording) -> None:

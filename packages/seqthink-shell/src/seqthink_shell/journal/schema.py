@@ -145,7 +145,7 @@ def _to_format_3(sql: sqlite3.Connection) -> None:
     needed = """SELECT data FROM contents WHERE digest IN (
                     SELECT before_digest FROM file_changes UNION SELECT after_digest FROM file_changes)"""
     for (data,) in sql.execute(needed):
-        contents.keep(sql, data)
+        contents.keep(sql, data, compress=False)  # There may be gigabytes, and a chat may be waiting.
     sql.execute("DROP TABLE contents")
     for serial, subject in sql.execute("SELECT serial, subject FROM change_sets").fetchall():
         sql.execute("UPDATE change_sets SET subject = ? WHERE serial = ?", (mask(subject), serial))

@@ -7,7 +7,7 @@ from seqthink_common.history import entries
 from seqthink_common.history.entries import Role
 from seqthink_common.history.git import Head
 from seqthink_common.text import some_of
-from seqthink_shell.undo.records import FileChange, Uncovered
+from seqthink_shell.journal.records import FileChange, Uncovered
 
 NameOf = Callable[[Path], str]
 """Spells a path as the reader knows it."""
@@ -52,7 +52,8 @@ def uncovered_note(uncovered: Iterable[Uncovered], name_of: NameOf) -> list[str]
 
 
 def describe_head(head: Head) -> str:
-    """
+    """A branch and its commit, or the commit alone.
+
     >>> describe_head(Head("main", "0123456789abcdef")), describe_head(Head("", "0123456789abcdef"))
     ('main at 01234567', '01234567')
     """

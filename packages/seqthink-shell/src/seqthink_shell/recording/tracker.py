@@ -10,11 +10,11 @@ from pathlib import Path
 
 from seqthink_common.errors import StoreError
 from seqthink_common.text import new_id, plural
-from seqthink_shell.undo.recording.owners import Owner
-from seqthink_shell.undo.recording.recorder import Recorder
-from seqthink_shell.undo.recording.recordings import Phase, Recording
-from seqthink_shell.undo.records import FileChange, Uncovered
-from seqthink_shell.undo.summary import NameOf, change_note, summary, uncovered_note
+from seqthink_shell.journal.records import FileChange, Uncovered
+from seqthink_shell.journal.summary import NameOf, change_note, summary, uncovered_note
+from seqthink_shell.recording.owners import Owner
+from seqthink_shell.recording.recorder import Recorder
+from seqthink_shell.recording.recordings import Phase, Recording
 
 
 class Tracker:

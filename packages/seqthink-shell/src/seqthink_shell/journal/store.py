@@ -11,10 +11,10 @@ from seqthink_common.history import contents
 from seqthink_common.history.contents import Data
 from seqthink_common.state.database import Database
 from seqthink_common.state.home import Home
-from seqthink_shell.undo import expiry, rows
-from seqthink_shell.undo.milestones import Milestones, current_request
-from seqthink_shell.undo.records import Change, FileChange
-from seqthink_shell.undo.schema import MIGRATIONS
+from seqthink_shell.journal import expiry, rows
+from seqthink_shell.journal.milestones import Milestones, current_request
+from seqthink_shell.journal.records import Change, FileChange
+from seqthink_shell.journal.schema import MIGRATIONS
 
 LARGEST_SHOWN = 1024**2
 """New content is kept only to show diffs, so only up to this size."""

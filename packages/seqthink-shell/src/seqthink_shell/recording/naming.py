@@ -22,7 +22,8 @@ _MOVES = re.compile(
 
 
 class CommandText:
-    """
+    """A command line, read only as a set of words. It is never parsed, so this works for any shell.
+
     >>> command = CommandText("rm -r build *.log && sort notes.txt > out/sorted.txt")
     >>> command.mentions(["build", "a.o"]), command.mentions(["x.log"]), command.mentions(["src", "a.py"])
     (True, True, False)
@@ -36,6 +37,7 @@ class CommandText:
         self._patterns = [word for word in self._words if "*" in word]
 
     def spells_out(self, name: str) -> bool:
+        """Whether a file's name is one of the words, or the end of a path."""
         return name in self._words
 
     def mentions(self, parts: Sequence[str]) -> bool:
@@ -46,6 +48,7 @@ class CommandText:
         return False
 
     def writes_to(self, name: str) -> bool:
+        """Whether a file's name is the target of a redirection, of `tee` or of `sed -i`."""
         return any(name in _BETWEEN_NAMES.split(targets) for targets in _WRITES.findall(self._text))
 
     def moves(self, parts: Sequence[str]) -> bool:

@@ -12,10 +12,10 @@ from seqthink_common.files.trees import INSTALLED, stamp_of
 from seqthink_common.history.contents import digest_of
 from seqthink_common.history.entries import LARGEST_FILE, Difference, Entry, Kind, Role
 from seqthink_common.history.store import History
-from seqthink_shell.undo.journal import LARGEST_SHOWN
-from seqthink_shell.undo.recording.naming import CommandText
-from seqthink_shell.undo.recording.recordings import Recording
-from seqthink_shell.undo.records import FileChange, Uncovered, Version
+from seqthink_shell.journal.records import FileChange, Uncovered, Version
+from seqthink_shell.journal.store import LARGEST_SHOWN
+from seqthink_shell.recording.naming import CommandText
+from seqthink_shell.recording.recordings import Recording
 
 _GIT_OBJECT = re.compile(r"(?:.*/)?objects/(?:[0-9a-f]{2}/[0-9a-f]+|pack/.*\.pack)")
 _MOST_NAMED_IN_A_FOLDER = 2

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from seqthink_common.history.expiry import DAY_SECONDS
 from seqthink_common.state.database import Database
-from seqthink_shell.undo.expiry import drop_old_turns
-from seqthink_shell.undo.records import PassingRun, Request
-from seqthink_shell.undo.rows import storable
+from seqthink_shell.journal.expiry import drop_old_turns
+from seqthink_shell.journal.records import PassingRun, Request
+from seqthink_shell.journal.rows import storable
 
 _SIGN_OF_TESTS = re.compile(r"test|spec|check|pass|verify|success|\bok\b|\b[nt]ox\b", re.IGNORECASE)
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from seqthink_common.history import contents, entries
 from seqthink_common.history.expiry import DAY_SECONDS
 from seqthink_common.state.database import used_bytes
-from seqthink_shell.undo.rows import range_under
+from seqthink_shell.journal.rows import range_under
 
 KEPT_DAYS = entries.KEPT_DAYS
 KEPT_BYTES = 2 * 1024**3
