@@ -7,5 +7,6 @@ pattern is compiled only when a text has one of its trigger words.
 """
 
 from seqthink_common.secrets.masking import MASK, is_secret_variable, mask
+from seqthink_common.secrets.names import is_secret_name
 
-__all__ = ["MASK", "is_secret_variable", "mask"]
+__all__ = ["MASK", "is_secret_name", "is_secret_variable", "mask"]

@@ -7,7 +7,7 @@ _PASSWORD_WORDS = r"passw(?:or)?d|passphrase|_pwd(?:$|_)|_pass$|_pw$"
 _CREDENTIAL_WORDS = r"secret(?!ar)|credential|token(?!iz)|(?:api|access|private)_?key|connection_?string"
 _AMBIGUOUS_WORDS = r"(?:^|_)(?:key|pass|pwd|pw|pat|auth|authorization|bearer|cookies?|creds|dsn|jwt|webhook)(?:$|_)"
 _SESSION_NAMES = r"^(?:op|bw)_session"
-_SIGNATURE_NAMES = r"^(?:sig|x_(?:amz|goog)_signature)$"
+_SIGNATURE_NAMES = r"^sig$|signature$"
 _TEST_REPORT_NAMES = r"(?:test_|Test[A-Z]).*"
 
 TRIGGERS = (
@@ -58,6 +58,11 @@ def announced_by(name: str) -> Announces:
     if re.search(f"{_AMBIGUOUS_WORDS}|{_SIGNATURE_NAMES}", words):
         return Announces.MAYBE
     return Announces.NOTHING
+
+
+def is_secret_name(name: str) -> bool:
+    """Whether the value of a parameter or field of this name may be a secret, whatever it looks like."""
+    return announced_by(name) is not Announces.NOTHING
 
 
 def has_secret_word(name: str) -> bool:

@@ -22,20 +22,26 @@ class NoBrowser(SettingError):
 
 
 def find_browser(chosen: str | None) -> str:
-    """`chosen` is the value of --browser. Raises NoBrowser."""
+    """The path of the browser to use. `chosen` is the value of --browser. Raises NoBrowser."""
     if chosen == OFF:
         raise NoBrowser("The browser is turned off; the user can remove --browser off.")
-    if found := next(filter(None, map(shutil.which, [os.path.expanduser(chosen)] if chosen else _usual())), None):
-        return found
+    candidates = [os.path.expanduser(chosen)] if chosen else _usual()
+    for candidate in candidates:
+        program = shutil.which(candidate)
+        if program:
+            return program
     if chosen:
         raise NoBrowser(f"--browser names {chosen}, which is not a program; the user can correct it.")
     raise NoBrowser("No browser was found; the user can install Chrome, Edge or Chromium, or name one with --browser.")
 
 
 def _usual() -> Iterator[str]:
+    """The names and places that the browsers have on Linux, macOS and Windows."""
     yield from _COMMANDS
     for name in _MAC_APPLICATIONS:
         for folder in ("/Applications", os.path.expanduser("~/Applications")):
             yield f"{folder}/{name}.app/Contents/MacOS/{name}"
     for program in _WINDOWS_PROGRAMS:
-        yield from (os.path.join(os.environ[name], program) for name in _WINDOWS_FOLDERS if name in os.environ)
+        for variable in _WINDOWS_FOLDERS:
+            if variable in os.environ:
+                yield os.path.join(os.environ[variable], program)

@@ -32,6 +32,7 @@ _LAUNCHER = '"$@" 3<&0 4>&1 </dev/null >/dev/null; rm -rf -- "$0"'
 
 
 def flags(profile: str, dead_port: int, *, is_root: bool) -> list[str]:
+    """The browser's command line. Nothing listens on `dead_port`, which is its only way to the network."""
     own = [f"--user-data-dir={profile}", f"--proxy-server=127.0.0.1:{dead_port}", "--remote-debugging-pipe"]
     sandbox = ["--no-sandbox"] if is_root else []  # It refuses to start as root with one.
     return [*_QUIET, *_CUT_OFF, *own, *sandbox, "about:blank"]
@@ -39,7 +40,7 @@ def flags(profile: str, dead_port: int, *, is_root: bool) -> list[str]:
 
 class BrowserProcess:
     def __init__(self, program: str) -> None:
-        """Raises OSError."""
+        """Start the browser, with a new profile. Raises OSError."""
         with contextlib.ExitStack() as held, contextlib.ExitStack() as theirs:
             scratch = tempfile.TemporaryDirectory(prefix="seqthink-browser-", ignore_cleanup_errors=True)
             profile = held.enter_context(scratch)
@@ -47,7 +48,8 @@ class BrowserProcess:
             dead_end = held.enter_context(socket.socket())
             dead_end.bind(("127.0.0.1", 0))
             self._log = held.enter_context(tempfile.TemporaryFile())
-            (their_input, our_output), (our_input, their_output) = os.pipe(), os.pipe()
+            their_input, our_output = os.pipe()
+            our_input, their_output = os.pipe()
             theirs.callback(os.close, their_input)
             theirs.callback(os.close, their_output)
             self.commands = held.enter_context(open(our_output, "wb", buffering=0))
@@ -57,12 +59,16 @@ class BrowserProcess:
             self._held = held.pop_all()
 
     def last_words(self) -> str:
+        """The line of the browser's log that best says why it ended."""
         self._log.seek(0)
         lines = self._log.read().decode(errors="replace").strip().splitlines()
-        return one_line(next((line for line in lines if "FATAL" in line), lines[-1] if lines else ""), 300)
+        if not lines:
+            return ""
+        fatal = [line for line in lines if "FATAL" in line]
+        return one_line(fatal[0] if fatal else lines[-1], 300)
 
     def end(self) -> None:
-        """It is given a moment to clean up after itself."""
+        """End the browser, after a moment in which it can clean up after itself."""
         self.commands.close()
         try:
             self._process.wait(_ENDING_SECONDS)
@@ -74,6 +80,7 @@ class BrowserProcess:
             self._process.wait()
 
     def release(self) -> None:
+        """Close the pipes and remove the profile. Call it after `end`, once nothing reads from them."""
         self._held.close()
 
 

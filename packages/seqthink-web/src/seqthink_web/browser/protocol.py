@@ -5,7 +5,7 @@ import contextlib
 import itertools
 import json
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
@@ -13,6 +13,9 @@ from seqthink_common.errors import ToolError
 from seqthink_web.browser.process import BrowserProcess
 
 Message = dict[str, Any]
+
+_READ_BYTES = 64 * 1024
+_READER_SECONDS = 5
 
 
 class BrowserError(ToolError):
@@ -34,11 +37,13 @@ class Connection:
         self._reader.start()
 
     async def call(self, method: str, session: str | None = None, **parameters: object) -> Message:
-        """Raises BrowserError."""
+        """Send a command to the browser, or to the tab of `session`, and return its result. Raises BrowserError."""
         if not self.is_open:
             raise BrowserError("The browser has ended.")
         number = next(self._numbers)
-        command = {"id": number, "method": method, "params": parameters} | ({"sessionId": session} if session else {})
+        command = {"id": number, "method": method, "params": parameters}
+        if session:
+            command["sessionId"] = session
         self._awaited[number] = self._loop.create_future()
         self._writer.submit(self._write, command)
         try:
@@ -56,34 +61,42 @@ class Connection:
     def _close(self) -> None:
         self._process.end()
         self._writer.shutdown(cancel_futures=True)
-        self._reader.join(5)
+        self._reader.join(_READER_SECONDS)
         self._process.release()
 
     def _write(self, command: Message) -> None:
         rest = memoryview(json.dumps(command).encode() + b"\0")
         while rest:  # A broken pipe ends this job alone. The reader reports it.
-            rest = rest[self._process.commands.write(rest) :]
+            written = self._process.commands.write(rest)
+            rest = rest[written:]
 
     def _read(self) -> None:
-        unfinished = bytearray()
         with contextlib.suppress(RuntimeError):  # The loop has closed.
             with contextlib.suppress(OSError, ValueError):
-                while chunk := self._process.messages.read(1 << 16):
-                    *ends, start = chunk.split(b"\0")
-                    for end in ends:
-                        message = json.loads((unfinished + end).decode(errors="replace"))
-                        self._loop.call_soon_threadsafe(self._deliver, message)
-                        unfinished.clear()
-                    unfinished += start
-            self._loop.call_soon_threadsafe(self._end)
+                for message in self._messages():
+                    self._loop.call_soon_threadsafe(self._deliver, message)
+            self._loop.call_soon_threadsafe(self._fail_awaited_calls)
+
+    def _messages(self) -> Iterator[Message]:
+        """Each message from the browser, until its pipe closes. Blocks."""
+        unfinished = bytearray()
+        while chunk := self._process.messages.read(_READ_BYTES):
+            *endings, beginning = chunk.split(b"\0")
+            for ending in endings:
+                yield json.loads((unfinished + ending).decode(errors="replace"))
+                unfinished.clear()
+            unfinished += beginning
 
     def _deliver(self, message: Message) -> None:
-        if "id" not in message and self.on_event:
+        """A message with an id answers a call. Any other is an event."""
+        if "id" in message:
+            answer = self._awaited.get(message["id"])
+            if answer and not answer.done():
+                answer.set_result(message)
+        elif self.on_event:
             self.on_event(message)
-        elif (future := self._awaited.get(message.get("id", 0))) and not future.done():
-            future.set_result(message)
 
-    def _end(self) -> None:
+    def _fail_awaited_calls(self) -> None:
         said = self._process.last_words() if self.is_open else ""
         self.is_open = False
         for number in list(self._awaited):

@@ -16,6 +16,7 @@ from seqthink_web.net.urls import origin_of, parse_url
 MOST_REQUESTS = 500
 MOST_BYTES = 100 * 1024 * 1024
 _AT_ONCE = 8
+# The browser's names for kinds of request.
 _DATA = ("XHR", "Fetch")
 _MAY_BRING_TEXT = ("Document", "Script", *_DATA)
 _WANTED = (*_MAY_BRING_TEXT, "Stylesheet", "Preflight", "Other")
@@ -27,7 +28,7 @@ _ABOUT_THE_TRANSFER = ("content-encoding", "content-length", "transfer-encoding"
 
 
 class Relay:
-    """Lasts for one page."""
+    """Answers the requests of one page. `first` is that page, which has been downloaded already."""
 
     def __init__(self, client: Client, connection: Connection, first: Response, frame: str, deadline: float) -> None:
         self.document = first
@@ -36,6 +37,7 @@ class Relay:
         self.failures: list[str] = []
         """Why requests that might have brought text were not answered."""
         self.api_file: Response | None = None
+        """The first OpenAPI file that the page loaded."""
         self._client = client
         self._connection = connection
         self._unsent: Response | None = first
@@ -44,16 +46,20 @@ class Relay:
         self._session = Session(keeps_connections=True)
         self._room = asyncio.Semaphore(_AT_ONCE)
         self._tasks: set[asyncio.Task[None]] = set()
-        self._requests = self._bytes = self._in_flight = 0
+        self._requests = 0
+        self._bytes = 0
+        self._in_flight = 0
         self._last_answer = time.monotonic()
 
     @property
     def quiet_seconds(self) -> float:
+        """For how long no request has been under way."""
         return 0 if self._in_flight else time.monotonic() - self._last_answer
 
     def on_event(self, event: Message) -> None:
         if event["method"] in ("Fetch.requestPaused", "Page.javascriptDialogOpening"):
-            self._tasks.add(task := asyncio.create_task(self._handle(event)))
+            task = asyncio.create_task(self._handle(event))
+            self._tasks.add(task)
             task.add_done_callback(self._tasks.discard)
 
     async def close(self) -> None:
@@ -66,14 +72,20 @@ class Relay:
         with contextlib.suppress(BrowserError):  # The page no longer wants it.
             if event["method"] == "Page.javascriptDialogOpening":
                 await self._connection.call("Page.handleJavaScriptDialog", event["sessionId"], accept=False)
-            elif response := await self._response_to(event["params"]):
-                await self._fulfil(event["params"]["requestId"], response)
             else:
-                await self._connection.call(
-                    "Fetch.failRequest", requestId=event["params"]["requestId"], errorReason="BlockedByClient"
-                )
+                await self._answer(event["params"])
+
+    async def _answer(self, paused: Message) -> None:
+        response = await self._response_to(paused)
+        if response:
+            await self._fulfil(paused["requestId"], response)
+        else:
+            await self._connection.call(
+                "Fetch.failRequest", requestId=paused["requestId"], errorReason="BlockedByClient"
+            )
 
     async def _response_to(self, paused: Message) -> Response | None:
+        """The response for a request that the browser has paused, or None to block it."""
         kind = paused["resourceType"]
         is_page = kind == "Document" and paused.get("frameId") == self._frame
         if is_page and self._unsent:
@@ -84,16 +96,21 @@ class Relay:
         try:
             response = await self._send(paused["request"])
         except SeqthinkError as error:
-            self.document_failure = str(error) if is_page else self.document_failure
-            self.failures += [str(error)] if kind in _MAY_BRING_TEXT else []
+            if is_page:
+                self.document_failure = str(error)
+            if kind in _MAY_BRING_TEXT:
+                self.failures.append(str(error))
             return None
-        if response and is_page and not response.head.is_redirect:
+        if response is None:
+            return None
+        if is_page and not response.head.is_redirect:
             self.document = response
-        elif response and kind in _DATA and _OPENAPI.search(response.body):
-            self.api_file = self.api_file or response
+        elif kind in _DATA and self.api_file is None and _OPENAPI.search(response.body):
+            self.api_file = response
         return response
 
     async def _send(self, asked: Message) -> Response | None:
+        """Send the page's request, if it only reads. None drops it in silence. Raises SeqthinkError."""
         url, method = parse_url(asked["url"]), asked["method"]
         if method not in _READING:
             if origin_of(url) != origin_of(self.document.head.url):
@@ -110,15 +127,16 @@ class Relay:
             async with self._room:
                 response = await self._client.send(request, self._deadline, session=self._session)
         finally:
-            self._in_flight, self._last_answer = self._in_flight - 1, time.monotonic()
+            self._in_flight -= 1
+            self._last_answer = time.monotonic()
         self._bytes += len(response.body)
         return response
 
-    async def _fulfil(self, request: str, response: Response) -> None:
+    async def _fulfil(self, request_id: str, response: Response) -> None:
         headers = response.head.headers.multi_items()
         await self._connection.call(
             "Fetch.fulfillRequest",
-            requestId=request,
+            requestId=request_id,
             responseCode=response.head.status,
             responsePhrase="Relayed",  # Without one, a status that the browser does not know is refused.
             responseHeaders=[

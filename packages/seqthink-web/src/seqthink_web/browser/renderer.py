@@ -1,7 +1,6 @@
 """Renders pages one at a time, in a browser that starts on first need and stops when it is idle."""
 
 import asyncio
-import contextlib
 import time
 from dataclasses import dataclass
 from typing import Any
@@ -24,8 +23,11 @@ _BARE = 200
 """With less text than this, a page may be waiting on a timer."""
 _POLL_SECONDS = 0.1
 _LEFT_FOR_THE_REST = 3
+"""Seconds before the deadline at which settling ends, so that the page can still be read and converted."""
+_LOADING = -1
 _LATE = "The browser did not finish with the page in time."
-_TEXT_LENGTH = "document.readyState == 'loading' || !document.body ? -1 : document.body.innerText.length"
+_TEXT_LENGTH = f"document.readyState == 'loading' || !document.body ? {_LOADING} : document.body.innerText.length"
+# It gives the page's HTML with its shadow trees, and whether the page is a viewer of an OpenAPI file.
 _SNAPSHOT = f"""(() => {{
   const shadowRoots = [];
   const visit = root => root.querySelectorAll('*').forEach(({{shadowRoot}}) => {{
@@ -57,14 +59,15 @@ class Renderer:
         self._idle_stop: asyncio.Task[None] | None = None
 
     async def render(self, page: Response, route: str, deadline: float) -> Rendered:
-        """`page` has been downloaded already. Raises NoBrowser or ToolError."""
+        """Run the scripts of a downloaded page, with `route` as its fragment. Raises NoBrowser or ToolError."""
         program = find_browser(self._chosen)
         try:
             async with asyncio.timeout_at(deadline - 1), self._turn:
                 if self._idle_stop:
                     self._idle_stop.cancel()
                 try:
-                    return await self._render(await self._started(program), page, route, deadline)
+                    connection = await self._started(program)
+                    return await self._render(connection, page, route, deadline)
                 except (BrowserError, asyncio.CancelledError):
                     await self._stop()  # A script may be holding it.
                     raise
@@ -102,7 +105,8 @@ class Renderer:
         context = await connection.call("Target.createBrowserContext")  # Cookies and storage last for this page.
         await connection.call("Browser.setDownloadBehavior", behavior="deny", **context)
         target = await connection.call("Target.createTarget", url="about:blank", **context)
-        tab = (await connection.call("Target.attachToTarget", flatten=True, **target))["sessionId"]
+        attached = await connection.call("Target.attachToTarget", flatten=True, **target)
+        tab = attached["sessionId"]
         relay = Relay(self._client, connection, page, target["targetId"], deadline)
         connection.on_event = relay.on_event
         try:
@@ -119,20 +123,28 @@ class Renderer:
 
 
 async def _settle(connection: Connection, tab: str, relay: Relay, until: float) -> bool:
-    """Waits until nothing is being fetched and the text has stopped changing."""
-    length, changed = -1, time.monotonic()
+    """Wait until nothing is being fetched and the text has stopped changing. False if `until` comes first."""
+    length = _LOADING
+    changed_at = time.monotonic()
     while time.monotonic() < until and connection.is_open:
         await asyncio.sleep(_POLL_SECONDS)
-        latest = -1
-        with contextlib.suppress(BrowserError):  # It is on its way to another page.
-            latest = await _evaluate(connection, tab, _TEXT_LENGTH)
-        if latest != length or latest in (-1, None):
-            length, changed = latest, time.monotonic()
+        latest = await _text_length(connection, tab)
+        if latest != length or latest == _LOADING:
+            length = latest
+            changed_at = time.monotonic()
             continue
         needed = _QUIET_SECONDS_WHEN_BARE if length < _BARE else _QUIET_SECONDS
-        if min(time.monotonic() - changed, relay.quiet_seconds) >= needed:
+        if min(time.monotonic() - changed_at, relay.quiet_seconds) >= needed:
             return True
     return False
+
+
+async def _text_length(connection: Connection, tab: str) -> int:
+    try:
+        length = await _evaluate(connection, tab, _TEXT_LENGTH)
+    except BrowserError:  # It is on its way to another page.
+        return _LOADING
+    return length if isinstance(length, int) else _LOADING
 
 
 async def _evaluate(connection: Connection, tab: str, script: str) -> Any:
@@ -148,7 +160,9 @@ def _rendered(snapshot: object, relay: Relay, has_settled: bool) -> Rendered:
     html, is_api_viewer = snapshot
     if len(html) > LARGEST_BODY:
         raise ToolError(f"The rendered page is larger than {LARGEST_BODY // 2**20} MB.")
-    remarks = ["The page was rendered in a browser." + ("" if has_settled else " It was still loading or changing.")]
+    remarks = ["The page was rendered in a browser."]
+    if not has_settled:
+        remarks[0] += " It was still loading or changing."
     if relay.failures:
         remarks.append(f"{plural(len(relay.failures), 'request')} of the page failed. The first: {relay.failures[0]}")
     return Rendered(relay.document.head, valid_unicode(html), remarks, relay.api_file if is_api_viewer else None)

@@ -6,7 +6,7 @@ from seqthink_common.cli.program import Finding
 from seqthink_common.cli.settings import Settings
 from seqthink_common.errors import SettingError
 from seqthink_web.browser.installed import OFF, NoBrowser, find_browser
-from seqthink_web.net.client import trusted_certificates
+from seqthink_web.net.exchange import trusted_certificates
 from seqthink_web.net.proxies import Proxies
 from seqthink_web.search.searcher import WAYS_TO_SEARCH, configured_providers
 from seqthink_web.settings import ALLOWED_HOSTS, BROWSER, GOOGLE_ENGINE, GOOGLE_KEY

@@ -12,19 +12,25 @@ ACCEPTED_ENCODINGS = "gzip, deflate"
 
 _TOO_LARGE = "is over the limit of 20 MB. fetch can ask for a part of it, with a Range header"
 _GZIP_MAGIC = b"\x1f\x8b"
+_MOST_ENCODINGS = 3
+_STEP_BYTES = 4096
+_GZIP_OR_ZLIB_HEADER = zlib.MAX_WBITS | 32
+_NO_HEADER = -zlib.MAX_WBITS
 
 
 async def read_body(response: httpx.Response) -> bytes:
-    """Raises ToolError."""
+    """A response's body, decompressed. Raises ToolError."""
     received = bytearray()
     async for chunk in response.aiter_raw():
         received += chunk
         if len(received) > LARGEST_BODY:
             raise _unreadable(response, _TOO_LARGE)
     body = bytes(received)
-    encodings = response.headers.get_list("content-encoding", split_commas=True) if body else []
+    if not body:
+        return body
+    encodings = response.headers.get_list("content-encoding", split_commas=True)
     # Other words, such as "utf-8" or "none", are a server's mistake and mean no encoding.
-    for encoding in map(str.lower, reversed(encodings[-3:])):
+    for encoding in map(str.lower, reversed(encodings[-_MOST_ENCODINGS:])):
         if encoding in ("br", "zstd", "compress"):
             raise _unreadable(response, f"is compressed with {encoding}. Only gzip and deflate can be read")
         if encoding in ("gzip", "x-gzip", "deflate"):
@@ -42,15 +48,17 @@ def _unreadable(response: httpx.Response, reason: str) -> ToolError:
 
 
 def _inflate(data: bytes) -> bytes:
-    """At most one byte over the cap."""
+    """Decompress gzip or deflate, and stop one byte over the cap. Raises zlib.error."""
     # "deflate" ought to have a zlib header, and from some servers has none.
-    has_header = data.startswith(_GZIP_MAGIC) or (int.from_bytes(data[:2]) % 31 == 0 and data[:1] and data[0] & 15 == 8)
-    window = zlib.MAX_WBITS | 32 if has_header else -zlib.MAX_WBITS
-    output, position = bytearray(), 0
+    has_header = data.startswith(_GZIP_MAGIC) or _has_zlib_header(data)
+    window = _GZIP_OR_ZLIB_HEADER if has_header else _NO_HEADER
     inflater = zlib.decompressobj(window)
+    output = bytearray()
+    position = 0
     # Small steps, because what follows a gzip member is copied, and a body may have a million members.
     while len(output) <= LARGEST_BODY:
-        if not (step := data[position : position + 4096]):
+        step = data[position : position + _STEP_BYTES]
+        if not step:
             raise zlib.error("it ends too soon")
         output += inflater.decompress(step, LARGEST_BODY + 1 - len(output))
         position += len(step) - len(inflater.unused_data)
@@ -59,3 +67,8 @@ def _inflate(data: bytes) -> bytes:
                 break
             inflater = zlib.decompressobj(window)
     return bytes(output)
+
+
+def _has_zlib_header(data: bytes) -> bool:
+    """By RFC 1950, the low four bits of the first byte are 8, and the first two bytes are a multiple of 31."""
+    return bool(data) and data[0] & 0x0F == 8 and int.from_bytes(data[:2]) % 31 == 0

@@ -4,7 +4,7 @@ import re
 import time
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 import cachetools
 
@@ -20,7 +20,15 @@ class Entry(Generic[T]):
     value: T
     size: int
     stored: float
+    """When, on the cache's clock."""
     seconds: float
+    """How long it stays."""
+
+
+class Cached(NamedTuple, Generic[T]):
+    value: T
+    age: int
+    """In seconds."""
 
 
 class Cache(Generic[T]):
@@ -30,16 +38,20 @@ class Cache(Generic[T]):
         # The wall clock, because the monotonic one stands still while a laptop sleeps.
         self._clock = clock
         self._entries: cachetools.TLRUCache[Hashable, Entry[T]] = cachetools.TLRUCache(
-            capacity, lambda key, entry, now: now + entry.seconds, clock, lambda entry: entry.size
+            maxsize=capacity,
+            ttu=lambda key, entry, now: now + entry.seconds,
+            timer=clock,
+            getsizeof=lambda entry: entry.size,
         )
 
-    def get(self, key: Hashable) -> tuple[T, int] | None:
-        """The value, and its age in seconds."""
+    def get(self, key: Hashable) -> Cached[T] | None:
         entry = self._entries.get(key)
-        return None if entry is None else (entry.value, max(round(self._clock() - entry.stored), 0))
+        if entry is None:
+            return None
+        return Cached(entry.value, age=max(round(self._clock() - entry.stored), 0))
 
     def put(self, key: Hashable, value: T, size: int, seconds: float) -> None:
-        """Whatever the key held is gone, even when the new value cannot be kept."""
+        """Keep a value of `size` bytes for some seconds. What the key held is gone, even if the value is not kept."""
         self.remove(key)
         if seconds > 0 and size + _LEAST_BYTES <= self._entries.maxsize:
             self._entries[key] = Entry(value, size + _LEAST_BYTES, self._clock(), seconds)
@@ -48,8 +60,10 @@ class Cache(Generic[T]):
         self._entries.pop(key, None)
 
     def drop(self, is_outdated: Callable[[T], bool]) -> None:
+        """Remove every value that `is_outdated` picks."""
         for key in list(self._entries):
-            if (entry := self._entries.get(key)) and is_outdated(entry.value):
+            entry = self._entries.get(key)
+            if entry and is_outdated(entry.value):
                 self.remove(key)
 
 

@@ -17,6 +17,8 @@ _MOST_ADDRESSES = 4
 
 
 class Guard:
+    """Refuses loopback, private and link-local addresses, unless the user has allowed their host."""
+
     def __init__(self, allowed: Sequence[AllowedHost]) -> None:
         self._allowed = allowed
 
@@ -39,18 +41,23 @@ class Guard:
             return []
         if not allowed and not all(map(is_public, addresses)):
             raise _refusal(host, port)
-        return [] if proxied else _alternating(addresses)[:_MOST_ADDRESSES]
+        if proxied:
+            return []
+        return _alternating(addresses)[:_MOST_ADDRESSES]
 
 
 async def _resolve(host: str, port: int) -> list[IPAddress]:
-    if (literal := literal_address(host)) is not None:
+    """The addresses of a host, in the resolver's order. Raises NetworkError."""
+    literal = literal_address(host)
+    if literal is not None:
         return [literal]
     try:
         answers = await asyncio.get_running_loop().getaddrinfo(host, port, type=socket.SOCK_STREAM)
     except OSError as error:
         message = f"The name {host} could not be resolved ({error.strerror}). Check its spelling and the network."
         raise NetworkError(message, sent=False, transient=error.errno == socket.EAI_AGAIN) from error
-    return list(dict.fromkeys(ipaddress.ip_address(answer[4][0]) for answer in answers))
+    addresses = [ipaddress.ip_address(socket_address[0]) for *_, socket_address in answers]
+    return list(dict.fromkeys(addresses))
 
 
 def _alternating(addresses: list[IPAddress]) -> list[IPAddress]:

@@ -13,12 +13,14 @@ class Proxies:
         self._by_scheme = urllib.request.getproxies_environment()
 
     def for_scheme(self, scheme: str) -> httpx.Proxy | None:
-        """Raises SettingError."""
+        """The proxy for http or https, whatever NO_PROXY says. Raises SettingError."""
         key = scheme if scheme in self._by_scheme else "all"
-        if not (address := self._by_scheme.get(key)):
+        address = self._by_scheme.get(key)
+        if not address:
             return None
-        # Desktop settings write socks://, which httpx does not know.
-        address = address.replace("socks://", "socks5h://", 1) if "://" in address else f"http://{address}"
+        if "://" not in address:
+            address = f"http://{address}"
+        address = address.replace("socks://", "socks5h://", 1)  # Desktop settings write it, and httpx does not know it.
         try:
             return httpx.Proxy(address)
         except (ValueError, httpx.InvalidURL):
@@ -27,6 +29,7 @@ class Proxies:
             ) from None
 
     def for_url(self, url: httpx.URL) -> httpx.Proxy | None:
+        """The proxy for an address, unless NO_PROXY names its host. Raises SettingError."""
         host = f"{url.raw_host.decode()}:{port_of(url)}"
         bypassed = urllib.request.proxy_bypass_environment(host, self._by_scheme)  # type: ignore[attr-defined]
         return None if bypassed else self.for_scheme(url.scheme)

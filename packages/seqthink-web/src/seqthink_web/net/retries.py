@@ -21,9 +21,12 @@ RetryAdvice = Callable[[Response], float | None]
 
 
 def usual_advice(response: Response) -> float | None:
+    """Try again after a 429 or a fault of the server's, as soon as its Retry-After header allows."""
     status = response.head.status
     is_transient = status == 429 or (status >= 500 and status != 501)
-    return retry_after(response.head.headers.get("retry-after", ""), time.time()) if is_transient else None
+    if not is_transient:
+        return None
+    return retry_after(response.head.headers.get("retry-after", ""), time.time())
 
 
 def retry_after(value: str, now: float) -> float:
@@ -40,20 +43,22 @@ def retry_after(value: str, now: float) -> float:
 async def with_retries(
     attempt: Callable[[], Awaitable[Response]], request: Request, advice: RetryAdvice, deadline: float
 ) -> Response:
-    """The last response, or the last fault. A wait that would pass the deadline is not begun."""
+    """Make attempts, and give the last one's response or fault. A wait that would pass the deadline is not begun."""
 
     def least_wait(state: tenacity.RetryCallState) -> float | None:
+        """The seconds before another attempt, or None when there must be none."""
         assert state.outcome
-        if fault := state.outcome.exception():
-            is_safe = (
-                isinstance(fault, NetworkError) and fault.transient and (request.can_be_repeated or not fault.sent)
-            )
-            return 0 if is_safe else None
+        fault = state.outcome.exception()
+        if fault:
+            return 0 if _is_safe_to_retry(request, fault) else None
         response: Response = state.outcome.result()
         # 429 turns a request away. After a 5xx, nobody knows how far it got.
-        return advice(response) if request.can_be_repeated or response.head.status == 429 else None
+        if request.can_be_repeated or response.head.status == 429:
+            return advice(response)
+        return None
 
     def wait(state: tenacity.RetryCallState) -> float:
+        """Twice as long each time. Half of it is random, so that requests that failed together part."""
         backoff: float = FIRST_WAIT_SECONDS * 2 ** (state.attempt_number - 1)
         return max(least_wait(state) or 0, backoff / 2) + random.uniform(0, backoff / 2)
 
@@ -69,3 +74,9 @@ async def with_retries(
         retry_error_callback=lambda state: state.outcome and state.outcome.result(),
     )
     return await retrying(attempt)
+
+
+def _is_safe_to_retry(request: Request, fault: BaseException) -> bool:
+    if not isinstance(fault, NetworkError) or not fault.transient:
+        return False
+    return request.can_be_repeated or not fault.sent

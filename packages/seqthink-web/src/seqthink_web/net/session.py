@@ -10,42 +10,52 @@ _SLOWED_SECONDS = 1.05
 """Most limits that a person's searches reach are one request a second."""
 _SLOWEST_SECONDS = 8
 _RECOVERY_SECONDS = 60
+_NEVER = float("-inf")
 
 
 class Pace:
     """Lets requests start in the order in which they came, further apart for a while after a 429."""
 
     def __init__(self, interval: float = 0) -> None:
-        self._usual_interval = self._interval = interval
-        self._last_start = self._slowed_at = self._paused_until = float("-inf")
+        """`interval` is the least number of seconds between two starts."""
+        self._usual_interval = interval
+        self._interval = interval
+        self._last_start = _NEVER
+        self._slowed_at = _NEVER
+        self._paused_until = _NEVER
         self._queue = asyncio.Lock()
 
     async def wait_turn(self) -> float:
-        """Returns when the turn came."""
+        """Wait until a request may start, and return that time."""
         async with self._queue:
             if time.monotonic() - self._slowed_at > _RECOVERY_SECONDS:
                 self._interval = self._usual_interval
-            while (wait := max(self._last_start + self._interval, self._paused_until) - time.monotonic()) > 0:
+            while (wait := self._next_start() - time.monotonic()) > 0:  # It may move while we sleep.
                 await asyncio.sleep(wait)
             self._last_start = time.monotonic()
             return self._last_start
 
     def slow_down(self, started: float) -> None:
-        """Refusals of requests that were sent together count as one."""
+        """Note a 429 for the request that began at `started`. Those for requests sent together count as one."""
         if started > self._slowed_at:
             slower = min(max(2 * self._interval, _SLOWED_SECONDS), _SLOWEST_SECONDS)
             self._interval = max(slower, self._usual_interval)
             self._slowed_at = self._last_start = time.monotonic()
 
     def set_interval(self, seconds: float) -> None:
-        self._usual_interval, self._interval = seconds, max(seconds, self._interval)
+        """Change the usual interval. A longer present one stays until it has recovered."""
+        self._usual_interval = seconds
+        self._interval = max(seconds, self._interval)
 
     def pause(self, seconds: float) -> None:
         self._paused_until = max(self._paused_until, time.monotonic() + seconds)
 
     def longest_wait(self, requests: int) -> float:
-        """For the last of this many requests, if they all came now."""
+        """The seconds that the last of so many requests would wait, if they all came now."""
         return max(self._paused_until - time.monotonic(), 0) + requests * self._interval
+
+    def _next_start(self) -> float:
+        return max(self._last_start + self._interval, self._paused_until)
 
 
 class Session:
@@ -57,4 +67,5 @@ class Session:
 
     async def close(self) -> None:
         while self.pools:
-            await self.pools.popitem()[1].aclose()
+            _, pool = self.pools.popitem()
+            await pool.aclose()

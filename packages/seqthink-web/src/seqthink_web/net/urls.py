@@ -5,16 +5,18 @@ import re
 import httpx
 
 from seqthink_common.errors import ToolError
+from seqthink_common.secrets import is_secret_name
 from seqthink_common.text import shorten
 
 LONGEST_URL = 8_192
 
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?![0-9]+(?:[/?#]|$))", re.IGNORECASE)  # But not the host of `host:80/`.
-_HOST = re.compile(rb"[a-z0-9_-]{1,63}(\.[a-z0-9_-]{1,63})*\.?|[0-9a-f.]*:[0-9a-f:.]+", re.IGNORECASE)
-_SECRET_PARAMETER = re.compile(
-    r"([?&#](?:key|sig|auth|[\w.-]{0,40}?(?:[_-]key|apikey|token|secret|password|signature|credential))=)[^&#]+",
-    re.IGNORECASE,
-)
+_LABEL = rb"[a-z0-9_-]{1,63}"
+_IPV6 = rb"[0-9a-f.]*:[0-9a-f:.]+"
+_HOST = re.compile(rb"%b(?:\.%b)*\.?|%b" % (_LABEL, _LABEL, _IPV6), re.IGNORECASE)
+_PARAMETER = re.compile(r"[?&#][^&#]+")
+_PARAMETER_NAME = re.compile(r"[?&#](?P<name>[\w.-]{1,60})=(?=.)")
+_DEFAULT_PORTS = {"http": 80, "https": 443}
 
 
 def parse_url(text: str, base: httpx.URL | None = None) -> httpx.URL:
@@ -23,11 +25,12 @@ def parse_url(text: str, base: httpx.URL | None = None) -> httpx.URL:
     if len(text) > LONGEST_URL:
         raise ToolError(f"The address has {len(text):,} characters; the limit is {LONGEST_URL:,}.")
     try:
-        url = (
-            base.join(text)
-            if base
-            else httpx.URL(text if _SCHEME.match(text) else f"https://{text.removeprefix('//')}")
-        )
+        if base:
+            url = base.join(text)
+        elif _SCHEME.match(text):
+            url = httpx.URL(text)
+        else:
+            url = httpx.URL(f"https://{text.removeprefix('//')}")
         has_host = _HOST.fullmatch(url.raw_host) and url.host  # Reading `host` checks international names.
     except (httpx.InvalidURL, ValueError) as error:
         # The address is not repeated, because it may hold a password.
@@ -40,7 +43,7 @@ def parse_url(text: str, base: httpx.URL | None = None) -> httpx.URL:
 
 
 def port_of(url: httpx.URL) -> int:
-    return {"http": 80, "https": 443}[url.scheme] if url.port is None else url.port
+    return _DEFAULT_PORTS[url.scheme] if url.port is None else url.port
 
 
 def origin_of(url: httpx.URL) -> str:
@@ -48,5 +51,17 @@ def origin_of(url: httpx.URL) -> str:
 
 
 def without_credentials(url: httpx.URL) -> str:
-    """For notes, errors and receipts: no user or password, and no value of a parameter that is named like a key."""
-    return _SECRET_PARAMETER.sub(r"\1[secret]", str(url.copy_with(username="", password="")))
+    """An address for notes, errors and receipts: no user, no password, and no parameter that is named like a secret.
+
+    >>> without_credentials(httpx.URL("https://me:pw@example.org/?page=2&api_key=abc"))
+    'https://example.org/?page=2&api_key=[secret]'
+    """
+    return _PARAMETER.sub(_without_secret, str(url.copy_with(username="", password="")))
+
+
+def _without_secret(parameter: re.Match[str]) -> str:
+    """A value may itself be an address with a parameter, as in `?next=/a?token=b`."""
+    for named in _PARAMETER_NAME.finditer(parameter[0]):
+        if is_secret_name(named["name"]):
+            return parameter[0][: named.end()] + "[secret]"
+    return parameter[0]

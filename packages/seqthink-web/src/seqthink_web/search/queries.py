@@ -14,7 +14,14 @@ Freshness = Literal["day", "week", "month", "year"]
 MOST_HITS = 20
 LONGEST_SNIPPET = 500
 
-_SITE = re.compile(r"(?:site:)?(?:https?://)?(?:\*\.)?([\w-]+(?:\.[\w-]+)*)(/[^\s\"?#]*)?", re.IGNORECASE)
+_LONGEST_TITLE = 200
+_LONGEST_URL = 2000
+_LONGEST_SITE = 300
+
+_SITE_PREFIXES = r"(?:site:)?(?:https?://)?(?:\*\.)?"
+_DOMAIN = r"(?P<domain>[\w-]+(?:\.[\w-]+)*)"
+_PATH = r"(?P<path>/[^\s\"?#]*)?"
+_SITE = re.compile(_SITE_PREFIXES + _DOMAIN + _PATH, re.IGNORECASE)
 _HIGHLIGHT = re.compile(r"</?(?:strong|b|em|mark)>")
 
 
@@ -28,14 +35,10 @@ class Query:
 
     @classmethod
     def of(cls, text: str, count: int, freshness: Freshness | None, site: str | None) -> Self:
-        """Raises ToolError."""
+        """The query for a tool's arguments. Raises ToolError."""
         if not text.strip():
             raise ToolError("The query is empty. Give the words to search for.")
-        if site := (site or "").strip():
-            if len(site) > 300 or not (match := _SITE.fullmatch(site)):
-                raise ToolError("site should be one domain, such as docs.python.org.")
-            site = match[1].lower() + (match[2] or "").rstrip("/")
-        return cls(valid_unicode(fold_space(text)), count, freshness, site or None)
+        return cls(valid_unicode(fold_space(text)), count, freshness, _plain_site(site or ""))
 
     @property
     def with_site_operator(self) -> str:
@@ -51,26 +54,49 @@ class Hit:
 
 
 def hit_from(title: object, url: object, snippet: object, date: object) -> Hit | None:
-    """Providers promise nothing but the address. None when even that is unusable."""
-    if not (isinstance(url, str) and url.startswith(("http://", "https://")) and len(url) <= 2000):
+    """A hit from a provider's fields, of which only the address is promised. None when even that is unusable."""
+    if not isinstance(url, str) or len(url) > _LONGEST_URL or not url.startswith(("http://", "https://")):
         return None
-    return Hit(one_line(_text(title), 200), url, one_line(_text(snippet), LONGEST_SNIPPET), _day(_text(date)))
+    return Hit(
+        title=one_line(_text(title), _LONGEST_TITLE),
+        url=url,
+        snippet=one_line(_text(snippet), LONGEST_SNIPPET),
+        date=_day(_text(date)),
+    )
 
 
 def without_markup(value: object) -> str:
-    """For providers that send HTML. Other tags stay, since a snippet about `Vec<T>` has none."""
+    """Text without HTML's highlights and entities. Other tags stay, since a snippet about `Vec<T>` has none."""
     return html.unescape(_HIGHLIGHT.sub("", _text(value)))
 
 
+def _plain_site(site: str) -> str | None:
+    """A domain and perhaps a path, however the caller spelt them. Raises ToolError.
+
+    >>> _plain_site("site:https://Docs.Python.org/3/")
+    'docs.python.org/3'
+    """
+    site = site.strip()
+    if not site:
+        return None
+    match = _SITE.fullmatch(site) if len(site) <= _LONGEST_SITE else None
+    if match is None:
+        raise ToolError("site should be one domain, such as docs.python.org.")
+    return match["domain"].lower() + (match["path"] or "").rstrip("/")
+
+
 def _text(value: object) -> str:
+    """A field that may be text, a list of texts, or anything else."""
     if isinstance(value, list):
         return " … ".join(part for part in value if isinstance(part, str))
     return value if isinstance(value, str) else ""
 
 
 def _day(text: str) -> str | None:
-    if match := re.match(r"\d{4}-\d\d-\d\d", text):
-        return match[0]
+    """The day of a date in the form of ISO 8601 or of an e-mail, as YYYY-MM-DD."""
+    iso_day = re.match(r"\d{4}-\d\d-\d\d", text)
+    if iso_day:
+        return iso_day[0]
     try:
         return email.utils.parsedate_to_datetime(text).date().isoformat()
     except (ValueError, OverflowError):
