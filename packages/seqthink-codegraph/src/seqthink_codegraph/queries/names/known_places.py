@@ -15,7 +15,7 @@ from seqthink_codegraph.symbols.facts import FUNCTIONS, VARIABLES, Definition, E
 from seqthink_codegraph.symbols.model import WHOLE_MODULE
 from seqthink_codegraph.symbols.values import Outside, Value
 
-_BEFORE_A_MODULE = rb"""\b(?:from|import|require|include)[\s(]*["'<]?"""
+_MODULE_IN_AN_IMPORT = re.compile(rb"""\b(?:from|import|require|include)[\s(]*["'<]?(?P<module>[\w@~#$./:-]+)""")
 
 
 class Verdict(enum.Enum):
@@ -187,10 +187,8 @@ class KnownPlaces:
     def _is_in_a_module_name(self, hit: Hit) -> bool:
         """Whether a hit is part of the module that an import names, as in `from "./total"`."""
         line, column = line_around(self._graph.text(self._file.path), hit.start)
-        for statement in self._graph.outlines[self._file.path].imports:
-            if hit.word not in statement.module or statement.form == "computed":
-                continue
-            for match in re.finditer(_BEFORE_A_MODULE + re.escape(statement.module.encode()), line):
-                if match.start() <= column < match.end():
-                    return True
+        for match in _MODULE_IN_AN_IMPORT.finditer(line):
+            if match.start("module") <= column < match.end("module"):
+                module = match["module"].decode()
+                return any(statement.module == module for statement in self._graph.outlines[self._file.path].imports)
         return False
