@@ -81,6 +81,38 @@ CASES = {
             "function f(a: Draft<User>, b: Other) {\n  a.email<<\n  b.email\n}\nsave({ email })<<"
         },
     ),
+    "a setting": (
+        "SITE",
+        {
+            "settings.py": "SITE = 1\nprint(SITE)",
+            "a.py": "from django.conf import settings\nsettings.SITE<<\noverride_settings(SITE=2)<<",
+        },
+    ),
+    "a module that the build maps": (
+        "total",
+        {
+            "src/money.ts": "export function total() {}\ntotal()",
+            "a.ts": "import { total } from 'shared/money'<<",
+            "b.ts": "import { total } from 'sums'",
+            "c.ts": "import * as cash from 'shared/money'\ncash.total()<<",
+            "a.test.ts": "jest.mock('./src/money', () => ({\n  total: jest.fn(),<<\n}))",
+        },
+    ),
+    "a proxy": (
+        "Cart.total",
+        {
+            "a.py": "import orm\nclass Cart:\n    def total(self): self.total()\n"
+            "class Proxy:\n    def __getattr__(self, name): pass\nclass Row(orm.Model): pass\n"
+            "Proxy().total()<<\nRow().total()"
+        },
+    ),
+    "a field's JSON": (
+        "Song.Title",
+        {
+            "a.go": 'package a\ntype Song struct {\n\tTitle string `xml:"title"`\n}\nvar t = Song{}.Title\n'
+            'var data = `{"title": 1}`<<\nvar help = "the title of a song"'
+        },
+    ),
     "modules and lock files": (
         "total",
         {
@@ -119,8 +151,37 @@ def test_what_the_graph_cannot_bind_is_reported_and_nothing_else(serve, case):
     server = serve(without_marks(files))
     found = server.call("find_symbol", name=name, references=True).data
     assert set(places(found.get("mentions", []))) == marked_lines(files)
-    plan = server.call("plan_rename", name=name, newName="fresh").data
+    plan = server.call("plan_rename", name=name, newName="Fresh").data
     assert set(places(plan["uncertain"])) == marked_lines(files)
+
+
+@pytest.mark.parametrize(
+    ("name", "files"),
+    [
+        (
+            "Cart.total",
+            {"a.py": "class Cart:\n def total(s): s.total()", "test_a.py": "class Fake:\n def total(s): 1<<"},
+        ),
+        (
+            "total",
+            {"a.js": "function total() {}\ntotal()", "b.js": "total()<<\nwindow.total()<<\nglobalThis.total()<<"},
+        ),
+        ("Tag.size", {"Tag.java": "@interface Tag { int size(); }", "A.java": "@Tag(size = 1) class A {}<<"}),
+        (
+            "node.next",
+            {"a.c": "struct node { int next; } n;\nint f() { n.next; }\nint g() { AT(node, next); }<<"},
+        ),
+        ("P.size", {"lib.rs": "struct P { size: u8 }\nfn f(p: P) { p.size; }\nfn g() { make!(P with size => 1); }<<"}),
+        (
+            "total",
+            {"a.vue": "<script setup>\nconst total = 1\nuse(total)\n</script>\n<template>{{ total }}</template><<"},
+        ),
+    ],
+)
+def test_a_line_that_needs_the_name_is_edited_or_uncertain(serve, name, files):
+    plan = serve(without_marks(files)).call("plan_rename", name=name, newName="fresh").data
+    for path, line in marked_lines(files) - set(places(plan["uncertain"])):
+        assert f"\n-{without_marks(files)[path].splitlines()[line - 1]}\n" in plan["diff"]
 
 
 def test_comments_and_documentation_come_last(serve):

@@ -16,10 +16,11 @@ import psutil
 
 from tests.bench.codegraph import corpora, speed
 from tests.bench.measure import scratch, seconds
-from tests.codegraph.projects import commit_all, git, pages
+from tests.codegraph.projects import commit_all, pages
 from tests.harness import Wire, command_of
 
-RENAMES = 20
+RENAMES = 40
+_ONLY_PROSE = ("in a comment", "in documentation")
 _WHOLE = {"maxLength": 100_000}
 
 
@@ -119,7 +120,10 @@ def compiler_errors(folder):
 
 
 def renames(report):
-    """Each sampled symbol is renamed with `git apply`. This runs click's own tests."""
+    """Renames sampled symbols one after another with `git apply`, and then runs click's own tests or the compiler.
+
+    A rename is applied when nothing is uncertain, or only comments and documentation are.
+    """
     for name, source, inside, check in (
         ("click", click(), "src/", clicks_tests),
         ("rxjs", corpora.rxjs(), "", compiler_errors),
@@ -128,25 +132,23 @@ def renames(report):
             shutil.copytree(source, folder, dirs_exist_ok=True)
             commit_all(folder)
             before = check(folder)
-            certain = intact = 0
+            exported = subprocess.check_output(command_of("codegraph", "export", folder, "--format", "symbols"))
+            symbols = [symbol for symbol in json.loads(exported)["references"] if symbol["file"].startswith(inside)]
+            used = [symbol for symbol in symbols if symbol["uses"]]
             with serve(folder) as server:
-                defined = json.loads(
-                    subprocess.check_output(command_of("codegraph", "export", folder, "--format", "symbols"))
-                )
-                named = [one for one in defined["references"] if one["file"].startswith(inside) and one["uses"]]
-                for one in random.Random(0).sample(named, RENAMES):
-                    question = {"name": one["name"], "filePath": one["file"], "line": one["line"]}
-                    plan = server.call("plan_rename", **question, newName=f"{one['name']}Renamed", **_WHOLE).data
-                    if not plan["uncertain"]:
-                        subprocess.run(["git", "apply"], cwd=folder, input=plan["diff"].encode(), check=True)
-                        certain += 1
-                        is_intact = check(folder) == before
-                        intact += is_intact
-                        if not is_intact:
-                            print(f"  broken by renaming {question}")
-                        git(folder, "reset", "--hard")
-        share(report, f"{name}: renames with nothing uncertain", certain, RENAMES)
-        share(report, f"{name}: of those, checks as before", intact, certain, at_least=1)
+                applied = [rename_if_sure(server, folder, symbol) for symbol in random.Random(0).sample(used, RENAMES)]
+            is_intact = check(folder) == before
+        share(report, f"{name}: renames with no code uncertain", sum(applied), RENAMES)
+        report.figure(f"{name}: after all of those, checks as before", int(is_intact), at_least=1)
+
+
+def rename_if_sure(server, folder, symbol):
+    question = {"name": symbol["name"], "filePath": symbol["file"], "line": symbol["line"]}
+    reply = server.call("plan_rename", **question, newName=f"{symbol['name']}Renamed", **_WHOLE)
+    if any(place["reason"] not in _ONLY_PROSE for place in reply.data["uncertain"]):
+        return False
+    subprocess.run(["git", "apply"], cwd=folder, input=reply.data["diff"].encode(), check=True)
+    return True
 
 
 def most_used_name(report):

@@ -4,12 +4,13 @@ import difflib
 import posixpath
 import unicodedata
 from collections.abc import Collection
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from seqthink_common.errors import ToolError
 from seqthink_common.files.roots import Roots
 from seqthink_common.text import shorten
 
+_FOLDER_MODULES = ("__init__", "index", "mod")
 _LONGEST_SHOWN_PATH = 300
 _MOST_LISTED = 8
 _MOST_SUGGESTED = 3
@@ -101,6 +102,18 @@ class Locator:
         candidates = sorted(candidates)[:_MOST_COMPARED]
         candidates.sort(key=lambda path: -difflib.SequenceMatcher(None, given, path).ratio())
         return candidates[:_MOST_SUGGESTED]
+
+
+def module_name(path: str) -> str:
+    """The word by which an import names a file.
+
+    >>> module_name("shop/money.py"), module_name("shop/index.ts")
+    ('money', 'shop')
+    """
+    file = PurePosixPath(path)
+    if file.stem in _FOLDER_MODULES:
+        return file.parent.name
+    return file.stem
 
 
 def _with_forward_slashes(path: str) -> str:

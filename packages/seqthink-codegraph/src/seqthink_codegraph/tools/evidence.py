@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Container, Iterator, Mapping, Sequence
-from pathlib import PurePosixPath
 from typing import Any
 
 from seqthink_codegraph.queries.excerpts import ELLIPSIS
+from seqthink_codegraph.queries.paths import module_name
 from seqthink_codegraph.queries.search.matching import Pattern
 from seqthink_common.receipts.observation import Matches
 from seqthink_common.secrets import MASK
@@ -14,7 +14,6 @@ _MOST_FILES = 2000
 _REPEATED_GROUP = r"\)[*+{]"
 _THREE_REPEATS = r"(?:[*+].*){3}"
 _MAY_BACKTRACK = re.compile(f"{_REPEATED_GROUP}|{_THREE_REPEATS}")
-_FOLDER_MODULES = ("__init__", "index", "mod")
 
 
 def of_search(data: Mapping[str, Any], files: Container[str], pattern: Pattern, globs: Sequence[str]) -> Matches:
@@ -45,12 +44,12 @@ def of_symbol(data: Mapping[str, Any], files: Container[str], name: str) -> Matc
 
 def of_relationships(data: Mapping[str, Any], files: Container[str], path: str) -> Matches:
     """A file's neighbours hold while each importer names what it imports, and no other file imports this one."""
-    module = _module_name(path)
+    module = module_name(path)
     seen = _texts_by_file(data, files)
     for importer in data.get("importedBy", ()):
         if importer in files:
             seen[importer] = [module]
-    seen[path] = [_module_name(imported) for imported in data.get("imports", ())]
+    seen[path] = [module_name(imported) for imported in data.get("imports", ())]
     if "nextOffset" in data:
         return Matches(seen)
     return Matches(seen, rf"\b(?:import|require|include|use|from)\b.*\b{re.escape(module)}\b")
@@ -59,14 +58,6 @@ def of_relationships(data: Mapping[str, Any], files: Container[str], path: str) 
 def of_listing(data: object, files: Container[str]) -> Matches:
     """A list of files holds while they exist."""
     return Matches(_texts_by_file(data, files))
-
-
-def _module_name(path: str) -> str:
-    """The word by which an import names a file."""
-    file = PurePosixPath(path)
-    if file.stem in _FOLDER_MODULES:
-        return file.parent.name
-    return file.stem
 
 
 def _texts_by_file(data: object, files: Container[str]) -> dict[str, list[str]]:

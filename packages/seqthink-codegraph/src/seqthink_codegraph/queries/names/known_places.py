@@ -11,10 +11,12 @@ from seqthink_codegraph.queries.excerpts import line_around
 from seqthink_codegraph.queries.names.families import owner_of
 from seqthink_codegraph.queries.names.references import Judge
 from seqthink_codegraph.queries.names.spellings import Hit, Spelling, is_field
+from seqthink_codegraph.queries.paths import module_name
 from seqthink_codegraph.symbols.facts import FUNCTIONS, VARIABLES, Definition, Expression, Facts
 from seqthink_codegraph.symbols.model import WHOLE_MODULE
 from seqthink_codegraph.symbols.values import Outside, Value
 
+_PATH_SEPARATORS = re.compile(r"[./@~]")
 _MODULE_IN_AN_IMPORT = re.compile(rb"""\b(?:from|import|require|include)[\s(]*["'<]?(?P<module>[\w@~#$./:-]+)""")
 
 
@@ -28,6 +30,8 @@ class Verdict(enum.Enum):
     OUTSIDE_OBJECT = "read from a library's object, which may stand for yours"
     LABEL = "a key or keyword argument"
     OTHER_LANGUAGE = "in another language"
+    UNBOUND = "a name that the graph could not bind"
+    LIKE_OUR_MODULE = "taken from a package that is named like its file, which the build may map to it"
 
 
 class Wanted:
@@ -37,8 +41,12 @@ class Wanted:
         self.judge = Judge(graph, name, definitions)
         self._languages = {language_of(definition.file.path) for definition in definitions}
         self.has_field = any(map(is_field, definitions))
-        self.has_member = any(definition.is_member for definition in definitions)
-        self.has_variable = any(definition.kind in VARIABLES for definition in definitions)
+        self.is_attribute = any(definition.is_member or definition.kind in VARIABLES for definition in definitions)
+        """Whether it is a member, or a variable that a framework may offer as one, as Django does with settings."""
+        self.module_names = {
+            module_name(definition.file.path) for definition in definitions if not definition.is_member
+        }
+        self.lines = {(definition.file.path, definition.line) for definition in definitions}
         self.types: set[object] = set()
         """The types that have the wanted members, and those that they derive from."""
         for definition in definitions:
@@ -78,6 +86,8 @@ class KnownPlaces:
     def _judge_definition(self, definition: Definition, spelling: Spelling) -> Verdict:
         if spelling is Spelling.DERIVED and definition.kind in FUNCTIONS:
             return Verdict.OTHER_SPELLING
+        if spelling is Spelling.EXACT and self._is_key(definition) and self._graph.is_test(self._file.path):
+            return Verdict.LABEL  # A test may replace a module or an object with a literal.
         if not self._wanted.has_field or spelling is Spelling.ACCESSOR:
             return Verdict.SOMETHING_ELSE
         if self._is_same_language and self._is_key(definition) and spelling is not Spelling.RECASED:
@@ -92,8 +102,8 @@ class KnownPlaces:
         return "key" in definition.flags or (around is not None and around.kind == "object")
 
     def _judge_keyword(self, keyword: Expression, spelling: Spelling) -> Verdict:
-        """A keyword argument can name a field, unless the function that is called declares such a parameter."""
-        if not self._wanted.has_field or spelling is Spelling.RECASED:
+        """A keyword argument can name a member or a setting, unless the function declares such a parameter."""
+        if not self._wanted.is_attribute or spelling is Spelling.RECASED:
             return Verdict.SOMETHING_ELSE
         call = keyword.context
         if isinstance(call, Expression) and call.inner and call.inner is not keyword:
@@ -123,13 +133,39 @@ class KnownPlaces:
         if not self._is_same_language:
             return self._judge_foreign_use(use, meanings)
         if meanings:
-            if self._may_stand_for_ours(use):
-                return Verdict.OUTSIDE_OBJECT
-            return Verdict.SOMETHING_ELSE
-        # An unbound use of the exact name has been judged as a reference already.
+            return self._judge_outside_use(use)
         if spelling is not Spelling.EXACT and self._wanted.judge.may_be_received(use):
             return Verdict.OTHER_SPELLING
+        if spelling is not Spelling.EXACT or self._may_be_inherited_from_a_library(use):
+            return Verdict.SOMETHING_ELSE
+        return Verdict.UNBOUND  # It is no likely reference, but a macro or a proxy can still make it one.
+
+    def _judge_outside_use(self, use: Expression) -> Verdict:
+        if self._may_stand_for_ours(use):
+            return Verdict.OUTSIDE_OBJECT
+        if not self._wanted.module_names.isdisjoint(self._modules_giving(use)):
+            return Verdict.LIKE_OUR_MODULE
         return Verdict.SOMETHING_ELSE
+
+    def _modules_giving(self, use: Expression) -> list[str]:
+        """The last word of each module that an outside name is taken from: the `money` of `shared/money`."""
+        if use.form == "import" and use.definition:
+            modules = [use.definition.module]
+        elif use.form == "member" and use.inner:
+            imports = self._graph.names.bound(self._file.path, use.inner.name)
+            modules = [link.source.module for link, _ in imports]
+            if imports or use.inner.form == "member":
+                modules.append(use.inner.name)
+        else:
+            modules = []
+        return [_PATH_SEPARATORS.split(module)[-1] for module in modules]
+
+    def _may_be_inherited_from_a_library(self, use: Expression) -> bool:
+        receiver = self._binder.known_value(use.inner) if use.form == "member" else None
+        if receiver is None:
+            return False
+        types = [choice.definition for choice in receiver.choices if choice.definition]
+        return any(self._binder.is_library(known) or self._binder.members.has_foreign_base(known) for known in types)
 
     def _judge_foreign_use(self, use: Expression, meanings: Collection[Value]) -> Verdict:
         """A use in another language may reach ours, as Kotlin reaches Java, or a client reaches a server's JSON."""
@@ -143,7 +179,7 @@ class KnownPlaces:
         That holds for a wrapper or a base of the wanted type, such as `Partial<User>`, and for an object that a library
         hands out, such as Flask's `current_user` or Django's `settings`.
         """
-        if use.form != "member" or not (self._wanted.has_member or self._wanted.has_variable):
+        if use.form != "member" or not self._wanted.is_attribute:
             return False
         receiver = self._binder.known_value(use.inner)
         if receiver is None:

@@ -130,17 +130,22 @@ def _mentions_in(
             yield Mention(_IN_CODE, path, lines.at(hit.start), hit.start, verdict.value)
             continue
         surrounding = surroundings.at(hit.start)
-        if hit.spelling is Spelling.RECASED and not _may_be_read_by_convention(path, surrounding, wanted):
+        line = lines.at(hit.start)
+        rank = _rank(text, hit, surrounding)
+        if hit.spelling is Spelling.RECASED and not _may_be_read_by_convention(path, line, rank, surrounding, wanted):
             continue
-        rank = _GENERATED if is_generated else _rank(text, hit, surrounding)
-        yield Mention(rank, path, lines.at(hit.start), hit.start, surrounding.value)
+        yield Mention(_GENERATED if is_generated else rank, path, line, hit.start, surrounding.value)
 
 
-def _may_be_read_by_convention(path: str, surrounding: Surrounding, wanted: Wanted) -> bool:
+def _may_be_read_by_convention(path: str, line: int, rank: int, surrounding: Surrounding, wanted: Wanted) -> bool:
     """Whether `HOME_PORT` can stand for `homePort` here. In prose, and in the same language's code, it cannot."""
+    if rank >= _PROSE:
+        return False
+    if (path, line) in wanted.lines:  # It gives the outside name in so many words, as a Go tag does.
+        return False
     if surrounding is Surrounding.CODE:
         return wanted.has_field and not wanted.is_in_language(path)
-    return surrounding in (Surrounding.OTHER_FILE, Surrounding.STRING)
+    return True
 
 
 def _rank(text: bytes, hit: Hit, surrounding: Surrounding) -> int:

@@ -54,6 +54,7 @@ class Spellings:
         if is_field:
             self._patterns = {Spelling.ACCESSOR: _accessors(name), Spelling.DERIVED: _derived_names(name)}
             needles.add(_with_capital_first(name))
+            self._words.setdefault(_with_small_first(name), Spelling.RECASED)  # The JSON of a Go or C# field.
         elif is_type:
             self._words[f"{name.lower()}_set"] = Spelling.ACCESSOR  # The other end of a Django relation.
         self._words[name] = Spelling.EXACT

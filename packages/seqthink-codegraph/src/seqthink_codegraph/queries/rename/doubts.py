@@ -102,9 +102,13 @@ def _stand_ins(graph: Graph, definitions: Sequence[Definition]) -> Iterator[Doub
     if not first.is_member:
         return
     is_matched_by_shape = graph.binder_for(first.file.path).members.is_matched_by_shape
+    is_script = graph.language_of(first.file.path).quick_outline is not None
     fits_any_namesake = any(map(is_matched_by_shape, definitions))
     for namesake in members_named(graph, first.name, first):
-        if namesake not in definitions and (fits_any_namesake or is_matched_by_shape(namesake)):
+        if namesake in definitions:
+            continue
+        may_be_a_fake = is_script and graph.is_test(namesake.file.path)
+        if fits_any_namesake or may_be_a_fake or is_matched_by_shape(namesake):
             yield _at(namesake, _SAME_SHAPE)
 
 
