@@ -125,7 +125,7 @@ class KnownPlaces:
     def _judge_use(self, use: Expression, spelling: Spelling) -> Verdict:
         if spelling is Spelling.RECASED and self._is_same_language:
             return Verdict.SOMETHING_ELSE
-        if "shorthand" in use.flags and self._wanted.has_field:
+        if "shorthand" in use.flags and use.form == "use" and self._wanted.has_field:
             return Verdict.LABEL
         meanings = self._binder.known_meanings(use)
         if any(meaning.definition for meaning in meanings):
@@ -150,15 +150,14 @@ class KnownPlaces:
     def _modules_giving(self, use: Expression) -> list[str]:
         """The last word of each module that an outside name is taken from: the `money` of `shared/money`."""
         if use.form == "import" and use.definition:
-            modules = [use.definition.module]
-        elif use.form == "member" and use.inner:
-            imports = self._graph.names.bound(self._file.path, use.inner.name)
-            modules = [link.source.module for link, _ in imports]
-            if imports or use.inner.form == "member":
-                modules.append(use.inner.name)
-        else:
-            modules = []
-        return [_PATH_SEPARATORS.split(module)[-1] for module in modules]
+            return self._modules_binding(use.definition.name)
+        if use.form == "member" and use.inner:
+            return [use.inner.name, *self._modules_binding(use.inner.name)]
+        return []
+
+    def _modules_binding(self, name: str) -> list[str]:
+        imports = self._graph.names.bound(self._file.path, name)
+        return [_PATH_SEPARATORS.split(link.source.module)[-1] for link, _ in imports]
 
     def _may_be_inherited_from_a_library(self, use: Expression) -> bool:
         receiver = self._binder.known_value(use.inner) if use.form == "member" else None
@@ -206,12 +205,12 @@ class KnownPlaces:
         return False
 
     def _name_at(self, hit: Hit) -> Expression | Definition | None:
-        """The use, keyword argument or definition whose name a hit is."""
+        """The use, keyword argument or definition whose name a hit is. An import is both, and counts as a use."""
         if hit.word not in self._names_by_word:
             names: dict[int, Expression | Definition] = {}
             for word in (hit.word, f"#{hit.word}", f"${hit.word}", f"{hit.word}$"):  # These are names of their own.
                 sigil_length = word.index(hit.word)
-                for written in (*self._file.uses.get(word, ()), *self._file.named.get(word, ())):
+                for written in (*self._file.named.get(word, ()), *self._file.uses.get(word, ())):
                     names[written.start + sigil_length] = written
             self._names_by_word[hit.word] = names
         return self._names_by_word[hit.word].get(hit.start) or self._keywords.get(hit.start)
