@@ -13,7 +13,7 @@ from seqthink_shell.journal import expiry
 from tests.common.test_formats import unpack
 from tests.harness import command_of
 from tests.shell.hooked import change_ids, refused, terminal
-from tests.shell.support import change_of, edit, eventually, git, noted, posix, put, tree_of
+from tests.shell.support import change_of, edit, eventually, git, linux, noted, posix, put, tree_of
 
 pytestmark = posix
 
@@ -58,6 +58,15 @@ def test_a_command_is_undone_whole_after_a_restart_and_so_is_the_undo(mount, pro
     assert "already as they were" in shell.refusal("undo_edit", change=change)
     shell.call("undo_edit", change=undo)
     assert tree_of(project) == after
+
+
+@linux
+def test_names_that_are_not_utf_8_or_hold_a_line_feed_are_covered(shell, project, files):
+    put(project / os.fsdecode(b"caf\xe9"), "1")
+    put(project / "two\nlines", "2")
+    before = tree_of(project)
+    shell.call("undo_edit", change=change_of(run(shell, "rm -rf ./*")))
+    assert tree_of(project) == before
 
 
 def test_the_notes_name_the_files_briefly_and_say_nothing_when_none_changed(mount, any_sandbox, files):

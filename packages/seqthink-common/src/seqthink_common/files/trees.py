@@ -270,4 +270,6 @@ def _entries(
             return
         except OSError:  # Unreadable, or gone since it was listed.
             continue
+        except ValueError:  # rignore cannot spell a name that is not UTF-8, so such a file counts as ignored.
+            continue
         yield path[start:].replace(os.sep, "/"), status
