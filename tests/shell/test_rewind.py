@@ -12,6 +12,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from seqthink_shell.sandbox.caches import cache_of
 from tests.shell.hooked import Chat, change_ids, refused, terminal, texts
 from tests.shell.support import change_of, git, posix, put, tree_of
 
@@ -185,6 +186,7 @@ def test_forget_says_what_is_stored_asks_and_leaves_other_projects(chat, mount, 
     chat.ask("WORDS-OF-A-REQUEST")
     with mount("shell", "--sandbox", "off") as shell:
         shell.call("shell_execute", command="rm big; echo WORDS-OF-A-COMMAND")
+    put(cache_of(home / "seqthink/cache/packages", [project]) / "go-build/object", "WORDS-OF-A-BUILD")
     for answer in ("n\n", ""):
         monkeypatch.setattr(sys, "stdin", io.StringIO(answer))
         assert "1 change that can be undone, with 2.9 MB of content\n  1 request\n" in terminal("forget", status=1)

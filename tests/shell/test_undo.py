@@ -144,6 +144,16 @@ def test_an_undo_never_deletes_what_may_be_the_only_copy(shell, project, ignored
     assert tree_of(project).keys() == after.keys() | {".env"}
 
 
+@pytest.mark.parametrize("command", ["cat out/deep/data > saved", "tar cf ../all.tar . && mv ../all.tar ."])
+def test_a_copy_becomes_the_only_one_when_its_original_goes_later(shell, project, ignored, command):
+    unrelated = change_of(run(shell, "echo 1 > unrelated"))
+    change = change_of(run(shell, command))
+    shutil.rmtree(project / "out")
+    assert "may hold the only copy of out/deep/data" in shell.refusal("undo_edit", change=change)
+    assert "It may hold the only copy" in terminal("rewind", unrelated, "--force")
+    assert not (project / "unrelated").exists()
+
+
 @pytest.mark.parametrize(
     ("command", "named"),
     [

@@ -11,18 +11,24 @@ from seqthink_common.receipts.ledger import Ledger
 from seqthink_common.text import plural
 from seqthink_shell.journal import expiry
 from seqthink_shell.journal.store import Journal
+from seqthink_shell.sandbox.caches import cache_of
+from seqthink_shell.sandbox.private_folder import remove_tree
 from seqthink_shell.undo.saving import recovered_prefix
 
 
 def forget(settings: Settings, options: argparse.Namespace) -> int:
     folders = folders_to_forget(settings)
+    package_cache = cache_of(settings.home.cache / "packages", folders)
     with contextlib.closing(Journal(settings.home)) as journal, contextlib.closing(Ledger(settings.home)) as ledger:
         for folder in folders:
             print_stored(folder, _what_is_stored(folder, journal, ledger))
+        if package_cache.exists():
+            print("  the packages and build caches of its sandboxed commands")
         if not is_confirmed(options):
             return 1
         for folder in folders:
             _erase(folder, journal, ledger)
+    remove_tree(package_cache)
     print(ERASED)
     return 0
 

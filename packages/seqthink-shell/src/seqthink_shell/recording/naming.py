@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from functools import cached_property
 
+_BETWEEN_ARGUMENTS = re.compile(r"""[\s;&|<>()'"`=]+""")
 _BETWEEN_NAMES = re.compile(r"""[\s;&|<>()'"`=,/\\]+""")
 _WRITES = re.compile(
     r"""(?: >\|?\s* \S+                      # The target of a redirection,
@@ -34,6 +35,7 @@ class CommandText:
     def __init__(self, text: str) -> None:
         self._text = text
         self._words = set(_BETWEEN_NAMES.split(text))
+        self._arguments = {word.removeprefix("./").rstrip("/*") for word in _BETWEEN_ARGUMENTS.split(text)}
         self._patterns = [word for word in self._words if "*" in word]
 
     def spells_out(self, name: str) -> bool:
@@ -46,6 +48,14 @@ class CommandText:
             if part in self._words or any(fnmatch.fnmatchcase(part, pattern) for pattern in self._patterns):
                 return True
         return False
+
+    def leads_to(self, path: str) -> bool:
+        """Whether a whole argument is this path in the root, or a folder on the way to it.
+
+        >>> CommandText("cp ./out/* saved").leads_to("out/a"), CommandText("cp out/b saved").leads_to("out/a")
+        (True, False)
+        """
+        return any(f"/{argument}/" in f"/{path}/" for argument in self._arguments)
 
     def writes_to(self, name: str) -> bool:
         """Whether a file's name is the target of a redirection, of `tee` or of `sed -i`."""

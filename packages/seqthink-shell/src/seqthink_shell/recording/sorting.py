@@ -164,12 +164,15 @@ def _is_worth_naming(difference: Difference, command: CommandText) -> bool:
     return after.size <= before.size or command.mentions(path.split("/"))
 
 
-def _is_lost(difference: Difference) -> bool:
+def is_lost(difference: Difference) -> bool:
+    """Whether a file or a closed folder has gone, or lost most of its content. Installed packages do not count."""
     path, before, after = difference
-    if before is None or before.size == 0 or _is_installed(path):
+    if before is None or before.size == 0 or before.role == Role.GIT or _is_installed(path):
         return False
-    if after is None or before.is_folder:
+    if after is None:
         return True
+    if before.is_folder:
+        return after.kind == Kind.CLOSED_FOLDER and after.size < before.size
     return after.size < before.size / 2
 
 
@@ -189,9 +192,9 @@ def _by_ignored_folder(history: History, state: int, differences: Sequence[Diffe
     uncovered = []
     for folder, group in groups.items():
         if len(group) > _MOST_NAMED_IN_A_FOLDER:
-            uncovered.append(Uncovered(history.folder / folder, any(map(_is_lost, group))))
+            uncovered.append(Uncovered(history.folder / folder, any(map(is_lost, group))))
         else:
-            uncovered.extend(Uncovered(history.folder / found.path, _is_lost(found)) for found in group)
+            uncovered.extend(Uncovered(history.folder / found.path, is_lost(found)) for found in group)
     return uncovered
 
 

@@ -30,8 +30,7 @@ class PackageCache:
 
     def __init__(self, caches: Path, roots: Sequence[Path]) -> None:
         """Raises OSError."""
-        name = hashlib.sha256(b"\0".join(map(os.fsencode, sorted(roots)))).hexdigest()[:16]
-        self.folder = Path(os.path.realpath(make_private_folder(caches))) / name
+        self.folder = cache_of(make_private_folder(caches), roots)
         if self.folder.with_suffix(_FULL).exists():
             _set_aside(self.folder)
         self._use = contextlib.ExitStack()
@@ -46,6 +45,12 @@ class PackageCache:
 
     def close(self) -> None:
         self._use.close()
+
+
+def cache_of(caches: Path, roots: Sequence[Path]) -> Path:
+    """The folder of the cache for a set of roots, which need not exist."""
+    name = hashlib.sha256(b"\0".join(map(os.fsencode, sorted(roots)))).hexdigest()[:16]
+    return Path(os.path.realpath(caches)) / name
 
 
 def trim(caches: Path) -> None:

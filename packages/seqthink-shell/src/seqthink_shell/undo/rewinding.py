@@ -15,11 +15,11 @@ from seqthink_common.text import one_line
 from seqthink_shell.journal.records import Change, Claim, FileChange, Version, is_version
 from seqthink_shell.journal.summary import change_note, describe_head, names, summary, uncovered_note
 from seqthink_shell.recording.naming import CommandText
+from seqthink_shell.undo.copies import possible_copies
 from seqthink_shell.undo.saving import Saver
 from seqthink_shell.undo.steps import (
     RENAMED_IN_CASE,
     Outcome,
-    possible_copies,
     present_version,
     remove_new_folders,
     renamed_in_case,
@@ -123,7 +123,7 @@ class _Planner:
             for file in change.files:
                 if self._roots.holding(file.path) and (paths is None or file.path in paths):
                     by_path[file.path].append(file)
-        copies = {path for change in changes for path in possible_copies(change)}
+        copies = possible_copies(changes, self._saver.recorder)
         renamed = renamed_in_case(by_path)
 
         steps = []
@@ -136,7 +136,8 @@ class _Planner:
                 plan.may_be_the_users.append(files[0])
                 continue
             step = FileChange(path, present, _first_version(agents), role=max(file.role for file in agents))
-            if path in copies and present:
+            # A file that only grew may be restored by force. One that is new is never deleted.
+            if path in copies and present and not (self._force and step.after):
                 plan.may_be_copies.append(step)
             elif path in renamed:
                 plan.renamed_in_case.append(step)

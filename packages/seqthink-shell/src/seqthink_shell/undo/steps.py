@@ -53,17 +53,6 @@ def present_version(access: Access, path: Path) -> Version | None:
         return disk.version_at(target)
 
 
-def possible_copies(change: Change) -> set[Path]:
-    """The files of a change that may be all that is left of something which undo does not cover.
-
-    After `gzip big.csv` that is `big.csv.gz`, and after `mv ~/Downloads/a.pdf .` it is `a.pdf`.
-    """
-    copies = {item.path for item in change.uncovered if item.is_moved_in}
-    if any(item.is_lost for item in change.uncovered):
-        copies.update(file.path for file in change.files if file.has_grown)
-    return copies
-
-
 def renamed_in_case(paths: Iterable[Path]) -> set[Path]:
     """The paths that are another spelling of one of the others, as after `mv readme.md README.md` on macOS.
 

@@ -17,12 +17,12 @@ from seqthink_shell.journal.summary import change_note, describe_head, names, su
 from seqthink_shell.text.diffs import document_diff
 from seqthink_shell.text.document import Document
 from seqthink_shell.undo import disk
+from seqthink_shell.undo.copies import possible_copies
 from seqthink_shell.undo.saving import Saver
 from seqthink_shell.undo.steps import (
     HOW_LONG,
     RENAMED_IN_CASE,
     Outcome,
-    possible_copies,
     present_version,
     remove_new_folders,
     renamed_in_case,
@@ -163,11 +163,11 @@ class _Undo:
 
     def _refuse_to_delete_copies(self, files: Sequence[FileChange]) -> None:
         """A file that only grew may be restored when it is named. One that is new is never deleted."""
-        copies = possible_copies(self._change)
+        copies = possible_copies([self._change], self._saver.recorder)
         at_risk = [file for file in files if file.path in copies and not (self._paths and file.before)]
         if not at_risk:
             return
-        lost = [self._name_of(item.path) for item in self._change.uncovered if item.is_lost]
+        lost = [self._name_of(original) for original in copies[at_risk[0].path]]
         origin = f"{some_of(lost, 5)}, which undo does not cover" if lost else "a file from a place that is not covered"
         raise ToolError(
             f"Nothing was done: {names(at_risk, self._name_of)} may hold the only copy of {origin}, and undoing would "
