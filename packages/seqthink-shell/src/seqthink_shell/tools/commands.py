@@ -100,6 +100,7 @@ def _describe_execute(shell: str, *, sandboxed: bool, network: bool, undoable: b
         forbidden = "read credentials" if network else "read credentials or use the network"
         description += (
             f" It runs in a sandbox: it can write only inside the roots and in $TMPDIR, and cannot {forbidden}."
+            " /tmp is private or read-only."
         )
     if undoable:
         description += " undo_edit takes back what it did to files."
