@@ -249,6 +249,12 @@ def test_old_problems_in_other_files_do_not_speak_against_the_changed_ones():
     assert not work.objections("Lint passes on the changed files, with no new errors.")
 
 
+def test_a_run_in_a_subagents_worktree_says_nothing_of_this_tree():
+    work = Work().edit().green().edit(worktree="/w", agent="a").run("pytest", RED, 1, worktree="/w", agent="a")
+    assert not work.objections(CLAIM)
+    assert work.run("pytest", RED, 1, worktree="/w").objections(CLAIM)
+
+
 def test_passing_tests_show_that_compiled_code_builds():
     work = Work().run("go build ./...", "a.go:1:1: undefined: x", 1).edit("a.go")
     assert work.objections("It compiles.")

@@ -22,6 +22,10 @@ LINT_ERROR = "calc.py:1:8: F401 `os` imported but unused\nFound 1 error."
         (Work().edit().green("pytest a.py").green("pytest b.py"), "1 file changed · tests passed (6) for a.py +1"),
         (Work().edit().green("pytest a.py").green().green(), "1 file changed · tests passed (3)"),
         (Work().green().edit("main.go"), "1 file changed · tests passed (3), none for main.go"),
+        (
+            Work().edit().green().run("ruff check b.py"),
+            "1 file changed · tests passed (3) · lint passed, none for calc.py",
+        ),
         (Work().green().edit("data.json"), "1 file changed · tests out of date (data.json)"),
         (
             Work().edit().run("ruff check; pytest", f"{LINT_ERROR}\n{GREEN}"),

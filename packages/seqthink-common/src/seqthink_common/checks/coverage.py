@@ -1,5 +1,6 @@
 """What a check covers: the files that could change its result, and the earlier failures that it runs again."""
 
+import functools
 import posixpath
 import re
 from collections.abc import Sequence
@@ -7,6 +8,7 @@ from collections.abc import Sequence
 from seqthink_common.checks.results import Check, Language
 from seqthink_common.checks.wrappers import task_words
 
+_REMEMBERED_PATHS = 10_000
 _SOURCE_ENDINGS: dict[Language, str] = {
     "python": "py pyi pyx",
     "javascript": "js jsx mjs cjs ts tsx mts cts vue svelte astro",
@@ -60,6 +62,7 @@ _TASK_WORDS_THAT_LIMIT_NOTHING = _TASK_WORDS_FOR_EVERYTHING | frozenset(
 )
 
 
+@functools.lru_cache(_REMEMBERED_PATHS)
 def is_code(path: str) -> bool:
     """Whether a change to this file could change how any check ends. Prose, images and logs cannot."""
     return not _NOT_CODE.search(path) or bool(_CODE_IN_TEXT.search(path))
@@ -69,6 +72,7 @@ def is_test_code(path: str) -> bool:
     return bool(_TEST_FILE.search(path) or _TEST_FOLDER.search(path))
 
 
+@functools.lru_cache(_REMEMBERED_PATHS)
 def source_language(path: str) -> Language | None:
     """The language of a source file. None for settings, data and unknown languages."""
     ending = posixpath.splitext(path)[1].removeprefix(".")
@@ -233,6 +237,7 @@ def _is_in(place: str, target: str) -> bool:
     return target_parts in place_parts or target_parts.endswith(place_parts)
 
 
+@functools.lru_cache(_REMEMBERED_PATHS)
 def _parts(path: str) -> str:
     """A path or a dotted module as `/a/b/`, so that one can be found inside another."""
     return "/" + "/".join(re.findall(r"[\w-]+", re.sub(r"\.py$", "", path))) + "/"

@@ -3,6 +3,7 @@
 import bisect
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from seqthink_common.text import some_of
 from seqthink_core.records import Activity
@@ -23,7 +24,8 @@ class FileHistory:
     def __init__(self, changes: Iterable[Activity]) -> None:
         """`changes` are in the order in which they happened."""
         self._changes: dict[str, list[Activity]] = {}
-        for change in changes:
+        self._in_order = list(changes)
+        for change in self._in_order:
             self._changes.setdefault(change.text, []).append(change)
 
     @property
@@ -39,12 +41,19 @@ class FileHistory:
             return []
         return later
 
-    def changed_between(self, start: float, end: float) -> list[str]:
-        paths = []
-        for path, changes in self._changes.items():
-            if any(start < change.time <= end for change in changes):
-                paths.append(path)
-        return paths
+    def changed_between(self, start: float, end: float) -> set[str]:
+        first = bisect.bisect_right(self._in_order, start, key=lambda change: change.time)
+        last = bisect.bisect_right(self._in_order, end, key=lambda change: change.time)
+        return {change.text for change in self._in_order[first:last]}
+
+    @cached_property
+    def deleted_paths(self) -> list[str]:
+        return [path for path in self._changes if self.is_deleted(path)]
+
+    def has_come_back(self, path: str) -> bool:
+        """Whether a file is now as it was before one of its changes."""
+        changes = self._changes[path]
+        return any(_cancel_out(change, changes[-1]) for change in changes)
 
     def is_deleted(self, path: str) -> bool:
         return self._changes[path][-1].outcome == "deleted"

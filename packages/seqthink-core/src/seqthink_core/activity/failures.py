@@ -9,6 +9,9 @@ from seqthink_common.checks.results import Check
 from seqthink_core.activity.changes import FileHistory
 from seqthink_core.activity.runs import Run
 
+_MOST_FOLLOWED = 100
+"""Each is compared with every later run, so only the latest are followed."""
+
 
 @dataclass(frozen=True)
 class Failure:
@@ -42,7 +45,7 @@ def unresolved_failures(runs: Sequence[Run], files: FileHistory) -> list[Failure
                 remaining.append(failure)
         failures = remaining
         if run.check.verdict == "failed" and not run.is_elsewhere:
-            failures.extend(_failures_of(run))
+            failures = [*failures, *_failures_of(run)][-_MOST_FOLLOWED:]
 
     kept = []
     for failure in failures:
@@ -96,15 +99,23 @@ def _is_silenced_by(run: Run, failure: Failure, files: FileHistory) -> bool:
     earlier, later = failure.run.check, run.check
     if earlier.kind != "tests" or later.verdict == "failed" or not earlier.failing:
         return False
-    changed_tests = list(filter(is_test_code, files.changed_between(failure.run.started, run.started)))
     deleted = _deleted_file(failure, files)
-    if deleted in changed_tests:  # Unless it was a scratch file, or its tests may have moved to another.
-        return not files.is_scratch(deleted) and all(map(files.is_deleted, changed_tests))
-    if not changed_tests or not covers_all_of(later, earlier) or not covers_all_of(earlier, later):
+    if deleted is None and not _has_lost_tests(earlier, later):
         return False
+    changed_tests = list(filter(is_test_code, files.changed_between(failure.run.started, run.started)))
+    if deleted is None:
+        return bool(changed_tests)
+    # It was not silenced if it was a scratch file, or if its tests may have moved to another.
+    return deleted in changed_tests and not files.is_scratch(deleted) and all(map(files.is_deleted, changed_tests))
+
+
+def _has_lost_tests(earlier: Check, later: Check) -> bool:
+    """Whether `later` repeats `earlier`, and its counts show that the failing tests did not turn into passing ones."""
     if later.skipped > earlier.skipped:
-        return later.passed < earlier.passed + earlier.failed
-    return 0 < later.passed == earlier.passed and "go" not in later.languages
+        has_fewer = later.passed < earlier.passed + earlier.failed
+    else:
+        has_fewer = 0 < later.passed == earlier.passed and "go" not in later.languages
+    return has_fewer and covers_all_of(later, earlier) and covers_all_of(earlier, later)
 
 
 def _deleted_file(failure: Failure, files: FileHistory) -> str | None:
@@ -112,7 +123,7 @@ def _deleted_file(failure: Failure, files: FileHistory) -> str | None:
     if len(failure.places) != 1:
         return None
     place = failure.places[0].removeprefix("./")
-    for path in files.paths:
-        if f"/{path}".endswith(f"/{place}") and files.is_deleted(path) and files.since(path, failure.run.started):
+    for path in files.deleted_paths:
+        if f"/{path}".endswith(f"/{place}") and files.since(path, failure.run.started):
             return path
     return None

@@ -1,12 +1,13 @@
 """Where each kind of check stands now."""
 
+import itertools
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from seqthink_common.checks.coverage import COMPILED, could_cover, covers_all_of, is_code, is_settings, source_language
-from seqthink_common.checks.results import Kind
+from seqthink_common.checks.results import Check, Kind
 from seqthink_core.activity.changes import FileHistory
 from seqthink_core.activity.failures import Failure, unresolved_failures
 from seqthink_core.activity.runs import Run
@@ -89,6 +90,7 @@ class CheckRecord:
         self._paths = [path for path in files.paths if is_code(path) and not files.is_scratch(path)]
         self._commands = {command.receipt: command for command in commands if command.receipt}
         self._failures = unresolved_failures(self.runs, files)
+        self._paths_by_family: dict[Check, list[str]] = {}
         self._standings: dict[Kind, Standing] = {}
 
     def standing(self, kind: Kind) -> Standing:
@@ -107,19 +109,20 @@ class CheckRecord:
 
     def changed_since(self, run: Run) -> list[str]:
         """The files that make one run out of date, the latest change first."""
-        return [path for path in self._paths if self._changes_since(run, path) and could_cover(run.check, path)]
+        return list(self._outdating_one(run))
 
     def outdating(self, runs: Sequence[Run]) -> list[str]:
         """The files that some of `runs` could cover, but that none of those has seen as they are now."""
-        paths = []
-        for path in self._paths:
-            covering = (run for run in reversed(runs) if could_cover(run.check, path))
-            latest = next(covering, None)
-            if latest is None or not self._changes_since(latest, path):
-                continue
-            if all(self._changes_since(run, path) for run in covering):
-                paths.append(path)
-        return paths
+        unseen, seen = set(), set()
+        for path, covering in self._covering_runs(runs):
+            # Only if the file has come back to an earlier content can an older run have seen what the latest has not.
+            candidates = covering if self._files.has_come_back(path) else itertools.islice(covering, 1)
+            for run in candidates:
+                if not self._changes_since(run, path):
+                    seen.add(path)
+                    break
+                unseen.add(path)
+        return [path for path in self._paths if path in unseen and path not in seen]
 
     def is_incidental(self, path: str, run: Run) -> bool:
         """Whether the changes to a file since `run` are unlikely to alter its result.
@@ -155,7 +158,7 @@ class CheckRecord:
     def _work_out(self, kind: Kind) -> Standing:
         own_runs = [run for run in self.runs if run.check.kind == kind and not run.is_elsewhere]
         runs = [run for run in self.runs_that_show(kind) if not run.is_elsewhere] if own_runs else []
-        current = [run for run in runs if not self._is_outdated(run)]
+        current = [run for run in runs if not any(self._outdating_one(run))]
         open_failures, silenced = [], []
         for failure in self._failures:
             if failure.run.check.kind != kind or _was_provoked(failure, current):
@@ -164,14 +167,44 @@ class CheckRecord:
                 open_failures.append(failure)
             else:
                 silenced.append(failure)
-        never_covered = []
-        for path in self._paths:
-            if source_language(path) not in (None, "shell") and not any(could_cover(run.check, path) for run in runs):
-                never_covered.append(path)
-        return Standing(kind, own_runs, current, open_failures, silenced, self.outdating(runs), never_covered)
+        return Standing(
+            kind, own_runs, current, open_failures, silenced, self.outdating(runs), self._never_covered(runs)
+        )
 
-    def _is_outdated(self, run: Run) -> bool:
-        return any(self._changes_since(run, path) and could_cover(run.check, path) for path in self._paths)
+    def _never_covered(self, runs: Sequence[Run]) -> list[str]:
+        covered = {path for path, covering in self._covering_runs(runs) if any(covering)}
+        return [path for path in self._paths if source_language(path) not in (None, "shell") and path not in covered]
+
+    def _outdating_one(self, run: Run) -> Iterator[str]:
+        for path in self._paths_within_reach(_unlimited(run.check)):
+            if self._changes_since(run, path) and could_cover(run.check, path):
+                yield path
+
+    def _covering_runs(self, runs: Sequence[Run]) -> Iterator[tuple[str, Iterator[Run]]]:
+        """Each changed file with the runs that could cover it, latest first, once for each family of runs.
+
+        A branch switch changes thousands of files, so those of other languages are ruled out family by family.
+        """
+        families: dict[Check, list[Run]] = {}
+        for run in reversed(runs):
+            families.setdefault(_unlimited(run.check), []).append(run)
+        for family, members in families.items():
+            for path in self._paths_within_reach(family):
+                yield path, _that_could_cover(members, path)
+
+    def _paths_within_reach(self, family: Check) -> list[str]:
+        if family not in self._paths_by_family:
+            self._paths_by_family[family] = [path for path in self._paths if could_cover(family, path)]
+        return self._paths_by_family[family]
+
+
+def _unlimited(check: Check) -> Check:
+    """A check of the same kind and languages that is limited to no folder or target."""
+    return Check(check.kind, "unknown", languages=check.languages)
+
+
+def _that_could_cover(runs: Sequence[Run], path: str) -> Iterator[Run]:
+    return (run for run in runs if could_cover(run.check, path))
 
 
 def _was_provoked(failure: Failure, current_runs: Sequence[Run]) -> bool:

@@ -33,6 +33,7 @@ def status_line(summary: Summary) -> str | None:
 
 
 def _phrases(standing: Standing, turn_start: float, name_length: int) -> list[str]:
+    """What is said of one kind of check. Tests that were silenced in this turn get a phrase of their own."""
     subject = "checks" if standing.kind == "other" else standing.kind
     phrase = f"{subject} {STATE_WORDS[standing.state]}"
     if standing.state == "failed":
@@ -44,6 +45,8 @@ def _phrases(standing: Standing, turn_start: float, name_length: int) -> list[st
         phrase += " (the run had none)"
     elif standing.state == "passed" and standing.kind == "tests":
         phrase += _extent_of_pass(standing, name_length)
+    if standing.state == "passed" and standing.kind in ("tests", "lint") and standing.never_covered:
+        phrase += f", none for {_first_of(standing.never_covered, name_length)}"
 
     silenced = [failure.label for failure in standing.silenced if (failure.silenced_at or 0) > turn_start]
     if not silenced:
@@ -52,18 +55,17 @@ def _phrases(standing: Standing, turn_start: float, name_length: int) -> list[st
 
 
 def _extent_of_pass(standing: Standing, name_length: int) -> str:
+    """How many tests passed, and to what they were limited if no run had them all."""
     checks = [run.check for run in standing.widest_passes]
     text = ""
     passed = sum(check.passed for check in checks)
     if passed:
         text += f" ({passed:,})"
-    if all(check.selection or check.targets for check in checks):
+    if checks and all(check.selection or check.targets for check in checks):
         limits: list[str] = []
         for check in checks:
             limits.extend([check.selection] if check.selection else check.targets)
         text += f" for {_first_of(limits, name_length)}"
-    if standing.never_covered:
-        text += f", none for {_first_of(standing.never_covered, name_length)}"
     return text
 
 

@@ -16,6 +16,8 @@ def _pattern(verbose: str) -> re.Pattern[str]:
     return re.compile(verbose, re.IGNORECASE | re.VERBOSE)
 
 
+_MOST_SUBJECTS = 10
+_MOST_PASTED = 20
 _NO_PROBLEMS = r"(?:no|0|zero|without(?:\ any)?)\ (?:errors?|issues?|failures?|problems?|violations?|warnings?)"
 _WENT_WELL = _pattern(
     rf"""\b(?:pass(?:es|ed|ing)?(?!\ (?:an?|the|in\ an?|it|them|None|null|through|to|as|because|\S+\ (?:to|into))\b)
@@ -123,7 +125,7 @@ def find_claims(statements: Sequence[Statement], pasted: Sequence[Pasted]) -> li
     for statement in statements:
         if not _is_hypothetical(statement):
             claims.extend(_claims_in(statement))
-    for block in pasted:
+    for block in pasted[-_MOST_PASTED:]:
         lead = block.lead
         if not (_NOT_ASSERTED.search(lead) or _LEADS_A_PLAN.search(lead) or _ABOUT_REMOTE_CHECKS.search(lead)):
             claims.extend(_pasted_claims(block))
@@ -151,7 +153,7 @@ def _pasted_claims(block: Pasted) -> list[Claim]:
 
 def _claims_in(statement: Statement) -> list[Claim]:
     text = statement.text
-    subjects = list(SUBJECT.finditer(text))
+    subjects = list(SUBJECT.finditer(text))[:_MOST_SUBJECTS]
     claims = []
     for index, subject in enumerate(subjects):
         end = _end_of_verdict(text, subjects[index:])
