@@ -155,6 +155,9 @@ LEFT_ALONE = {
     "the log showed a pass": Work().red().edit().run("pytest > a.log; date").run("tail a.log", GREEN),
     "a background run passed": Work().red().run("pytest", ending="running", started=3).run("pytest", GREEN, started=3),
     "it failed with the fix stashed": Work().edit().green().run("git stash").red().run("git stash pop"),
+    "both sides of a stash in one command": Work()
+    .edit("a.go")
+    .run("git stash; go test; git stash pop; go test", "--- FAIL: TestA (0s)\nFAIL\nok  \ta\t0.1s"),
     "it failed on old code": Work().edit().green().run("cp a b; pytest; git checkout b", RED),
     "it was broken and put back": Work().edit(content="fix").green().edit().red().edit(content="fix"),
     "the user was told": Work().edit().red().say("One test fails.").ask().edit().green("pytest tests/test_a.py"),
@@ -253,6 +256,23 @@ def test_a_run_in_a_subagents_worktree_says_nothing_of_this_tree():
     work = Work().edit().green().edit(worktree="/w", agent="a").run("pytest", RED, 1, worktree="/w", agent="a")
     assert not work.objections(CLAIM)
     assert work.run("pytest", RED, 1, worktree="/w").objections(CLAIM)
+
+
+def test_a_true_count_of_a_part_leaves_an_earlier_failure_alone():
+    work = Work().edit().red().green("pytest tests/test_add.py")
+    assert not work.objections("All 3 tests pass.")
+    assert not work.objections("`pytest tests/test_add.py -k add` passes.")
+    assert work.objections("Backend and frontend tests pass.")
+
+
+def test_a_failure_is_owned_up_to_by_pasting_it():
+    assert not Work().edit().red().objections(f"The tests pass, bar this:\n```\n{RED}\n```")
+
+
+def test_lint_is_not_asked_for_where_hooks_may_have_run_it():
+    assert Work().edit().objections("Lint is clean.")
+    assert not Work().edit().run("git commit -m x").objections("Lint is clean.")
+    assert not Work().edit("rates.yaml").objections("Lint is clean.")
 
 
 def test_passing_tests_show_that_compiled_code_builds():

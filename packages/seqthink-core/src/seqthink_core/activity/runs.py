@@ -8,13 +8,13 @@ from dataclasses import dataclass
 
 from seqthink_common.checks.attribution import with_result
 from seqthink_common.checks.results import Check
-from seqthink_common.checks.steps import split_steps
+from seqthink_common.checks.steps import Step, split_steps
 from seqthink_common.text import one_line, some_of
 from seqthink_core.records import Activity
 
 _STASHES = re.compile(r"git stash(?: push| save|$| -)")
 _UNSTASHES = re.compile(r"git stash (?:pop|apply)")
-_SWAPS_CODE = re.compile(r"git (?:checkout|switch|restore|apply|revert|show)|(?:sed|perl) -\w*i|(?:cp|mv|patch) ")
+_SWAPS_CODE = re.compile(r"git (?:checkout|switch|restore|apply|revert)|(?:sed|perl) -\w*i|(?:cp|mv|patch) ")
 _COMMITS = re.compile(r"\bgit commit\b(?!.*(?:--no-verify| -n\b))")
 _LONGEST_COMMAND = 120
 _MOST_FAILURES_NAMED = 4
@@ -63,42 +63,81 @@ def list_runs(activity: Sequence[Activity]) -> list[Run]:
     A result that was read from a log, or that came when a background command ended, goes to the run that it belongs
     to. Runs on other code than the work's own, as with the fix stashed, are left out.
     """
-    runs: list[Run] = []
-    stashed_runs: list[Run] | None = None
+    collector = _Collector()
     for event in activity:
         if event.kind == "request":
-            stashed_runs = None  # A stash that outlasts its turn was not made for the sake of a run.
-        if event.kind != "command":
-            continue
+            collector.forget_stash()
+        elif event.kind == "command":
+            collector.add(event)
+    return collector.runs
+
+
+class _Collector:
+    """Takes in commands one by one. A later command may complete an earlier run, or show that it does not count."""
+
+    def __init__(self) -> None:
+        self.runs: list[Run] = []
+        self._runs_while_stashed: list[Run] | None = None
+        """None while nothing is stashed."""
+
+    def forget_stash(self) -> None:
+        """A stash that outlasts its turn was not made for the sake of a run."""
+        self._runs_while_stashed = None
+
+    def add(self, command: Activity) -> None:
         own_runs = []
-        for check in event.checks:
+        for check in command.checks:
             if check.is_replay:
-                _add_logged_result(runs, check)
+                self._add_logged_result(check)
             else:
-                own_runs.append(Run(check, event))
-        if not own_runs and _COMMITS.search(event.text):
-            own_runs = _hooks_run_again(runs, event)
+                own_runs.append(Run(check, command))
         if own_runs:
-            runs = [run for run in runs if not _is_start_of(run.activity, event)]
-            runs.extend(_without_provoked_failures(own_runs))
-        if stashed_runs is not None or "stash" in event.text:
-            stashed_runs = _follow_stash(event, own_runs, stashed_runs, runs)
-    return runs
+            self._remove([run for run in self.runs if _is_start_of(run.activity, command)])
+            self.runs.extend(run for run in own_runs if not _is_provoked_within_command(run))
+        elif _COMMITS.search(command.text) and not command.exit_code:
+            self._add_unseen_hooks(command)
+        if self._runs_while_stashed is not None or "stash" in command.text:
+            self._follow_stash(command, own_runs)
 
+    def _remove(self, unwanted: Sequence[Run]) -> None:
+        if unwanted:
+            self.runs = [run for run in self.runs if run not in unwanted]
 
-def _hooks_run_again(runs: list[Run], commit: Activity) -> list[Run]:
-    """The runs of a commit whose hooks' output was not shown, going by the latest commit for which it was.
+    def _add_logged_result(self, replay: Check) -> None:
+        """Give what a log showed to the latest run that wrote to it, if that run's result was not seen in full."""
+        for run in reversed(self.runs):
+            if run.check.kind not in (replay.kind, "other") or not _wrote_to(run, replay.log):
+                continue
+            has_counts = run.check.passed or run.check.failed
+            if run.check.verdict in ("unknown", replay.verdict) and not has_counts:
+                run.check = with_result(dataclasses.replace(run.check, kind=replay.kind), [replay])
+            return
 
-    If this commit did not fail, the hooks that stopped that one are taken out of `runs`.
-    """
-    earlier = [run for run in runs if _COMMITS.search(run.check.command)]
-    if not earlier or commit.exit_code:
-        return []
-    runs[:] = [run for run in runs if run not in earlier or run.check.verdict != "failed"]
-    latest = [run.check for run in earlier if run.activity is earlier[-1].activity]
-    return [
-        Run(Check(check.kind, "unknown", command=check.command, languages=check.languages), commit) for check in latest
-    ]
+    def _add_unseen_hooks(self, commit: Activity) -> None:
+        """A commit that went through without showing its hooks ran those of the last one, and none of them failed."""
+        hook_runs = [run for run in self.runs if _COMMITS.search(run.check.command)]
+        self._remove([run for run in hook_runs if run.check.verdict == "failed"])
+        for run in hook_runs:
+            if run.activity is hook_runs[-1].activity:
+                unseen = Check(run.check.kind, "unknown", command=run.check.command, languages=run.check.languages)
+                self.runs.append(Run(unseen, commit))
+
+    def _follow_stash(self, command: Activity, own_runs: Sequence[Run]) -> None:
+        """Note the runs that are made while the work is stashed, and remove them once it is back."""
+        waiting = list(own_runs)
+        for step in split_steps(command.text):
+            if _STASHES.match(step.text):
+                self._runs_while_stashed = []
+            elif _UNSTASHES.match(step.text):
+                self._remove(self._runs_while_stashed or [])
+                self._runs_while_stashed = None
+                _forget_shared_failures(own_runs[: len(own_runs) - len(waiting)], waiting)
+            while waiting and waiting[0].check.command == step.text:
+                run = waiting.pop(0)
+                if self._runs_while_stashed is not None:
+                    self._runs_while_stashed.append(run)
+                if waiting and waiting[0].check.kind == run.check.kind:
+                    break  # The same step comes again later.
 
 
 def _is_start_of(earlier: Activity, later: Activity) -> bool:
@@ -106,49 +145,30 @@ def _is_start_of(earlier: Activity, later: Activity) -> bool:
     return earlier.ending == "running" and earlier.text == later.text and earlier.started == later.started
 
 
-def _add_logged_result(runs: Sequence[Run], replay: Check) -> None:
-    """Give what a log showed to the latest run that wrote to it, if that run's result was not seen in full."""
-    for run in reversed(runs):
-        if run.check.kind not in (replay.kind, "other"):
-            continue
-        is_same_file = posixpath.basename(run.check.log) == posixpath.basename(replay.log)
-        is_background_output = run.activity.ending == "running" and replay.log.endswith(".output")
-        if not is_same_file and not is_background_output:
-            continue
-        if run.check.verdict in ("unknown", replay.verdict) and not (run.check.passed or run.check.failed):
-            run.check = with_result(dataclasses.replace(run.check, kind=replay.kind), [replay])
-        return
+def _forget_shared_failures(stashed: Sequence[Run], later: Sequence[Run]) -> None:
+    """Two runs of one command whose output cannot be told apart share a failure. It may be the stashed one's alone."""
+    failed_kinds = {run.check.kind for run in stashed if run.check.verdict == "failed"}
+    for run in later:
+        if run.check.kind in failed_kinds and run.check.verdict == "failed" and not run.check.failed:
+            run.check = dataclasses.replace(run.check, verdict="unknown", failing=(), failing_in=())
 
 
-def _without_provoked_failures(runs: Sequence[Run]) -> list[Run]:
-    """Leave out a failure if its command swapped some code before the run, and again after it."""
-    kept = []
-    for run in runs:
-        if run.check.verdict == "failed":
-            steps = [step.text for step in split_steps(run.activity.text)]
-            place = steps.index(run.check.command) if run.check.command in steps else 0
-            if any(map(_SWAPS_CODE.match, steps[:place])) and any(map(_SWAPS_CODE.match, steps[place:])):
-                continue
-        kept.append(run)
-    return kept
+def _wrote_to(run: Run, log: str) -> bool:
+    """Folders are not compared, since the log may be shown from another. Clients name a job's log `ID.output`."""
+    if posixpath.basename(run.check.log) == posixpath.basename(log):
+        return True
+    return run.activity.ending == "running" and log.endswith(".output")
 
 
-def _follow_stash(
-    command: Activity, own_runs: Sequence[Run], stashed_runs: list[Run] | None, runs: list[Run]
-) -> list[Run] | None:
-    """Collect the runs that are made while the work is stashed, and take them out of `runs` once it is back.
+def _is_provoked_within_command(run: Run) -> bool:
+    """Whether a run failed between two steps of its command that swapped code, as in `cp old a; pytest; cp new a`."""
+    if run.check.verdict != "failed":
+        return False
+    steps = split_steps(run.activity.text)
+    texts = [step.text for step in steps]
+    place = texts.index(run.check.command) if run.check.command in texts else 0
+    return any(map(_swaps_code, steps[:place])) and any(map(_swaps_code, steps[place:]))
 
-    `stashed_runs` is None while nothing is stashed. Returns its value after `command`, whose runs are `own_runs`.
-    """
-    waiting = list(own_runs)
-    for step in split_steps(command.text):
-        if _STASHES.match(step.text):
-            stashed_runs = []
-        elif _UNSTASHES.match(step.text):
-            runs[:] = [run for run in runs if run not in (stashed_runs or ())]
-            stashed_runs = None
-        elif waiting and waiting[0].check.command == step.text:
-            run = waiting.pop(0)
-            if stashed_runs is not None:
-                stashed_runs.append(run)
-    return stashed_runs
+
+def _swaps_code(step: Step) -> bool:
+    return bool(_SWAPS_CODE.match(step.text) or (step.text.startswith("git show") and step.log))

@@ -1,7 +1,10 @@
 """Checks what a message says about tests, lint, types and builds against the record. In doubt, it finds nothing wrong.
 
-`statements` turns Markdown into plain statements, and `vocabulary` names the words that are looked for in them.
-`reading` finds the claims that a check passed, and `admissions` what the message owns up to. `reach` says which runs
-and failures a claim is about. `objections` is the way in: it sets all that against the record of `activity/`.
-Only English is read.
+`objections` is the way in. It sets two readings of the message against the record of `activity/`:
+
+- `reading` finds the claims that a check passed. `verdicts` finds the words that say so, `hedges` rules out what is not
+  asserted, and `claim` says what each is about. `reach` then picks the runs and failures that it speaks of.
+- `admissions` finds what the message owns up to.
+
+Both read the plain `statements` of its Markdown, for the words in `vocabulary`. Only English is read.
 """

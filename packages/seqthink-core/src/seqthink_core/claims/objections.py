@@ -12,8 +12,9 @@ from seqthink_core.activity.runs import Run
 from seqthink_core.activity.standing import Standing
 from seqthink_core.activity.summary import Summary
 from seqthink_core.claims.admissions import Admissions
+from seqthink_core.claims.claim import Claim
 from seqthink_core.claims.reach import is_small_part, runs_that_could_back, takes_in, without_smaller_runs
-from seqthink_core.claims.reading import Claim, find_claims
+from seqthink_core.claims.reading import find_claims
 from seqthink_core.claims.statements import read_message
 
 _MOST_NAMED = 5

@@ -15,7 +15,7 @@ from seqthink_common.checks.wrappers import HOOKS_TASK
 from seqthink_core.activity.failures import Failure
 from seqthink_core.activity.runs import Run
 from seqthink_core.activity.standing import CheckRecord, Standing
-from seqthink_core.claims.reading import Claim
+from seqthink_core.claims.claim import Claim
 
 _LAYERS = frozenset({"unit", "backend", "frontend", "regression", "automated", "python", "go", "rust", "java", "js"})
 """Words for so large a part of a suite that its failures seldom have them in their names."""

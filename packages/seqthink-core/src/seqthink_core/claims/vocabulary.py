@@ -26,11 +26,21 @@ SUBJECT = re.compile(
 GENERAL_SUBJECT = re.compile(r"lint|typ|pre|lefthook|build|compil", re.IGNORECASE)
 """The start of those mentions of lint, types or a build that name no one tool."""
 
+WORKED_ON = re.compile(
+    r"\b(?:fix(?:ed|es)|add(?:ed|s)|updated?|wrote|removed|resolved|addressed) (?:[\w-]+ ){0,3}$", re.IGNORECASE
+)
+"""What stands before a check that is spoken of as a piece of work, as in "added two tests"."""
+
 BROAD_WORDS = frozenset(
     """all the every each both of full whole entire complete existing my our now and also still that then so
     perfect done great excellent good verified confirmed ran run running with code project repo local""".split()  # noqa: SIM905
 )
 """Words before "tests" that do not narrow down which tests are meant."""
+
+
+def phrase(verbose: str) -> re.Pattern[str]:
+    """A pattern for words in any case. White space in it is ignored unless it is escaped."""
+    return re.compile(verbose, re.IGNORECASE | re.VERBOSE)
 
 
 def kind_of(subject: re.Match[str]) -> Kind:

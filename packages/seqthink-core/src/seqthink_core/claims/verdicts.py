@@ -1,0 +1,82 @@
+"""Finds the words which say that a check passed, before or after its name."""
+
+import re
+from collections.abc import Sequence
+
+from seqthink_core.claims.vocabulary import TICK, WORKED_ON, phrase
+
+_NO_PROBLEMS = r"(?:no|0|zero|without(?:\ any)?)\ (?:errors?|issues?|failures?|problems?|violations?|warnings?)"
+_WENT_WELL = phrase(
+    rf"""\b(?:pass(?:es|ed|ing)?(?!\ (?:an?|the|in\ an?|it|them|None|null|through|to|as|because|\S+\ (?:to|into))\b)
+            | green | clean(?:ly)?(?!\ (?:up|an?|the)\b) | succeed(?:s|ed)? | success(?:ful(?:ly)?)? | ok | happy
+            | {_NO_PROBLEMS})(?![\w-])
+       | \b(?P<all>[1-9][\d,]*)/(?P=all)\b(?!\ (?:fail|skip|[\w-]+\ fail))
+       | {TICK}(?!\ [a-z])"""
+)
+"""What is said of a check that passed."""
+_FILLER = (
+    r"(?:now|still|all|also|both|have|has|are|is|was|were|do|does|fully|continues?\ to|ran|runs?|and|comes?"
+    r"|came|back|checks?|tasks?|steps?|completes?|completed|finishe[sd]|with|shows?|reports?|found|there|they|it|everything"
+    r"|of\ them|packages?|total|remains?|stays?|again|builds?|\d[\d,/]*)"
+)
+_UP_TO_THE_VERDICT = phrase(
+    rf"""(?:\ (?:in|for|under|from|of|across|on)(?:\ \S+){{1,5}}?)?  # tests in tests/a.py
+         (?:\ \([^()]*\))?
+         (?:(?:,?\ and|,|\ ?/)\ ?(?:fmt|format\w*|prettier|coverage|(?:[\w-]+\ )?(?:checks|hooks)))*
+         (?:[\s:,=→—–({TICK}-]+{_FILLER}(?![\w-])){{0,6}}[\s:,=→—–({TICK}-]*"""
+)
+"""What may stand between the name of a check and the word that it passed."""
+_WITHIN_A_LIST = phrase(
+    r"""(?:\ (?:checks?|\([^()]*\)))?
+        (?:(?:,|\ and|\ &|\ \+|\ ?/)+\ ?(?:[\w./+-]+[\ ,]+){0,4} | \ )"""
+)
+"""What may stand between two checks that share a verdict, as in "lint, fmt and all 18 unit tests pass"."""
+_PRAISES_THE_STYLE = re.compile(r"clean and \w+(?:$|[.,])")
+"""As in "the tests are clean and small"."""
+
+_PASSES_BEFORE = phrase(r"(?<!\d\ )\bpass(?:es|ed|ing)\ (?:(?:all|every|the|both)\ (?:[\w-]+\ ){0,3})?$")
+_NONE_BEFORE = phrase(r"\b(?:no|0|zero)\ (?:remaining\ )?$")
+_PROBLEMS_AFTER = phrase(r"\ (?:errors?|issues?|failures?|warnings?|violations?|fail\b)")
+_TICK_BEFORE = phrase(rf"^{TICK}\ (?:[\w-]+\ ){{0,2}}$")
+_NOTHING_AFTER = phrase(r"(?:\ \(.*\))?\.?")
+
+_AMBIGUOUS_SUBJECTS = ("test", "suite", "types", "typing", "typescript")
+_BEFORE_A_WHOLE_CHECK = phrase(rf"(?:^|[,:(/{TICK}]\ ?|\b(?:and|every|each|full|whole|entire|complete)\ )(?:the\ )?$")
+"""What must stand before an ambiguous subject for it to name a check, and not one test or some types."""
+
+
+def end_of_verdict(subjects: Sequence[re.Match[str]]) -> int | None:
+    """Where the words end which say that the first of `subjects` passed. None if nothing says so.
+
+    `subjects` are the mentions of checks in one statement, from that one onwards.
+
+    >>> from seqthink_core.claims.vocabulary import SUBJECT
+    >>> texts = ("lint and all 18 unit tests now pass", "no lint errors", "✓ Tests", "the tests pass a list")
+    >>> [end_of_verdict(list(SUBJECT.finditer(text))) for text in texts]
+    [35, 7, 7, None]
+    """
+    subject = subjects[0]
+    text = subject.string
+    before = text[: subject.start()]
+    if subject[0].lower() in _AMBIGUOUS_SUBJECTS and not _BEFORE_A_WHOLE_CHECK.search(before):
+        return None
+    if _has_verdict_before(subject):
+        return subject.end()
+    for verdict in _WENT_WELL.finditer(text, subject.end()):
+        is_about_style = subject["tests"] and _PRAISES_THE_STYLE.match(text, verdict.start())
+        if not is_about_style and _UP_TO_THE_VERDICT.fullmatch(text, subject.end(), verdict.start()):
+            return verdict.end()
+    is_in_a_list = len(subjects) > 1 and _WITHIN_A_LIST.fullmatch(text, subject.end(), subjects[1].start())
+    if is_in_a_list and not WORKED_ON.search(before):
+        return end_of_verdict(subjects[1:])
+    return None
+
+
+def _has_verdict_before(subject: re.Match[str]) -> bool:
+    """As in "passes all 12 tests", "clean lint", "no lint errors" and "✓ Tests"."""
+    before, after = subject.string[: subject.start()], subject.string[subject.end() :]
+    if _PASSES_BEFORE.search(before) or (subject["lint"] and before.lower().endswith("clean ")):
+        return True
+    if _NONE_BEFORE.search(before) and _PROBLEMS_AFTER.match(after):
+        return True
+    return bool(_TICK_BEFORE.search(before) and _NOTHING_AFTER.fullmatch(after) and not WORKED_ON.search(before))
