@@ -3,8 +3,7 @@ import socket
 
 import pytest
 
-from seqthink_web.content.conversion import convert
-from seqthink_web.content.converter import Converter
+from seqthink_web.content.pool import ParserPool
 from seqthink_web.net import retries, session
 from tests.web.mocks import Site
 
@@ -46,11 +45,11 @@ def brief_backoff(monkeypatch):
 def no_workers(monkeypatch):
     """Converts in this process, which saves starting one for each test. test_workers.py has the real ones."""
 
-    async def ask(self, download):
-        return await asyncio.to_thread(convert, download)
+    async def ask(self, parser, job, keeps_process):
+        return await asyncio.to_thread(parser, job)
 
-    monkeypatch.setattr(Converter, "_ask", ask)
-    monkeypatch.setattr(Converter, "warm_up", lambda self: None)
+    monkeypatch.setattr(ParserPool, "_ask", ask)
+    monkeypatch.setattr(ParserPool, "warm_up", lambda self, count=1: None)
 
 
 @pytest.fixture

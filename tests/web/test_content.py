@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from seqthink_web.documents.fragments import Fragments
 from seqthink_web.markup.page import read_html
 from tests.web.pages import PROSE, URL, markdown
 
@@ -163,7 +164,7 @@ def test_an_article_keeps_its_prose_links_subheadings_and_ids():
     assert all(text in document.text for text in paragraphs(1, 8))
     assert "[granite](https://example.org/stone)" in document.text
     assert "| Stone | $ |" in document.text
-    assert document.text[document.locate("cost") :].startswith("## The cost")
+    assert document.text[Fragments(document).locate("cost") :].startswith("## The cost")
 
 
 def as_html(texts, template="<p>{}</p>"):
@@ -171,10 +172,77 @@ def as_html(texts, template="<p>{}</p>"):
 
 
 def test_an_article_keeps_headings_that_are_stacked_wrapped_or_linked_to_themselves(monkeypatch):
-    monkeypatch.setattr("seqthink_web.markup.page.article_text", lambda *_, **__: "\n".join(paragraphs(0, 8)))
+    monkeypatch.setattr("seqthink_web.markup.picking.article_text", lambda *_, **__: "\n".join(paragraphs(0, 8)))
     headings = '<h2><div>Costs</div></h2><h3><a href="#s">Stone</a></h3>'
     page = news(f"<article>{as_html(paragraphs(0, 4))}{headings}{as_html(paragraphs(4, 8))}</article>")
     assert "## Costs\n\n### Stone\n\nIn week 4" in read_html(page, URL).text
+
+
+@pytest.mark.parametrize(
+    "holder",
+    ["<p>{}</p>", "<div><p><strong>{}</strong></p></div>", "<div>{}</div>", "<blockquote><p>{}</p></blockquote>"],
+)
+def test_a_sentence_that_is_one_link_stays_in_an_article(holder):
+    sentence = holder.format('<a href="/vote">The motion to close the pier was lost by seven votes.</a>')
+    page = news(f"<article>{as_html(paragraphs(0, 3))}{sentence}{as_html(paragraphs(3, 6))}</article>")
+    assert "lost by seven votes" in read_html(page, URL).text
+
+
+def other_stories(count):
+    texts = [
+        f"FURNITURE {n}: a seal was seen off point {n}, and stayed there for {n} hours. " * 3 for n in range(count)
+    ]
+    return as_html(texts, '<div class="x9"><p>{}</p></div>')
+
+
+@pytest.mark.parametrize("is_declared", [True, False])
+def test_a_story_stays_an_article_however_much_surrounds_it(monkeypatch, is_declared):
+    monkeypatch.setattr("seqthink_web.markup.picking.article_text", lambda *_: "\n".join(paragraphs(0, 8)))
+    page = news(f"<div><h1>Wall done</h1>{as_html(paragraphs(0, 8))}</div>{other_stories(200)}", FOREIGN_SCRIPTS)
+    if not is_declared:
+        page = page.replace("article:published_time", "other")
+    assert read_html(page, URL).text == "\n\n".join(paragraphs(0, 8)) + "\n"
+
+
+def test_one_card_of_a_listing_is_no_article(monkeypatch):
+    monkeypatch.setattr("seqthink_web.markup.picking.article_text", lambda *_: paragraphs(0, 1)[0])
+    text = read_html(news(f"<div>{as_html(paragraphs(0, 12))}</div>"), URL).text
+    assert all(paragraph in text for paragraph in paragraphs(0, 12))
+
+
+@pytest.mark.parametrize("head", ["", '<meta name="generator" content="Sphinx">'])
+def test_a_page_whose_main_is_a_menu_does_not_come_back_as_that_menu(head):
+    page = news(f"<main><h2>Trending</h2><ul>{LINKS}</ul></main><div>{as_html(paragraphs(0, 8))}</div>", head)
+    assert all(paragraph in read_html(page, URL).text for paragraph in paragraphs(0, 8))
+
+
+def test_a_story_that_adverts_split_comes_back_whole(monkeypatch):
+    monkeypatch.setattr("seqthink_web.markup.picking.article_text", lambda *_: "\n".join(paragraphs(0, 6)))
+    first, second = (f'<div><div class="text">{as_html(paragraphs(n, n + 6))}</div></div>' for n in (0, 6))
+    text = read_html(news(f"<article>{first}{other_stories(1)}{second}</article>"), URL).text
+    assert text == "\n\n".join(paragraphs(0, 12)) + "\n"
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        '<div class="answer"><div class="comments"><ul><li><span>WANTED</span></ul></div></div>',
+        '<div id="question-7"><div><div id="comments-7" class="js-comments">WANTED</div></div></div>',
+        '<div class="post"><ul class="comments-list"><li>WANTED</ul></div>',
+    ],
+)
+def test_comments_on_an_answer_stay(markup):
+    assert "WANTED" in markdown(CONTENT + markup)
+
+
+@pytest.mark.parametrize("words", ["Loading…", "<h1>API</h1><p>Loading the reference...</p>", "Please wait"])
+def test_a_rendered_page_that_is_still_loading_says_so(words):
+    [remark] = read_html(f'<div id="root">{words}</div>', URL, is_rendered=True).remarks
+    assert "still says that it is loading" in remark
+
+
+def test_a_rendered_page_about_loading_is_not_loading():
+    assert read_html("<h1>Loading cargo</h1><p>Loading takes an hour.</p>", URL, is_rendered=True).remarks == []
 
 
 def test_an_article_that_is_mostly_captions_keeps_them():
@@ -216,7 +284,7 @@ def test_a_manual_without_code_is_told_from_an_article(head, heading, is_technic
 
 
 def test_tables_are_not_reduced_to_bare_text(monkeypatch):
-    monkeypatch.setattr("seqthink_web.markup.page.isolate_article", lambda body, text, is_declared: None)
+    monkeypatch.setattr("seqthink_web.markup.page.isolate_article", lambda body, about, url: None)
     table = "<table><tr><th>Name</th><th>Use</th></tr><tr><td>rend</td><td>The end</td></tr></table>"
     page = f"<html><head>{FOREIGN_SCRIPTS}</head><body><article>{as_html(paragraphs(0, 6))}{table}</article>"
     assert "\n| Name | Use |\n| --- | --- |\n" in read_html(page, URL).text

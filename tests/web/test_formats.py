@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from seqthink_web.content.conversion import convert
 from seqthink_web.documents.document import Download
+from seqthink_web.documents.fragments import Fragments
 from tests.web.mocks import Reply, html
 from tests.web.pages import PROSE
 
@@ -101,7 +102,7 @@ def test_an_openapi_file_is_written_by_operation():
     ]
     assert "- Choice 1: Quay\n  - `berth` (integer or null, minimum 1)" in document.text
     assert "X-Key" in document.text
-    assert document.text[document.locate("/berths/moorBoat") :].startswith("## PUT")
+    assert document.text[Fragments(document).locate("/berths/moorBoat") :].startswith("## PUT")
 
 
 @pytest.mark.parametrize("source", [API, json.dumps(yaml.safe_load(API))], ids=["yaml", "json"])

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from seqthink_web.documents.fragments import Fragments
 from seqthink_web.markup.page import read_html
 from tests.web.pages import PROSE, URL, markdown, rendered
 
@@ -204,8 +205,8 @@ def test_links_follow_the_base_element():
 
 def test_an_id_inside_a_code_block_leads_to_its_line():
     document = read_html('<p>Text<pre>\n\n<b id="top">one</b>\n\n<a name="section-2">two</a>\nthree</pre>', URL)
-    assert document.text[document.locate("top") :].startswith("```\none")
-    assert document.text[document.locate("section-2") :].startswith("two\nthree")
+    assert document.text[Fragments(document).locate("top") :].startswith("```\none")
+    assert document.text[Fragments(document).locate("section-2") :].startswith("two\nthree")
 
 
 def test_a_page_of_frames_links_to_them():

@@ -3,7 +3,8 @@
 import pytest
 
 from seqthink_web.content.pdf import read_pdf
-from tests.web.pages import PROSE, markdown, pdf_of
+from seqthink_web.markup.page import read_html
+from tests.web.pages import PROSE, URL, markdown, pdf_of
 
 TEX = r"\frac{a_1}{b}"
 ANNOTATED = f'<math><semantics><mi>a</mi><annotation encoding="application/x-tex">{TEX}</annotation></semantics></math>'
@@ -25,12 +26,72 @@ def read(part):
         (r"\(a_1 * b_2 * c\)", "$a_1 * b_2 * c$"),
         ("101<sub>2</sub>", "101_2"),
         ("2<sup>10</sup>", "2^10"),
+        ("log<sub>2</sub>64", "log_(2)64"),
+        ("<i>log<sub>10</sub></i><span>100</span>", "log_(10)100"),
+        ("x<sub>i</sub>y", "x_(i)y"),
+        ("2<sup>3</sup>4", "2^(3)4"),
+        ("H<sub>2</sub>O", "H2O"),
         ("<button>Save</button>", "Save"),
+        ("<span><button><em>rising</em></button></span>", "*rising*"),
+        ("<code>a</code> <b><span><button>or</button></span></b> <code>b</code>", "`a` **or** `b`"),
         ('<span class="share">the share</span>', "the share"),
     ],
 )
 def test_what_stands_in_a_sentence(markup, expected):
     assert f"It is {expected} in all.\n" in read(f"<p>It is {markup} in all.</p>")
+
+
+@pytest.mark.parametrize(
+    ("markup", "expected"),
+    [
+        ("<p><button>Draught</button> is the depth of the keel.</p>", "Draught is the depth of the keel."),
+        ("<div>It is set by the <span><button>master</button></span>.</div>", "It is set by the master."),
+        ("<p>npm install tides <span><button>Copy</button></span></p>", "npm install tides"),
+        ("<p>It is done. <button>Undo</button> <button>close</button></p>", "It is done."),
+    ],
+)
+def test_a_button_stays_only_as_a_part_of_a_sentence(markup, expected):
+    assert f"\n\n{expected}\n\n" in read(markup)
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        '<style>@media screen{.a,main .listing{white-space:pre}}</style><div class="listing">{}</div>',
+        '<style>#out { font-family: monospace; white-space: pre-wrap }</style><p id="out">{}</p>',
+        '<div class="font-mono whitespace-pre-wrap">{}</div>',
+        '<div style="white-space: pre">{}</div>',
+        '<div data-language="yaml">{}</div>',
+    ],
+)
+def test_code_that_only_styles_keep_in_lines(markup):
+    assert "\nserver:\n  port: 80\n```" in read(markup.replace("{}", "server:\n  port: 80"))
+
+
+@pytest.mark.parametrize("attribute", ['style="white-space: pre-wrap"', 'data-lang="en"', 'class="promo-code"'])
+def test_prose_on_several_lines_of_the_source_is_no_code(attribute):
+    assert "```" not in read(f"<div {attribute}>The tide is high today,\nand it is low tonight.</div>")
+
+
+DIAGRAMS = [
+    "<svg><style>.a{}</style><g><text>Accept <tspan>order</tspan></text></g><text>Charge card</text></svg>",
+    "<svg><foreignObject><p>Accept order</p></foreignObject><foreignObject>Charge card</foreignObject></svg>",
+    "<figure><svg><switch><foreignObject>Accept order</foreignObject><text>Accept…</text></switch>"
+    "<text>Charge card</text></svg></figure>",
+]
+
+
+@pytest.mark.parametrize("diagram", DIAGRAMS)
+@pytest.mark.parametrize("full", [False, True])
+@pytest.mark.parametrize("head", ["", '<meta property="og:type" content="article">'])
+def test_a_diagram_is_given_by_its_labels(diagram, full, head):
+    page = f"{head}<article>{PROSE}{diagram}{PROSE.replace('harbour', 'garden')}</article>"
+    assert "\nDiagram: Accept order · Charge card\n" in read_html(page, URL, full=full).text
+
+
+def test_icons_and_logos_are_no_diagrams():
+    icons = '<svg aria-hidden="true"><text>i</text></svg><a href="/"><svg><text>Logo</text></svg></a><svg><g/></svg>'
+    assert read(icons) == read("")
 
 
 @pytest.mark.parametrize("name", ["related", "social", "sidebar", "promo", "cookie", "share"])

@@ -6,7 +6,7 @@ import pytest
 
 from seqthink_web.documents.document import Document
 from seqthink_web.documents.excerpt import excerpt, start_of_view
-from seqthink_web.documents.outline import find_headings
+from seqthink_web.documents.markdown import find_headings
 from seqthink_web.documents.passages import best_passages
 from seqthink_web.markup.page import read_html
 from tests.web.pages import URL
@@ -71,6 +71,13 @@ A failed request is sent again. Use `?.` on the reply.
 )
 def test_the_best_section_comes_first(query, first):
     assert search(GUIDE, query).startswith(first)
+
+
+@pytest.mark.parametrize(
+    ("query", "heading"), [("install", "Installation"), ("logs", "Logging"), ("ran running", "Run"), ("map", "Mapped")]
+)
+def test_a_query_finds_the_other_forms_of_its_words(query, heading):
+    assert search(f"## Other\n\nText.\n\n## {heading}\n\nText.\n", query).startswith(f"## {heading}")
 
 
 def test_a_heading_without_text_brings_what_follows_it_once():

@@ -84,6 +84,35 @@ def test_a_fragment_starts_at_its_section(web, site, fragment, start):
     assert first.text + rest.text == whole[whole.index(start) :]
 
 
+REFERENCE = """<h1>API</h1><h2 id="files">Files</h2><p>FILES <b id="middle">text</b></p>
+<dl><dt class="sig" id="Path">class Path</dt><dd>CLASS<dl><dt class="sig" id="read">read()</dt><dd>METHOD</dd></dl></dd>
+<dt>-a</dt><dd>SMALL</dd><dt>-A</dt><dd>CAPITAL</dd></dl><h3>Notes</h3><p>NOTES</p>
+<h2 id="get">get()</h2><h2>get(key)</h2><p>BOTH</p>
+<p id="node">Next: <a href="/n">NEXT</a></p><h2>Last</h2><p>LAST</p><h2>Index</h2><p>INDEX</p>"""
+
+
+@pytest.mark.parametrize(
+    ("fragment", "expected"),
+    [
+        ("files", "FILES CLASS METHOD SMALL CAPITAL NOTES"),
+        ("middle", "FILES"),
+        ("Path", "CLASS METHOD"),
+        ("read", "METHOD"),
+        ("-A", "CAPITAL"),
+        ("notes", "NOTES"),
+        ("get", "BOTH NEXT"),
+        ("node", "NEXT LAST"),
+    ],
+)
+def test_a_fragment_gives_its_section_and_says_how_to_read_on(web, site, fragment, expected):
+    url = site.serve("/", html(REFERENCE))
+    section = web.call("read_webpage", url=f"{url}#{fragment}")
+    assert re.findall(r"[A-Z]{4,}", section.text) == expected.split()
+    assert "outline" not in section.notes
+    rest = web.call("read_webpage", url=f"{url}#{fragment}", startIndex=next_index(section))
+    assert web.call("read_webpage", url=url).text.endswith(section.text + rest.text)
+
+
 def test_a_missing_fragment_starts_at_the_top_and_says_so(web, site):
     result = web.call("read_webpage", url=site.serve("/", html(manual(2))) + "#gone")
     assert result.text.startswith("# Manual")

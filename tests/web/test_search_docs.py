@@ -9,10 +9,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from seqthink_web.sites import host, searcher
-from seqthink_web.sites.boundary import scope_of
-from seqthink_web.sites.parsers import Parsers
-from seqthink_web.sites.scope import Scope
+from seqthink_web.sites import searcher
+from seqthink_web.sites.addresses.boundary import scope_of
+from seqthink_web.sites.addresses.scope import Scope
+from seqthink_web.sites.crawling import host
 from tests.web.mocks import Reply, html, redirect
 from tests.web.static_site import serving
 
@@ -20,14 +20,8 @@ ORIGIN = "https://example.org"
 
 
 @pytest.fixture(autouse=True)
-def brisk(monkeypatch):
+def brisk(monkeypatch, no_workers):
     """Parses in this process and hardly pauses. The test that spawns a server has the real workers and pace."""
-
-    async def run(self, work, argument, download):
-        return work(argument)
-
-    monkeypatch.setattr(Parsers, "_run", run)
-    monkeypatch.setattr(Parsers, "_start", lambda self: None)
     monkeypatch.setattr(host, "INTERVAL_SECONDS", 0.001)
 
 
@@ -120,6 +114,83 @@ def test_a_long_index_is_read_for_its_links_unless_it_has_prose(web, site, prose
     assert any("contents" in url for url in urls(search(web, start, "bollard"))) == is_searched
 
 
+ENTRY_LISTS = {
+    "terms with ids": ("<dl>{}</dl>", '<dt id="term-{0}">{0}</dt><dd>{1}</dd>'),
+    "terms without ids": ("<dl>{}</dl>", "<dt>{0}</dt><dd>{1}</dd>"),
+    "options without ids": ("<dl>{}</dl>", "<dt>--{0}=&lt;n&gt;</dt><dd>{1}</dd>"),
+    "items": ("<ul>{}</ul>", '<li id="{0}"><code>{0}</code> {1}</li>'),
+    "rows": ("<table><tr><th>Name<th>Use{}</table>", '<tr id="{0}"><td><code>{0}</code><td>{1}'),
+}
+
+
+@pytest.mark.parametrize("kind", ENTRY_LISTS)
+def test_a_hit_in_a_glossary_or_a_list_of_options_opens_its_own_entry(web, site, kind):
+    holder, entry = ENTRY_LISTS[kind]
+    entries = [entry.format(f"word{n}", "Plain matters.") for n in range(20)]
+    entries.insert(10, entry.format("zephyr", "A gentle breeze."))
+    url = site.serve("/docs/", html(f'<main><h1 id="all">Terms</h1>{holder.format("".join(entries))}</main>'))
+    opened = web.call("read_webpage", url=urls(search(web, url, "breeze"))[0]).text
+    assert "A gentle breeze." in opened
+    assert "Plain matters" not in opened
+
+
+def test_a_hit_under_a_repeated_heading_opens_text_that_holds_it(web, site):
+    parts = "".join(f"<h2>{name}</h2><h3>Example</h3><p>Tie a {name}knot.</p>" for name in ("reef", "loop"))
+    url = site.serve("/docs/", html(f"<main><h1>Knots</h1>{parts}</main>"))
+    assert urls(search(web, url, "loopknot")) == [f"{url}#loop"]
+
+
+def test_pages_that_could_not_be_read_or_need_scripts_are_named(web, site):
+    site.serve("/docs/locked", Reply(status=403))
+    for name in ("api", "cli"):
+        site.serve(f"/docs/{name}", html('<div id="app"></div><script src="app.js"></script>'))
+    url = site.serve("/docs/", page("Home", links={"locked": "A", "api": "B", "cli": "C"}))
+    found = warnings(search(web, url, "home"))
+    assert f"1 page that could not be read: {url}locked (The site answered HTTP 403 Forbidden)" in found["skipped"]
+    assert found["partial"].startswith(f"2 pages ({url}api, {url}cli) had no text without JavaScript")
+
+
+@pytest.mark.parametrize("is_silent", [False, True])
+def test_a_result_that_could_not_be_refreshed_says_so_until_it_is(monkeypatch, mount, site, manual, is_silent):
+    web = mount("web", "--allow-host", site.host, "--cache-seconds", "0")
+    ropes, released = page("Ropes", "A bowline never slips."), threading.Event()
+    assert warnings(search(web, manual, "bowline")) == {}
+    with monkeypatch.context() as patch:
+        if is_silent:
+            patch.setattr(searcher, "_CHECKING_SECONDS", 0.05)
+        site.serve("/docs/2.0/ropes.html", lambda seen: released.wait(30) and ropes if is_silent else Reply(status=403))
+        data = search(web, manual, "bowline")
+    assert urls(data) == [f"{manual}ropes.html#use"]
+    assert ("not answered yet" if is_silent else "403") in warnings(data)["stale"]
+    released.set()
+    site.serve("/docs/2.0/ropes.html", ropes)
+    assert warnings(search(web, manual, "bowline")) == {}
+
+
+@pytest.mark.parametrize(
+    ("name", "is_ours"), [("seq", False), ("seqthink", False), ("seqthink-webcam", False), ("SeqThink-Web/1", True)]
+)
+def test_only_the_group_with_our_whole_name_is_ours(web, site, manual, name, is_ours):
+    site.serve("/robots.txt", Reply(f"User-agent: {name}\nDisallow: /docs/2.0/ropes\n\nUser-agent: *\nAllow: /\n"))
+    assert (search(web, manual, "bowline")["results"] == []) == is_ours
+
+
+def test_with_no_hit_yet_a_search_waits_on_for_one(monkeypatch, web, site, manual):
+    monkeypatch.setattr(searcher, "FIRST_SECONDS", 0)
+    monkeypatch.setattr(searcher, "_LEAST_SECONDS", 0)
+    monkeypatch.setattr(searcher, "_CHOOSING_SECONDS", 0)
+    site.serve("/docs/2.0/ropes.html", lambda seen: time.sleep(0.5) or page("Ropes", "A bowline never slips."))
+    assert urls(search(web, manual, "bowline")) == [f"{manual}ropes.html#use"]
+
+
+def test_with_no_hit_a_search_still_answers_before_the_deadline(monkeypatch, web, site, manual):
+    monkeypatch.setattr(searcher, "SECONDS_TO_SPARE", 1000)
+    site.serve("/docs/2.0/ropes.html", lambda seen: site.closing.wait() and Reply())
+    data = search(web, manual, "bowline")
+    assert data["results"] == []
+    assert "indexing" in data
+
+
 def test_a_guessed_address_still_names_the_site(web, manual):
     assert urls(search(web, f"{manual}no/such.html", "bowline")) == [f"{manual}ropes.html#use"]
 
@@ -198,7 +269,7 @@ def test_an_answer_does_not_wait_for_a_slow_page(monkeypatch, web, site, manual)
     monkeypatch.setattr(searcher, "FIRST_SECONDS", 0)
     released = threading.Event()
     site.serve("/docs/2.0/ropes.html", lambda seen: released.wait(30) and page("Ropes", "A bowline never slips."))
-    assert search(web, manual, "bowline")["indexing"]["known"] == 3
+    assert search(web, manual, "sluice")["indexing"]["known"] == 3
     assert "Call acquireSluice" in web.call("read_webpage", url=f"{manual}locks.html").text
     released.set()
     assert urls(search(web, manual, "bowline")) == [f"{manual}ropes.html#use"]

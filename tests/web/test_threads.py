@@ -92,5 +92,18 @@ def test_an_article_with_comments_is_no_thread_and_says_what_it_leaves_out():
     assert words(3) in read_html(page, "https://example.org/news/wall", full=True).text
 
 
+@pytest.mark.parametrize("head", ["", '<meta property="og:type" content="article">'])
+def test_comments_do_not_turn_a_short_post_into_a_thread(head):
+    post = "The harbour wall is finished at last, a year late. The mason says that it will stand for a century. " * 3
+    comments = "".join(
+        LAYOUTS["named as comments"].format(who=who, day=n + 1, text=f"<p>{words(n) * 4}</p>")
+        for n, who in enumerate(PEOPLE)
+    )
+    page = f'{head}<article><h1>Wall</h1><p>{post}</p></article><section id="comments">{comments}</section>'
+    text = read_html(page, "https://example.org/wall").text
+    assert "for a century" in text
+    assert words(0) not in text
+
+
 def test_a_menu_alone_earns_no_note():
     assert read_html(thread(LAYOUTS["blocks"], [f"<p>{words(n)}</p>" for n in range(4)]), ADDRESSES[0]).remarks == []

@@ -7,7 +7,7 @@ import psutil
 import pytest
 
 from seqthink_common.errors import ToolError
-from seqthink_web.content import converter
+from seqthink_web.content import pool
 from seqthink_web.documents.document import Download
 from tests.web.mocks import Reply, html
 from tests.web.pages import manual
@@ -32,14 +32,14 @@ def children():
 
 @pytest.fixture
 def with_workers(monkeypatch):
-    monkeypatch.setattr(converter, "PREPARATION", FRAGILE)
+    monkeypatch.setattr(pool, "PREPARATION", FRAGILE)
 
     async def run(scenario):
-        pool = converter.Converter()
+        workers = pool.ParserPool(4)
         try:
-            await scenario(lambda download, seconds=60: pool.convert(download, time.monotonic() + seconds))
+            await scenario(lambda download, seconds=60: workers.convert(download, time.monotonic() + seconds))
         finally:
-            pool.close()
+            workers.close()
 
     yield lambda scenario: asyncio.run(run(scenario))
     assert not children()

@@ -9,9 +9,9 @@ from seqthink_web.net.guard import Guard
 from seqthink_web.pages.resources import Resources
 from seqthink_web.search.searcher import Searcher
 from seqthink_web.settings import ALLOWED_HOSTS, BROWSER, CACHE_SECONDS, SITE_PAGES, USER_AGENT
-from seqthink_web.sites.crawler import Limits
-from seqthink_web.sites.host import ROBOT_NAME
-from seqthink_web.sites.library import Library
+from seqthink_web.sites.crawling.crawler import Limits
+from seqthink_web.sites.crawling.host import ROBOT_NAME
+from seqthink_web.sites.crawling.library import Library
 from seqthink_web.sites.searcher import SiteSearcher
 from seqthink_web.tools.fetch import fetch
 from seqthink_web.tools.read_webpage import read_webpage
@@ -40,6 +40,8 @@ def build_service(settings: Settings) -> Service:
 
 def _site_searcher(client: Client, settings: Settings) -> SiteSearcher:
     # A site's owner needs the crawler's name to write a rule for it. A header that the user chose stays as it is.
-    agent = settings[USER_AGENT] + (f" {ROBOT_NAME}" if settings[USER_AGENT] == USER_AGENT.default else "")
+    agent = settings[USER_AGENT]
+    if agent == USER_AGENT.default:
+        agent += f" {ROBOT_NAME}"
     limits = Limits(settings[SITE_PAGES], settings[CACHE_SECONDS])
     return SiteSearcher(Library(client, agent, settings.home.cache / "sites", limits), limits)

@@ -9,13 +9,16 @@ from seqthink_web.content.file_view import FILE_REMARK, embedded_file
 from seqthink_web.content.media import decode, describe_binary, is_markdown_name, kind_of
 from seqthink_web.content.notebook import read_notebook
 from seqthink_web.content.openapi.operations import read_openapi
-from seqthink_web.documents.document import Document, Download
-from seqthink_web.documents.outline import find_headings, front_matter
+from seqthink_web.documents.document import LONGEST_TITLE, Document, Download, top_title
+from seqthink_web.documents.markdown import find_headings, front_matter
 from seqthink_web.markup.page import read_html
+
+_TITLE_OR_DATE = re.compile(r"""^(title|date): *["']?(.*[^"'\s])""", re.MULTILINE)
+_LONGEST_DATE = 40
 
 
 def convert(download: Download) -> Document:
-    """Raises ToolError."""
+    """Read a download with the reader for its format. Raises ToolError."""
     path = re.split("[?#]", download.url)[0]
     kind = kind_of(download.body, download.media_type, download.charset, path)
     if kind == "binary":
@@ -27,14 +30,19 @@ def convert(download: Download) -> Document:
     text = decode(download.body, download.media_type, download.charset).replace("\r\n", "\n")
     if download.is_viewed_file:
         return _read_viewed_file(text, path)
-    if kind != "html":
-        return _read_markdown(text) if kind == "markdown" else _read_text(text)
-    if not download.full and (file := embedded_file(text, download.url)) is not None:
-        return _read_viewed_file(file, path)
+    if kind == "markdown":
+        return _read_markdown(text)
+    if kind == "text":
+        return _read_text(text)
+    if not download.full:
+        file = embedded_file(text, download.url)
+        if file is not None:
+            return _read_viewed_file(file, path)
     return read_html(text, download.url, full=download.full, is_rendered=download.is_rendered)
 
 
 def _read_viewed_file(text: str, path: str) -> Document:
+    """Read the file behind a code host's page. If it is HTML, that is source code."""
     document = _read_markdown(text) if is_markdown_name(path) else _read_text(text)
     return replace(document, remarks=document.remarks or [FILE_REMARK])
 
@@ -45,7 +53,7 @@ def _read_text(text: str) -> Document:
 
 def _read_markdown(text: str) -> Document:
     headings, anchors = find_headings(text)
-    facts = dict(re.findall(r"""^(title|date): *["']?(.*[^"'\s])""", front_matter(text), re.MULTILINE))
-    title = facts.get("title") or next((heading.title for heading in headings if heading.level == 1), "")
-    date = one_line(facts.get("date", ""), 40)
-    return Document(text, one_line(title, 200) or None, date or None, headings, anchors, is_verbatim=True)
+    stated = dict(_TITLE_OR_DATE.findall(front_matter(text)))
+    title = one_line(stated.get("title", ""), LONGEST_TITLE) or top_title(headings)
+    date = one_line(stated.get("date", ""), _LONGEST_DATE) or None
+    return Document(text, title, date, headings=headings, anchors=anchors, is_verbatim=True)

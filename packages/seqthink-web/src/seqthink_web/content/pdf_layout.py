@@ -2,6 +2,7 @@
 
 import ctypes
 import re
+from itertools import groupby
 from statistics import median
 from typing import NamedTuple
 
@@ -11,9 +12,18 @@ from seqthink_web.markup.inline import fenced
 
 _LINE = re.compile(r"[^\r\n]+")
 _GAP = re.compile(r"(?<=\S) +(?=\S)")
-_FIXED_PITCH = re.compile(rb"(?i)mono|courier|consol|menlo|typewriter|cmtt|sftt|txtt|code")
+_FIXED_PITCH_NAME = re.compile(rb"(?i)mono|courier|consol|menlo|typewriter|cmtt|sftt|txtt|code")
+_FIXED_PITCH_FLAG = 1
+_MOST_SPACES = 100
 _COLUMN_GAP = 1.0
 """In heights of a line. No space between words is as wide, even in justified text."""
+
+
+class _Box(NamedTuple):
+    left: float
+    bottom: float
+    right: float
+    top: float
 
 
 class _Line(NamedTuple):
@@ -24,41 +34,57 @@ class _Line(NamedTuple):
 
 
 def laid_out(page: pypdfium2.PdfTextPage) -> str:
-    text = page.get_text_range()
+    """A page's text, with runs of lines in a fixed-pitch font fenced, and `|` between columns."""
+    text = str(page.get_text_range())
     if len(text) != page.count_chars():  # Then a place in the text says nothing about a place on the page.
-        return str(text).replace("\r\n", "\n")
-    blocks: list[list[_Line]] = []
-    for line in (_read_line(page, one) for one in _LINE.finditer(text) if not one[0].isspace()):
-        if blocks and line.pitch and blocks[-1][-1].pitch:
-            blocks[-1].append(line)
+        return text.replace("\r\n", "\n")
+    lines = [_read_line(page, line) for line in _LINE.finditer(text) if not line[0].isspace()]
+    written = []
+    for is_code, group in groupby(lines, lambda line: line.pitch > 0):
+        run = list(group)
+        if is_code and len(run) > 1:
+            written.append(_code_block(run))
         else:
-            blocks.append([line])
-    return "\n".join(_code(block) if len(block) > 1 else block[0].text for block in blocks)
+            written += [line.text for line in run]
+    return "\n".join(written)
 
 
 def _read_line(page: pypdfium2.PdfTextPage, line: re.Match[str]) -> _Line:
     text = line[0].strip()
     start = line.start() + line[0].index(text)
-    left, bottom, right, top = page.get_charbox(start, loose=True)
-    samples = {start, start + len(text) - 1, *(start + gap.end() for gap in _GAP.finditer(text))}
-    pitch = right - left if all(_is_fixed_pitch(page, place) for place in sorted(samples)) else 0
+    first = _box_of(page, start)
+    word_starts = [start + gap.end() for gap in _GAP.finditer(text)]
+    pitch = 0.0
+    if all(_is_fixed_pitch(page, place) for place in (start, *word_starts, start + len(text) - 1)):
+        pitch = max(first.right - first.left, 0)
 
     def spacing(gap: re.Match[str]) -> str:
-        before, after = (page.get_charbox(start + place, loose=True) for place in (gap.start() - 1, gap.end()))
-        width = after[0] - before[2]
-        if pitch > 0:
-            return " " * min(max(round(width / pitch), 1), 100)
-        return " | " if width > _COLUMN_GAP * (top - bottom) > 0 else gap[0]
+        width = _box_of(page, start + gap.end()).left - _box_of(page, start + gap.start() - 1).right
+        if pitch:
+            return _spaces(width, pitch) or " "
+        if width > _COLUMN_GAP * (first.top - first.bottom) > 0:
+            return " | "
+        return gap[0]
 
-    return _Line(_GAP.sub(spacing, text), left, max(pitch, 0))
+    return _Line(_GAP.sub(spacing, text), first.left, pitch)
+
+
+def _box_of(page: pypdfium2.PdfTextPage, place: int) -> _Box:
+    return _Box(*page.get_charbox(place, loose=True))
 
 
 def _is_fixed_pitch(page: pypdfium2.PdfTextPage, place: int) -> bool:
-    name, flags = ctypes.create_string_buffer(128), ctypes.c_int()
+    name = ctypes.create_string_buffer(128)
+    flags = ctypes.c_int()
     pypdfium2.raw.FPDFText_GetFontInfo(page, place, name, len(name), flags)
-    return bool(flags.value & 1 or _FIXED_PITCH.search(name.value))
+    return bool(flags.value & _FIXED_PITCH_FLAG or _FIXED_PITCH_NAME.search(name.value))
 
 
-def _code(lines: list[_Line]) -> str:
-    margin, pitch = min(line.left for line in lines), median(line.pitch for line in lines)
-    return fenced("\n".join(" " * min(round((line.left - margin) / pitch), 100) + line.text for line in lines))
+def _code_block(lines: list[_Line]) -> str:
+    margin = min(line.left for line in lines)
+    pitch = median(line.pitch for line in lines)
+    return fenced("\n".join(_spaces(line.left - margin, pitch) + line.text for line in lines))
+
+
+def _spaces(width: float, pitch: float) -> str:
+    return " " * min(round(width / pitch), _MOST_SPACES)

@@ -5,16 +5,14 @@ import re
 from urllib.parse import parse_qs, urljoin, urlsplit
 
 _QUOTED = r"""\s*["'`]([^"'`\s<>$]+)["'`]"""
-_API_FILE = (
-    re.compile(
-        rf"<(?:redoc|rapi-doc|elements-api)\b[^<>]*?\b(?:spec-url|apiDescriptionUrl)\s*={_QUOTED}", re.IGNORECASE
-    ),
+_VIEWER_TAG = r"<(?:redoc|rapi-doc|elements-api)\b[^<>]*?"
+_WAYS_TO_NAME_AN_API_FILE = (
+    re.compile(rf"{_VIEWER_TAG}\b(?:spec-url|apiDescriptionUrl)\s*={_QUOTED}", re.IGNORECASE),
     re.compile(rf"Redoc\.init\({_QUOTED}"),
     re.compile(rf"""SwaggerUI(?:Bundle)?\([^;]{{0,2000}}?\burl["']?\s*:{_QUOTED}\s*[,}}]"""),
 )
 _DOCSIFY = re.compile(r"<script[^<>]*>[^<]*?\$docsify\s*=")
 _INITIALIZER = re.compile(r"""src=["']([^"'\s]*swagger-(?:initializer|ui-init)\.js)""")
-_CONFIGURED_ELSEWHERE = re.compile(r"configUrl")
 
 
 def is_route(fragment: str) -> bool:
@@ -23,36 +21,64 @@ def is_route(fragment: str) -> bool:
 
 
 def section_in(route: str) -> str:
-    return parse_qs(route.partition("?")[2]).get("id", [""])[0] or route.partition("#")[2]
+    """The place in the page that a route names, if it names one.
+
+    >>> section_in("/guide?id=install"), section_in("/guide#install"), section_in("/guide")
+    ('install', 'install', '')
+    """
+    parameters = parse_qs(route.partition("?")[2])
+    if "id" in parameters:
+        return parameters["id"][0]
+    return route.partition("#")[2]
 
 
 def docsify_file(page: str, url: str, route: str) -> str | None:
+    """The address of the Markdown that a docsify page shows for a route. None for any other page.
+
+    >>> docsify_file("<script>window.$docsify = {}</script>", "https://example.org/docs/", "/guide")
+    'https://example.org/docs/guide.md'
+    """
     if not _DOCSIFY.search(page):
         return None
-
-    def option(name: str, default: str) -> str:
-        found = re.search(rf"""^(?!\s*//).*?\b{name}["']?\s*:{_QUOTED}""", page, re.MULTILINE)
-        return found[1] if found else default
-
-    has_own_paths = option("routerMode", "hash") == "history"
+    has_own_paths = _option(page, "routerMode", "hash") == "history"
     path = urlsplit(url).path if has_own_paths else route.partition("?")[0].lstrip("!/")
-    ending = option("ext", ".md")
+    ending = _option(page, "ext", ".md")
     if path in ("", "/"):
-        path += option("homepage", f"README{ending}")
+        path += _option(page, "homepage", f"README{ending}")
+    elif path.endswith("/"):
+        path += f"README{ending}"
     elif not path.endswith((ending, ".html")):
-        path += f"README{ending}" if path.endswith("/") else ending
-    base = option("basePath", ".").rstrip("/") + "/"
-    return urljoin(urljoin(url, base), path if has_own_paths or "://" in path else f"./{path}")
+        path += ending
+    if not has_own_paths and "://" not in path:
+        path = f"./{path}"
+    base = urljoin(url, _option(page, "basePath", ".").rstrip("/") + "/")
+    return urljoin(base, path)
 
 
 def api_file(script: str, url: str) -> str | None:
-    """`script` is the page at `url`, or its initializer."""
-    if _CONFIGURED_ELSEWHERE.search(script):  # Then the address that is left in the script is only an example.
+    """The address of the OpenAPI file that the page at `url` shows. `script` is that page, or its initializer.
+
+    >>> api_file('<redoc spec-url="v2.json"></redoc>', "https://example.org/api/")
+    'https://example.org/api/v2.json'
+    """
+    if "configUrl" in script:  # The file is named elsewhere, and an address in the script is only an example.
         return None
-    found = next(filter(None, (pattern.search(script) for pattern in _API_FILE)), None)
-    return found and urljoin(url, html.unescape(found[1]))
+    for way in _WAYS_TO_NAME_AN_API_FILE:
+        found = way.search(script)
+        if found:
+            return urljoin(url, html.unescape(found[1]))
+    return None
 
 
 def swagger_initializer(page: str, url: str) -> str | None:
+    """The address of the script in which Swagger UI keeps its settings, if the page loads one."""
     found = _INITIALIZER.search(page)
-    return found and urljoin(url, found[1])
+    if not found:
+        return None
+    return urljoin(url, found[1])
+
+
+def _option(page: str, name: str, default: str) -> str:
+    """The text of one of docsify's options, outside comments."""
+    found = re.search(rf"""^(?!\s*//).*?\b{name}["']?\s*:{_QUOTED}""", page, re.MULTILINE)
+    return found[1] if found else default

@@ -4,13 +4,14 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
-from urllib.parse import unquote
 
-_LINES = re.compile(r"L([1-9]\d{0,8})(?:C\d+)?(?:-L?\d+(?:C\d+)?)?")
+LONGEST_TITLE = 200
 
 
 @dataclass(frozen=True)
 class Download:
+    """A body that is to be made into a document."""
+
     url: str
     body: bytes
     media_type: str = ""
@@ -29,6 +30,14 @@ class Heading(NamedTuple):
     title: str
 
 
+class Entry(NamedTuple):
+    """The start of a function, an option or a term in a reference. Few sites give these a heading."""
+
+    offset: int
+    depth: int = 0
+    """How many other entries it is nested in."""
+
+
 @dataclass(frozen=True)
 class Document:
     text: str
@@ -36,38 +45,29 @@ class Document:
     date: str | None = None
     headings: Sequence[Heading] = ()
     anchors: Mapping[str, int] = field(default_factory=dict)
-    """The offset that each `#fragment` leads to."""
-    entries: Sequence[int] = ()
-    """Where each entry of a reference starts, such as a function or an option. Few sites give these a heading."""
+    """The offset that each of the page's ids leads to."""
+    entries: Sequence[Entry] = ()
     remarks: Sequence[str] = ()
     """What a reader should know about how the text was made."""
     moved_to: str | None = None
     """Where a page that is only a `<meta>` refresh sends its reader."""
     is_verbatim: bool = False
+    """The text is the file itself, so its lines have the file's numbers."""
     needs_scripts: bool = False
     """The page shows nothing, or next to nothing, until its scripts have run."""
     route: str = ""
     """The fragment that chose this page of a script's site."""
 
-    def locate(self, fragment: str) -> int | None:
-        """By the page's own ids, else by a heading's words, from which most sites make their ids."""
-        fragment = fragment.partition(":~:")[0]
-        for name in (fragment, unquote(fragment), f"user-content-{fragment}"):
-            if name in self.anchors:
-                return self.anchors[name]
-        if lines := _LINES.fullmatch(fragment):
-            return self._start_of_line(int(lines[1]))
-        wanted = letters_of(unquote(fragment))
-        return next(
-            (heading.offset for heading in self.headings if wanted and letters_of(heading.title) == wanted), None
-        )
 
-    def _start_of_line(self, number: int) -> int | None:
-        """Only a file that is given as it is has its own line numbers."""
-        *before, rest = self.text.split("\n", number - 1)
-        is_there = self.is_verbatim and len(before) == number - 1 and rest
-        return len(self.text) - len(rest) if is_there else None
+def top_title(headings: Sequence[Heading]) -> str | None:
+    """The words of the first heading of level 1, which serve as the title of a text that states none."""
+    return next((heading.title for heading in headings if heading.level == 1), None) or None
 
 
 def letters_of(text: str) -> str:
+    """The letters and digits of a text, in lower case, so that two spellings of one name compare equal.
+
+    >>> letters_of("Read a file") == letters_of("read-a-file")
+    True
+    """
     return re.sub(r"[\W_]+", "", text).casefold()

@@ -3,40 +3,54 @@
 import re
 from functools import lru_cache
 
-from seqthink_common.text import UNSPACED_LETTERS
+from seqthink_common.ranking.words import STOP_WORDS, UNSPACED_LETTER, WORD, parts_of, stem
 
-WORD = re.compile(rf"[{UNSPACED_LETTERS}]+|[^\W{UNSPACED_LETTERS}]+")
 
-_IS_UNSPACED = re.compile(f"[{UNSPACED_LETTERS}]")
-_WORD_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+")
-_ENDING = re.compile(r"(?<=\w{3})(?:ies|ied|ing|ed|es|(?<!s)s|e|y)$")
-_FILLER = re.compile(
-    "an?|and|are|can|do|does|for|from|how|i|in|is|it|my|of|on|or|should|the|this|to|what|when|where|which|why|with"
-)
+def telling_words(words: list[str]) -> list[str]:
+    """The words without those that say nothing about a subject, unless there are no others.
+
+    >>> telling_words(["how", "do", "I", "log"]), telling_words(["with"])
+    (['log'], ['with'])
+    """
+    return [word for word in words if word.lower() not in STOP_WORDS] or words
 
 
 def query_terms(query: str, text: str) -> set[str]:
-    """A name such as `ResourceWarning` is looked for by its parts only when `text` does not have it whole."""
-    words = WORD.findall(query)
+    """The terms to look for in `text`. A name is looked for by its parts only when `text` does not have it whole.
+
+    >>> sorted(query_terms("readFile", "Call readFile.")), sorted(query_terms("readFile", "Read a file."))
+    (['readfil'], ['file', 'read', 'readfil'])
+    """
     terms: set[str] = set()
-    for word in [word for word in words if not _FILLER.fullmatch(word.lower())] or words:
-        is_whole = word.isascii() and word in text and re.search(rf"(?<!\w){word}(?!\w)", text)
-        terms.update([_stem(word)] if is_whole else terms_of_word(word))
+    for word in telling_words(WORD.findall(query)):
+        if word.isascii() and word in text and re.search(rf"(?<!\w){word}(?!\w)", text):
+            terms.add(_term(word))
+        else:
+            terms.update(terms_of_word(word))
     return terms
 
 
-def terms_of(text: str) -> list[str]:
-    return [term for word in WORD.findall(text) for term in terms_of_word(word)]
+def terms_of(text: str) -> set[str]:
+    """The terms of all the words in a text."""
+    terms: set[str] = set()
+    for word in WORD.findall(text):
+        terms.update(terms_of_word(word))
+    return terms
 
 
 @lru_cache(maxsize=5_000)
-def terms_of_word(word: str) -> tuple[str, ...]:
-    """`readFile` is also `read` and `file`. Scripts without spaces are matched by pairs of characters."""
-    if _IS_UNSPACED.match(word):
-        return tuple(word[index : index + 2] for index in range(max(len(word) - 1, 1)))
-    parts = _WORD_PART.findall(word) if word.isascii() else []
-    return tuple({_stem(form) for form in (word, *parts)})
+def terms_of_word(word: str) -> frozenset[str]:
+    """The stems of a word and of its parts.
+
+    >>> sorted(terms_of_word("max_retries"))
+    ['max', 'maxretri', 'retri']
+    """
+    if UNSPACED_LETTER.match(word):
+        return frozenset(parts_of(word))
+    return frozenset(map(_term, (word, *parts_of(word))))
 
 
-def _stem(word: str) -> str:
-    return _ENDING.sub("", (word.replace("_", "") or word).casefold())
+def _term(word: str) -> str:
+    """A word's stem, which is the same for `read_file` and `readFile`."""
+    joined = word.replace("_", "") or word
+    return stem(joined.casefold())

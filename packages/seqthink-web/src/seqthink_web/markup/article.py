@@ -1,158 +1,197 @@
 """Articles, where the task is to tell prose from what surrounds it.
 
-trafilatura decides which text is the article. That text is then found again in the page and everything else is
-emptied, so that one renderer writes every page, and an article keeps its links, ids and subheadings.
+An article is what trafilatura picks, unless that is only a fragment of the page. The picked lines stay in the page and
+all others are emptied, so that one renderer writes every page, and an article keeps its links, ids and subheadings.
 """
 
 import copy
-import re
-import warnings
 from collections import Counter
-from itertools import chain, dropwhile, islice, pairwise, takewhile
+from itertools import islice, pairwise
+from typing import NamedTuple
 
 from lxml import etree
 from lxml.html import HtmlElement
 
-from seqthink_common.text import UNSPACED_LETTERS, fold_space
-from seqthink_web.markup.elements import HEADINGS, blank, is_inside, words_in
-from seqthink_web.markup.lines import Line, common_ancestor, keep_only, length_of, lines_of
+from seqthink_common.text import fold_space
+from seqthink_web.markup.chrome import is_in_a_comment
+from seqthink_web.markup.elements import HEADINGS, blank, class_words, is_inside
+from seqthink_web.markup.lines import Line, common_ancestor, keep_only, length_of, lines_inside, lines_of, prose_length
+from seqthink_web.markup.metadata import Metadata
 from seqthink_web.markup.parsing import parse
-
-_RUN = 4
-"""Texts are matched by runs of this many words."""
-_DISTINCTIVE = 40
-"""With fewer letters than this, a line may as well be an entry of a menu."""
-_LEAST_PROSE = 0.6
-_LEAST, _LEAST_WHEN_DECLARED = (0.8, 0.3), (0.3, 0.08)
-"""An article's share of the page's prose, and of all its text. With less, it is a part of another kind of page."""
-_ONE_PARAGRAPH = 200
-_WORD = re.compile(rf"[{UNSPACED_LETTERS}]|[^\W{UNSPACED_LETTERS}]+")
-"""In Chinese and Japanese, a character."""
-_CAPTION = {"caption", "credit", "figcaption"}
+from seqthink_web.markup.picking import picked_lines
+from seqthink_web.markup.region import content_of
+from seqthink_web.markup.widgets import DIAGRAM_MARK
 
 
-def article_text(page: HtmlElement, url: str) -> str:
-    """Plain text, a line for each block; empty when no article is found. The page is left as it is."""
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # Its downloader, which is not used, misses an optional package.
-        import trafilatura
+class _Shares(NamedTuple):
+    """The least that a whole article has of its page's content."""
 
-    document = page.makeelement("html")
-    document.append(copy.deepcopy(page))
-    return trafilatura.extract(document, url=url, include_comments=False, favor_precision=True, fast=True) or ""
+    of_prose: float
+    of_text: float
 
 
-def isolate_article(root: HtmlElement, text: str, *, is_declared: bool) -> HtmlElement | None:
-    """The element that holds `text`, emptied of all else. None, with nothing changed, if the page is no article."""
-    lines = lines_of(root)
-    wanted = _Wanted(text)
-    kept = {line for line in lines if len(line.text) >= _DISTINCTIVE and wanted.take(line.text)}
-    if not kept:
+_SHARES = _Shares(of_prose=0.7, of_text=0.3)
+# It takes stronger evidence against a page that says what it is. A product's description need not be prose.
+_SHARES_OF_A_DECLARED_ARTICLE = _Shares(of_prose=0.3, of_text=0.05)
+_SHARES_OF_A_PRODUCT = _Shares(of_prose=0, of_text=0.05)
+
+_PARAGRAPH_LENGTH = 200
+_STORY_LENGTH = 1_000
+_HEADLINE_LENGTH = 25
+_LEAST_SHARE_WITHOUT_ASIDES = 0.6
+_CAPTION_WORDS = {"caption", "credit", "figcaption"}
+
+
+def isolate_article(body: HtmlElement, about: Metadata, url: str) -> HtmlElement | None:
+    """The element that holds the article, emptied of all else. None, with nothing changed, if there is no article."""
+    lines = lines_of(body)
+    picked = picked_lines(body, lines, url)
+    if not picked:
         return None
-    kept |= _continuations(lines, kept)
-    of_prose, of_text = _LEAST_WHEN_DECLARED if is_declared else _LEAST
-    prose, whole = length_of(line for line in lines if line.is_prose), sum(len(line.text) for line in lines)
-    if length_of(kept) < max(of_prose * prose, of_text * whole):
-        return None
-    root = common_ancestor([line.block for line in lines if line in kept])
-    inside = set(root.iter())
-    lines = [line for line in lines if line.block in inside]
-    kept |= {line for line in lines if len(line.text) < _DISTINCTIVE and wanted.take(line.text)}
-    kept = _with_their_structure(lines, _without_asides(kept))
-    if (first := next((line for line in lines if line in kept), None)) and first.block.tag == "h1":
-        kept.remove(first)  # The headline is given as the title.
-    keep_only(kept, lines)
+    picked = _with_missed_parts(picked, lines)
+    if _is_fragment(picked, lines, about):  # Measured against the whole body, which is quick and mostly enough.
+        content = {line.text for line in lines_of(content_of(copy.deepcopy(body), about.title or ""))}
+        rivals = [line for line in lines if line in picked or line.text in content]
+        if _is_fragment(picked, rivals, about):
+            return None
+    root = common_ancestor(picked[0], picked[-1])
+    lines = lines_inside(root, lines)
+    kept = _without_asides(picked)
+    if kept[0].block.tag == "h1":
+        del kept[0]  # The headline is given as the title.
+    keep_only(_with_their_structure(set(kept), lines), lines)
     for image in list(root.iter("img")):
         blank(image)
     return root
 
 
-def stated_article(body: HtmlElement, text: str) -> HtmlElement | None:
-    """The text of the page's metadata, when the page itself shows little of it."""
-    if len(text) < 2 * _ONE_PARAGRAPH or len(text) < 3 * length_of(line for line in lines_of(body) if line.is_prose):
+def stated_article(body: HtmlElement, stated_text: str) -> HtmlElement | None:
+    """The text that the page's metadata gives, as paragraphs, if the page itself shows under a third of it."""
+    if len(stated_text) < 2 * _PARAGRAPH_LENGTH or len(stated_text) < 3 * prose_length(lines_of(body)):
         return None
     root = body.makeelement("div")
-    for line in parse(text)[0].text_content().splitlines():
+    for line in parse(stated_text).root.text_content().splitlines():
         etree.SubElement(root, "p").text = "".join(filter(str.isprintable, fold_space(line)))
     return root
 
 
-def _continuations(lines: list[Line], kept: set[Line]) -> set[Line]:
-    """What trafilatura misses: further blocks of the same make, and sections that stand before its choice."""
-    makes: Counter[tuple[object, ...]] = Counter()
-    for line in kept:
-        makes[_make_of(line.block)] += len(line.text)
-    seen = {line.text for line in kept}
-    found = {
-        line
-        for line in lines
-        if makes[_make_of(line.block)] > _ONE_PARAGRAPH
-        and (line.is_sentence or (line.block.tag == "li" and not line.is_mostly_a_link))
-    }
-    before = list(takewhile(lambda line: line not in kept, lines))
-    sections = dropwhile(lambda line: line.block.tag not in HEADINGS[1:], before)
-    found |= {line for line in sections if line.is_prose and line.block.tag == "p"}
-    return set({line.text: line for line in found if line.text not in seen}.values())
-
-
-def _make_of(block: HtmlElement) -> tuple[object, ...]:
-    return tuple((one.tag, one.get("class")) for one in (block, *islice(block.iterancestors(), 2)))
-
-
-class _Wanted:
-    """The article's text. Each part can be taken once, so that a teaser or a pull quote does not repeat it."""
-
-    def __init__(self, text: str) -> None:
-        lines = [_WORD.findall(cell) for line in text.split("\n") for cell in line.split(" | ")]
-        self._lines = Counter(map("".join, lines))
-        self._runs = Counter(_runs(list(chain.from_iterable(lines))))
-
-    def take(self, text: str) -> bool:
-        words = _WORD.findall(text)
-        letters, runs = "".join(words), _runs(words)
-        if letters in self._lines:
-            is_wanted = bool(letters) and self._lines[letters] > 0
-            self._lines[letters] -= 1
-        else:  # trafilatura has split the line, joined it to another, or left a part of it out.
-            is_wanted = sum(self._runs.get(run, 0) > 0 for run in runs) > 0.6 * len(runs)
-        if is_wanted:
-            self._runs.subtract(runs)
-        return is_wanted
-
-
-def _runs(words: list[str]) -> list[tuple[str, ...]]:
-    return list(zip(*(words[start:] for start in range(_RUN)), strict=False)) if len(words) >= _RUN else []
-
-
-def _without_asides(lines: set[Line]) -> set[Line]:
-    """In a gallery or a round-up of links, they are the article."""
-    prose = {line for line in lines if not _is_aside(line)}
-    is_mostly_prose = sum(len(line.text) for line in prose) > _LEAST_PROSE * sum(len(line.text) for line in lines)
-    return prose if is_mostly_prose else lines
-
-
-def _is_aside(line: Line) -> bool:
-    """The caption of a picture, or a plug for another article."""
-    block = line.block
-    if block.tag == "figcaption" or is_inside(block, "figcaption"):
+def _is_fragment(picked: list[Line], lines: list[Line], about: Metadata) -> bool:
+    """Whether the picked lines are only a small part of `lines`, as one card of a listing is."""
+    picked_prose = prose_length(picked)
+    is_a_story = picked_prose >= _STORY_LENGTH
+    if is_a_story and about.says_it_is_an_article:
+        return False
+    least = _SHARES
+    if about.says_it_is_a_product:
+        least = _SHARES_OF_A_PRODUCT
+    elif about.says_it_is_an_article:
+        least = _SHARES_OF_A_DECLARED_ARTICLE
+    if is_a_story:
+        # However much follows a whole story, only what shares an element with its headline can be more of it.
+        lines = _under_the_headline(picked, lines)
+    elif length_of(picked) < least.of_text * length_of(lines):
         return True
-    parent = block.getparent()
-    if words_in(f"{block.get('class', '')} {'' if parent is None else parent.get('class', '')}") & _CAPTION:
+    authors_lines = [line for line in lines if line.is_prose and not is_in_a_comment(line.block)]
+    return picked_prose < least.of_prose * prose_length(authors_lines)
+
+
+def _under_the_headline(picked: list[Line], lines: list[Line]) -> list[Line]:
+    """The lines of the element that holds both the picked ones and the `<h1>` before them. All, if there is no such."""
+    for line in reversed(lines[: lines.index(picked[0]) + 1]):
+        if line.block.tag == "h1":
+            return lines_inside(common_ancestor(line, picked[-1]), lines)
+    return lines
+
+
+def _with_missed_parts(picked: list[Line], lines: list[Line]) -> list[Line]:
+    """Add what trafilatura misses in the same `<article>` or `<main>`, since it settles for one block of text."""
+    container = next(picked[0].block.iterancestors("article", "main"), None)
+    if container is None:
+        return picked
+    nearby = lines_inside(container, lines)
+    start = nearby.index(picked[0])
+    wanted = {*picked, *_earlier_sections(nearby[:start]), *_later_blocks(picked, nearby[start:])}
+    return [line for line in lines if line in wanted]
+
+
+def _earlier_sections(before: list[Line]) -> list[Line]:
+    """The paragraphs directly under subheadings. A short post has these, and may lose to the small print below it."""
+    paragraphs = []
+    for heading, line in pairwise(before):
+        is_subheading = heading.block.tag in HEADINGS[1:] and not heading.is_mostly_a_link
+        if is_subheading and line.is_prose and line.block.tag == "p":
+            paragraphs.append(line)
+    return paragraphs
+
+
+def _later_blocks(picked: list[Line], after: list[Line]) -> list[Line]:
+    """The prose of further blocks that the template of a picked block wrote, as when adverts split a story."""
+    picked_length: Counter[tuple[object, ...]] = Counter()
+    for line in picked:
+        picked_length[_template_of(line.block)] += len(line.text)
+    picked_blocks = {line.block.getparent() for line in picked}
+    seen = {line.text for line in picked}
+    found = []
+    for line in after:
+        block = line.block.getparent()
+        if block is None or block in picked_blocks or not block.get("class") or line.text in seen:
+            continue
+        if line.is_prose and picked_length[_template_of(line.block)] > _PARAGRAPH_LENGTH:
+            found.append(line)
+            seen.add(line.text)
+    return found
+
+
+def _template_of(paragraph: HtmlElement) -> tuple[object, ...]:
+    """The tags and classes of a paragraph and of the two elements around it."""
+    elements = (paragraph, *islice(paragraph.iterancestors(), 2))
+    return tuple((element.tag, element.get("class")) for element in elements)
+
+
+def _without_asides(lines: list[Line]) -> list[Line]:
+    """Leave out captions and plugs for other articles, unless they are the article, as in a gallery."""
+    prose = [line for line in lines if not _is_caption(line) and not _is_plug(line)]
+    if length_of(prose) > _LEAST_SHARE_WITHOUT_ASIDES * length_of(lines):
+        return prose
+    return list(lines)
+
+
+def _is_caption(line: Line) -> bool:
+    if line.block.tag == "figcaption" or is_inside(line.block, "figcaption"):
         return True
-    is_plug = line.is_mostly_a_link and block.tag in ("p", "div") and line.linked > 25 and "://" not in line.text
-    return is_plug and not line.text.rstrip("\"'”’").endswith(".")  # A headline has no full stop.
+    holders = (line.block, *islice(line.block.iterancestors(), 1))
+    return any(class_words(holder) & _CAPTION_WORDS for holder in holders)
 
 
-def _with_their_structure(lines: list[Line], kept: set[Line]) -> set[Line]:
-    """Adds the subheadings above what is kept, and the rest of each table row that has begun."""
-    from_first = list(dropwhile(lambda line: line not in kept, lines))
-    for following, line in pairwise(reversed(from_first)):  # Backwards, since a heading may lead to another.
-        is_heading = line.block.tag in HEADINGS or is_inside(line.block, *HEADINGS)
-        if is_heading and following in kept and (not line.is_mostly_a_link or _is_sibling(line, following)):
+def _is_plug(line: Line) -> bool:
+    """Whether a paragraph is only the linked headline of another article."""
+    if not line.is_mostly_a_link or line.block.tag not in ("p", "div"):
+        return False
+    return line.linked > _HEADLINE_LENGTH and "://" not in line.text and not _is_linked_sentence(line)
+
+
+def _is_linked_sentence(line: Line) -> bool:
+    """Whether a paragraph is a sentence that is all one link. Unlike a headline, that ends with a full stop."""
+    if not line.is_mostly_a_link or line.block.tag not in ("p", "div"):
+        return False
+    return line.is_sentence and line.text.rstrip("\"'”’").endswith(".")
+
+
+def _with_their_structure(kept: set[Line], lines: list[Line]) -> set[Line]:
+    """Add what trafilatura drops from among the kept lines: subheadings, linked sentences, diagrams and cells."""
+    first = next((index for index, line in enumerate(lines) if line in kept), len(lines))
+    for following, line in pairwise(reversed(lines[first:])):  # Backwards, since a heading may lead to another.
+        if following not in kept:
+            continue
+        if _is_heading_of(following, line) or _is_linked_sentence(line) or DIAGRAM_MARK in line.block.attrib:
             kept.add(line)
-    rows = {line.block.getparent() for line in kept if line.block.tag in ("td", "th") and len(line.text) < 200}
+    cells = [line for line in kept if line.block.tag in ("td", "th") and len(line.text) < _PARAGRAPH_LENGTH]
+    rows = {cell.block.getparent() for cell in cells}
     return kept | {line for line in lines if line.block.getparent() in rows}
 
 
-def _is_sibling(line: Line, other: Line) -> bool:
-    return line.block.getparent() is other.block.getparent()
+def _is_heading_of(text: Line, line: Line) -> bool:
+    """Whether `line` is the heading of the `text` below it. A linked one counts only in the same element."""
+    if line.block.tag not in HEADINGS and not is_inside(line.block, *HEADINGS):
+        return False
+    return not line.is_mostly_a_link or line.block.getparent() is text.block.getparent()

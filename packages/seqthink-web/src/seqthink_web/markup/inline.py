@@ -1,4 +1,8 @@
-"""Writes runs of styled text as one line or paragraph of Markdown."""
+r"""Writes runs of styled text as one line or paragraph of Markdown.
+
+>>> single_line([Run("Call "), Run("go()", Style(code=True)), Run(" now", Style(strong=True))])
+'Call `go()` **now**'
+"""
 
 import re
 from collections.abc import Iterable
@@ -11,21 +15,41 @@ LINE_BREAK = "\0"
 _SPACE = re.compile(r"[ \t\r\n\f\xa0]{2,}|[\t\r\n\f\xa0]")
 _AROUND_BREAK = re.compile(r" ?\0[ \0]*")
 _INVISIBLE = re.compile("[\u200b\u00ad\ufeff]")
-# Only what a parser would act on is escaped, so that snake_case, a * b and x[0] read as they were written.
-_ACTIVE = re.compile(
-    r"`|(?<! )\*|\*(?! )|(?<![^\W_])_|_(?![^\W_])|\\(?![^\W_])|<(?=[A-Za-z/!?])|&(?=#?\w+;)|(?<=\])\(|(?<=~)~"
-)
-# TeX that the page's scripts would typeset. It must look like a formula, and hold nothing that could become markup.
-_IN_TEX = r"(?:(?!\]\(|<[A-Za-z/!?]|\\[)\]])[^$`])"
-_FORMULA = rf"(?={_IN_TEX}{{0,200}}?(?:\\[a-zA-Z]{{2}}|[_^]\{{|\w[=^]\w|\b\w_\w\b)){_IN_TEX}{{1,2000}}+"
-_TEX_OR_ACTIVE = re.compile(
-    rf"\$\${_FORMULA}\$\$|\$(?![\s\d]){_FORMULA}(?<! )\$(?!\w)|\\\({_FORMULA}\\\)|\\\[{_FORMULA}\\\]|{_ACTIVE.pattern}"
-)
-_MAYBE_ACTIVE = re.compile(r"[`*_\\<&\]~]")  # Far quicker to look for.
-_LINE_START = re.compile(
-    r"^(?:\d{1,9}(?=[.)](?: |$))|(?=#+(?: |$)|[-+](?: |$)|[>|]|[-=: |]+$|\[[^\]\n]*\]:))", re.MULTILINE
-)
 _UNSAFE_IN_ADDRESS = re.compile(r"[\x00-\x20()<>\\|`]")
+
+# The characters that a Markdown parser would act on, each only where it would.
+_LETTER_OR_DIGIT = r"[^\W_]"
+_ACTIVE_SIGNS = (
+    r"`",
+    r"(?<! )\*|\*(?! )",  # But for one between spaces.
+    rf"(?<!{_LETTER_OR_DIGIT})_|_(?!{_LETTER_OR_DIGIT})",  # But for one inside a word.
+    rf"\\(?!{_LETTER_OR_DIGIT})",
+    r"<(?=[A-Za-z/!?])",  # The start of a tag.
+    r"&(?=#?\w+;)",  # The start of an entity.
+    r"(?<=\])\(",  # The start of a link's address.
+    r"(?<=~)~",
+)
+_ACTIVE = re.compile("|".join(_ACTIVE_SIGNS))
+_MAYBE_ACTIVE = re.compile(r"[`*_\\<&\]~]")  # Far quicker to look for.
+
+# TeX that the page's scripts would typeset. It must look like a formula, and hold nothing that could become markup.
+_TEX_CHARACTER = r"(?:(?!\]\(|<[A-Za-z/!?]|\\[)\]])[^$`])"
+_SIGN_OF_TEX = r"\\[a-zA-Z]{2}|[_^]\{|\w[=^]\w|\b\w_\w\b"
+_FORMULA = rf"(?={_TEX_CHARACTER}{{0,200}}?(?:{_SIGN_OF_TEX})){_TEX_CHARACTER}{{1,2000}}+"
+_DELIMITED_FORMULAS = (
+    rf"\$\${_FORMULA}\$\$",
+    rf"\$(?![\s\d]){_FORMULA}(?<! )\$(?!\w)",  # Not two prices in one sentence.
+    rf"\\\({_FORMULA}\\\)",
+    rf"\\\[{_FORMULA}\\\]",
+)
+_FORMULA_OR_ACTIVE = re.compile("|".join([*_DELIMITED_FORMULAS, *_ACTIVE_SIGNS]))
+
+# What would start a block at the start of a line. The match ends where the backslash has to go.
+_ITEM_NUMBER = r"\d{1,9}(?=[.)](?: |$))"
+_HEADING_OR_BULLET = r"(?:#+|[-+])(?: |$)"
+_RULE = r"[-=: |]+$"
+_LINK_DEFINITION = r"\[[^\]\n]*\]:"
+_BLOCK_START = re.compile(rf"^(?:{_ITEM_NUMBER}|(?={_HEADING_OR_BULLET}|[>|]|{_RULE}|{_LINK_DEFINITION}))")
 
 
 class Style(NamedTuple):
@@ -36,58 +60,91 @@ class Style(NamedTuple):
     verbatim: bool = False
     """The text is Markdown already."""
 
+    @property
+    def stars(self) -> str:
+        return "**" * self.strong + "*" * self.emphasis
 
-Run = tuple[str, Style]
+
+class Run(NamedTuple):
+    text: str
+    style: Style = Style()
 
 
 def paragraph(runs: Iterable[Run]) -> str:
+    r"""The runs as a paragraph, none of whose lines can be taken for the start of another block.
+
+    >>> print(paragraph([Run("1986. What a year")]))
+    1986\. What a year
+    """
     lines = single_line(runs, "\n").split("\n")
-    return "  \n".join(
-        _LINE_START.sub(r"\g<0>\\", line, count=1) if _LINE_START.match(line) else line for line in lines
-    )
+    return "  \n".join(_BLOCK_START.sub(_with_backslash, line, count=1) for line in lines)
 
 
 def single_line(runs: Iterable[Run], line_break: str = " ") -> str:
-    text = _linked(runs).strip(" \0")
-    return _AROUND_BREAK.sub(line_break, text) if LINE_BREAK in text else text
+    """The runs as Markdown, with `line_break` in place of each `<br>`."""
+    text = _with_links(runs).strip(" \0")
+    if LINE_BREAK in text:
+        return _AROUND_BREAK.sub(line_break, text)
+    return text
 
 
 def link(label: str, address: str) -> str:
-    """`label` is Markdown already."""
-    return f"[{label}]({_UNSAFE_IN_ADDRESS.sub(lambda match: f'%{ord(match[0]):02X}', address)})"
+    """A link whose `label` is Markdown already."""
+    safe_address = _UNSAFE_IN_ADDRESS.sub(lambda sign: f"%{ord(sign[0]):02X}", address)
+    return f"[{label}]({safe_address})"
 
 
 def escape(text: str, *, in_link: bool = False) -> str:
-    if _MAYBE_ACTIVE.search(text):
-        text = (_TEX_OR_ACTIVE if "$" in text or "\\" in text else _ACTIVE).sub(_escaped, text)
-    return text.replace("[", r"\[").replace("]", r"\]") if in_link else text
+    r"""Escape only what a parser would act on, and leave formulas whole.
 
-
-def _escaped(match: re.Match[str]) -> str:
-    if len(match[0]) == 1:
-        return f"\\{match[0]}"
-    return match[0] if match[0][0] == "$" else f"${match[0][2:-2].strip()}$"
+    >>> print(escape(r"snake_case, a * b, x[0], *args, <div>, \(a_1 * b\)"))
+    snake_case, a * b, x[0], \*args, \<div>, $a_1 * b$
+    """
+    if "$" in text or "\\" in text:
+        text = _FORMULA_OR_ACTIVE.sub(_escaped, text)
+    elif _MAYBE_ACTIVE.search(text):
+        text = _ACTIVE.sub(_escaped, text)
+    if in_link:
+        return text.replace("[", r"\[").replace("]", r"\]")
+    return text
 
 
 def fold(text: str) -> str:
-    return _SPACE.sub(" ", text if text.isascii() else _INVISIBLE.sub("", text))
+    """Fold white space as a browser does, and drop the characters that have no width."""
+    if not text.isascii():
+        text = _INVISIBLE.sub("", text)
+    return _SPACE.sub(" ", text)
 
 
 def fenced(code: str, language: str = "") -> str:
+    """A code block, whose fence is longer than any that the code holds."""
     fence = "`" * max(3, _longest_backtick_run(code) + 1)
     return f"{fence}{language}\n{code}\n{fence}"
+
+
+def _with_backslash(match: re.Match[str]) -> str:
+    return match[0] + "\\"
+
+
+def _escaped(match: re.Match[str]) -> str:
+    found = match[0]
+    if len(found) == 1:
+        return f"\\{found}"
+    if found.startswith("$"):
+        return found
+    return f"${found[2:-2].strip()}$"
 
 
 def _longest_backtick_run(text: str) -> int:
     return max(map(len, re.findall("`+", text)), default=0)
 
 
-def _linked(runs: Iterable[Run]) -> str:
-    pieces: list[str] = []
-    for address, group in groupby(runs, lambda run: run[1].link):
-        before, label, after = _split_margins(_emphasized(group))
+def _with_links(runs: Iterable[Run]) -> str:
+    pieces = [""]
+    for address, group in groupby(runs, lambda run: run.style.link):
+        before, label, after = _split_margins(_with_emphasis(group))
         if address and label:
-            if pieces and pieces[-1].endswith("!") and not before:  # It would turn the link into an image.
+            if pieces[-1].endswith("!") and not before:  # It would turn the link into an image.
                 pieces[-1] = pieces[-1][:-1] + r"\!"
             label = link(label.replace(LINE_BREAK, " "), address)
         pieces.append(before + label + after)
@@ -95,26 +152,26 @@ def _linked(runs: Iterable[Run]) -> str:
     return re.sub("  +", " ", text) if "  " in text else text
 
 
-def _emphasized(runs: Iterable[Run]) -> str:
-    groups = [
-        ("*" * weight, _coded(group))
-        for weight, group in groupby(runs, lambda run: 2 * run[1].strong + run[1].emphasis)
-    ]
-    pieces: list[str] = []
-    for index, (mark, text) in enumerate(groups):
+def _with_emphasis(runs: Iterable[Run]) -> str:
+    groups = [(stars, _with_code(group)) for stars, group in groupby(runs, lambda run: run.style.stars)]
+    following_texts = [*(text for _, text in groups[1:]), ""]
+    pieces = [""]
+    for (stars, text), following_text in zip(groups, following_texts, strict=False):
         before, inner, after = _split_margins(text)
-        preceding = before or (pieces[-1][-1:] if pieces else "")
-        following = after or (groups[index + 1][1][:1] if index + 1 < len(groups) else "")
-        # Marks inside a word split it for every search and quotation, and beside other marks they are misread.
-        is_clear = inner and not (preceding.isalnum() or preceding == "*" or following.isalnum())
-        pieces.append(f"{before}{mark}{inner}{mark}{after}" if is_clear else text)
+        preceding = before or pieces[-1][-1:]
+        following = after or following_text[:1]
+        # Stars inside a word split it for every search and quotation, and beside other stars they are misread.
+        if not inner or preceding.isalnum() or preceding == "*" or following.isalnum():
+            pieces.append(text)
+        else:
+            pieces.append(f"{before}{stars}{inner}{stars}{after}")
     return "".join(pieces)
 
 
-def _coded(runs: Iterable[Run]) -> str:
+def _with_code(runs: Iterable[Run]) -> str:
     pieces = []
-    for style, group in groupby(runs, lambda run: run[1]):
-        text = fold("".join(text for text, _ in group))
+    for style, group in groupby(runs, lambda run: run.style):
+        text = fold("".join(run.text for run in group))
         if style.verbatim:
             pieces.append(text)
         elif style.code:
@@ -126,12 +183,16 @@ def _coded(runs: Iterable[Run]) -> str:
 
 def _code_span(text: str) -> str:
     before, code, after = _split_margins(text)
+    if not code:
+        return text
     ticks = "`" * (_longest_backtick_run(code) + 1)
-    padding = " " if len(ticks) > 1 else ""
-    return f"{before}{ticks}{padding}{code}{padding}{ticks}{after}" if code else text
+    if "`" in code:
+        code = f" {code} "
+    return f"{before}{ticks}{code}{ticks}{after}"
 
 
 def _split_margins(text: str) -> tuple[str, str, str]:
+    """The white space before a text, the text, and the white space after it. Marks have to go inside the margins."""
     inner = text.strip(" \0")
     start = len(text) - len(text.lstrip(" \0"))
     return text[:start], inner, text[start + len(inner) :]

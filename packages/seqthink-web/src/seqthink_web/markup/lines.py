@@ -1,16 +1,47 @@
 """A page as lines of text, each of which can be kept or emptied where it stands."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
 
 from lxml import etree
 from lxml.html import HtmlElement
 
+from seqthink_common.text import fold_space
 from seqthink_web.markup.elements import BLOCKS
 
-SENTENCE = re.compile(r"\S+ \S+ \S+ \S*[^\s.][.!?][\"'”’)]?(?:\s|$)|\w{6}[。！？]")
-_LONG = 120
+_FOUR_WORDS_AND_A_STOP = r"\S+ \S+ \S+ \S*[^\s.][.!?][\"'”’)]?(?:\s|$)"
+_UNSPACED_SENTENCE = r"\w{6}[。！？]"
+_SENTENCE = re.compile(f"{_FOUR_WORDS_AND_A_STOP}|{_UNSPACED_SENTENCE}")
+_TOO_LONG_FOR_A_LABEL = 120
+_MOSTLY = 0.7
+
+
+def has_a_sentence(text: str) -> bool:
+    """Whether a sentence ends somewhere in `text`.
+
+    >>> has_a_sentence("The pier is closed. Read on"), has_a_sentence("Home News Sport Weather")
+    (True, False)
+    """
+    return bool(_SENTENCE.search(text))
+
+
+class Slot(NamedTuple):
+    """Where lxml stores a piece of text: at the start of an element, or after its end."""
+
+    element: HtmlElement
+    side: Literal["text", "tail"]
+
+    @property
+    def owner(self) -> HtmlElement | None:
+        """The element that the text is directly inside."""
+        if self.side == "text":
+            return self.element
+        return self.element.getparent()
+
+    def empty(self) -> None:
+        setattr(self.element, self.side, " ")
 
 
 @dataclass(eq=False, slots=True)
@@ -18,18 +49,18 @@ class Line:
     """The text between one block boundary or `<br>` and the next."""
 
     block: HtmlElement
-    slots: list[tuple[HtmlElement, str]] = field(default_factory=list)
-    """Each an element, and whether its "text" or its "tail" is meant."""
+    slots: list[Slot] = field(default_factory=list)
     text: str = ""
     linked: int = 0
+    """How many of its characters are in links to other pages."""
 
     @property
     def is_mostly_a_link(self) -> bool:
-        return self.linked > 0.7 * len(self.text)
+        return self.linked > _MOSTLY * len(self.text)
 
     @property
     def is_sentence(self) -> bool:
-        return len(self.text) >= _LONG or bool(SENTENCE.search(self.text))
+        return len(self.text) >= _TOO_LONG_FOR_A_LABEL or has_a_sentence(self.text)
 
     @property
     def is_prose(self) -> bool:
@@ -37,48 +68,70 @@ class Line:
 
 
 def lines_of(root: HtmlElement) -> list[Line]:
-    blocks, links = [root], 0
+    """The lines under `root`, in the order of the page, with their white space folded."""
     lines: list[Line] = []
+    open_blocks = [root]
+    open_links = 0
     line = None
     for event, element in etree.iterwalk(root, events=("start", "end")):
-        tag, is_start = element.tag, event == "start"
-        if tag in BLOCKS:
+        tag = element.tag
+        is_link = tag == "a" and not element.get("href", "#").startswith("#")  # A heading often links to itself.
+        if tag in BLOCKS or tag == "br":
             line = None
-            if is_start:
-                blocks.append(element)
-            else:
-                blocks.pop()
-        elif tag == "br":
-            line = None
-        elif tag == "a" and not element.get("href", "#").startswith("#"):  # A heading often links to itself.
-            links += 1 if is_start else -1
-        text = element.text if is_start else None if element is root else element.tail
+        if event == "start":
+            if tag in BLOCKS:
+                open_blocks.append(element)
+            open_links += is_link
+            slot, text = Slot(element, "text"), element.text
+        elif element is not root:
+            if tag in BLOCKS:
+                open_blocks.pop()
+            open_links -= is_link
+            slot, text = Slot(element, "tail"), element.tail
+        else:
+            break
         if not text or (line is None and text.isspace()):
             continue
         if line is None:
-            lines.append(line := Line(blocks[-1]))
-        line.slots.append((element, "text" if is_start else "tail"))
+            line = Line(open_blocks[-1])
+            lines.append(line)
+        line.slots.append(slot)
         line.text += text
-        line.linked += len(" ".join(text.split())) if links else 0
+        if open_links:
+            line.linked += len(fold_space(text))
     for line in lines:
-        line.text = " ".join(line.text.split())
+        line.text = fold_space(line.text)
     return lines
 
 
 def length_of(lines: Iterable[Line]) -> int:
-    """Without the words of links."""
-    return sum(len(line.text) - line.linked for line in lines)
+    """The number of characters in the lines."""
+    return sum(len(line.text) for line in lines)
+
+
+def prose_length(lines: Iterable[Line]) -> int:
+    """The number of characters that are in sentences and outside links."""
+    return sum(len(line.text) - line.linked for line in lines if line.is_prose)
+
+
+def lines_inside(element: HtmlElement, lines: Iterable[Line]) -> list[Line]:
+    """Those of the lines that stand in `element`."""
+    inside = set(element.iter())
+    return [line for line in lines if line.block in inside]
 
 
 def keep_only(kept: Collection[Line], lines: Iterable[Line]) -> None:
-    """The elements stay, so that their ids still lead somewhere."""
+    """Empty every other one of the lines. Their elements stay, so that ids still lead somewhere."""
     for line in lines:
-        for element, slot in () if line in kept else line.slots:
-            setattr(element, slot, " ")
+        if line not in kept:
+            for slot in line.slots:
+                slot.empty()
 
 
-def common_ancestor(blocks: Sequence[HtmlElement]) -> HtmlElement:
-    """Of blocks in the order of the page. It is never a mere part of a list or a table."""
-    around_last = {blocks[-1], *blocks[-1].iterancestors()}
-    candidates = [outer for outer in (blocks[0], *blocks[0].iterancestors()) if outer in around_last]
-    return next((outer for outer in candidates if outer.tag not in ("p", "li", "tr", "tbody")), candidates[-1])
+def common_ancestor(first: Line, last: Line) -> HtmlElement:
+    """The innermost element around both lines that is more than a paragraph, or a part of a list or a table."""
+    around_last = {last.block, *last.block.iterancestors()}
+    for ancestor in (first.block, *first.block.iterancestors()):
+        if ancestor in around_last and ancestor.tag not in ("p", "li", "tr", "tbody"):
+            break
+    return ancestor

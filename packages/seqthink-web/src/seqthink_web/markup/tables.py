@@ -18,68 +18,117 @@ class Row:
     """None is a place that a neighbouring cell spans."""
 
     @property
+    def own_cells(self) -> list[HtmlElement]:
+        return [cell for cell in self.cells if cell is not None]
+
+    @property
+    def filled_cells(self) -> dict[int, HtmlElement]:
+        """The cells that have text, by their column."""
+        return {column: cell for column, cell in enumerate(self.cells) if cell is not None and text_length(cell)}
+
+    @property
     def is_header(self) -> bool:
         parent = self.element.getparent()
-        filled = [cell for cell in self.cells if cell is not None and text_length(cell)]
-        return (parent is not None and parent.tag == "thead") or (
-            bool(filled) and all(cell.tag == "th" for cell in filled)
-        )
+        if parent is not None and parent.tag == "thead":
+            return True
+        return {cell.tag for cell in self.filled_cells.values()} == {"th"}
 
     @property
     def is_title(self) -> bool:
-        """A heading across the table. It is written above the rows that follow it."""
+        """Whether it is a heading across the table, which is written above the rows that follow it."""
         return len(self.cells) == 1 and contains(self.element, *HEADINGS)
 
 
 def rows_of(table: HtmlElement) -> list[Row]:
+    """The table's own rows that have cells, with each cell in the column where a browser would show it."""
     rows = []
-    covered_until: dict[int, int] = {}
-    # A browser supplies the `<tr>` that cells directly in a `<thead>` lack.
-    own_rows = (
-        row
-        for row in table.iter("tr", "thead")
-        if next(row.iterancestors("table")) is table and (row.tag == "tr" or not contains(row, "tr"))
-    )
-    for number, row in enumerate(own_rows):
+    covered_until: dict[int, int] = {}  # For each column, the first row that no cell from above reaches into.
+    for number, element in enumerate(_row_elements(table)):
         cells: list[HtmlElement | None] = []
-        for cell in row.iterchildren("td", "th"):
+        for cell in element.iterchildren("td", "th"):
             while covered_until.get(len(cells), 0) > number:
                 cells.append(None)
-            columns = min(_span(cell, "colspan"), _WIDEST_SPAN)
-            covered_until |= dict.fromkeys(range(len(cells), len(cells) + columns), number + _span(cell, "rowspan"))
-            cells += [cell, *[None] * (columns - 1)]
+            width = min(_span(cell, "colspan"), _WIDEST_SPAN)
+            for column in range(len(cells), len(cells) + width):
+                covered_until[column] = number + _span(cell, "rowspan")
+            cells += [cell] + [None] * (width - 1)
         while cells and cells[-1] is None:
             cells.pop()
         if cells:
-            rows.append(Row(row, cells))
+            rows.append(Row(element, cells))
     return rows
 
 
 def is_grid(table: HtmlElement, rows: list[Row]) -> bool:
-    """Whether it is data in cells, rather than a page laid out with a table."""
-    titles, rows = [row.element for row in rows if row.is_title], [row for row in rows if not row.is_title]
-    cells = [cell for row in rows for cell in row.cells if cell is not None]
-    if len(cells) == len(rows) or table.get("role") == "presentation" or not (length := text_length(table)):
+    """Whether a table is data in cells, rather than a page that is laid out with a table."""
+    titles = [row.element for row in rows if row.is_title]
+    rows = [row for row in rows if not row.is_title]
+    cells = [cell for row in rows for cell in row.own_cells]
+    length = text_length(table)
+    has_one_column = len(cells) == len(rows)
+    if has_one_column or not length or table.get("role") == "presentation":
         return False
     if length != sum(map(text_length, [*cells, *titles, *table.iterchildren("caption")])):
         return False  # Broken markup left text between the cells, which a grid would lose.
     if len(rows) == 1 and not _is_one_record(cells):
         return False
-    has_header = rows[0].is_header
-    return not any(_holds_a_table(cell) or (not has_header and _holds_a_section(cell)) for cell in cells)
+    if any(map(_holds_a_table, cells)):
+        return False
+    return rows[0].is_header or not any(map(_holds_a_section, cells))
+
+
+def without_empty_columns(rows: list[Row]) -> list[Row]:
+    """Leave out the columns that are there for spacing, or to line up with another table."""
+    used: set[int] = set()
+    for row in rows:
+        for column, cell in enumerate(row.cells):
+            if column not in used and not _is_empty(cell):
+                used.add(column)
+    narrowed = []
+    for row in rows:
+        narrowed.append(Row(row.element, [cell for column, cell in enumerate(row.cells) if column in used]))
+    return narrowed
+
+
+def pipe_header(cells: list[str], width: int) -> str:
+    """The first two lines of a pipe table with `width` columns."""
+    padding = [""] * (width - len(cells))
+    return pipe_row(cells + padding) + "\n" + pipe_row(["---"] * width)
+
+
+def pipe_row(cells: list[str]) -> str:
+    """One line of a pipe table."""
+    return "| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |"
+
+
+def _row_elements(table: HtmlElement) -> list[HtmlElement]:
+    rows = []
+    for element in table.iter("tr", "thead"):
+        # A browser supplies the `<tr>` that cells directly in a `<thead>` lack.
+        is_row = element.tag == "tr" or not contains(element, "tr")
+        if is_row and next(element.iterancestors("table")) is table:
+            rows.append(element)
+    return rows
+
+
+def _span(cell: HtmlElement, attribute: str) -> int:
+    value = cell.get(attribute, "").strip()
+    if value.isdecimal() and len(value) < 6:
+        return max(int(value), 1)
+    return 1
 
 
 def _is_one_record(cells: list[HtmlElement]) -> bool:
-    """As in a list of parameters that has only one. Most tables of one row set blocks side by side."""
+    """Whether a table's only row is data, as for a single parameter. Most such tables set blocks side by side."""
+    if any(contains(cell, "pre", "ul", "ol", "dl", "img") for cell in cells):
+        return False
     lengths = [length for length in map(text_length, cells) if length]
-    has_blocks = any(contains(cell, "pre", "ul", "ol", "dl", "img") for cell in cells)
-    return len(lengths) > 1 and max(lengths) < _LONGEST_LINE and not has_blocks
+    return len(lengths) > 1 and max(lengths) < _LONGEST_LINE
 
 
 def _holds_a_table(cell: HtmlElement) -> bool:
-    """But for one that only lines up a few words, which fit in the cell as they are."""
-    inner = next(cell.iter("table"), None)
-    if inner is None:
+    """Whether a cell has a real table in it. One that only lines up a few words fits in the cell as it is."""
+    if not contains(cell, "table"):
         return False
     wide_rows = sum(len(row) > 1 for row in cell.iter("tr"))
     return wide_rows > 1 or text_length(cell) > _LONGEST_LINE or contains(cell, "pre")
@@ -89,23 +138,7 @@ def _holds_a_section(cell: HtmlElement) -> bool:
     return contains(cell, *HEADINGS) or text_length(cell) > _LONGEST_CELL
 
 
-def without_empty_columns(rows: list[Row]) -> list[Row]:
-    """They are there for spacing, or for the sake of another table of the same kind."""
-    used: set[int] = set()
-    for row in rows:
-        used.update(column for column, cell in enumerate(row.cells) if column not in used and not _is_empty(cell))
-    return [Row(row.element, [cell for column, cell in enumerate(row.cells) if column in used]) for row in rows]
-
-
 def _is_empty(cell: HtmlElement | None) -> bool:
-    return cell is None or not (text_length(cell) or any(image.get("alt") for image in cell.iter("img")))
-
-
-def pipe_row(cells: list[str], width: int = 0) -> str:
-    padded = [*cells, *[""] * (width - len(cells))]
-    return "| " + " | ".join(cell.replace("|", r"\|") for cell in padded) + " |"
-
-
-def _span(cell: HtmlElement, name: str) -> int:
-    value = cell.get(name, "").strip()
-    return max(int(value), 1) if value.isdecimal() and len(value) < 6 else 1
+    if cell is None:
+        return True
+    return not text_length(cell) and not any(image.get("alt") for image in cell.iter("img"))

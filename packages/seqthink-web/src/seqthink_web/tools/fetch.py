@@ -1,4 +1,4 @@
-"""fetch."""
+"""The tool that sends any request, and gives the reply as the server sent it."""
 
 import asyncio
 import re
@@ -15,10 +15,11 @@ from seqthink_common.server.service import Call, Effects, Tool
 from seqthink_common.text import compact_json, one_line, shorten, valid_unicode
 from seqthink_web.documents.injection import warning_about
 from seqthink_web.net.bodies import LARGEST_BODY
-from seqthink_web.net.messages import Request
+from seqthink_web.net.messages import Head, Request
 from seqthink_web.net.urls import parse_url, without_credentials
-from seqthink_web.pages.resources import Resource, Resources
-from seqthink_web.tools.notes import Piece, cache_note
+from seqthink_web.pages.downloads import Resource
+from seqthink_web.pages.resources import Resources
+from seqthink_web.tools.notes import LONGEST_ADDRESS, Piece, cache_note
 
 DESCRIPTION = (
     "Send an HTTP request and get the body as the server sent it, with the status and headers in the notes. Use it "
@@ -30,13 +31,15 @@ DESCRIPTION = (
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 _NOT_IN_HEADER_VALUE = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
 _SET_BY_US = ("content-length", "transfer-encoding", "connection", "upgrade")
-_USEFUL_HEADER = re.compile(
-    r"content-(type|length|range|disposition|language|location)|location|link|etag|last-modified|cache-control|allow"
-    r"|retry-after|www-authenticate|deprecation|sunset|access-control-.*|.*rate-?limit.*|.*request-id"
-    r"|x-(total|next|page|per-page).*"
-)
+_ABOUT_CONTENT = r"content-(type|length|range|disposition|language|location)|location"
+_ABOUT_CACHING = r"etag|last-modified|cache-control"
+_ABOUT_PAGING = r"link|x-(total|next|page|per-page).*"
+_ABOUT_USE = r"allow|retry-after|www-authenticate|deprecation|sunset|access-control-.*|.*rate-?limit.*|.*request-id"
+_USEFUL_HEADER = re.compile("|".join([_ABOUT_CONTENT, _ABOUT_CACHING, _ABOUT_PAGING, _ABOUT_USE]))
 _SECRET_HEADER = re.compile(r"cookie|authorization|token|secret|session|api-?key")
 _MOST_HEADERS = 30
+_LONGEST_VALUE = 200
+_LONGEST_LINK = 1_000
 
 
 class FetchArguments(Arguments):
@@ -50,7 +53,7 @@ class FetchArguments(Arguments):
     @field_validator("body", mode="before")
     @classmethod
     def _json_as_text(cls, body: object) -> object:
-        """Some clients parse an argument that looks like JSON before they send it."""
+        """Turn a body back into text, since some clients parse an argument that looks like JSON."""
         return compact_json(body) if isinstance(body, dict | list) else body
 
 
@@ -61,7 +64,8 @@ def fetch(resources: Resources) -> Tool[Any]:
         call.cache_hit = resource.age is not None
         reply = await asyncio.to_thread(_reply, request, resource, arguments)
         subject = without_credentials(request.url)
-        subject = subject if request.method == "GET" else f"{request.method} {subject}"
+        if request.method != "GET":
+            subject = f"{request.method} {subject}"
         reply.observed = Observation(subject, f"HTTP {resource.head.status}", is_page=True)
         return reply
 
@@ -70,6 +74,7 @@ def fetch(resources: Resources) -> Tool[Any]:
 
 
 def _request(arguments: FetchArguments) -> Request:
+    """The request that the arguments describe. Raises ToolError."""
     body = None if arguments.body is None else valid_unicode(arguments.body).encode()
     if body and len(body) > LARGEST_BODY:
         raise ToolError("The body is over the limit of 20 MB. Nothing was sent.")
@@ -79,7 +84,7 @@ def _request(arguments: FetchArguments) -> Request:
 
 
 def _checked(headers: Mapping[str, str]) -> dict[str, str]:
-    """Errors never repeat a value, which may be a secret."""
+    """The headers to send. Raises ToolError, which never repeats a value, since that may be a secret."""
     for name, value in headers.items():
         if not _HEADER_NAME.fullmatch(name):
             start = shorten(re.split(r"[:\s]", name)[0], 40)
@@ -91,15 +96,20 @@ def _checked(headers: Mapping[str, str]) -> dict[str, str]:
 
 def _reply(request: Request, resource: Resource, arguments: FetchArguments) -> TextReply:
     head = resource.head
-    # HEAD asks for the headers and nothing else, so it gets them all.
-    headers = [
-        f"{shorten(name, 60)}: {one_line(value, 1000 if name in ('link', 'location') else 200)}"
-        for name, value in head.headers.items()
-        if _USEFUL_HEADER.fullmatch(name) or (request.method == "HEAD" and not _SECRET_HEADER.search(name))
-    ][:_MOST_HEADERS]
-    notes = [head.status_line, f"url: {shorten(resource.address, 2000)}", *headers]
+    headers = _header_lines(head, wants_all=request.method == "HEAD")
+    notes = [head.status_line, f"url: {shorten(resource.address, LONGEST_ADDRESS)}", *headers]
     notes += warning_about("\n".join(headers), "warning: a header")
     if head.withheld_headers:
         notes.append("The request was redirected to another origin, and its headers were not sent there.")
     piece = Piece.of(resource.document.text, arguments.start_index, arguments.max_length)
     return TextReply(piece.text, [*notes, *resource.document.remarks, *cache_note(resource.age), *piece.notes()])
+
+
+def _header_lines(head: Head, *, wants_all: bool) -> list[str]:
+    """The headers that a caller can use, or with `wants_all` every one that is no secret."""
+    lines = []
+    for name, value in head.headers.items():
+        if _USEFUL_HEADER.fullmatch(name) or (wants_all and not _SECRET_HEADER.search(name)):
+            longest = _LONGEST_LINK if name in ("link", "location") else _LONGEST_VALUE
+            lines.append(f"{shorten(name, 60)}: {one_line(value, longest)}")
+    return lines[:_MOST_HEADERS]

@@ -1,4 +1,4 @@
-"""search_docs."""
+"""The tool that searches one documentation site."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any, ClassVar
@@ -10,17 +10,22 @@ from seqthink_common.receipts.observation import Observation
 from seqthink_common.server.arguments import Arguments
 from seqthink_common.server.replies import DataReply, without_empty
 from seqthink_common.server.service import Call, Effects, Tool
-from seqthink_common.text import fold_space, plural, valid_unicode
+from seqthink_common.text import fold_space, plural, some_of, valid_unicode
 from seqthink_web.documents.injection import warning_about
 from seqthink_web.net.urls import parse_url
-from seqthink_web.sites.frontier import MOST_BYTES
 from seqthink_web.sites.searcher import Answer, SiteSearcher
-from seqthink_web.sites.words import query_words
+from seqthink_web.sites.store.frontier import MOST_BYTES
+from seqthink_web.sites.store.words import query_words
 
 DESCRIPTION = (
     "Search one documentation site, in the version and language of url. Needs no key. Returns the best sections; "
     "open one with read_webpage. While the reply has indexing, asking again may find more."
 )
+
+_MOST_NAMED = 3
+
+_Warning = tuple[str, str]
+"""A kind and a message."""
 
 
 class DocsArguments(Arguments):
@@ -39,7 +44,7 @@ def search_docs(searcher: SiteSearcher) -> Tool[Any]:
         query = valid_unicode(fold_space(arguments.query))
         if not query_words(query):
             raise ToolError("The query has no words. Give a name or keywords; for an operator, give what it is called.")
-        url = url.copy_with(raw_path=url.raw_path, fragment=None)
+        url = url.copy_with(raw_path=url.raw_path, fragment=None)  # An empty path becomes a slash.
         answer = await searcher.search(url, query, arguments.count, call.deadline)
         outcome = f"{plural(len(answer.results), 'result')} from {answer.root}"
         return DataReply(_data(answer, searcher.limits.pages), observed=Observation(query, outcome))
@@ -51,26 +56,49 @@ def search_docs(searcher: SiteSearcher) -> Tool[Any]:
 def _data(answer: Answer, most_pages: int) -> dict[str, Any]:
     progress = answer.progress
     results = [{"url": result.url, "title": result.title, "snippet": result.snippet} for result in answer.results]
-    indexing = None if progress.is_finished else {"read": progress.read, "known": progress.read + progress.unread}
-    warnings = [{"kind": kind, "message": message} for kind, message in _warnings(answer, most_pages)]
+    indexing = None
+    if not progress.is_finished:
+        indexing = {"read": progress.read, "known": progress.read + progress.unread}
+    found = (*_about_the_crawl(answer, most_pages), *_about_the_gaps(answer), *_about_the_results(answer))
+    warnings = [{"kind": kind, "message": message} for kind, message in found]
     return {"results": results, **without_empty(site=answer.root, indexing=indexing, warnings=warnings)}
 
 
-def _warnings(answer: Answer, most_pages: int) -> Iterator[tuple[str, str]]:
+def _about_the_crawl(answer: Answer, most_pages: int) -> Iterator[_Warning]:
     progress = answer.progress
     if progress.is_at_limit:
         limit = f"{plural(most_pages, 'page')} (--site-pages) or {MOST_BYTES // 2**20} MB"
-        yield (
-            "limit",
-            f"Reading stopped at the limit of {limit}, with at least {plural(progress.unread, 'page')} unread.",
-        )
-    if progress.is_finished and progress.read <= 1 and not answer.results:
-        yield "partial", "No further pages were found: the site may need JavaScript. Try read_webpage with query."
+        unread = plural(progress.unread, "page")
+        yield "limit", f"Reading stopped at the limit of {limit}, with at least {unread} unread."
     if answer.trouble:
         yield "stopped", f"Reading has stopped, and a later search takes it up again. {answer.trouble}"
-    causes = {"that robots.txt forbids": progress.forbidden, "that could not be read": progress.failed}
-    if skipped := [f"{plural(count, 'page')} {cause}" for cause, count in causes.items() if count]:
+
+
+def _about_the_gaps(answer: Answer) -> Iterator[_Warning]:
+    progress = answer.progress
+    gaps = answer.gaps
+    if gaps.scripted:
+        pages = f"{plural(len(gaps.scripted), 'page')} ({some_of(gaps.scripted, _MOST_NAMED)})"
+        yield "partial", f"{pages} had no text without JavaScript, which a search does not run. read_webpage does."
+    elif progress.is_finished and progress.read <= 1 and not answer.results:
+        yield "partial", "No further pages were found: the site may need JavaScript. Try read_webpage with query."
+    skipped = []
+    if progress.forbidden:
+        skipped.append(f"{plural(progress.forbidden, 'page')} that robots.txt forbids")
+    if gaps.failed:
+        failures = [f"{address} ({problem.rstrip('.')})" for address, problem in gaps.failed.items()]
+        skipped.append(f"{plural(len(failures), 'page')} that could not be read: {some_of(failures, _MOST_NAMED)}")
+    if skipped:
         yield "skipped", f"Not searched: {', and '.join(skipped)}."
+
+
+def _about_the_results(answer: Answer) -> Iterator[_Warning]:
+    stale = {}
     for number, result in enumerate(answer.results, 1):
+        if result.page in answer.not_refreshed:
+            stale[str(number)] = answer.not_refreshed[result.page]
         for message in warning_about(f"{result.title}\n{result.snippet}", f"Result {number}"):
             yield "prompt_injection", message
+    if stale:
+        first_problem = next(iter(stale.values()))
+        yield "stale", f"Result {', '.join(stale)} could not be refreshed, and may be out of date. {first_problem}"

@@ -1,18 +1,19 @@
-"""web_search."""
+"""The tool that searches the web through a provider."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from typing import Any, ClassVar, Literal
 
 from pydantic import Field
 
+from seqthink_common.injection import find_injections
 from seqthink_common.receipts.observation import Observation
 from seqthink_common.server.arguments import Arguments
 from seqthink_common.server.replies import DEFAULT_LENGTH, DataReply, take_within, without_empty
 from seqthink_common.server.service import Call, Effects, Tool
 from seqthink_common.text import plural
 from seqthink_web.documents.injection import warning_about
-from seqthink_web.search.queries import MOST_HITS, Freshness, Query
+from seqthink_web.search.queries import MOST_HITS, Freshness, Hit, Query
 from seqthink_web.search.searcher import Answer, Searcher
 
 DESCRIPTION = (
@@ -51,12 +52,20 @@ def web_search(searcher: Searcher) -> Tool[Any]:
 def _data(answer: Answer) -> dict[str, Any]:
     results = take_within((without_empty(**asdict(hit)) for hit in answer.hits), DEFAULT_LENGTH - _ROOM_FOR_WARNINGS)
     warnings = [{"kind": kind, "message": message} for kind, message in answer.warnings]
-    if left_out := len(answer.hits) - len(results):
+    left_out = len(answer.hits) - len(results)
+    if left_out:
         warnings.append({"kind": "truncated", "message": f"{plural(left_out, 'more result')} did not fit."})
-    shown = [f"{hit.title}\n{hit.snippet}" for hit in answer.hits[: len(results)]]
-    if suspect := [number for number, text in enumerate(shown, 1) if warning_about(text, "")]:
-        name = f"Result {', '.join(map(str, suspect))}"
-        [message] = warning_about("\n".join(shown[number - 1] for number in suspect), name)
+    for message in _injection_warning(answer.hits[: len(results)]):
         warnings.append({"kind": "prompt_injection", "message": message})
     extras = without_empty(cached=answer.is_cached or None, warnings=warnings)
     return {"provider": answer.provider, "results": results, **extras}
+
+
+def _injection_warning(hits: Sequence[Hit]) -> list[str]:
+    """One sentence that names all the results that look like prompt injection, or none."""
+    suspects = {}
+    for number, hit in enumerate(hits, 1):
+        text = f"{hit.title}\n{hit.snippet}"
+        if find_injections(text):
+            suspects[str(number)] = text
+    return warning_about("\n".join(suspects.values()), f"Result {', '.join(suspects)}")

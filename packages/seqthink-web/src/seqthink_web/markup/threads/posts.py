@@ -1,199 +1,252 @@
-"""Finds the posts in a thread's markup by their shape: blocks of one kind, each with a name or a date beside it."""
+"""Finds the posts in a thread's markup by their shape: blocks of one kind, each with a name or a date beside it.
+
+A *kind* is a list of elements that one template wrote. A post's *body* is its text, and its *frame* is what holds the
+body and its byline, and no other post.
+"""
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import partial
-from itertools import islice, takewhile
-from operator import is_not
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import NamedTuple
 
 from lxml import etree
 from lxml.html import HtmlElement
 
-from seqthink_web.markup.elements import contains, words_in
+from seqthink_web.markup.elements import classes_of, contains, words_in
 from seqthink_web.markup.threads.bylines import Byline, Bylines, count_inside
 
-_HOLDERS = {"div", "article", "section", "td", "blockquote", "span", "p", "dd", "li", "pre"}
-_NUMBERED = re.compile(r"\d.*")
-_MOST_KINDS = 60
+Kind = list[HtmlElement]
+Frame = list[HtmlElement]
+
+_BODY_TAGS = ("div", "article", "section", "td", "blockquote", "span", "p", "dd", "li", "pre")
+_NAMING_ATTRIBUTES = ("itemprop", "data-testid", "data-role", "slot")
+_FROM_FIRST_DIGIT = re.compile(r"\d.*")
 _ACCEPTED_WORDS = {"accepted", "solution", "bestanswer", "chosenanswer", "solved"}
 _ACCEPTED_LABEL = re.compile(r"\W*(?:(?:accepted|best|marked as) (?:answer|solution)|solution)\W*", re.IGNORECASE)
+
+_MOST_KINDS = 60
+_LEAST_SHARE_MARKED = 0.7
+_LEAST_SHARE_SIGNED = 0.8
+_LEAST_SHARE_OF_TEXT = 0.7
+# What each character of a body counts for, by what stands beside it.
+_WEIGHT_WITH_BOTH = 1.0
+_WEIGHT_WITH_EITHER = 0.6
+_WEIGHT_WITH_NEITHER = -1.0
 
 
 @dataclass(frozen=True)
 class Post:
     body: HtmlElement
-    frame: list[HtmlElement]
-    """What holds the body and its byline, and no other post."""
+    frame: Frame
     byline: Byline
+
+    def elements(self) -> Iterator[HtmlElement]:
+        """Every element of its frame, the body's included."""
+        for part in self.frame:
+            yield from part.iter()
+
+
+class _Beside(NamedTuple):
+    """What a frame has outside its body."""
+
+    has_author: bool
+    has_date: bool
+
+    @property
+    def weight(self) -> float:
+        if all(self):
+            return _WEIGHT_WITH_BOTH
+        return _WEIGHT_WITH_EITHER if any(self) else _WEIGHT_WITH_NEITHER
 
 
 def find_posts(page: HtmlElement, bylines: Bylines) -> list[Post]:
-    """In the order of the page."""
-    lengths = _unlinked_lengths(page)
-    kinds = _kinds(page, lengths)
-    kinds.sort(key=lambda members: -sum(lengths[member] for member in members))
-    kinds = [members for members in kinds if _has_no_bylines_inside(members, bylines)][:_MOST_KINDS]
-    scored = [(_score(members, [], bylines, lengths), members) for members in kinds]
-    scored = sorted((pair for pair in scored if pair[0] > 0), key=lambda pair: -pair[0])
-    if not scored:
-        return []
-    chosen = [_tightest(scored[0][1], [members for _, members in scored], lengths)]
-    for _, members in scored:  # Comments are of another kind than the answers that they stand under.
-        if _is_another_kind_of_post(members, [body for kind in chosen for body in kind], bylines):
-            chosen.append(_tightest(members, [members for _, members in scored], lengths))
-    return _posts(page, chosen, bylines)
+    """The page's posts in order, or none if no kind of element has bylines beside it."""
+    return _Finder(page, bylines).posts()
+
+
+class _Finder:
+    def __init__(self, page: HtmlElement, bylines: Bylines) -> None:
+        self._page = page
+        self._bylines = bylines
+        self._lengths = _unlinked_lengths(page)
+
+    def posts(self) -> list[Post]:
+        candidates = self._candidates()
+        chosen: list[Kind] = []
+        for kind in candidates:
+            # Comments are of another kind than the answers that they stand under.
+            if not chosen or self._is_further_kind(kind, [body for known in chosen for body in known]):
+                chosen.append(self._tightest(kind, candidates))
+        return self._read(chosen)
+
+    def _candidates(self) -> list[Kind]:
+        """The kinds that may be posts' bodies, the likeliest first."""
+        kinds = sorted(self._kinds(), key=self._length_of, reverse=True)
+        without_dates = [kind for kind in kinds if self._count_dated(kind) < len(kind) / 2]
+        scored = [(self._score(kind), kind) for kind in without_dates[:_MOST_KINDS]]
+        scored.sort(key=lambda pair: pair[0], reverse=True)
+        return [kind for score, kind in scored if score > 0]
+
+    def _kinds(self) -> list[Kind]:
+        """Each group of elements that are named alike. Of two that are nested, only the outer counts."""
+        groups: dict[tuple[object, ...], Kind] = defaultdict(list)
+        for element in self._page.iter(*_BODY_TAGS):
+            if not self._lengths[element] and not contains(element, "img"):
+                continue
+            for name in _names_of(element):
+                group = groups[name]
+                if not group or group[-1] not in element.iterancestors(str(element.tag)):
+                    group.append(element)
+        distinct = dict.fromkeys(map(tuple, groups.values()))
+        return [list(group) for group in distinct if len(group) > 1 or _is_declared_text(group[0])]
+
+    def _length_of(self, kind: Kind) -> int:
+        return sum(self._lengths[body] for body in kind)
+
+    def _count_dated(self, kind: Kind) -> int:
+        return sum(self._bylines.dates_in[body] > 0 for body in kind)
+
+    def _score(self, kind: Kind) -> float:
+        """The length of the text that has a byline, less that of the text that has none."""
+        besides = self._besides(kind, others=[])
+        if sum(map(any, besides)) < _LEAST_SHARE_MARKED * len(kind):
+            return 0
+        return sum(beside.weight * self._lengths[body] for body, beside in zip(kind, besides, strict=True))
+
+    def _frames(self, bodies: Kind, others: Kind) -> list[Frame]:
+        """The frame of each body, which may hold none of the `others` either."""
+        bodies_in = count_inside([*bodies, *others])
+        frames = []
+        for body in bodies:
+            outermost = body
+            for ancestor in body.iterancestors():
+                if bodies_in[ancestor] > 1:
+                    break
+                outermost = ancestor
+            frame = [outermost]
+            for sibling in islice(outermost.itersiblings(preceding=True), 2):  # Old layouts give the byline a row.
+                if any(self._beside(body, frame)) or bodies_in[sibling]:
+                    break
+                frame.insert(0, sibling)
+            frames.append(frame)
+        return frames
+
+    def _beside(self, body: HtmlElement, frame: Frame) -> _Beside:
+        authors_in = self._bylines.authors_in
+        dates_in = self._bylines.dates_in
+        return _Beside(
+            has_author=sum(authors_in[part] for part in frame) > authors_in[body],
+            has_date=sum(dates_in[part] for part in frame) > dates_in[body],
+        )
+
+    def _besides(self, bodies: Kind, others: Kind) -> list[_Beside]:
+        return list(map(self._beside, bodies, self._frames(bodies, others)))
+
+    def _tightest(self, kind: Kind, candidates: list[Kind]) -> Kind:
+        """The innermost kind that has the same posts, without the buttons and counters around them."""
+        least_length = _LEAST_SHARE_OF_TEXT * self._length_of(kind)
+        for inner in candidates:
+            if len(inner) != len(kind) or self._length_of(inner) < least_length or inner[0].tag in ("p", "pre", "li"):
+                continue
+            is_nested = all(body in part.iterancestors() for body, part in zip(kind, inner, strict=True))
+            if is_nested and self._count_paragraphs(inner) == self._count_paragraphs(kind):
+                kind = inner
+        return kind
+
+    def _count_paragraphs(self, kind: Kind) -> int:
+        return sum(self._lengths[part] > 0 for body in kind for part in body.iter("p", "pre"))
+
+    def _is_further_kind(self, kind: Kind, known: Kind) -> bool:
+        """Whether `kind` are posts too, beside the `known` bodies."""
+        known_in = count_inside(known)
+        known_bodies = set(known)
+        if any(known_in[body] or not known_bodies.isdisjoint(body.iterancestors()) for body in kind):
+            return False
+        if sum(map(all, self._besides(kind, others=known))) < _LEAST_SHARE_SIGNED * len(kind):
+            return False
+        if self._besides(known, others=kind) != self._besides(known, others=[]):
+            return False  # It would take a known post's byline, as a box about the author does.
+        if _is_declared_text(kind[0]):
+            return True
+        # A list of other threads lies outside the element that holds this one.
+        thread = next((outer for outer in known[0].iterancestors() if known_in[outer] == len(known)), known[0])
+        return all(thread in body.iterancestors() for body in kind)
+
+    def _read(self, kinds: list[Kind]) -> list[Post]:
+        """The posts of all the chosen kinds, in the order of the page, with their bylines."""
+        # An answer's outermost wrapper also holds its comments, and speaks for the first post in it.
+        outermost: dict[HtmlElement, HtmlElement] = {}
+        for kind in kinds:
+            outermost |= {body: frame[-1] for body, frame in zip(kind, self._frames(kind, others=[]), strict=True)}
+        bodies = [element for element in self._page.iter() if element in outermost]
+        claimed: set[HtmlElement] = set()
+        posts = []
+        for body, frame in zip(bodies, self._frames(bodies, others=[]), strict=True):
+            own = set(body.iter())
+            beside = [element for part in frame for element in part.iter() if element not in own]
+            wrappers = [] if outermost[body] in claimed else _wrappers(body, outermost[body])
+            claimed.update(body.iterancestors())
+            byline = self._bylines.given_by(beside)
+            byline = replace(byline, is_accepted=_is_accepted(wrappers, beside), score=_votes(wrappers))
+            posts.append(Post(body, frame, byline))
+        if sum(post.byline.is_accepted for post in posts) > max(1, len(posts) // 4):  # It is a button on every post.
+            return [replace(post, byline=replace(post.byline, is_accepted=False)) for post in posts]
+        return posts
 
 
 def _unlinked_lengths(page: HtmlElement) -> Counter[HtmlElement]:
+    """The length of each element's text, in which a link counts as one character."""
     lengths: Counter[HtmlElement] = Counter()
-    for _, element in etree.iterwalk(page):
-        own = lengths[element] + len((element.text or "").strip())
-        lengths[element] = min(own, 1) if element.tag == "a" else own
-        if element is not page and (parent := element.getparent()) is not None:
+    for _, element in etree.iterwalk(page):  # Children come before their parent.
+        lengths[element] += len((element.text or "").strip())
+        if element.tag == "a":
+            lengths[element] = min(lengths[element], 1)
+        parent = element.getparent()
+        if element is not page and parent is not None:
             lengths[parent] += lengths[element] + len((element.tail or "").strip())
     return lengths
 
 
-def _kinds(page: HtmlElement, lengths: Counter[HtmlElement]) -> list[list[HtmlElement]]:
-    """Elements that one template wrote. Of two that are nested, only the outer counts."""
-    kinds: dict[tuple[object, ...], list[HtmlElement]] = defaultdict(list)
-    for element in page.iter(*_HOLDERS):
-        for key in _keys(element) if lengths[element] or contains(element, "img") else ():
-            members = kinds[key]
-            if not members or members[-1] not in element.iterancestors(str(element.tag)):
-                members.append(element)
-    distinct = {tuple(members) for members in kinds.values()}
-    return [members for members in kinds.values() if _is_first_sight(members, distinct)]
+def _names_of(element: HtmlElement) -> Iterator[tuple[object, ...]]:
+    """Each thing that an element may share with the others of its template."""
+    for first_class in classes_of(element)[:1]:
+        yield element.tag, "class", first_class
+    for attribute in _NAMING_ATTRIBUTES:
+        if element.get(attribute):
+            yield element.tag, attribute, element.get(attribute)
+    id_without_number = _FROM_FIRST_DIGIT.sub("", element.get("id", ""))
+    if id_without_number:
+        yield element.tag, "id", id_without_number
 
 
-def _is_first_sight(members: list[HtmlElement], unseen: set[tuple[HtmlElement, ...]]) -> bool:
-    is_new = tuple(members) in unseen
-    unseen.discard(tuple(members))
-    return is_new and (len(members) > 1 or members[0].get("itemprop") == "text")
+def _is_declared_text(element: HtmlElement) -> bool:
+    return element.get("itemprop") == "text"
 
 
-def _keys(element: HtmlElement) -> Iterator[tuple[object, ...]]:
-    tag, classes = element.tag, element.get("class", "").split()
-    if classes:
-        yield tag, "first class", classes[0]
-        yield tag, "classes", *classes
-    for attribute in ("itemprop", "data-testid", "data-role", "slot"):
-        if value := element.get(attribute):
-            yield tag, attribute, value
-    if stem := _NUMBERED.sub("", element.get("id", "")):
-        yield tag, "id", stem
-    if not classes and tag != "span" and (parent := element.getparent()) is not None:
-        yield tag, "in", parent.tag, *parent.get("class", "").split()[:1]
-
-
-def _has_no_bylines_inside(members: list[HtmlElement], bylines: Bylines) -> bool:
-    return sum(bylines.dates_in[member] > 0 for member in members) < 0.5 * len(members)
-
-
-def _frames(members: list[HtmlElement], others: list[HtmlElement], bylines: Bylines) -> list[list[HtmlElement]]:
-    inside = count_inside([*members, *others])
-    frames = []
-    for member in members:
-        frame = [member, *takewhile(lambda outer: inside[outer] == 1, member.iterancestors())][-1:]
-        if not any(_marks_beside(member, frame, bylines)):  # Old layouts put the byline in a row of its own.
-            before = takewhile(lambda other: not inside[other], islice(frame[0].itersiblings(preceding=True), 2))
-            for sibling in before:
-                frame.insert(0, sibling)
-                if bylines.authors_in[sibling] or bylines.dates_in[sibling]:
-                    break
-        frames.append(frame)
-    return frames
-
-
-def _marks_beside(body: HtmlElement, frame: list[HtmlElement], bylines: Bylines) -> tuple[bool, bool]:
-    """Whether there is an author, and whether there is a date."""
-    authors, dates = (
-        sum(marks[part] for part in frame) - marks[body] for marks in (bylines.authors_in, bylines.dates_in)
-    )
-    return authors > 0, dates > 0
-
-
-def _score(
-    members: list[HtmlElement], others: list[HtmlElement], bylines: Bylines, lengths: Counter[HtmlElement]
-) -> float:
-    """The text that has a byline, less the text that has none."""
-    marks = [
-        sum(_marks_beside(*pair, bylines)) for pair in zip(members, _frames(members, others, bylines), strict=True)
-    ]
-    if sum(map(bool, marks)) < 0.7 * len(members):
-        return 0
-    weights = [0 if bylines.dates_in[body] > 2 else (-1, 0.6, 1)[n] for body, n in zip(members, marks, strict=True)]
-    return sum(weight * lengths[member] for weight, member in zip(weights, members, strict=True))
-
-
-def _tightest(
-    members: list[HtmlElement], kinds: list[list[HtmlElement]], lengths: Counter[HtmlElement]
-) -> list[HtmlElement]:
-    """An inner kind that has the same posts, without the buttons and counters around them."""
-
-    def paragraphs(bodies: list[HtmlElement]) -> int:
-        return sum(lengths[part] > 0 for body in bodies for part in body.iter("p", "pre", "br"))
-
-    least = 0.7 * sum(lengths[member] for member in members)
-    for inner in kinds:
-        is_same_posts = len(inner) == len(members) and sum(lengths[part] for part in inner) >= least
-        if not is_same_posts or not all(a in b.iterancestors() for a, b in zip(members, inner, strict=True)):
-            continue
-        if paragraphs(inner) == paragraphs(members) and inner[0].tag not in ("p", "pre", "li"):
-            members = inner
-    return members
-
-
-def _is_another_kind_of_post(members: list[HtmlElement], bodies: list[HtmlElement], bylines: Bylines) -> bool:
-    around, taken = count_inside(bodies), set(bodies)
-    if any(around[member] or not taken.isdisjoint(member.iterancestors()) for member in members):
-        return False
-    frames = _frames(members, bodies, bylines)
-    if sum(all(_marks_beside(*pair, bylines)) for pair in zip(members, frames, strict=True)) < 0.8 * len(members):
-        return False
-    # It must not take the byline of a post that is already known, as a box about the author would.
-    before, after = _frames(bodies, [], bylines), _frames(bodies, members, bylines)
-    for body, old, new in zip(bodies, before, after, strict=True):
-        if _marks_beside(body, new, bylines) != _marks_beside(body, old, bylines):
-            return False
-    # Nor may it lie outside the thread, as a list of other threads does.
-    holder = next((outer for outer in bodies[0].iterancestors() if around[outer] == len(bodies)), bodies[0])
-    is_declared = members[0].get("itemprop") == "text"
-    return is_declared or all(holder in member.iterancestors() for member in members)
-
-
-def _posts(page: HtmlElement, kinds: list[list[HtmlElement]], bylines: Bylines) -> list[Post]:
-    wide = {body: frame for kind in kinds for body, frame in zip(kind, _frames(kind, [], bylines), strict=True)}
-    bodies = [element for element in page.iter() if element in wide]
-    frames = _frames(bodies, [], bylines)
-    claimed: set[HtmlElement] = set()
-    facts = []
-    for body, frame in zip(bodies, frames, strict=True):
-        own = set(body.iter())
-        beside = [element for part in frame for element in part.iter() if element not in own]
-        # An answer's wrapper also holds its comments, and speaks for the first post in it.
-        outer = wide[body][-1]
-        wrappers = [] if outer in claimed else [outer, *takewhile(partial(is_not, outer), body.iterancestors())]
-        wrappers = [body] if outer is body else [wrapper for wrapper in wrappers if wrapper not in claimed]
-        claimed.update(body.iterancestors())
-        facts.append((*bylines.read(beside), _is_accepted(wrappers, beside), _votes(wrappers)))
-    is_telling = sum(is_accepted for _, _, is_accepted, _ in facts) <= max(1, len(facts) // 4)
-    return [
-        Post(body, frame, Byline(author, date, is_accepted and is_telling, votes))
-        for body, frame, (author, date, is_accepted, votes) in zip(bodies, frames, facts, strict=True)
-    ]
+def _wrappers(body: HtmlElement, outermost: HtmlElement) -> list[HtmlElement]:
+    """The elements from `outermost` down to the body's parent, or the body itself if nothing wraps it."""
+    if body is outermost:
+        return [body]
+    ancestors = list(body.iterancestors())
+    return ancestors[ancestors.index(outermost) :: -1]
 
 
 def _is_accepted(wrappers: list[HtmlElement], beside: list[HtmlElement]) -> bool:
-    names = " ".join(f"{wrapper.get('class', '')} {wrapper.get('itemprop', '')}" for wrapper in wrappers)
-    is_named = not _ACCEPTED_WORDS.isdisjoint(words_in(names)) and "not" not in words_in(names)
-    return is_named or any(element.tag != "a" and _ACCEPTED_LABEL.fullmatch(element.text or "") for element in beside)
+    """Whether a wrapper's name, or a label beside the body, says that the post is the accepted answer."""
+    words = words_in(" ".join(f"{wrapper.get('class', '')} {wrapper.get('itemprop', '')}" for wrapper in wrappers))
+    if words & _ACCEPTED_WORDS and "not" not in words:
+        return True
+    return any(element.tag != "a" and _ACCEPTED_LABEL.fullmatch(element.text or "") for element in beside)
 
 
 def _votes(wrappers: list[HtmlElement]) -> str:
-    for count in wrappers[0].iterfind(".//*[@itemprop='upvoteCount']") if wrappers else ():
-        votes = (count.get("content") or count.text_content()).strip()
-        return votes if votes.lstrip("-").isdecimal() and votes != "0" else ""
+    """The score that a post's microdata gives it. Empty for none, and for 0."""
+    counter = wrappers[0].find(".//*[@itemprop='upvoteCount']") if wrappers else None
+    if counter is None:
+        return ""
+    votes = (counter.get("content") or counter.text_content()).strip()
+    if votes.lstrip("-").isdecimal() and votes != "0":
+        return votes
     return ""

@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import Concatenate, ParamSpec, TypeVar
 
 from seqthink_common.state.database import Database
-from seqthink_web.sites.schema import FORMAT, SCHEMA
-from seqthink_web.sites.scope import Scope
+from seqthink_web.sites.addresses.scope import Scope
+from seqthink_web.sites.store.schema import FORMAT, SCHEMA
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -23,6 +23,7 @@ _ENDINGS = (".db", ".db-wal", ".db-shm", ".lock")
 
 
 def index_path(folder: Path, root: str) -> Path:
+    """Where the index of the site whose front page is `root` is kept."""
     return folder / f"{hashlib.sha256(root.encode()).hexdigest()[:20]}-{FORMAT}.db"
 
 
@@ -36,12 +37,13 @@ class Index:
     async def read(
         self, work: Callable[Concatenate[sqlite3.Connection, P], T], *arguments: P.args, **options: P.kwargs
     ) -> T:
-        """Runs `work` on a thread, in one transaction. Raises StoreError."""
+        """Run `work` on a thread, in one transaction that only reads. Raises StoreError."""
         return await _in_transaction(self._reader.read(), lambda connection: work(connection, *arguments, **options))
 
     async def write(
         self, work: Callable[Concatenate[sqlite3.Connection, P], T], *arguments: P.args, **options: P.kwargs
     ) -> T:
+        """Run `work` on a thread, in one transaction that may write. Raises StoreError."""
         return await _in_transaction(self._writer.write(), lambda connection: work(connection, *arguments, **options))
 
     @contextlib.contextmanager
@@ -63,17 +65,19 @@ class Index:
             yield is_ours
 
     def note_use(self) -> None:
+        """Mark this index as the one used last, which `make_room` deletes last."""
         with contextlib.suppress(OSError):
             os.utime(self.path)
 
     def make_room(self) -> None:
-        """Deletes the other sites that were used longest ago, until the folder is within its limit."""
+        """Delete the other sites that were used longest ago, until the folder is within its limit."""
         with contextlib.suppress(OSError):  # Another process is doing the same, or on Windows has the file open.
             indexes = sorted(self.path.parent.glob("*.db"), key=lambda path: path.stat().st_mtime)
-            files = {path: [file for file in map(path.with_suffix, _ENDINGS) if file.exists()] for path in indexes}
-            total = sum(file.stat().st_size for group in files.values() for file in group)
+            total = sum(file.stat().st_size for path in indexes for file in _files_of(path))
             for path in indexes:
-                for file in files[path] if total > FOLDER_BYTES and path != self.path else ():
+                if total <= FOLDER_BYTES or path == self.path:
+                    continue
+                for file in _files_of(path):
                     total -= file.stat().st_size
                     file.unlink()
 
@@ -83,16 +87,22 @@ class Index:
 
 
 def scope_from(connection: sqlite3.Connection, address: str) -> Scope | None:
-    """The scope that this address was once found to be in."""
+    """The scope that a search from this address was once found to have."""
     row = connection.execute("SELECT scope FROM starts WHERE address = ?", (address,)).fetchone()
     if row is None:
         return None
-    facts = json.loads(row[0])
-    return Scope(**facts | {"page_parameters": tuple(facts["page_parameters"])})
+    fields = json.loads(row[0])
+    fields["page_parameters"] = tuple(fields["page_parameters"])
+    return Scope(**fields)
 
 
 def note_start(connection: sqlite3.Connection, address: str, scope: Scope) -> None:
+    """Remember an address's scope, so that the next search from it needs no request."""
     connection.execute("REPLACE INTO starts VALUES (?, ?)", (address, json.dumps(asdict(scope))))
+
+
+def _files_of(index: Path) -> list[Path]:
+    return [file for file in map(index.with_suffix, _ENDINGS) if file.exists()]
 
 
 async def _in_transaction(

@@ -6,7 +6,7 @@ from enum import StrEnum
 
 
 class Kind(StrEnum):
-    """A page, or a listing: a file in which a site describes its pages."""
+    """A page, or a listing: a file in which a site describes its pages. A listing's value is its usual path."""
 
     PAGE = "page"
     LLMS = "llms.txt"
@@ -19,6 +19,8 @@ class Kind(StrEnum):
 
 @dataclass(frozen=True)
 class Section:
+    """What a search can return: a section of a page, or a piece of a long one, as plain text."""
+
     fragment: str
     heading: str
     above: str
@@ -38,6 +40,8 @@ class Preview:
 
 @dataclass(frozen=True)
 class Content:
+    """All that one page or listing gives."""
+
     title: str = ""
     sections: Sequence[Section] = ()
     links: Mapping[str, Sequence[str]] = field(default_factory=dict)
@@ -45,3 +49,4 @@ class Content:
     previews: Sequence[Preview] = ()
     sitemaps: Sequence[str] = ()
     moved_to: str | None = None
+    needs_scripts: bool = False
