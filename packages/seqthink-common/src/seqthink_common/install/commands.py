@@ -34,7 +34,8 @@ def install(program: Program, settings: Settings, options: argparse.Namespace) -
         return 0
 
     entry = _save_entry(program, client, launch, ConfigFile(client, path))
-    hooks = hooks or _hook_file_if_readable(program, client, path)
+    # They are read again, because Gemini CLI keeps them in the file that has just been changed.
+    hooks = _hook_file_if_readable(program, client, path)
     if hooks is not None:
         _save_hooks(hooks, client, entry, is_asked_for=options.hooks)
     for note in _notes(program, client, settings, common_form(client, entry)):
