@@ -53,7 +53,17 @@ class Client:
         """Returns what the model was asked at each turn."""
         self.model.script, self.model.requests = list(turns), []
         self.run(*self.command(prompt, resume))
+        self.chat_output = self.printed
         return self.model.requests
+
+    def fork(self, prompt, *turns):
+        """As `chat`, in a copy of the last chat."""
+        self.model.script, self.model.requests = list(turns), []
+        self.run(*self.fork_command(prompt))
+        return self.model.requests
+
+    def shown_to_user(self):
+        return self.chat_output
 
     def write(self, path, content):
         (self.home / path).parent.mkdir(parents=True, exist_ok=True)
@@ -73,7 +83,7 @@ class ClaudeCode(Client):
         self.environment["CLAUDE_CODE_TMPDIR"] = self.environment["TMPDIR"]
 
     def command(self, prompt, resume):
-        allowed = ["Bash", "Read", "Edit", "Write"]
+        allowed = ["Bash", "Read", "Edit", "Write", "EnterWorktree"]
         for server in ("core", "web", "codegraph", "shell"):
             allowed += [f"mcp__seqthink-{server}", f"mcp__plugin_seqthink-{server}_{server}"]
         permissions = ["--permission-mode", "default", "--allowedTools", ",".join(allowed)]
@@ -87,6 +97,12 @@ class ClaudeCode(Client):
 
     def create(self, name, line):
         return Use("Write", {"file_path": str(self.project / name), "content": line + "\n"})
+
+    def fork_command(self, prompt):
+        return [*self.command(prompt, resume=True), "--fork-session"]
+
+    def in_background(self, command):
+        return Use("Bash", {"command": command, "run_in_background": True}), self.shell("sleep 3")
 
     def compact(self):
         self.chat("/compact", "<summary>Some work was done.</summary>", resume=True)
@@ -139,6 +155,10 @@ wire_api = "responses"
 
     def create(self, name, line):
         return Use("apply_patch", f"*** Begin Patch\n*** Add File: {name}\n+{line}\n*** End Patch")
+
+    def fork_command(self, prompt):
+        thread = json.loads(self.chat_output.partition("\n")[0])["thread_id"]
+        return [*self.command(prompt, resume=False)[:-1], "fork", thread, prompt]
 
     def compact(self):
         def summary():
@@ -197,3 +217,7 @@ class Copilot(Client):
 
     def create(self, name, line):
         return Use("create", {"path": str(self.project / name), "file_text": line + "\n"})
+
+    def in_background(self, command):
+        start = Use("bash", {"command": command, "description": "Run it", "mode": "async", "shellId": "tests"})
+        return start, Use("read_bash", {"shellId": "tests", "delay": 10})
