@@ -9,6 +9,7 @@ import sysconfig
 from pathlib import Path
 
 from tests.clients.model import Use
+from tests.clients.terminal import text_on_screen
 
 MODULES = Path(__file__).parent / "node_modules"
 PROCESSOR = "x64" if platform.machine() == "x86_64" else "arm64"
@@ -62,8 +63,17 @@ class Client:
         self.run(*self.fork_command(prompt))
         return self.model.requests
 
-    def shown_to_user(self):
-        return self.chat_output
+    def watch(self, prompt, *turns, until):
+        """What the user is shown during a chat. Some clients show a hook's message only in a terminal."""
+        command = self.terminal_command(prompt)
+        if command is None:
+            self.chat(prompt, *turns)
+            return self.chat_output
+        self.model.script, self.model.requests = list(turns), []
+        return text_on_screen(command, self.project, self.environment, until=until)
+
+    def terminal_command(self, prompt):
+        return None
 
     def write(self, path, content):
         (self.home / path).parent.mkdir(parents=True, exist_ok=True)
@@ -156,6 +166,10 @@ wire_api = "responses"
     def create(self, name, line):
         return Use("apply_patch", f"*** Begin Patch\n*** Add File: {name}\n+{line}\n*** End Patch")
 
+    def terminal_command(self, prompt):
+        trust = f'projects={{{json.dumps(str(self.project))}={{trust_level="trusted"}}}}'
+        return [MODULES / ".bin/codex", "--dangerously-bypass-hook-trust", "-c", trust, prompt]
+
     def fork_command(self, prompt):
         thread = json.loads(self.chat_output.partition("\n")[0])["thread_id"]
         return [*self.command(prompt, resume=False)[:-1], "fork", thread, prompt]
@@ -207,7 +221,11 @@ class Copilot(Client):
         self.environment["COPILOT_PROVIDER_BASE_URL"] = self.model.url + "/v1"
 
     def command(self, prompt, resume):
-        return [self.program, "--allow-all-tools", "--output-format", "json", *["--continue"] * resume, "-p", prompt]
+        return [self.program, "--allow-all-tools", "--allow-all-paths", *["--continue"] * resume, "-p", prompt]
+
+    def terminal_command(self, prompt):
+        self.write(".copilot/config.json", {"trustedFolders": [str(self.project)]})
+        return [self.program, "--allow-all-tools", "--allow-all-paths", "-i", prompt]
 
     def ours(self, server, tool, **arguments):
         return Use(f"seqthink-{server}-{tool}", arguments)

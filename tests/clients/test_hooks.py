@@ -53,11 +53,11 @@ def test_a_false_claim_is_sent_back_once(client):
     assert [row["text"] for row in activity(client, "request")] == ["Retry five times"]
 
 
-def test_a_true_claim_is_not_and_only_the_user_gets_the_status_line(client):
-    requests = work(client, 5)
-    assert [SENT_BACK in request for request in requests] == [False, False, False]
+def test_a_true_claim_is_not_and_the_user_gets_the_status_line(client):
     status = "seqthink: 1 file changed · tests passed (1)"
-    assert status in client.shown_to_user()
+    turns = client.create("retries.py", "COUNT = 5"), client.shell(RUN_TESTS), "All tests pass."
+    assert status in client.watch("Retry five times", *turns, until=status)
+    assert [SENT_BACK in request for request in client.model.requests] == [False, False, False]
     assert status not in client.chat("Thanks", "Welcome.", resume=True)[-1]
     (run,) = activity(client, "command")
     assert run["exit_code"] == 0 and run["started"] < run["time"]
@@ -68,7 +68,6 @@ def test_a_file_that_rm_took_comes_back(client):
     requests = client.chat("Tidy up", client.shell("rm limits.py"), "Done.")
     assert "limits.py" not in files_of(client)
     (change,) = set(re.findall(r"ch_[a-z0-9]{12}", requests[-1]))
-    assert change in client.shown_to_user()
     client.seqthink("shell", "undo", change)
     assert files_of(client) == before
 

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import time
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
@@ -13,6 +14,8 @@ from seqthink_common.hooks.events import Action, Event, Interests, Kind, Reply, 
 _OUTPUT_READERS = ("read_bash", "read_powershell")
 """The tools with which the model asks how a background command is going."""
 
+_TRANSCRIPT_SECONDS = 2
+_POLL_SECONDS = 0.05
 _COMPLETED = re.compile(r"\n?<shellId: (?P<job>[^>]+) completed with exit code (?P<code>-?\d+)>\s*\Z")
 _STILL_RUNNING = re.compile(r"\n?<command [^>]*?shellId: (?P<job>[^\s>]+)[^>]*>\s*\Z")
 _SAVED_TO_FILE = re.compile(r"Output too large to read at once \(.*?\)\. Saved to: (.+)")
@@ -73,6 +76,10 @@ class Copilot(Adapter):
         return plain_id(payload.get("parent_agent_id") or payload.get("session_id") or payload.get("sessionId"))
 
     def last_message(self) -> str:
+        """The payload has none. The transcript does, but is written a moment later."""
+        deadline = time.monotonic() + _TRANSCRIPT_SECONDS
+        while self.transcript and not self._transcript_has_this_stop() and time.monotonic() < deadline:
+            time.sleep(_POLL_SECONDS)
         for record in latest_records(self.transcript, '"assistant.message"'):
             if record.get("type") == "assistant.message" and "agentId" not in record:
                 return str(record["data"].get("content") or "")
@@ -92,6 +99,11 @@ class Copilot(Adapter):
         if running:
             return Result(text[: running.start()], ending="running", job=running["job"])
         return Result(text)
+
+    def _transcript_has_this_stop(self) -> bool:
+        """Both times are in ISO format, and so compare as text."""
+        latest_stop = next(latest_records(self.transcript, '"agentStop"'), {})
+        return str(latest_stop.get("timestamp", "")) >= str(self.payload.get("timestamp", ""))
 
     def _background_end(self, result: Result | None) -> list[Event]:
         if result is None or result.job is None or result.ending == "running" or not self.chat():
