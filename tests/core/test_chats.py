@@ -316,3 +316,12 @@ def test_a_damaged_note_is_dropped_and_the_others_are_kept(claude, project, home
     put(notes / "3.note", json.dumps({"kind": "edit", "id": "", "time": 1, "chat": "c", "project": "/", "root": "/"}))
     claude.write(project / "a.py", "")
     assert rows(record(), "request", "text") == [("Raise the limit",)] and list(notes.iterdir()) == []
+
+
+def test_a_damaged_ledger_holds_up_no_request(claude, project, home, record):
+    put(home / "seqthink/data/receipts.db", "damaged" * 100)
+    claude.write(project / "a.py", "MAX = 4\n")
+    claude.ask("Rename the zebra")
+    assert "Rename the zebra" in claude.start("compact")
+    (home / "seqthink/data/receipts.db").unlink()
+    assert rows(record(), "file", "text", "is_own") == [("a.py", True)]

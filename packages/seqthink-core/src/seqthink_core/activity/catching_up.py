@@ -13,7 +13,7 @@ from seqthink_common.text import valid_unicode
 from seqthink_core.activity.command_rows import command_row
 from seqthink_core.activity.file_changes import FileChanges
 from seqthink_core.activity.timeline import Timeline
-from seqthink_core.activity.work import Causes, Scope, tree_of
+from seqthink_core.activity.work import EDIT_SECONDS, Causes, Scope, start_of, tree_of
 from seqthink_core.records import Activity
 from seqthink_core.storage.activity import Place
 from seqthink_core.storage.rows import SessionRows
@@ -36,7 +36,7 @@ class CatchUp:
     def __init__(
         self, sessions: Sessions, rows: SessionRows, scope: Scope, trees: Trees, work: Sequence[Receipt]
     ) -> None:
-        """`work` is the project's since the scope began, whoever's it is."""
+        """`work` is the project's recent work, whoever's it is."""
         self._sessions = sessions
         self._rows = rows
         self._scope = scope
@@ -94,10 +94,10 @@ class CatchUp:
         self._add_commands(work, timeline, worktree)
         causes = Causes(work, self._request_times)
         earlier_rows = [row for row in self._earlier if row.kind == "file" and row.worktree == worktree]
-        self._claim_changes_seen_early(earlier_rows, causes, tree)
+        new_work = [receipt for receipt in work if receipt.id in self._new_ids]
+        self._claim_changes_seen_early(earlier_rows, new_work, causes, tree)
 
         place = self._rows.followed.all().get(worktree)
-        new_work = [receipt for receipt in work if receipt.id in self._new_ids]
         changes = FileChanges(timeline, worktree, self._scope, causes, earlier_rows, owns_until)
         with contextlib.suppress(StoreError):
             file_rows, reached = changes.since(place, new_work, self._request_times if worktree is None else (), now)
@@ -112,12 +112,15 @@ class CatchUp:
                 row.worktree = worktree
                 self._new_rows.append(_NewRow(row, output))
 
-    def _claim_changes_seen_early(self, earlier_rows: Sequence[Activity], causes: Causes, tree: Path) -> None:
+    def _claim_changes_seen_early(
+        self, earlier_rows: Sequence[Activity], new_work: Sequence[Receipt], causes: Causes, tree: Path
+    ) -> None:
         """A change may have been recorded while its command still ran, and so before that had a receipt."""
-        if not self._new_ids:
+        if not new_work:
             return
+        earliest = min(map(start_of, new_work)) - EDIT_SECONDS
         for row in earlier_rows:
-            if row.receipt is not None:
+            if row.receipt is not None or row.time < earliest:
                 continue
             cause = causes.edit_behind(tree / row.text, row.time, row.digest) or causes.command_at(row.time, row.time)
             if cause and cause.id in self._new_ids:

@@ -4,6 +4,7 @@ import hashlib
 import logging
 from pathlib import Path
 
+from seqthink_common.errors import StoreError
 from seqthink_common.files.roots import Roots, could_be_a_project, real_path
 from seqthink_common.hooks.clients.codex import result_in_transcript
 from seqthink_common.hooks.worktrees import working_root
@@ -25,19 +26,24 @@ log = logging.getLogger(__name__)
 
 
 def import_notes(inbox: Inbox, store: Store, ledger: Ledger | None) -> None:
-    """Without a ledger, the notes of tool calls stay for a reader that has one. Raises StoreError, and then all do."""
+    """A tool call's note stays if there is no ledger to take it. Raises StoreError, and then all the notes stay."""
     if not inbox.has_unread():
         return
+    done = []
     with store.write() as sessions:
-        notes = inbox.unread()  # Under the lock, so that two readers do not take them in different orders.
-        if ledger is None:
-            notes = {path: note for path, note in notes.items() if note.kind in ("request", "message")}
-        for note in notes.values():
+        # They are read under the lock, so that two readers do not take them in different orders.
+        for path, note in inbox.unread().items():
+            if ledger is None and note.kind not in ("request", "message"):
+                continue
             try:
                 _import_note(note, sessions, ledger)
+            except StoreError:  # The ledger is busy or damaged, which must not hold up the user's words.
+                ledger = None
+                continue
             except (LookupError, TypeError, ValueError, AttributeError) as error:
                 log.warning("A hook's note was dropped: %r", error)
-    for path in notes:
+            done.append(path)
+    for path in done:
         inbox.discard(path)
 
 

@@ -22,7 +22,11 @@ from seqthink_core.activity.work import Scope
 from seqthink_core.records import Session
 from seqthink_core.storage.activity import Place
 from seqthink_core.storage.inbox import Inbox
+from seqthink_core.storage.rows import SessionRows
 from seqthink_core.storage.store import Store
+
+_OVERLAP_SECONDS = 24 * 60 * 60
+"""A receipt may become a session's well after it was issued, as when a chat moves to that session."""
 
 
 class Tracker:
@@ -83,15 +87,17 @@ class Tracker:
             rows = sessions.rows(current or session)
             if current:
                 scope = Scope.of(sessions, current)
-                catch_up = CatchUp(sessions, rows, scope, self._trees, self._work_in(scope, current))
+                catch_up = CatchUp(sessions, rows, scope, self._trees, self._recent_work(scope, rows))
                 catch_up.run(self._root_of(current), look, is_ending=is_ending, has_ledger=self._ledger is not None)
             return Summary(rows.activity.all(), sees_disk=not rows.has_too_many_files())
 
-    def _work_in(self, scope: Scope, session: Session) -> Sequence[Receipt]:
+    def _recent_work(self, scope: Scope, rows: SessionRows) -> Sequence[Receipt]:
+        """The project's commands and edits, as far back as the session may have missed any."""
         if self._ledger is None:
             return []
+        caught_up = max((place.time for place in rows.followed.all().values()), default=0)
         try:
-            return self._ledger.work_since(session.project, scope.start)
+            return self._ledger.work_since(rows.session.project, max(scope.start, caught_up - _OVERLAP_SECONDS))
         except StoreError:
             return []
 

@@ -1,5 +1,6 @@
 """The commands and edits in a project's ledger, and which of them are a session's."""
 
+import bisect
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,7 +16,7 @@ from seqthink_core.storage.sessions import Sessions
 
 _MARGIN_SECONDS = 30 * 60
 """A model often works for a while before its first thought, and after its last."""
-_EDIT_SECONDS = 10
+EDIT_SECONDS = 10
 """How long after an edit its receipt may be issued."""
 
 
@@ -95,7 +96,7 @@ class Causes:
     def edit_behind(self, path: Path, time: float, digest: str | None) -> Receipt | None:
         """The edit that gave a file this content at about this time."""
         for edit in self._edits.get(str(path), ()):
-            if not -FILE_CLOCK_SECONDS <= edit.issued - time < _EDIT_SECONDS:
+            if not -FILE_CLOCK_SECONDS <= edit.issued - time < EDIT_SECONDS:
                 continue
             written = edit.edited[str(path)]
             if written == digest or (written is None and edit.issued >= time):
@@ -105,7 +106,8 @@ class Causes:
     def command_at(self, time: float, seen: float) -> Receipt | None:
         """The first to end of the commands that were running when a file changed, and had started when it was seen."""
         latest_start = min(time + FILE_CLOCK_SECONDS, seen)
-        for started, receipt in self._commands:
-            if started <= latest_start and time <= receipt.issued:
+        first_to_end_later = bisect.bisect_left(self._commands, time, key=lambda command: command.receipt.issued)
+        for started, receipt in self._commands[first_to_end_later:]:
+            if started <= latest_start:
                 return receipt
         return None
