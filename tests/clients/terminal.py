@@ -13,7 +13,7 @@ import time
 
 from seqthink_common.text import without_terminal_codes
 
-PATIENCE_SECONDS = 150
+PATIENCE_SECONDS = 120
 ROWS, COLUMNS = 50, 240
 ASKS_FOR_CURSOR = b"\x1b[6n"
 MOVES_CURSOR = re.compile(r"\x1b\[[\d;]*[CGH]")

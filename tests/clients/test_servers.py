@@ -76,3 +76,8 @@ def test_the_marketplace_is_valid_and_each_plugin_runs_from_a_clone(client, tmp_
     assert "MAX_ATTEMPTS = 3" in requests[1]
     requests = client.chat("Add one", client.create("new.py", "X = 1"), "All tests pass.", "I did not run them.")
     assert "No test run is on record" in requests[-1]
+    assert (client.project / "new.py").exists()
+    client.chat("Tidy up", client.shell("rm limits.py"), "Done.", resume=True)
+    (request,) = client.chat("/seqthink-shell:rewind", "It is back.", resume=True)
+    assert (client.project / "limits.py").exists() and (client.project / "new.py").exists()
+    assert "limits.py" in request.rpartition("The user ran seqthink's rewind")[2]
