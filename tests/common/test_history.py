@@ -1,7 +1,7 @@
 import contextlib
 import os
-import shutil
 import time
+from types import SimpleNamespace
 
 import pytest
 
@@ -166,6 +166,26 @@ def test_erasing_a_project_leaves_the_others(open_history, folders, project, tmp
             history.files(state)
 
 
+def test_states_expire_and_so_do_histories_that_nobody_uses(open_history, history, folders, project, monkeypatch):
+    unused = open_history(put(project.parent / "unused/a", "1").parent)
+    unused.look()
+    unused.close()
+    os.utime(places.store_of(folders, unused.folder), (1, 1))
+    put(project / "a", "1")
+    old = history.look(Keep.PROJECT)
+    digest = history.entry(old.id, "a").digest
+    put(project / "a", "2")
+    later = time.time() + (entries.KEPT_DAYS + 1) * expiry.DAY_SECONDS
+    clock = SimpleNamespace(time=lambda: later, time_ns=time.time_ns)
+    for module in ("expiry", "versions"):
+        monkeypatch.setattr(f"seqthink_common.history.{module}.time", clock)
+    history.look()
+    with pytest.raises(StateGone):
+        history.files(old.id)
+    assert history.content_with(digest) is None
+    assert places.stored_bytes(folders, unused.folder) == 0
+
+
 @posix
 def test_head_is_read_from_loose_and_packed_refs_and_in_a_worktree(project):
     assert head_of(project) is None
@@ -174,4 +194,3 @@ def test_head_is_read_from_loose_and_packed_refs_and_in_a_worktree(project):
     git("git worktree add -q -b side tree && git pack-refs --all && git checkout -q --detach")
     assert head_of(project / "tree") == ("side", commit)
     assert head_of(project) == ("", commit)
-    shutil.rmtree(project / "tree")

@@ -3,6 +3,7 @@
 import json
 import math
 import os
+import shutil
 import time
 from types import SimpleNamespace
 
@@ -147,6 +148,33 @@ def test_a_background_command_is_not_blamed_for_the_users_saves(chat, project):
     assert "Left alone: a, b. The command ran in the background" in terminal("undo", *change_ids())
     terminal("rewind", "turn", "--force", status=2)
     assert texts(project) == {"a": "mine", "later": "mine"}
+
+
+def test_a_background_command_keeps_what_its_own_words_write_and_never_spans_a_save(chat, project):
+    put(project / "c", "1")
+    call = chat.begin("./prepare; sleep 9; sed -i s/1/2/ b")
+    put(project / "a", "prepared")
+    chat.end(call, backgroundTaskId="job1")
+    for text in ("first save", "second save"):
+        put(project / "c", text)
+        terminal("changes")
+    put(project / "a", "the user's")
+    git("sed -i s/1/2/ b && rm c")
+    chat.ask("<task-notification><task-id>job1</task-id><status>completed</status></task-notification>")
+    (change,) = change_ids()
+    assert "a has changed since" in refused("undo", change)
+    put(project / "a", "prepared")
+    terminal("undo", change)
+    terminal("undo", change, "c")
+    assert texts(project) == {"a": "1", "b": "1", "c": "second save"}
+
+
+def test_a_history_that_was_erased_during_a_command_is_owned_up_to(chat, project, home):
+    call = chat.begin("rm a")
+    shutil.rmtree(home / "seqthink/data/history")
+    os.unlink("a")
+    chat.end(call)
+    assert "Not covered by undo" in terminal("changes")
 
 
 def test_a_command_that_outlives_its_turn_counts_as_a_background_command(chat, project):

@@ -124,6 +124,28 @@ def test_a_rewind_leaves_the_users_files_and_names_those_that_both_changed(chat,
     assert texts(project) == {"a": "1", "b": "1", "c": "the user's", "mine": "the user's"}
 
 
+def test_a_rewind_spans_the_servers_edits_and_commands(chat, shell, project):
+    (project / "a").chmod(0o751)
+    before = tree_of(project)
+    chat.ask("go")
+    shell.call("write_file", path="a", content="2")
+    shell.call("write_file", path="new/deep/file", content="1")
+    shell.call("shell_execute", command="rm a")
+    terminal("rewind")
+    assert tree_of(project) == before
+    assert "--read-only" in refused("rewind", "--read-only")
+
+
+def test_a_killed_turn_is_not_passed_over_for_an_earlier_one(chat, project):
+    chat.ask("first")
+    chat.run("rm a")
+    chat.ask("second")
+    chat.begin("echo 2 > b")
+    put(project / "b", "2")
+    assert "Left alone: b." in terminal("rewind")
+    assert texts(project) == {"b": "2", "c": "1"}
+
+
 def test_a_rewind_leaves_another_chats_files(chat, project):
     other = Chat(project, "other")
     chat.ask("mine")

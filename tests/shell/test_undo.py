@@ -118,7 +118,14 @@ def ignored(project):
 
 
 @pytest.mark.parametrize(
-    "command", ["rm .gitignore", "mv .env settings", "echo notes >> .gitignore; rm notes", "echo KEY=22 > .env"]
+    "command",
+    [
+        "rm .gitignore",
+        "mv .env settings",
+        "echo notes >> .gitignore; rm notes",
+        "echo KEY=22 > .env",
+        "cat large.db >> .env",
+    ],
 )
 def test_small_ignored_files_come_back_and_no_ignore_rule_makes_an_undo_delete(shell, project, ignored, command):
     shell.call("undo_edit", change=change_of(run(shell, command)))

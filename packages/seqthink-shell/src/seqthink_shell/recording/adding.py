@@ -25,7 +25,7 @@ def add_stretch(
     try:
         findings = findings_between(history, recording, stretch.look.state, is_hidden)
     except StateGone:  # Nothing is known, which the change must say.
-        _add_uncovered(sql, _serial_for(sql, recording), [Uncovered(recording.root, is_lost=False)])
+        _add_uncovered(sql, _serial_for(sql, recording), [Uncovered(recording.root / "*", is_lost=False)])
         return
     if recording.was_cut_off:  # Its end has come after all, so it is recorded anew.
         sql.execute("DELETE FROM change_sets WHERE id = ?", (recording.change,))
