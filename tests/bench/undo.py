@@ -142,14 +142,14 @@ def simulated_month(report):
                 chat.stop()
             peak = max(peak, size_of(home.data))
 
-        # Only one project comes near its limits, so the others get no allowance for theirs.
-        stated = size_of(parent) + entries.MOST_OLD_BYTES + expiry.KEPT_BYTES
-        detail = f"{peak / MEGABYTE:.0f} MB, after 3,500 MB of new versions"
-        report.figure("a month's peak size, to the files and one project's limits", peak / stated, detail, at_most=1.1)
         kept = terminal("changes", "--root", parent / "first", "--limit", 1000).count("ch_")
         report.figure("days of changes that a quiet project still has", kept / 8, at_least=30)
         terminal("forget", "--yes", "--root", parent / "building")
-        report.figure("MB that the other four projects take", size_of(home.data) / MEGABYTE)
+        others = size_of(home.data)
+        stated = size_of(parent / "building") + entries.MOST_OLD_BYTES + expiry.KEPT_BYTES
+        detail = f"{(peak - others) / MEGABYTE:.0f} MB, after 3,500 MB of new versions"
+        report.figure("the busy project's peak size, to its limits", (peak - others) / stated, detail, at_most=1)
+        report.figure("MB that the other four projects take", others / MEGABYTE)
 
 
 def size_of(folder):

@@ -9,6 +9,8 @@ from seqthink_common.state.database import used_bytes
 DAY_SECONDS = 86400
 _GROWTH_SHARE = 16
 """A history is pruned each day, and whenever it has grown by this part of the room for earlier versions."""
+_FILLED_SHARE = 0.75
+"""Pruning leaves the rest of that room free for what is added until the next time."""
 _RUNNING_SECONDS = 3600
 """A command that is still running may need the versions that were replaced this recently."""
 
@@ -34,7 +36,8 @@ def _drop_old_states(sql: sqlite3.Connection) -> None:
 
 def _drop_old_content(sql: sqlite3.Connection) -> None:
     """Drop the content of the versions that ended first. Their digests stay, so states can still be compared."""
-    if used_bytes(sql) <= entries.MOST_OLD_BYTES:
+    room = entries.MOST_OLD_BYTES * _FILLED_SHARE
+    if used_bytes(sql) <= room:
         return
     present_bytes = contents.stored_bytes(sql, "SELECT digest FROM versions WHERE ended IS NULL")
     spared_from = versions.latest_state(sql)
@@ -43,6 +46,6 @@ def _drop_old_content(sql: sqlite3.Connection) -> None:
     oldest_first = """SELECT digest FROM versions WHERE digest IN (SELECT content FROM content_chunks)
                       GROUP BY digest HAVING count(ended) = count(*) AND max(ended) < ? ORDER BY max(ended)"""
     for (digest,) in sql.execute(oldest_first, (spared_from,)).fetchall():
-        if used_bytes(sql) - present_bytes <= entries.MOST_OLD_BYTES:
+        if used_bytes(sql) - present_bytes <= room:
             break
         contents.drop(sql, [digest])
