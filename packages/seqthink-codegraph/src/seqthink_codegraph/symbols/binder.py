@@ -213,7 +213,14 @@ class Binder(Evaluator):
 
     @cached_property
     def _imported_names(self) -> set[str]:
-        return {definition.name for definition in self.all_definitions() if definition.kind == "import"}
+        """Both names of each import, since either may differ from that of what it leads to."""
+        names = set()
+        for definition in self.all_definitions():
+            if definition.kind == "import":
+                names.add(definition.name)
+                if definition.value and definition.value.form == "import":
+                    names.add(definition.value.name)
+        return names
 
     @cached_property
     def _shared_names(self) -> set[str]:

@@ -1,0 +1,4 @@
+mod cart;
+pub mod money;
+
+pub use cart::{Cart, Item};

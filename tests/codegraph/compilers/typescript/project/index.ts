@@ -1,0 +1,2 @@
+export * from "./cart";
+export { default as parseMoney } from "./money";
