@@ -93,7 +93,10 @@ def _lines_using(graph: Graph, definitions: Collection[Definition]) -> dict[Defi
         names = binder.names_of(definitions)
         for file in binder.files:
             for use in binder.uses_named(file, names):
-                for target in binder.targets(use):
+                targets = binder.targets(use)
+                if len(targets) > 1 and any("undecided" in target.flags for target in targets):
+                    continue  # Which body a compiler sees depends on a macro that we do not know.
+                for target in targets:
                     if target in lines:
                         lines[target].add((file.path, use.line))
     return lines

@@ -1,4 +1,8 @@
-"""The languages that are graphed. Each is one `Language`, and nothing outside this package names any of them."""
+"""The languages that are graphed. Each folder exports one `Language`, as `base` describes it.
+
+`conditionals` reads the `#if` that C, C++ and C# share. `frameworks` lists the readers of routes, and `ecosystems`
+those of installed libraries.
+"""
 
 from seqthink_codegraph.languages import c, csharp, go, java, javascript, kotlin, php, python, ruby, rust, swift
 from seqthink_codegraph.languages.base import Language
@@ -10,25 +14,25 @@ LANGUAGES = tuple(
 
 _BY_SUFFIX = {suffix: language for language in LANGUAGES for suffix in language.suffixes}
 _NOT_GRAPHED = {
-    suffix: name
-    for name, suffixes in {
-        "Clojure": ".clj .cljs",
-        "Cython": ".pyx",
-        "Dart": ".dart",
-        "Elixir": ".ex .exs",
-        "Haskell": ".hs",
-        "Julia": ".jl",
-        "Jupyter": ".ipynb",
-        "Lua": ".lua",
-        "MDX": ".mdx",
-        "Objective-C": ".m .mm",
-        "OCaml": ".ml",
-        "Perl": ".pl .pm",
-        "R": ".R",
-        "Scala": ".scala",
-        "Zig": ".zig",
-    }.items()
-    for suffix in suffixes.split()
+    ".clj": "Clojure",
+    ".cljs": "Clojure",
+    ".pyx": "Cython",
+    ".dart": "Dart",
+    ".ex": "Elixir",
+    ".exs": "Elixir",
+    ".hs": "Haskell",
+    ".jl": "Julia",
+    ".ipynb": "Jupyter",
+    ".lua": "Lua",
+    ".mdx": "MDX",
+    ".m": "Objective-C",
+    ".mm": "Objective-C",
+    ".ml": "OCaml",
+    ".pl": "Perl",
+    ".pm": "Perl",
+    ".R": "R",
+    ".scala": "Scala",
+    ".zig": "Zig",
 }
 
 
@@ -41,13 +45,16 @@ def language_of(path: str) -> Language | None:
 
 
 def ungraphed_language_of(path: str) -> str | None:
+    """The name of a file's language, if it is one that we know of but cannot read."""
     return _NOT_GRAPHED.get(suffix_of(path))
 
 
 def names_only_language_of(path: str) -> str | None:
     """The name of a file's language, if it has definitions but no edges or resolved references."""
     language = language_of(path)
-    return language.suffixes[suffix_of(path)] if language and not language.binder.binds else None
+    if language is None or language.binder.binds:
+        return None
+    return language.suffixes[suffix_of(path)]
 
 
 def is_test(path: str) -> bool:

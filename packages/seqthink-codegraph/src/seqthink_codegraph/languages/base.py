@@ -13,6 +13,8 @@ from seqthink_codegraph.symbols.names import ModuleRules
 
 @dataclass(frozen=True, eq=False)
 class Language:
+    """All that the rest of codegraph knows about one language. Its classes override what `symbols/hooks` declares."""
+
     suffixes: Mapping[str, str]
     """Each file suffix, with the name that summaries count it under."""
     manifests: Collection[str]
@@ -24,7 +26,7 @@ class Language:
     imports_files: bool = False
     """Whether its imports name files. If not, a file depends on those that declare the names it uses."""
     quick_outline: Callable[[str, bytes], Outline] | None = None
-    """Reads imports and top-level symbols alone. With it, a file's facts wait until a query needs them."""
+    """A second reader, of imports and symbols alone. With it, a file's facts wait until a query needs them."""
     modules: ModuleRules = field(default_factory=ModuleRules)
     keywords: str = ""
     """The words that nothing can be renamed to, with spaces between them."""

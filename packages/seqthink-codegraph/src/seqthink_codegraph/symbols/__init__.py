@@ -1,8 +1,9 @@
 """What files define and use, and which definition each use means. Nothing here knows a language or the index.
 
 Reading a file, which depends on its text alone:
-- `trees` parses it, `captures` runs the language's queries on the tree, and `extractor` and `expressions` turn
-  the matches into `facts`, in the words of `vocabulary`. `storage` writes facts as JSON.
+- `trees` parses it, around the grammar's `gaps`. `captures` runs the language's queries on the tree.
+- `extractor` and `expressions` turn the matches into `facts`, in the words of `vocabulary`.
+- `storage` writes facts as JSON.
 - `model` is the much smaller outline that the graph keeps of every file, with `signatures` for its symbols.
 
 Binding a name, which depends on the whole `project`:

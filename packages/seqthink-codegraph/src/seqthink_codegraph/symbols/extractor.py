@@ -257,7 +257,7 @@ class _Extractor:
         returned: dict[Scope, list[Expression | None]] = {}
         for match in self._captures.marks["return"]:
             function = self._function_returning(match.node)
-            if function:
+            if function and not match.node.is_extra:  # A comment after the value is a child of the statement too.
                 returned.setdefault(function, []).append(self._builder.expression_of(match.node))
         for definition in self._facts.definitions:
             body = definition.body

@@ -115,12 +115,16 @@ class Overloads(CallHooks):
 
     def score(self, callee: Value, call: Expression) -> float:
         """The sum of how well each argument of a call suits its parameter."""
-        if callee.kind not in FUNCTIONS:
+        function = callee.definition
+        if function is None or function.kind not in FUNCTIONS:
             return Fit.UNKNOWN
         score = 0.0
         for parameter, argument in self.pairs(callee, call):
             wanted = substituted(self.wanted_by(parameter, argument), callee.bindings)
-            score += self._argument_fit(argument, wanted)
+            fit = self._argument_fit(argument, wanted)
+            if wanted and wanted.target in function.type_parameters:
+                fit = min(fit, Fit.TYPE_PARAMETER)  # Inside `f<T>`, a T suits this f no better than any other.
+            score += fit
         return score
 
     def _argument_fit(self, argument: Expression, wanted: Value | None) -> float:

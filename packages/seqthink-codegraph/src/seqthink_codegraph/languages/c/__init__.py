@@ -1,4 +1,8 @@
-"""C and C++. They are one language here, because they share headers."""
+"""C and C++. They are one language here, because they share headers.
+
+`reading` parses a file in the language that `dialects` decides on, with the macros that `decorations` finds blanked,
+and `declarators` corrects the matches. `resolver` follows `#include`. `scopes` and `binding` look names up.
+"""
 
 import re
 
@@ -8,7 +12,12 @@ from seqthink_codegraph.languages.c.reading import CSyntax
 from seqthink_codegraph.languages.c.resolver import CResolver
 
 _TEST = re.compile(
-    r"(?:(?:^|/)(?:tests?|check)[-_][^/]*|[-_](?:unit)?tests?|[a-z]Tests?|(?:^|/)tests?/[^/]*)\.c(?:c|pp|xx)?$"
+    r"""(?: (?:^|/) (?:tests?|check) [-_] [^/]*  # test_ring.c
+          | [-_] (?:unit)? tests?                # ring_unittest.cc
+          | [a-z] Tests?                         # RingTest.cpp
+          | (?:^|/) tests? / [^/]*               # tests/ring.c
+        ) \.c (?:c|pp|xx)? $""",
+    re.VERBOSE,
 )
 
 LANGUAGE = Language(

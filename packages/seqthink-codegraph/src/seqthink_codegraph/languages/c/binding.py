@@ -118,14 +118,16 @@ class CBinder(Binder):
     calls_class = CCalls
 
     def bind(self, use: Expression) -> list[Value]:
-        """A macro hides all else, and a function or variable hides a type. Each function counts once."""
+        """A macro hides all else, a function or variable hides a type, and a typedef hides a tag."""
         found = super().bind(use)
         if len(found) < 2:
             return found
         for meaning in found:
             if meaning.kind == "macro":
                 return [meaning]
-        return self._distinct([meaning for meaning in found if meaning.kind not in TYPE_NAMES] or found)
+        values = [meaning for meaning in found if meaning.kind not in TYPE_NAMES]
+        typedefs = [meaning for meaning in found if meaning.kind == "alias"]
+        return self._distinct(values) or typedefs or found
 
     def _distinct(self, meanings: list[Value]) -> list[Value]:
         """Keeps one declaration of each overload: a prototype if there is one, since that has the default arguments."""

@@ -7,11 +7,13 @@ import re
 
 from tree_sitter import Language, Node
 
-from seqthink_codegraph.symbols import trees
+from seqthink_codegraph.symbols import gaps, trees
 from seqthink_codegraph.symbols.facts import Span
 
 _PARTS = {
     b"arguments": rb"\( (?: [^()] | \([^()]*\) )* \)",
+    b"qualifier": rb"""(?: static|extern|inline|const|constexpr|volatile|unsigned|signed|struct|union|enum|class
+                         | virtual|explicit|friend|typedef|typename|return|else|new|throw ) \b""",
     b"macro": rb"( _* [A-Z] [A-Z\d_]{2,} \b (?: \( (?: [^()] | \([^()]*\) )* \) )? )",
 }
 _LONGEST_ERROR = 500
@@ -33,8 +35,10 @@ _CERTAIN = [
     _pattern(rb"""^[ \t]* (?: (?:static|extern|inline|virtual|explicit)[ ] )* %(macro)b \s+
                   (?! const[ ]\w+[ ]*[=;,)] )
                   [a-zA-Z_]\w* (?: \s+[a-zA-Z_] | \s*[*&<] | :: | \s*\(\w+\)\s*\( )"""),
-    # `int WINAPI size(`
-    _pattern(rb"^(?:\w+[ ])* (?:void|int|char|long|bool) [ *]+ %(macro)b \s+ \w+\("),
+    # `int WINAPI size(`, where a type has come already.
+    _pattern(rb"""^[ ]* (?:\w+[ ])* (?!%(qualifier)b) [a-z]\w* [ *]+ %(macro)b \s+ \w+\("""),
+    # `int (WINAPI *size)(`
+    _pattern(rb"\( %(macro)b [ ]* \* [ ]* \w+ \) \s* \("),
     # `class API Row;`
     _pattern(rb"\bclass [ ] %(macro)b \s+ \w+;"),
     # `BEGIN_DECLS` before an empty line.
@@ -50,11 +54,24 @@ _SUSPECT = [
     # At the start of a line.
     _pattern(rb"^[ \t]* %(macro)b (?= \s+[\w~] | [ \t]*$ )"),
 ]
+# These are not in capitals, or no macros at all, and are blanked if that mends an error.
+_GRAMMAR_GAPS = [
+    # Qt's `public slots:` and `signals:`.
+    gaps.gap(rb"^[ \t]*(?:public|protected|private) (slots|Q_SLOTS)\b"),
+    gaps.gap(rb"^[ \t]*((?:signals|Q_SIGNALS):)"),
+    # C++20's modules, and C++23's `this` parameter.
+    gaps.gap(rb"^((?:export )?(?:module|import)\b[\w .:]*;|export(?= ))"),
+    gaps.gap(rb"\((this) \w"),
+    # `= {}` as a default argument.
+    gaps.gap(rb"\w ?= ?(\{\})\s*[,)]", b"0"),
+]
+# Qt's `emit done();` would parse as a prototype.
+_EMIT = gaps.gap(rb"(emit)(?<!\wemit) (?=\w[\w>.-]*\()")
 
 
 def parse_without_decorations(grammar: Language, code: bytes) -> tuple[bytes, Node]:
     """The code with such macros blanked, and its tree."""
-    code = _without_certain(code)
+    code = gaps.patched(_without_certain(code), [_EMIT])
     root = trees.parse(grammar, code)
     for pattern in _SUSPECT:
         errors = trees.error_spans(root)
@@ -65,7 +82,7 @@ def parse_without_decorations(grammar: Language, code: bytes) -> tuple[bytes, No
         changed_root = trees.parse(grammar, changed)
         if len(trees.error_spans(changed_root)) < len(errors):
             code, root = changed, changed_root
-    return code, root
+    return gaps.reparsed(grammar, code, root, _GRAMMAR_GAPS)
 
 
 def _without_certain(code: bytes) -> bytes:
@@ -77,8 +94,10 @@ def _without_certain(code: bytes) -> bytes:
     b'    int size(void);'
     >>> _without_certain(b"UNUSED(static int size(void)) {}")
     b'       static int size(void)  {}'
-    >>> _without_certain(b"DWORD size(void);")
-    b'DWORD size(void);'
+    >>> _without_certain(b"API row_t * WINAPI first(int (CALLBACK *keep)(void));")
+    b'    row_t *        first(int (         *keep)(void));'
+    >>> _without_certain(b"static DWORD size(void);")
+    b'static DWORD size(void);'
     """
     for pattern in _CERTAIN:
         groups = range(1, pattern.groups + 1)

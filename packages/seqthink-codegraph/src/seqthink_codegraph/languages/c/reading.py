@@ -11,7 +11,7 @@ from seqthink_codegraph.languages.c.decorations import parse_without_decorations
 from seqthink_codegraph.languages.c.dialects import Preprocessed, preprocess
 from seqthink_codegraph.symbols import trees
 from seqthink_codegraph.symbols.captures import Captures
-from seqthink_codegraph.symbols.facts import FUNCTIONS, Definition, Facts, Lines, Scope, Span
+from seqthink_codegraph.symbols.facts import FUNCTIONS, TYPES, Definition, Facts, Lines, Scope, Span
 from seqthink_codegraph.symbols.hooks.reading import Parsed, Syntax
 from seqthink_codegraph.symbols.model import Import, Outline
 from seqthink_codegraph.symbols.signatures import LONGEST_SIGNATURE
@@ -48,8 +48,10 @@ class CSyntax(Syntax):
         for definition in facts.definitions:
             if definition.kind in FUNCTIONS:
                 _read_function(definition, file.is_cpp)
+            elif definition.name and (definition.kind in TYPES or definition.kind == "alias"):
+                _lift_out_of_typedef(definition, owners)
             elif "constant" in definition.flags and definition.scope in owners:
-                _read_enum_constant(facts, definition, enum=owners[definition.scope])
+                _read_enum_constant(facts, definition, owners)
         macros = list(_directives_like(_DEFINE, file))
         facts.definitions += [_macro_definition(macro, source, facts.top) for macro in macros]
         facts.add_unparsed(file.code, [(macro.end(), macro.endpos) for macro in macros])
@@ -84,11 +86,23 @@ def _read_function(function: Definition, is_cpp: bool) -> None:
         function.add_flag("main")
 
 
-def _read_enum_constant(facts: Facts, constant: Definition, enum: Definition) -> None:
+def _lift_out_of_typedef(definition: Definition, owners: dict[Scope, Definition]) -> None:
+    """What `typedef struct tag {...} name` declares on the way lies in the scope around the typedef."""
+    typedef = owners.get(definition.scope)
+    while typedef and typedef.kind == "alias":  # Each name of `typedef ... a, *b` has a scope of its own.
+        definition.scope = typedef.scope
+        typedef = owners.get(definition.scope)
+    if definition.body:
+        definition.body.parent = definition.scope
+
+
+def _read_enum_constant(facts: Facts, constant: Definition, owners: dict[Scope, Definition]) -> None:
     """Unless it is an `enum class`, an enum's constants lie in the scope around it."""
+    enum = owners[constant.scope]
     if "scoped" in enum.flags:
         return
     constant.scope = enum.scope
+    _lift_out_of_typedef(constant, owners)
     if enum.name:
         constant.type = facts.add_implied("use", enum.name, constant, flags=flag_set("tag"))
 

@@ -71,10 +71,15 @@ class CScopes(Scopes):
         return super().closest(in_included_files or declared, use)
 
     def undeclared(self, use: Expression) -> list[Value]:
-        return [Value(Outside(use.name))] if use.name in CASTS else super().undeclared(use)
+        if use.name in CASTS or use.name == "va_list":  # That type tells `f(char *, va_list)` from `f(char *, ...)`.
+            return [Value(Outside(use.name))]
+        return super().undeclared(use)
 
     def declarations_of(self, definition: Definition) -> list[Definition]:
-        """For a function, its prototypes and bodies in every file."""
+        """For a function, its prototypes and bodies in every file. A tag and a typedef of one name go together."""
+        if definition.kind in TYPES or definition.kind == "alias":
+            partners = [other for other in self._linked_namesakes(definition) if _is_typedef_pair(definition, other)]
+            return super().declarations_of(definition) + partners
         if definition.kind not in FUNCTIONS:
             return super().declarations_of(definition)
         candidates = []
@@ -116,3 +121,9 @@ class CScopes(Scopes):
                         pending.append(link.target)
             self._included[path] = included
         return self._included[path]
+
+
+def _is_typedef_pair(first: Definition, second: Definition) -> bool:
+    if first.kind == "alias":
+        return second.kind in TYPES
+    return second.kind == "alias"

@@ -1,4 +1,8 @@
-"""C#."""
+"""C#.
+
+`reading` turns a file into facts, and `resolver` reads the `.csproj` files. `scopes` looks up bare names, and `binding`
+has the rest of the rules. `routes/` finds the routes of ASP.NET Core.
+"""
 
 import re
 

@@ -157,12 +157,22 @@ class CSharpBinder(Binder):
     standard_packages = ("System",)
 
     def bind(self, use: Expression) -> list[Value]:
-        """`[Audit]` means `AuditAttribute`, if there is one."""
+        """`[Audit]` means `AuditAttribute`, if there is one. `System.Func<A>` means the `Func` of that arity."""
         if "attribute" in use.flags:
             found = super().bind(dataclasses.replace(use, name=f"{use.name}Attribute"))
             if any(value.definition for value in found):
                 return found
-        return super().bind(use)
+        found = super().bind(use)
+        if not any(self._has_other_arity(value, use) for value in found):
+            return found
+        return [value for value in found if not self._has_other_arity(value, use)] or self.scopes.undeclared(use)
+
+    def _has_other_arity(self, value: Value, use: Expression) -> bool:
+        """Whether a value is one of our library's types that was found by its name alone, and does not suit a use."""
+        found = value.definition
+        if found is None or not found.file.is_library or found.kind not in TYPES:
+            return False
+        return not self.scopes.accepts(use, found)
 
     def targets(self, use: Expression) -> list[Definition]:
         return with_other_bodies(super().targets(use), _have_same_head)

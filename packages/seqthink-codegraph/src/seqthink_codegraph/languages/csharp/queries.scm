@@ -108,6 +108,7 @@
 (array_type type: (_) @argument) @builtin.Array
 (nullable_type type: (_) @argument) @builtin.Nullable
 (implicit_array_creation_expression (initializer_expression . (_) @argument)) @literal.Array
+(collection_expression . (collection_element (expression_element (_) @argument))) @literal.Array
 (tuple_type) @tuple.type
 (tuple_expression) @tuple
 (element_access_expression expression: _ @inner) @operation.index

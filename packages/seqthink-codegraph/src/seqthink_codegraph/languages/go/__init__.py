@@ -1,4 +1,8 @@
-"""Go."""
+"""Go.
+
+`reading` turns a file into facts, `resolver` finds the folder of an import, and `binding` looks names up. `routes/`
+finds the routes of web frameworks, and `dependencies/` reads installed modules.
+"""
 
 from seqthink_codegraph.languages.base import Language
 from seqthink_codegraph.languages.go.binding import GoBinder

@@ -6,6 +6,7 @@ from tree_sitter import Node
 
 from seqthink_codegraph.symbols import trees
 from seqthink_codegraph.symbols.facts import USES, Definition, Expression, Facts, Lines, Scope, Span
+from seqthink_codegraph.symbols.gaps import gap
 from seqthink_codegraph.symbols.hooks.reading import Parsed, Syntax
 from seqthink_codegraph.symbols.vocabulary import flag_set
 
@@ -13,12 +14,16 @@ _NEW = re.compile(rb"\bnew(?=\()")
 
 
 class GoSyntax(Syntax):
+    grammar_gaps = (
+        # The type parameters of an alias, and those of a method.
+        gap(rb"^(?:type |\t)\w+(\[\w+(?:, \w+)* [^\n=]*\]) ="),
+        gap(rb"^func \([^()]*\) \w+(\[[^\n()]*\])\("),
+    )
+
     def parse(self, path: str, source: bytes) -> Parsed:
         root = trees.parse(self.grammar, source)
         if root.has_error:
-            patched = _with_new_as_plain_call(source, root)
-            if patched != source:
-                root = trees.parse(self.grammar, patched)
+            return super().parse(path, _with_new_as_plain_call(source, root))
         return self.parsed(root)
 
     def finish(self, facts: Facts, source: bytes) -> None:

@@ -1,4 +1,8 @@
-"""Java."""
+"""Java.
+
+`reading` turns a file into facts, `resolver` knows which source sets see which, and `binding` looks names up. `routes/`
+finds the routes of Spring.
+"""
 
 import re
 
@@ -7,7 +11,12 @@ from seqthink_codegraph.languages.java.binding import JavaBinder
 from seqthink_codegraph.languages.java.reading import JavaSyntax
 from seqthink_codegraph.languages.java.resolver import JavaResolver
 
-_TEST = re.compile(r"^(?!(?:.*/)?src/main/).*(?:(?:Tests?|TestCase|IT)\.java$|(?:^|/)Test[A-Z]\w*\.java$)")
+_TEST_NAME = re.compile(r"(?:Tests?|TestCase|IT|/Test[A-Z]\w*)\.java$")
+
+
+def _is_test(path: str) -> bool:
+    return "/src/main/" not in f"/{path}" and _TEST_NAME.search(f"/{path}") is not None
+
 
 LANGUAGE = Language(
     suffixes={".java": "Java"},
@@ -15,7 +24,7 @@ LANGUAGE = Language(
     syntax=JavaSyntax(__file__, "tree_sitter_java"),
     binder=JavaBinder,
     resolver=JavaResolver,
-    is_test=lambda path: bool(_TEST.search(path)),
+    is_test=_is_test,
     keywords="""abstract assert boolean break byte case catch char class const continue default do double else enum
         extends false final finally float for goto if implements import instanceof int interface long native new null
         package private protected public return short static strictfp super switch synchronized this throw throws

@@ -4,6 +4,7 @@ import dataclasses
 import re
 
 from seqthink_codegraph.symbols.facts import TYPES, Definition, Facts
+from seqthink_codegraph.symbols.gaps import gap
 from seqthink_codegraph.symbols.hooks.reading import Syntax
 from seqthink_codegraph.symbols.vocabulary import NO_FLAGS, flag_set
 
@@ -11,6 +12,14 @@ _TEST_MARK = re.compile(rb"@(?:Parameterized|Repeated)?Test\b")
 
 
 class JavaSyntax(Syntax):
+    grammar_gaps = (
+        gap(rb"^(import module [\w.]+;)"),
+        # A constructor's call of another, after other statements, is read as the call of a method.
+        gap(rb";\s*(super|this)\(", b"call"),
+        # The annotation in `String @Nullable ... names`.
+        gap(rb"(@\w+) ?\.\.\."),
+    )
+
     def finish(self, facts: Facts, source: bytes) -> None:
         owners = facts.owners()
         methods = {(method.scope, method.name) for method in facts.definitions if method.kind == "method"}

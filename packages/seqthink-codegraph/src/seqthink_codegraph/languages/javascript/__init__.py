@@ -1,9 +1,19 @@
-"""TypeScript and JavaScript, with JSX and the scripts of Vue, Svelte and Astro components."""
+"""TypeScript and JavaScript, with JSX and the scripts of Vue, Svelte and Astro components.
+
+A file has two readers, which must agree on its top-level names. Both start from `parsing` and `components`.
+- `outline`, with `imports` and `programs`, reads every file of a project quickly.
+- `reading` and the query files give a file's facts, once a query needs them. `binding` looks those names up.
+`commonjs` has what both need to read `require` and `exports`.
+
+`resolver` follows an import to one of the `files`, by the `configs` and `packages`. `routes/` finds the routes of web
+frameworks, and `dependencies/` reads installed packages.
+"""
 
 import re
 
 from seqthink_codegraph.languages.base import Language
 from seqthink_codegraph.languages.javascript.binding import ScriptBinder
+from seqthink_codegraph.languages.javascript.commonjs import DEFAULT_EXPORT
 from seqthink_codegraph.languages.javascript.outline import outline
 from seqthink_codegraph.languages.javascript.reading import ScriptSyntax
 from seqthink_codegraph.languages.javascript.resolver import JavaScriptResolver
@@ -17,8 +27,11 @@ _TEST_SUPPORT = re.compile(
 
 
 def _is_test(path: str) -> bool:
+    """Whether a file is named like a test, or lies in a test folder and is not there to support the tests."""
+    if _TEST_NAME.search(path):
+        return True
     folder = _TEST_FOLDER.search(path)
-    return bool(_TEST_NAME.search(path) or (folder and not _TEST_SUPPORT.search(path, folder.end() - 1)))
+    return folder is not None and not _TEST_SUPPORT.search(path, folder.end() - 1)
 
 
 LANGUAGE = Language(
@@ -36,7 +49,7 @@ LANGUAGE = Language(
     imports_files=True,
     resolver=JavaScriptResolver,
     is_test=_is_test,
-    modules=ModuleRules(has_private_names=True, erases_types=True, default_export="default"),
+    modules=ModuleRules(has_private_names=True, erases_types=True, default_export=DEFAULT_EXPORT),
     keywords="""await break case catch class const continue debugger default delete do else enum export extends false
         finally for function if implements import in instanceof interface let new null package private protected
         public return static super switch this throw true try typeof var void while with yield""",

@@ -2,38 +2,33 @@
 
 import re
 from bisect import bisect_right
-from typing import NamedTuple
 
 from tree_sitter import Language, Node
 
 from seqthink_codegraph.languages.javascript.components import COMPONENT_SUFFIXES, read_component
-from seqthink_codegraph.symbols import trees
+from seqthink_codegraph.symbols import gaps, trees
+from seqthink_codegraph.symbols.gaps import gap
 from seqthink_codegraph.symbols.model import Import
 
-
-class _Gap(NamedTuple):
-    """Valid TypeScript that tree-sitter-typescript 0.23 rejects. The pattern's group is overwritten and padded."""
-
-    pattern: re.Pattern[bytes]
-    replacement: bytes = b""
-
-
+# Valid TypeScript that tree-sitter-typescript 0.23 rejects.
 # A pattern that starts with a word is searched for several times faster, which is why some look behind.
 _GRAMMAR_GAPS = [
     # `<in out T>`
-    _Gap(re.compile(rb"[<,/\n][ \t]*+((?:in out|in|out) )(?=[A-Z_]\w*\s*(?:[,>=]|extends\b))")),
+    gap(rb"[<,/\n][ \t]*+((?:in out|in|out) )(?=[A-Z_]\w*\s*(?:[,>=]|extends\b))"),
     # An escaped backtick in a template literal type.
-    _Gap(re.compile(rb"(\\`)(?<!\\\\`)")),
+    gap(rb"(\\`)(?<!\\\\`)"),
     # A default export without a name. It may have no body either, as in a declaration file.
-    _Gap(re.compile(rb"export (default function) ?[(<]"), b"function default"),
+    gap(rb"export (default function) ?[(<]", b"function default"),
+    # `import defer * as a`
+    gap(rb"import (defer) \*"),
     # `export type * from "a"`
-    _Gap(re.compile(rb"export (type) \*")),
+    gap(rb"export (type) \*"),
     # `from "a" with { type: "json" }`
-    _Gap(re.compile(rb"""(with(?<=["'] with) ?\{\s*type:[^{}]*\})""")),
-    _Gap(re.compile(rb"""(assert(?<=["'] assert) ?\{\s*type:[^{}]*\})""")),
+    gap(rb"""(with(?<=["'] with) ?\{\s*type:[^{}]*\})"""),
+    gap(rb"""(assert(?<=["'] assert) ?\{\s*type:[^{}]*\})"""),
     # `typeof import("a")` and `import("a").B`, as types.
-    _Gap(re.compile(rb"""typeof (import\(\s*["'][^"'\n]*["']\s*\))"""), b"_"),
-    _Gap(re.compile(rb"""(import\(\s*["'][^"'\n]*["']\s*\))(?=\.(?!then|catch|finally))"""), b"_"),
+    gap(rb"""typeof (import\(\s*["'][^"'\n]*["']\s*\))""", b"_"),
+    gap(rb"""(import\(\s*["'][^"'\n]*["']\s*\))(?=\.(?!then|catch|finally))""", b"_"),
 ]
 _STATEMENT_START = re.compile(
     rb"^(?:export|import|const|let|var|function|async|class|abstract|interface|type|declare|enum|namespace) ",
@@ -93,10 +88,7 @@ def _patched(source: bytes, has_jsx: bool) -> bytes:
     >>> _patched(b'type A<in T> = import("b").C', has_jsx=False)
     b'type A<   T> = _          .C'
     """
-    patched = bytearray(source)
-    for pattern, replacement in _GRAMMAR_GAPS:
-        for match in pattern.finditer(source):
-            patched[match.start(1) : match.end(1)] = replacement + trees.blanked(match[1])[len(replacement) :]
+    patched = bytearray(gaps.patched(source, _GRAMMAR_GAPS))
     if not has_jsx:
         # A generic call signature that only a line break sets apart from the member above needs a semicolon.
         for match in _LINE_STARTING_WITH_ANGLE.finditer(source):

@@ -1,4 +1,13 @@
-"""Python."""
+"""Python.
+
+A file has two readers, which must agree on its top-level names. Both start from `parsing`.
+- `outline`, with `imports` and pytest's `plugins`, reads every file of a project quickly.
+- `reading` and `queries.scm` give a file's facts, once a query needs them. `binding` looks those names up, and
+  `fixtures` the ones that tests ask pytest for.
+
+`resolver` follows an import along the `import_path`, which starts from the `manifests`. `checking` and `pruning` have
+libcst check a rename. `routes/` finds the routes of web frameworks, and `dependencies/` reads installed packages.
+"""
 
 import keyword
 

@@ -4,7 +4,7 @@ import re
 
 from tree_sitter import Language, Node
 
-from seqthink_codegraph.symbols import trees
+from seqthink_codegraph.symbols import gaps, trees
 
 _LONGEST_COMMENT_RUN = 100
 _COMMENT_RUN = re.compile(
@@ -14,6 +14,8 @@ _COMMENT_RUN = re.compile(
          )++""",
     re.VERBOSE,
 )
+# `lazy import a` is read as `import a`. Its keyword becomes a statement, so that the indentation stays.
+_GRAMMAR_GAPS = [gaps.gap(rb"^[ \t]*(lazy) (?:import|from) ", b"0;")]
 _TYPE_PARAMETERS = re.compile(rb"\b(?:class|def|type)[ \t]+\w+[ \t]*\[")
 _PUNCTUATION = re.compile(rb"[\[\](){},:]|=\s*\*?")
 
@@ -29,7 +31,7 @@ def parse(source: bytes) -> Node:
         source = _COMMENT_RUN.sub(_blanked_if_long, source)
     root = trees.parse(grammar(), source)
     if root.has_error:
-        patched = _without_type_defaults(source)
+        patched = _without_type_defaults(gaps.patched(source, _GRAMMAR_GAPS))
         if patched != source:
             return trees.parse(grammar(), patched)
     return root

@@ -1,4 +1,9 @@
-"""Rust."""
+"""Rust.
+
+`reading` turns a file into facts, with `conditions` for `#[cfg]` and `formats` for format strings. `resolver` follows
+`mod` lines and Cargo's manifests. `scopes` looks up paths, `members` looks up methods and fields, and `binding` has the
+rest of the rules. `dependencies/` reads installed crates.
+"""
 
 import re
 

@@ -11,6 +11,7 @@ from seqthink_codegraph.languages.rust.conditions import is_left_out
 from seqthink_codegraph.symbols import trees
 from seqthink_codegraph.symbols.captures import Captures
 from seqthink_codegraph.symbols.facts import VARIABLES, Definition, Facts, Scope, Span
+from seqthink_codegraph.symbols.gaps import gap
 from seqthink_codegraph.symbols.hooks.reading import Syntax
 from seqthink_codegraph.symbols.vocabulary import Kind
 
@@ -25,6 +26,8 @@ _MARKERS: frozenset[Kind] = frozenset(("attribute", "item", "prefix", "format"))
 
 
 class RustSyntax(Syntax):
+    grammar_gaps = (gap(rb"\b(safe) (?:fn|static) "),)
+
     def embedded(self, node: Node, grammar: Language, source: bytes) -> Iterator[tuple[Node, Node]]:
         """A macro's arguments are read as the items between its braces, or else as a tuple or an array."""
         if _LETTER.search(source, node.start_byte, node.end_byte):
@@ -88,6 +91,9 @@ def _read_attributes(facts: Facts, source: bytes) -> None:
 
         if "module" in definition.flags:
             definition.module = MODULE_MARK + _module_path(definition, attributes, owners)
+        elif definition.kind == "macro" and "macro_export" not in attributes:
+            if _ends_with_its_scope(definition, runs, owners, source):
+                definition.add_flag("private")
         elif definition.kind == "class" and run:
             formats.add_attribute_captures(facts, definition, run.start, source)
         elif definition.kind == "function" and definition.name:
@@ -95,6 +101,16 @@ def _read_attributes(facts: Facts, source: bytes) -> None:
                 definition.add_flag("test")
             if definition.name == "main" and definition.scope is facts.top:
                 definition.add_flag("main")
+
+
+def _ends_with_its_scope(
+    macro: Definition, runs: dict[int, Span], owners: dict[Scope, Definition], source: bytes
+) -> bool:
+    """Whether a macro lies in a function, or in an inline module that does not hand it on with `#[macro_use]`."""
+    if macro.scope.kind != "namespace":
+        return macro.is_local
+    run = runs.get(owners[macro.scope].span.start)
+    return run is None or "macro_use" not in _text(source, run)
 
 
 def _attribute_runs(facts: Facts, source: bytes) -> dict[int, Span]:

@@ -147,7 +147,7 @@ class RustScopes(Scopes):
         namesakes = self._macros.get(name, [])
         found = [macro for macro in namesakes if macro.file.path == path]
         if not found:
-            active = [macro for macro in namesakes if "inactive" not in macro.flags]
+            active = [macro for macro in namesakes if not macro.has_any("inactive", "private")]
             found = [macro for macro in active if self._crate_of(macro.file.path) == self._crate_of(path)] or active
         if len({macro.file for macro in found}) != 1:
             return []

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tree_sitter import Language, Node
 
-from seqthink_codegraph.symbols import trees
+from seqthink_codegraph.symbols import gaps, trees
 from seqthink_codegraph.symbols.captures import Captures
 from seqthink_codegraph.symbols.facts import WILDCARD, Definition, Facts
 from seqthink_codegraph.symbols.model import EVERY_NAME, WHOLE_MODULE, Binding, Import, Outline, Symbol
@@ -29,6 +29,9 @@ class Syntax:
     can_skim = False
     """Whether what a bare name means follows from the places that mention it, so that the rest need not be read."""
 
+    grammar_gaps: Sequence[gaps.Gap] = ()
+    """The valid code that the grammar rejects. It is patched in a file that has errors."""
+
     def __init__(self, module_file: str, grammar_module: str, grammar_function: str = "language") -> None:
         self.folder = Path(module_file).parent
         """Holds `queries.scm`, and perhaps `library/`."""
@@ -45,7 +48,8 @@ class Syntax:
 
     def parse(self, path: str, source: bytes) -> Parsed:
         """Parses a file. It may first overwrite what the grammar cannot read, as long as offsets and lines stay."""
-        return self.parsed(trees.parse(self.grammar, source))
+        _, root = gaps.reparsed(self.grammar, source, trees.parse(self.grammar, source), self.grammar_gaps)
+        return self.parsed(root)
 
     def likely_end_after(self, source: bytes, offset: int) -> int:
         """For skimming: where the top-level statement around an offset seems to end."""

@@ -1,15 +1,9 @@
 """How the imports of a language find their files."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 from seqthink_codegraph.disk.layout import Layout
 from seqthink_codegraph.symbols.model import Link, Outline
-
-if TYPE_CHECKING:
-    pass
 
 
 class Resolver:
@@ -27,7 +21,7 @@ class Resolver:
         return ()
 
     def can_see(self, user: str, path: str) -> bool:
-        """False when the build keeps one file from another. It decides between definitions of the same full name."""
+        """Whether the build lets the file `user` see the file at `path`. It decides between namesakes."""
         return True
 
     def entry_points(self) -> Iterable[str]:
