@@ -1,12 +1,14 @@
 """The HTML view in a real browser: as a file, and as an MCP App inside a small host page."""
 
+import json
 import shutil
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.core.chat import Chat, tell_a_story
-from tests.core.hooked import FAILS, Hooked
+from tests.core.hooked import FAILS, PASSES, Hooked
+from tests.harness import run_command
 
 CHROMIUM = shutil.which("chromium") or shutil.which("google-chrome")
 HOSTILE = '</script><img src=x onerror="document.title=1"><!-- $script ${x}'
@@ -69,6 +71,7 @@ def test_the_page_draws_the_story_and_answers_clicks_and_keys(chat, page, show):
     expect(page.locator("#edges .node")).to_have_count(12)
     expect(page.locator(".card.decision")).to_contain_text(["batching the tax calls"])
     expect(page.locator(".card.stale")).to_contain_text(["Add an index"])
+    expect(page.locator(".card.stale")).to_contain_text("rejectedCache in Redis")
     expect(page.locator(".card.refuted")).to_contain_text("Queries take 4 ms")
 
     page.get_by_role("listbox").focus()
@@ -133,6 +136,7 @@ def test_a_narrow_screen(chat, page, show):
     tell_a_story(chat)
     page.set_viewport_size({"width": 420, "height": 800})
     show()
+    expect(page.get_by_role("searchbox")).to_be_in_viewport()
     page.locator(".card.refuted").click()
     expect(page.locator("#details .text")).to_be_in_viewport()
     row = page.get_by_role("option").filter(has_text="An index is cheap")
@@ -148,10 +152,98 @@ def test_activity_stands_among_the_thoughts(chat, page, show, project):
     hooked.run("pytest", FAILS)
     hooked.stop("All tests pass.")
     show()
-    expect(page.get_by_role("option")).to_contain_text(["Raise the limit", "a.py", "1 failed", "Sent back"])
+    rows = ["Raise the limit", "a.py", "1 failed", "claim not supported", "Sent back"]
+    expect(page.get_by_role("option")).to_contain_text(rows)
     page.get_by_role("option").nth(2).click()
     expect(page.locator("#details")).to_contain_text("tests/test_a.py::test_limit")
-    expect(page.locator(".card.failed")).to_contain_text("Still current")
+    expect(page.locator(".card.failed")).to_contain_text("Open failurestests/test_a.py::test_limit")
+
+
+class HookProcesses(Hooked):
+    """Runs each hook as a client does."""
+
+    def send(self, event, **fields):
+        payload = {"session_id": self.chat, "cwd": str(self.project), "hook_event_name": event, **fields}
+        answer = run_command("core", "hook", self.client, input=json.dumps(payload), check=True).stdout
+        return json.loads(answer) if answer else None
+
+
+def test_a_reviewer_sees_the_diffs_the_checks_and_every_command(page, show, project):
+    for name, content in {"a.py": "return a + b\n", "old.py": "x\n", ".gitignore": ".env\n", ".env": "K=v\n"}.items():
+        (project / name).write_text(content, encoding="utf-8")
+    hooked = HookProcesses("claude-code", project)
+    hooked.ask("Mend the sum")
+    hooked.run("cat .env", "K=v")
+    hooked.run("pytest", PASSES)
+    hooked.run("ls nope", "No such file", code=2)
+    (project / "old.py").unlink()
+    hooked.run("rm old.py")
+    hooked.edit("a.py", "return 42\n")
+    for number in range(20):
+        (project / f"part{number:02}.py").write_text("x\n" * 20 * number, encoding="utf-8")
+    hooked.run("./split")
+    hooked.stop("Done.")
+    show()
+
+    summary, details = page.locator("#summary"), page.locator("#details")
+    expect(summary).to_contain_text("Mend the sum")
+    expect(summary.locator(".check.outdated")).to_contain_text("out of date")
+    expect(page.locator(".passed")).to_have_count(0)
+    expect(page.locator("#diff-file-1 .line")).to_have_text(["@@ -1,1 +1,1 @@", "-return a + b", "+return 42"])
+    commands = page.locator("li.command")
+    expect(commands).to_contain_text(["cat .env", "out of date", "exit code 2", "rm old.py", "./split"])
+    commands.first.click()
+    expect(details).to_contain_text("withheld")
+    commands.nth(2).click()
+    details.get_by_text("Output").click()
+    expect(details.get_by_text("No such file")).to_be_visible()
+
+    expect(page.locator(".change", has_text="part19.py").locator(".diff")).to_have_count(0)
+    summary.locator(".files").get_by_text("and 10 more").click()
+    summary.get_by_role("link", name="part19.py").click()
+    expect(page.locator(".change", has_text="part19.py").locator(".added").nth(1)).to_be_in_viewport()
+    page.get_by_role("searchbox").fill("return 42")
+    expect(page.locator(".change")).to_have_count(1)
+
+
+def test_code_is_shown_as_typed(chat, page, show):
+    typed = "Run ```rm -rf build``` and\n```c++\nint a;\n```\nthen echo `date` > __init__.py <b>x</b> \\* &amp;"
+    chat.think(typed)
+    show()
+    text = page.locator("#details .text")
+    expect(text.locator("code.block")).to_have_text(["rm -rf build", "int a;"])
+    expect(text).to_contain_text("then echo `date` > __init__.py <b>x</b> \\* &amp;")
+
+
+def test_back_search_and_addresses(chat, page, show):
+    tell_a_story(chat)
+    chat.server.call("summarize_history", startIndex=1, endIndex=3, summary="The start")
+    chat.think("After the summary", 13, sessionId="story")
+    show()
+    details, selected = page.locator("#details"), page.get_by_role("option", selected=True)
+    page.goto(page.url + "#thought-13")
+    expect(selected).to_contain_text("After the summary")
+    page.get_by_role("option").filter(has_text="Timed them properly").click()
+    details.get_by_role("link", name="thought 8").click()
+    page.go_back()
+    expect(selected).to_contain_text("Timed them properly")
+
+    page.get_by_role("searchbox").fill("A1")
+    first_match = page.get_by_role("option").first.get_attribute("id")
+    page.get_by_role("searchbox").press("Enter")
+    expect(selected).to_have_id(first_match)
+    page.get_by_role("searchbox").press("Enter")
+    expect(selected).not_to_have_id(first_match)
+    expect(page.get_by_role("option").filter(has_text="The start")).to_contain_text("stale: rests on A1")
+
+
+def test_stale_only_keeps_a_stale_step_that_was_superseded(chat, page, show):
+    chat.think("Guess", assumptions=["It is slow"])
+    chat.think("Wrong", refutes=["A1"])
+    chat.think("Better", revisesThought=1)
+    show()
+    page.get_by_label("Stale only").check()
+    expect(page.get_by_role("option")).to_contain_text(["Guess"])
 
 
 def test_a_decision_that_was_taken_back_says_so_on_its_row(chat, page, show):

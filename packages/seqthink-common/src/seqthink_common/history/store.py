@@ -105,10 +105,10 @@ class History:
         with self._reading() as sql:
             return [later for (later,) in sql.execute("SELECT id FROM states WHERE id > ? ORDER BY id", (state,))]
 
-    def files(self, state: int) -> dict[str, Entry]:
-        """The project's files and links in a state. Raises StateGone."""
+    def files(self, state: int, role: Role = Role.PROJECT) -> dict[str, Entry]:
+        """The files and links in a state: the project's, or those with another role. Raises StateGone."""
         with self._reading(state) as sql:
-            found = versions.entries_at(sql, state, Role.PROJECT)
+            found = versions.entries_at(sql, state, role)
         return {path: entry for path, entry in found.items() if not entry.is_folder}
 
     def entry(self, state: int, path: str) -> Entry | None:

@@ -1,8 +1,5 @@
 """Turns a command's receipt into a row of activity, and into the output that is kept with it."""
 
-import fnmatch
-import os
-import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -10,16 +7,12 @@ from seqthink_common.checks.reading import read_checks
 from seqthink_common.receipts.receipt import Receipt
 from seqthink_common.text import valid_unicode
 from seqthink_core.activity.timeline import Timeline
+from seqthink_core.activity.withholding import may_show_ignored_file
 from seqthink_core.activity.work import end_of, start_of
 from seqthink_core.records import Activity
 
 _KEPT_START = 4_000
 _KEPT_END = 12_000
-_MOST_NAMES = 300
-_WORD_OF_COMMAND = re.compile(r"""[^\s'"`;|&<>()=]+""")
-_FILE_BEFORE_MATCH = re.compile(r"^([^\s:]{1,200}):", re.MULTILINE)
-"""As in the output of `grep -r`."""
-_ENV_FILE = re.compile(r"\.env(?:rc|\.(?!example|sample|template)[\w.]+)?")
 
 
 def command_row(receipt: Receipt, work: Sequence[Receipt], timeline: Timeline | None) -> tuple[Activity, str]:
@@ -35,7 +28,7 @@ def command_row(receipt: Receipt, work: Sequence[Receipt], timeline: Timeline | 
         row.state = timeline.state_at(start_of(receipt))
         row.folder = _relative(run.folder or root, timeline.folder)
     row.checks = read_checks(row.text, output, run.exit_code, folder=row.folder, root=root, ending=run.ending)
-    row.output_withheld = bool(output) and _may_show_ignored_file(row, output, timeline)
+    row.output_withheld = bool(output) and may_show_ignored_file(row, output, timeline)
     if row.output_withheld:
         return row, ""
     if len(output) > _KEPT_START + _KEPT_END:
@@ -59,27 +52,3 @@ def _relative(path: str, root: Path) -> str:
     if not Path(path).is_relative_to(root):
         return valid_unicode(path)
     return valid_unicode("/".join(Path(path).relative_to(root).parts))
-
-
-def _may_show_ignored_file(command: Activity, output: str, timeline: Timeline | None) -> bool:
-    """Whether the command or its output names an ignored file. Those hold keys, and sessions are exported."""
-    names = _WORD_OF_COMMAND.findall(command.text) + _FILE_BEFORE_MATCH.findall(output)
-    for name in list(dict.fromkeys(names))[:_MOST_NAMES]:
-        if _ENV_FILE.fullmatch(os.path.basename(name)):
-            return True
-        if timeline and any(map(timeline.is_ignored_file, _files_called(name, command.folder, timeline.folder))):
-            return True
-    return False
-
-
-def _files_called(name: str, working_folder: str, root: Path) -> list[str]:
-    """The paths that a word of a command can stand for. Only its last part may have wildcards."""
-    folder, pattern = os.path.split(os.path.normpath(os.path.join(root, working_folder, name)))
-    if not Path(folder).is_relative_to(root):
-        return []
-    file_names = [pattern]
-    if "*" in pattern and os.path.isdir(folder):
-        # As in a shell, a wildcard does not stand for a leading dot.
-        file_names = fnmatch.filter(os.listdir(folder), pattern)
-        file_names = [found for found in file_names if pattern.startswith(".") or not found.startswith(".")]
-    return [_relative(os.path.join(folder, file_name), root) for file_name in file_names]

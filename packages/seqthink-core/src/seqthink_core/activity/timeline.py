@@ -69,10 +69,19 @@ class Timeline:
     def version_in(self, state: int, path: str) -> Version:
         return Version.of(self._history.entry(state, path))
 
-    def is_ignored_file(self, path: str) -> bool:
-        """Whether it was an ignored file outside ignored folders, such as `.env`, at the latest look."""
-        entry = self._history.entry(self._states[-1], path) if self._states else None
-        return entry is not None and entry.role == Role.IGNORED
+    @functools.cached_property
+    def ignored_files(self) -> set[str]:
+        """The ignored files outside ignored folders, such as `.env`, at the latest look."""
+        if not self._states:
+            return set()
+        return set(self._history.files(self._states[-1], Role.IGNORED))
+
+    def is_in_ignored_folder(self, path: str) -> bool:
+        """Whether there is a file at `path` that the latest look did not take for one of the project's."""
+        if not self._states or not os.path.isfile(self.folder / path):
+            return False
+        entry = self._history.entry(self._states[-1], path)
+        return entry is None or entry.role != Role.PROJECT
 
     def changes_through(self, states: Iterable[int]) -> Iterator[Change]:
         """What changed from each of these states to the next."""

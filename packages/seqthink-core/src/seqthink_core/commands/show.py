@@ -13,7 +13,7 @@ from seqthink_core.commands.session_lookup import choose, nothing_here, project_
 from seqthink_core.context import Context
 from seqthink_core.dates import time_ago
 from seqthink_core.injection_filter import InjectionFilter
-from seqthink_core.operations.resume import digest_of
+from seqthink_core.operations.digests import digest_of, for_export, for_review
 from seqthink_core.operations.search import search
 from seqthink_core.records import Session, Step
 from seqthink_core.transfer.session_json import as_json
@@ -87,7 +87,10 @@ def run_search(settings: Settings, options: argparse.Namespace) -> None:
 
 def run_export(settings: Settings, options: argparse.Namespace) -> None:
     with _opened(settings) as context:
-        sys.stdout.write(_FORMATS[options.format](_chosen(context, options.session)))
+        digest = _chosen(context, options.session)
+        shows_diffs = options.format in ("markdown", "html")
+        digest = for_review(context, digest) if shows_diffs else for_export(digest)
+        sys.stdout.write(_FORMATS[options.format](digest))
 
 
 @contextlib.contextmanager

@@ -12,13 +12,15 @@ from seqthink_common.server.service import READS_LOCALLY, Call, Connection, Reso
 from seqthink_common.text import one_line, shorten
 from seqthink_core.context import Context
 from seqthink_core.dates import iso_time
-from seqthink_core.operations.resume import digest_of, resume
+from seqthink_core.operations.digests import digest_of, for_review
+from seqthink_core.operations.resume import resume
 from seqthink_core.operations.search import Hit, search
 from seqthink_core.records import Activity
 from seqthink_core.thought import SessionName
 from seqthink_core.tools.call_queue import CallQueue, caller_of
-from seqthink_core.views.html import as_html, page_data
+from seqthink_core.views.html import as_html
 from seqthink_core.views.markdown import as_markdown
+from seqthink_core.views.page_data import page_data
 
 _MOST_HITS = 20
 _MOST_LISTED_SESSIONS = 50
@@ -85,8 +87,8 @@ def session_resources(context: Context) -> ResourceFamily:
         if session is None:
             return None
         deadline = Call(Connection()).deadline  # A client waits no longer for a resource than for a tool.
-        digest = digest_of(context, session, _RESOURCE_STEPS, deadline).screened(context.injection_filter)
-        text = as_markdown(digest)
+        digest = for_review(context, digest_of(context, session, _RESOURCE_STEPS, deadline))
+        text = as_markdown(digest.cleaned(context.injection_filter.outgoing))
         if len(text) > MAX_LENGTH or len(digest.steps) < session.steps:
             text = shorten(text, MAX_LENGTH - 100) + "\n\nThis is a part. seqthink-core export gives all of it.\n"
         return text
@@ -100,9 +102,10 @@ def _resume(context: Context, arguments: Resume, call: Call) -> TextReply:
     query = (arguments.query or "").strip()
     resumed = resume(context, caller_of(call), arguments.session_id, query, arguments.max_length, call.deadline)
     reply = TextReply(resumed.text)
-    digest = resumed.digest
-    if call.draws_apps and digest:
-        longest = max(_APP_CHARACTERS // max(len(digest.steps), 1), _SHORTEST_APP_TEXT)
+    if call.draws_apps and resumed.digest:
+        digest = for_review(context, resumed.digest)
+        text_count = len(digest.steps) + len(digest.record.activity) + len(digest.diffs)
+        longest = max(_APP_CHARACTERS // max(text_count, 1), _SHORTEST_APP_TEXT)
         reply.meta = {"seqthink/session": page_data(digest, longest)}
     return reply
 

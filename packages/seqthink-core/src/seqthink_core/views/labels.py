@@ -1,33 +1,99 @@
 """The few words that place a step, the same in every view."""
 
+from typing import Literal, NamedTuple
+
 from seqthink_core.activity.changes import describe_files
-from seqthink_core.activity.reports import CHECK_LABELS, describe_checks, describe_failures
+from seqthink_core.activity.reports import describe_checks, describe_failures
 from seqthink_core.reasoning.choices import plain_number
 from seqthink_core.records import Step
 from seqthink_core.views.digest import Digest
 
-TEST_RUN = CHECK_LABELS["tests"]
+Tone = Literal[
+    "step", "decision", "dead", "stale", "paused", "plain", "passed", "failed", "outdated", "misquoted", "unknown"
+]
+"""What a view colours a thing by. Only `decision` and `passed` are green."""
+
+_TONES_OF_DOUBT: dict[str | None, Tone] = {"misquoted": "misquoted", "unknown": "unknown", "outdated": "outdated"}
 
 
-def step_marks(digest: Digest, step: Step, *, with_branch: bool = True) -> list[str]:
-    branch, standing = digest.branches.get(step.branch), digest.standing(step)
-    merged = [digest.branches[tip.branch].label for one in step.merges if (tip := digest.steps.get(one)) and tip.branch]
-    refuted = ", ".join(digest.staleness.labels(step))
-    successor = step.superseded_by if standing == "superseded" else digest.taken_back.get(step.id)
-    marks = (
-        with_branch and branch and f"branch {branch.label}",
-        step.is_summary and "summary",
-        step.revises and f"revises {digest.number(step.revises)}",
-        merged and f"merges {', '.join(merged)}",
-        step.score is not None and f"score {plain_number(step.score)}",
-        step.decision and "decision",
-        step.status != "thinking" and step.id not in digest.taken_back and step.status,
-        successor and f"superseded by {digest.number(successor)}",
-        standing == "stale" and (f"stale: rests on {refuted}" if refuted else "stale"),
-        standing == "ruled_out" and "ruled out",
-        step.archived and "archived",
-    )
-    return [mark for mark in marks if isinstance(mark, str)]
+class Mark(NamedTuple):
+    text: str
+    tone: Tone = "plain"
+
+
+def step_tone(digest: Digest, step: Step) -> Tone:
+    """A step's tone.
+
+    A decision is green only while it stands, on sound evidence, and claims no more than was checked.
+    """
+    standing = digest.standing(step)
+    if standing == "stale":
+        return "stale"
+    if standing != "stands":
+        return "dead"
+    if not digest.decides(step):
+        return "step"
+    if digest.claims_too_much(step):
+        return "failed"
+    return _TONES_OF_DOUBT.get(digest.doubt(step), "decision")
+
+
+def step_marks(digest: Digest, step: Step, *, with_branch: bool = True) -> list[Mark]:
+    """What a step is, and then how it stands."""
+    marks = []
+    branch = digest.branches.get(step.branch)
+    if with_branch and branch:
+        marks.append(Mark(f"branch {branch.label}", "step"))
+    if step.is_summary:
+        marks.append(Mark("summary"))
+    if step.revises:
+        marks.append(Mark(f"revises {digest.number(step.revises)}"))
+    merged = _merged_branches(digest, step)
+    if merged:
+        marks.append(Mark(f"merges {', '.join(merged)}"))
+    if step.score is not None:
+        marks.append(Mark(f"score {plain_number(step.score)}"))
+    if step.decision:
+        marks.append(Mark("decision", step_tone(digest, step)))
+    if step.status == "paused":
+        marks.append(Mark("paused", "paused"))
+    if step.status == "concluded" and not digest.successor(step):
+        marks.append(Mark("concluded", step_tone(digest, step)))
+    marks += standing_marks(digest, step)
+    if step.archived:
+        marks.append(Mark("archived"))
+    return marks
+
+
+def standing_marks(digest: Digest, step: Step) -> list[Mark]:
+    """Each reason not to rely on a step. There are none for one that stands on sound evidence."""
+    marks = []
+    successor = digest.successor(step)
+    if successor:
+        marks.append(Mark(f"superseded by {digest.number(successor)}"))
+    refuted = digest.refuted_bases(step)
+    if refuted:
+        marks.append(Mark(f"stale: rests on {', '.join(refuted)}", "stale"))
+    if digest.standing(step) == "ruled_out":
+        marks.append(Mark("ruled out"))
+    doubt = digest.doubt(step)
+    if doubt:
+        marks.append(Mark(f"evidence {doubt}", _TONES_OF_DOUBT[doubt]))
+    if digest.claims_too_much(step):
+        marks.append(Mark("claim not supported", "failed"))
+    return marks
+
+
+def joined(marks: list[Mark]) -> str:
+    return ", ".join(mark.text for mark in marks)
+
+
+def _merged_branches(digest: Digest, step: Step) -> list[str]:
+    labels = []
+    for tip in map(digest.steps.get, step.merges):
+        if tip and tip.branch:
+            labels.append(digest.branches[tip.branch].label)
+    return labels
 
 
 def activity_facts(digest: Digest, most_files: int) -> dict[str, str]:

@@ -4,13 +4,15 @@ import re
 from collections.abc import Iterator
 
 from seqthink_common.text import inert, one_line
-from seqthink_core.records import Step
+from seqthink_core.records import Assumption, Step
 from seqthink_core.views.digest import Digest
-from seqthink_core.views.labels import step_marks
+from seqthink_core.views.labels import joined, step_marks, step_tone
 
 _SYNTAX = re.compile(r"[^\w .,'?/-]")
+_LONGEST_LABEL = 90
 _STYLES = {
     "decision": "stroke:#1a7f37,stroke-width:3px",
+    "doubted": "stroke:#bf8700,stroke-width:3px",
     "stale": "stroke:#bf8700,stroke-width:2px,stroke-dasharray:5 3",
     "dead": "stroke:#8c959f,color:#8c959f,stroke-dasharray:2 3",
     "refuted": "stroke:#cf222e,stroke-width:2px",
@@ -18,27 +20,41 @@ _STYLES = {
 
 
 def as_mermaid(digest: Digest) -> str:
-    deciding = {decision.step.id for decision in digest.decisions}
     lines = []
     for step in digest.record.steps:
-        standing = digest.standing(step)
-        style = {"stands": "decision" if step.id in deciding else "", "stale": "stale"}.get(standing, "dead")
-        marks = _label(", ".join(step_marks(digest, step)))
-        label = f"Thought {step.number}, {_label(step.text)}" + (marks and f"<br/>{marks}")
-        lines += [f's{step.id}["{label}"]' + (style and f":::{style}"), *_edges(step)]
+        lines += [_step_node(digest, step), *_edges(step)]
     for assumption in digest.record.assumptions:
-        label = f"{assumption.label} {_label(assumption.text)}<br/>{digest.verdict(assumption)}"
-        lines.append(f'a{assumption.id}(["{label}"])' + ":::refuted" * (assumption.status == "refuted"))
-        lines.append(f"s{assumption.made_by} -. assumes .- a{assumption.id}")
-        if assumption.settled_by:
-            lines.append(f"a{assumption.id} -. {assumption.status} by .- s{assumption.settled_by}")
+        lines += _assumption_lines(digest, assumption)
     lines += [f"classDef {name} {style}" for name, style in _STYLES.items()]
     return "flowchart TD\n" + "".join(f"    {line}\n" for line in lines)
 
 
+def _step_node(digest: Digest, step: Step) -> str:
+    label = f"Thought {step.number}, {_label(step.text)}"
+    marks = step_marks(digest, step)
+    if marks:
+        label += f"<br/>{_label(joined(marks))}"
+    node = f's{step.id}["{label}"]'
+    tone = step_tone(digest, step)
+    if tone == "step":
+        return node
+    style = tone if tone in _STYLES else "doubted"
+    return f"{node}:::{style}"
+
+
+def _assumption_lines(digest: Digest, assumption: Assumption) -> Iterator[str]:
+    node = f'a{assumption.id}(["{assumption.label} {_label(assumption.text)}<br/>{digest.verdict(assumption)}"])'
+    if assumption.status == "refuted":
+        node += ":::refuted"
+    yield node
+    yield f"s{assumption.made_by} -. assumes .- a{assumption.id}"
+    if assumption.settled_by:
+        yield f"a{assumption.id} -. {assumption.status} by .- s{assumption.settled_by}"
+
+
 def _label(text: str) -> str:
-    """Every character that could mean something to Mermaid, Markdown or HTML becomes an entity."""
-    return _SYNTAX.sub(lambda match: f"#{ord(match[0])};", inert(one_line(text, 90)))
+    """`text` for a node, with an entity for each character that could mean something to Mermaid, Markdown or HTML."""
+    return _SYNTAX.sub(lambda match: f"#{ord(match[0])};", inert(one_line(text, _LONGEST_LABEL)))
 
 
 def _edges(step: Step) -> Iterator[str]:
@@ -48,6 +64,9 @@ def _edges(step: Step) -> Iterator[str]:
         yield f"s{step.revises} -. revised by .-> s{step.id}"
     if step.summarized_by:
         yield f"s{step.id} -. summarized in .-> s{step.summarized_by}"
-    yield from (f"s{tip} == merged ==> s{step.id}" for tip in step.merges)
-    yield from (f"s{one} -. supports .-> s{step.id}" for one in step.depends_on)
-    yield from (f"a{one} -. supports .-> s{step.id}" for one in step.depends_on_assumptions)
+    for tip in step.merges:
+        yield f"s{tip} == merged ==> s{step.id}"
+    for basis in step.depends_on:
+        yield f"s{basis} -. supports .-> s{step.id}"
+    for assumption in step.depends_on_assumptions:
+        yield f"a{assumption} -. supports .-> s{step.id}"

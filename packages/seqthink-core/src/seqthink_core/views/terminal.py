@@ -10,13 +10,17 @@ from typing import Self, TextIO
 from seqthink_common.text import fold_space, inert, one_line, plural, shorten
 from seqthink_core.records import MAIN_LINE, Branch, Session, Step
 from seqthink_core.views.digest import Digest
-from seqthink_core.views.labels import activity_facts, step_marks
+from seqthink_core.views.labels import activity_facts, joined, step_marks, step_tone
+from seqthink_core.views.review import events_of
 
 _CODES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "blue": 34, "cyan": 36}
-_STANDING_COLOURS = {"stale": "yellow", "superseded": "dim", "ruled_out": "dim"}
+_TONE_COLOURS = {"decision": "green", "dead": "dim", "step": "", "failed": "red"}
+"""Every other tone is a doubt, and is yellow."""
 _STATUS_COLOURS = {"verified": "green", "confirmed": "green", "refuted": "red", "misquoted": "red", "unknown": "red"}
 _DEEPEST_INDENT = 12
 _LONGEST_LOGGED = 4_000
+_NARROWEST_TEXT = 30
+_MOST_FILES = 200
 
 
 @dataclass(frozen=True)
@@ -32,7 +36,9 @@ class Paint:
         return cls(wanted and not os.environ.get("NO_COLOR"))
 
     def __call__(self, text: str, colour: str = "") -> str:
-        return f"\x1b[{_CODES[colour]}m{inert(text)}\x1b[0m" if self.enabled and colour else inert(text)
+        if not self.enabled or not colour:
+            return inert(text)
+        return f"\x1b[{_CODES[colour]}m{inert(text)}\x1b[0m"
 
 
 def log_record(session: Session, step: Step, paint: Paint) -> str:
@@ -57,17 +63,19 @@ def request_lines(digest: Digest, paint: Paint, width: int) -> Iterator[str]:
 
 
 def activity_lines(digest: Digest, paint: Paint, width: int) -> Iterator[str]:
-    for command in digest.activity.of_kind("command"):
-        outcome = "; ".join(check.description for check in command.checks) or command.outcome
-        yield f"$ {paint(one_line(command.text, max(width - len(outcome) - 4, 30)))}  {paint(outcome, 'dim')}"
-    for label, phrase in activity_facts(digest, most_files=200).items():
-        yield from map(
-            paint, textwrap.wrap(f"{label}: {inert(phrase)}", width, subsequent_indent="  ", break_on_hyphens=False)
-        )
+    """Each command with its result, and then the changed files and where the checks stand."""
+    for event in events_of(digest):
+        if event.activity.kind == "command":
+            result = joined(event.marks)
+            room = max(width - len(f"$   {result}"), _NARROWEST_TEXT)
+            yield f"$ {paint(one_line(event.activity.text, room))}  {paint(result, 'dim')}"
+    for label, phrase in activity_facts(digest, _MOST_FILES).items():
+        lines = textwrap.wrap(f"{label}: {inert(phrase)}", width, subsequent_indent="  ", break_on_hyphens=False)
+        yield from map(paint, lines)
 
 
 def tree_lines(digest: Digest, paint: Paint, width: int) -> Iterator[str]:
-    """Each branch hangs under the step that it starts from."""
+    """The session's steps as a tree, in which each branch hangs under the step that it starts from."""
     steps: dict[int, list[Step]] = defaultdict(list)
     for step in digest.record.steps:
         steps[step.branch].append(step)
@@ -89,28 +97,35 @@ def tree_lines(digest: Digest, paint: Paint, width: int) -> Iterator[str]:
 
 
 def step_lines(digest: Digest, step: Step, paint: Paint, width: int, *, with_branch: bool = False) -> Iterator[str]:
-    colour = _STANDING_COLOURS.get(digest.standing(step), "green" if step.decision else "")
-    marks = fold_space(", ".join(step_marks(digest, step, with_branch=with_branch)))
-    yield paint(f"{'◆' if step.decision else '●'} {step.number}", colour or "blue") + (
-        marks and f"  {paint(marks, colour or 'cyan')}"
-    )
-    details = [(line, "dim" if colour == "dim" else "") for line in step.text.splitlines() if line.strip()]
+    """A step's number and marks, and under them its text, assumptions and evidence."""
+    colour = _TONE_COLOURS.get(step_tone(digest, step), "yellow")
+    bullet = "◆" if step.decision else "●"
+    title = paint(f"{bullet} {step.number}", colour or "blue")
+    marks = fold_space(joined(step_marks(digest, step, with_branch=with_branch)))
+    if marks:
+        title += f"  {paint(marks, colour or 'cyan')}"
+    yield title
+    for text, text_colour in _details(digest, step, colour):
+        for line in textwrap.wrap(inert(text), max(width - 4, _NARROWEST_TEXT)):
+            yield f"│   {paint(line, text_colour)}"
+
+
+def _details(digest: Digest, step: Step, colour: str) -> Iterator[tuple[str, str]]:
+    """The paragraphs under a step's title, each with its colour."""
+    text_colour = "dim" if colour == "dim" else ""
+    for line in step.text.splitlines():
+        yield line, text_colour
     if step.decision and step.decision != step.text:
-        details.append((f"→ {step.decision}", colour))
+        yield f"→ {step.decision}", colour
     for assumption in digest.record.assumptions:
-        status_colour = _STATUS_COLOURS.get(assumption.status, "yellow")
+        if step.id not in (assumption.made_by, assumption.settled_by):
+            continue
+        status = "outdated" if digest.is_confirmation_outdated(assumption) else assumption.status
+        status_colour = _STATUS_COLOURS.get(status, "yellow")
         if assumption.made_by == step.id:
-            details.append(
-                (f"assumes {assumption.label}: {assumption.text} [{digest.verdict(assumption)}]", status_colour)
-            )
+            yield f"assumes {assumption.label}: {assumption.text} [{digest.verdict(assumption)}]", status_colour
         if assumption.settled_by == step.id:
-            details.append((f"{assumption.status} {assumption.label}", status_colour))
+            yield f"{assumption.status} {assumption.label}", status_colour
     for citation in digest.citations.get(step.id, ()):
-        details.append(
-            (
-                f"{citation.source} [{citation.status}] {citation.summary}",
-                _STATUS_COLOURS.get(citation.status, "yellow"),
-            )
-        )
-    for text, text_colour in details:
-        yield from (f"│   {paint(line, text_colour)}" for line in textwrap.wrap(inert(text), max(width - 4, 30)))
+        status_colour = _STATUS_COLOURS.get(citation.status, "yellow")
+        yield f"{citation.source} [{citation.status}] {citation.summary}", status_colour

@@ -1,87 +1,99 @@
-// The selected row in full. `view` gives the steps by id, the searched words, and `select`.
+// The selected row in full.
 
-function citationNotes(step) {
-  return (step?.citations ?? []).map((one) => note(tag(one.status, one.status), `${one.id}: ${one.summary}`));
-}
+const citationNotes = (step) =>
+  (step?.citations ?? []).map((citation) =>
+    note(tag(citation.status, citation.status), `${citation.id}: ${citation.summary}`),
+  );
 
-function link(view, stepId, text) {
-  const step = view.steps.get(stepId);
-  if (!step) return text;
-  const anchor = element("a", "", text ?? `thought ${step.number}`);
-  anchor.href = `#${step.address}`;
+// A link to a row, or just its label when the page does not have that row.
+function rowLink(view, row, label) {
+  if (!row) return label;
+  const anchor = element("a", "", label);
+  anchor.href = `#${row.address}`;
   anchor.onclick = (event) => {
     event.preventDefault();
-    view.select(step);
+    view.visit(row.address);
     byId("steps").focus({ preventScroll: true });
   };
   return anchor;
 }
 
-function links(view, label, ids) {
-  const anchors = (ids ?? []).filter((id) => view.steps.has(id)).map((id) => link(view, id));
+const stepLink = (view, stepId, label) => rowLink(view, view.steps.get(stepId), label);
+
+function stepLinks(view, label, stepIds) {
+  const steps = (stepIds ?? []).map((id) => view.steps.get(id)).filter(Boolean);
+  const anchors = steps.map((step) => rowLink(view, step, step.title.toLowerCase()));
   return anchors.length > 0 && element("span", "note links", label, ...anchors);
 }
 
-const part = (title, ...children) => element("div", "part", element("h2", "", title), ...children);
+// A titled part of the details, or nothing when it would be empty.
+const part = (title, ...children) =>
+  children.some(Boolean) && element("div", "part", element("h2", "", title), ...children);
 
 function assumptionLine(view, assumption) {
   return element(
     "div",
     "",
-    link(view, assumption.madeBy, assumption.label),
+    stepLink(view, assumption.madeBy, assumption.label),
     " ",
-    tag(assumption.status, assumption.status),
+    tag(assumption.verdict, assumption.tone),
     " ",
     prose("", assumption.text, view.words),
     " ",
-    links(view, "Settled in", [assumption.settledBy]),
+    stepLinks(view, "Settled in", [assumption.settledBy]),
   );
 }
 
-function stepDetails(view, session, step) {
-  const labels = [...(step.restsOn ?? []), ...(step.refutedBases ?? [])];
-  const assumptions = session.assumptions.filter((one) => labels.includes(one.label) || one.settledBy === step.id);
-  const refuted = assumptions.filter((one) => step.refutedBases?.includes(one.label));
-  const options = (step.options ?? []).map((one) =>
-    element("div", "", tag(one.outcome, one.outcome), " ", prose("", one.text, view.words)),
-  );
-  const evidence = [step.evidence && prose("", step.evidence, view.words, CODE_OR_QUOTATION), ...citationNotes(step)];
+const optionLine = (view, option) =>
+  element("div", "", tag(option.outcome, option.outcome), " ", prose("", option.text, view.words));
+
+function stepDetails(view, step) {
+  const assumptions = view.assumptionsOf(step);
+  const refuted = assumptions.filter((assumption) => step.refutedBases?.includes(assumption.label));
+  const refutations = refuted.map((assumption) => stepLink(view, assumption.settledBy, assumption.label));
   return [
     element(
       "div",
       "heading",
-      element("strong", "", link(view, step.id, `Thought ${step.number}`)),
-      ...markTags(step, (mark) => mark.replace(/^(stale|superseded).*/, "$1")),
+      element("strong", "", rowLink(view, step, step.title)),
+      ...(step.tags ?? []).map((mark) => tag(mark.text, mark.tone)),
     ),
-    refuted.length > 0 &&
-      element("span", "note links", "Rests on refuted", ...refuted.map((one) => link(view, one.settledBy, one.label))),
-    links(view, "Superseded by", [step.supersededBy]),
+    refutations.length > 0 && element("span", "note links", "Rests on refuted", ...refutations),
+    stepLinks(view, "Superseded by", [step.supersededBy]),
     prose("text", step.text, view.words),
-    step.decision && step.decision !== step.text && part("Decision", prose("", step.decision, view.words)),
-    options.length > 0 && part("Options", ...options),
-    assumptions.length > 0 && part("Assumptions", ...assumptions.map((one) => assumptionLine(view, one))),
-    evidence.some(Boolean) && part("Evidence", ...evidence),
-    links(view, "Revises", [step.revises]),
-    links(view, "Depends on", step.dependsOn),
-    links(view, "Merges", step.merges),
+    part("Decision", step.decision && prose("", step.decision, view.words)),
+    part("Options", ...(step.options ?? []).map((option) => optionLine(view, option))),
+    part("Assumptions", ...assumptions.map((assumption) => assumptionLine(view, assumption))),
+    part("Evidence", step.evidence && prose("", step.evidence, view.words), ...citationNotes(step)),
+    part("Why it is in doubt", ...(step.doubts ?? []).map((doubt) => note(doubt))),
+    stepLinks(view, "Revises", [step.revises]),
+    stepLinks(view, "Depends on", step.dependsOn),
+    stepLinks(view, "Merges", step.merges),
   ];
+}
+
+function outputFold(view, output) {
+  const hasMatch = view.words.some((word) => output.toLowerCase().includes(word));
+  return fold(["Output"], hasMatch, codeBlock(output, view.words));
 }
 
 function eventDetails(view, event) {
-  const code = (text) => element("code", "block", ...highlighted(text, view.words));
-  const outcome = event.outcome && tag(event.outcome, toneOf(event));
-  const text = event.kind === "command" ? code(event.text) : prose("text", event.text, view.words);
+  const tags = (event.tags ?? []).map((mark) => tag(mark.text, mark.tone));
+  const files = (event.paths ?? []).map((path) => view.files.get(path) ?? { path, verb: "changed" });
+  const fileLine = (file) => (file.address ? fileLink(view, file) : element("code", "line", file.path));
   return [
-    element("div", "heading", element("strong", "", event.label), outcome, note(localTime(event.time))),
-    event.kind !== "file" && text,
-    event.lines && part(event.kind === "file" ? "Files" : "Failing tests", code(event.lines.join("\n"))),
+    element("div", "heading", element("strong", "", event.label), ...tags, note(localTime(event.time))),
+    event.kind !== "file" && prose("text", event.text, view.words),
+    part("Files", ...files.map(fileLine)),
+    part("Failing", event.failing && codeBlock(event.failing.join("\n"), view.words)),
+    event.output && outputFold(view, event.output),
+    event.note && note(event.note),
   ];
 }
 
-const localTime = (time) => new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
-
-function rowDetails(view, session, row) {
+function rowDetails(view, row) {
   const close = element("button", "close", "Close");
   close.onclick = () => document.body.classList.remove("reading");
-  return [close, ...(row.kind ? eventDetails(view, row) : stepDetails(view, session, row))].filter(Boolean);
+  const details = row.kind ? eventDetails(view, row) : stepDetails(view, row);
+  return [close, ...details].filter(Boolean);
 }

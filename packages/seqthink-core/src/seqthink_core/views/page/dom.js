@@ -2,59 +2,67 @@
 
 const byId = (id) => document.getElementById(id);
 
-function element(tag, className, ...children) {
-  const node = document.createElement(tag);
+// Children that are false, null or empty are left out, so that a caller can write `condition && child`.
+function element(name, className, ...children) {
+  const node = document.createElement(name);
   node.className = className;
   node.append(...children.filter(Boolean));
   return node;
 }
 
-function shape(tag, attributes) {
-  const node = document.createElementNS(byId("edges").namespaceURI, tag);
-  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
+function shape(name, attributes) {
+  const node = document.createElementNS(byId("edges").namespaceURI, name);
+  for (const [attribute, value] of Object.entries(attributes)) node.setAttribute(attribute, value);
   return node;
+}
+
+// Replaces a node's children. They are added one by one, since there may be too many for a call's arguments.
+function fill(parent, children) {
+  const fragment = document.createDocumentFragment();
+  for (const child of children) fragment.append(child);
+  parent.replaceChildren(fragment);
+  return parent;
 }
 
 const tag = (text, tone) => element("span", `tag ${tone}`, text);
 
 const note = (...children) => element("span", "note", ...children);
 
-function toneOf(row) {
-  if (row.kind) return { passed: "passed", failed: "failed" }[row.verdict] ?? "plain";
-  if (row.standing === "stale") return "stale";
-  if (row.standing !== "stands") return "dead";
-  return row.decides ? (row.doubt ?? "decision") : "step";
-}
+const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
-function markTags(row, shorten = (mark) => mark) {
-  const tones = { stale: "stale", paused: "paused", concluded: "concluded", branch: "step", decision: toneOf(row) };
-  const tags = (row.marks ?? []).map((mark) => tag(shorten(mark), tones[mark.match(/^\w+/)[0]] ?? "plain"));
-  return row.doubt ? [...tags, tag(`evidence ${row.doubt}`, row.doubt)] : tags;
+const localTime = (time) => new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+
+// Content that the reader opens on demand.
+function fold(summary, isOpen, ...children) {
+  const node = element("details", "", element("summary", "", ...summary), ...children);
+  node.open = isOpen;
+  return node;
 }
 
 // The text, with each of the searched words marked.
 function highlighted(text, words) {
   if (words.length === 0) return [text];
-  const anyWord = new RegExp(`(${words.map((word) => word.replace(/[^\p{L}\p{N}]/gu, escaped)).join("|")})`, "iu");
+  const anyWord = new RegExp(`(${words.map(asPattern).join("|")})`, "iu");
   return text.split(anyWord).map((piece, index) => (index % 2 ? element("mark", "", piece) : piece));
 }
 
-const escaped = (sign) => `\\u{${sign.codePointAt(0).toString(16)}}`;
+const asPattern = (word) => word.replace(/[^\p{L}\p{N}]/gu, (sign) => `\\u{${sign.codePointAt(0).toString(16)}}`);
 
-const CODE = /```\w*\n?(?<block>[^]*?)\n?```\n?|(?<indented>(?:^(?: {2,}|\t)(?![-*] |\d+\. )\S.*\n?)+)|`(?<span>[^`\n]+)`/gm;
-const CODE_OR_QUOTATION = new RegExp(`${CODE.source}|(?<quotation>"[^"]+")`, "gm");
+const codeBlock = (text, words = []) => fill(element("code", "block"), highlighted(text, words));
 
-// Line breaks are kept, and code is set in a fixed-width font.
-function prose(className, text, words = [], code = CODE) {
+// Prose comes as a list of pieces: plain text, spans of code, and blocks of code.
+function prose(className, pieces, words = []) {
   const node = element("span", `prose ${className}`);
-  let end = 0;
-  for (const found of text.matchAll(code)) {
-    const { block, indented, span, quotation } = found.groups;
-    const inner = highlighted(block ?? indented ?? span ?? quotation, words);
-    node.append(...highlighted(text.slice(end, found.index), words));
-    node.append(element("code", (span ?? quotation) ? "" : "block", ...inner));
-    end = found.index + found[0].length;
+  for (const piece of pieces) {
+    if (piece.caption) node.append(element("code", "caption", ...highlighted(piece.caption, words)));
+    if (!piece.text) continue;
+    if (piece.kind === "block") node.append(codeBlock(piece.text, words));
+    else node.append(fill(element(piece.kind === "span" ? "code" : "span", ""), highlighted(piece.text, words)));
   }
-  node.append(...highlighted(text.slice(end), words));
   return node;
+}
+
+function plainText(pieces) {
+  const textOf = (piece) => (piece.kind === "block" ? `\n${piece.caption ?? ""}\n${piece.text ?? ""}\n` : piece.text);
+  return (pieces ?? []).map(textOf).join("");
 }

@@ -1,10 +1,10 @@
-// What a reviewer reads first: what was done, decided, assumed and given up.
+// What the model decided, assumed and gave up, each as a card that leads to its thought.
 
 function card(view, stepId, tone, status, text, ...notes) {
   const step = view.steps.get(stepId);
-  const heading = element("span", "heading", status, note(`thought ${step.number}`));
+  const heading = element("span", "heading", tag(status, tone), note(step.title.toLowerCase()));
   const button = element("button", `card ${tone}`, heading, prose("", text), ...notes);
-  button.onclick = () => view.select(step);
+  button.onclick = () => view.visit(step.address);
   return button;
 }
 
@@ -12,36 +12,35 @@ const reason = (text) => text && element("span", "note clamped", text);
 
 function assumptionCard(view, assumption) {
   const settler = view.steps.get(assumption.settledBy);
-  const tone = assumption.verdict.includes("outdated") ? "outdated" : assumption.status;
-  const status = tag(`${assumption.label} ${assumption.verdict}`, tone);
-  const grounds = settler && (settler.citations ? citationNotes(settler) : [reason(settler.evidence ?? settler.text)]);
-  return card(view, settler?.id ?? assumption.madeBy, tone, status, assumption.text, ...(grounds ?? []));
+  let grounds = [];
+  if (settler?.citations) grounds = citationNotes(settler);
+  else if (settler) grounds = [reason(plainText(settler.evidence ?? settler.text))];
+  const status = `${assumption.label} ${assumption.verdict}`;
+  return card(view, settler?.id ?? assumption.madeBy, assumption.tone, status, assumption.text, ...grounds);
 }
 
 function decisionCard(view, decision) {
   const step = view.steps.get(decision.step);
-  const faulty = (step.citations ?? []).find((one) => one.status === step.doubt);
-  const status = step.doubt ? tag(`evidence ${step.doubt}`, step.doubt) : tag("stands", "decision");
-  return card(view, step.id, toneOf(step), status, decision.text, reason(faulty?.summary));
+  const rejected = decision.rejected.map((text) => note(tag("rejected", "rejected"), text));
+  return card(view, step.id, step.tone, decision.status, decision.text, ...rejected, reason(step.doubts?.[0]));
 }
 
+const deadEndCard = (view, end) => card(view, end.step, "dead", end.verdict, end.text, reason(end.reason));
+
 function findings(view, session) {
-  const decided = (standing) => session.decisions.filter((one) => one.standing === standing);
-  const fallen = (standing, tone) =>
-    decided(standing).map((one) => card(view, one.step, tone, tag(`${standing} decision`, tone), one.text));
-  const deadEnds = session.deadEnds
-    .filter((one) => one.verdict !== "refuted")
-    .map((one) => card(view, one.step, "dead", tag(one.verdict, "dead"), one.text, reason(one.reason)));
+  const standing = session.decisions.filter((decision) => decision.stands);
+  const fallen = session.decisions.filter((decision) => !decision.stands);
   const sections = {
-    "What was done": session.facts.map((one) =>
-      element("div", `card fact ${one.tone}`, element("span", "heading", tag(one.label, one.tone)), prose("", one.text)),
-    ),
     Decisions: [
-      ...decided("stands").map((one) => decisionCard(view, one)),
+      ...standing.map((decision) => decisionCard(view, decision)),
       note("Only decisions that the model marked, or whose wording was recognised, are listed. The thoughts may hold others."),
     ],
-    Assumptions: session.assumptions.map((one) => assumptionCard(view, one)),
-    "Dead ends": [...fallen("stale", "stale"), ...fallen("superseded", "dead"), ...deadEnds],
+    Assumptions: session.assumptions.map((assumption) => assumptionCard(view, assumption)),
+    "Dead ends": [
+      ...fallen.map((decision) => decisionCard(view, decision)),
+      ...session.deadEnds.map((end) => deadEndCard(view, end)),
+    ],
   };
-  return Object.entries(sections).flatMap(([title, cards]) => (cards.length > 0 ? [element("h2", "", title), ...cards] : []));
+  const filled = Object.entries(sections).filter(([, cards]) => cards.length > 0);
+  return filled.flatMap(([title, cards]) => [element("h2", "", title), ...cards]);
 }

@@ -1,26 +1,27 @@
-// One row for each thought or event and one lane for each branch, as in a commit graph.
+// The lines and dots beside the rows: one lane for each branch, as in a commit graph.
 
 const ROW = 36;
 const LANE = 20;
 const MARGIN = 30;
 const MOST_LANES = 12;
+const MAIN_LINE = 0;
 
 // A branch holds its lane from its origin to its last step or its merge. Then another may have it.
-function assignLanes(steps, rowOf) {
+function assignLanes(rows, placeOf) {
   const spans = new Map();
-  for (const [row, step] of steps.entries()) {
-    if (step.kind) continue;
-    if (!spans.has(step.branch)) spans.set(step.branch, { from: rowOf.get(step.parent) ?? row });
-    spans.get(step.branch).to = row;
-    for (const tip of step.merges ?? []) {
-      if (rowOf.has(tip)) spans.get(steps[rowOf.get(tip)].branch).to = row;
+  for (const [place, row] of rows.entries()) {
+    if (row.kind) continue;
+    if (!spans.has(row.branch)) spans.set(row.branch, { from: placeOf.get(row.parent) ?? place });
+    spans.get(row.branch).to = place;
+    for (const tip of row.merges ?? []) {
+      if (placeOf.has(tip)) spans.get(rows[placeOf.get(tip)].branch).to = place;
     }
   }
-  const lanes = new Map([[0, 0]]);
+  const lanes = new Map([[MAIN_LINE, 0]]);
   const busyUntil = [Infinity];
-  for (const [branch, span] of [...spans].sort(([, one], [, two]) => one.from - two.from)) {
-    if (branch === 0) continue;
-    const free = busyUntil.findIndex((row) => row < span.from);
+  for (const [branch, span] of [...spans].sort(([, first], [, second]) => first.from - second.from)) {
+    if (branch === MAIN_LINE) continue;
+    const free = busyUntil.findIndex((place) => place < span.from);
     const lane = free < 0 ? Math.min(busyUntil.length, MOST_LANES) : free;
     busyUntil[lane] = span.to;
     lanes.set(branch, lane);
@@ -28,6 +29,7 @@ function assignLanes(steps, rowOf) {
   return lanes;
 }
 
+// The three kinds of edge, as SVG paths. A fork bends at its start, a join at its end, and an arc goes round the side.
 function fork(from, to) {
   const bend = from.y + ROW;
   return `M${from.x} ${from.y}C${from.x} ${bend - ROW / 3} ${to.x} ${from.y + ROW / 3} ${to.x} ${bend}V${to.y}`;
@@ -43,75 +45,44 @@ function arc(from, to) {
   return `M${from.x} ${from.y}C${side} ${from.y} ${side} ${to.y} ${to.x} ${to.y}`;
 }
 
-function drawGraph(steps) {
-  const rowOf = new Map(steps.map((step, row) => [step.kind ? step.address : step.id, row]));
-  const lanes = assignLanes(steps, rowOf);
-  const pointOf = (id) => ({ x: MARGIN + LANE * lanes.get(steps[rowOf.get(id)].branch), y: ROW * (rowOf.get(id) + 0.5) });
+function stepNode(step, { x, y }) {
+  const className = `node ${step.tone}`;
+  if (!step.decides) return shape("circle", { cx: x, cy: y, r: 4, class: className });
+  return shape("polygon", { points: `${x},${y - 7} ${x + 7},${y} ${x},${y + 7} ${x - 7},${y}`, class: className });
+}
+
+const eventNode = (event, place) =>
+  shape("rect", { x: MARGIN - 3, y: ROW * (place + 0.5) - 3, width: 6, height: 6, class: `event ${event.tone}` });
+
+function drawGraph(rows) {
+  const placeOf = new Map(rows.map((row, place) => [row.kind ? row.address : row.id, place]));
+  const lanes = assignLanes(rows, placeOf);
+  const pointOf = (stepId) => {
+    const place = placeOf.get(stepId);
+    return { x: MARGIN + LANE * lanes.get(rows[place].branch), y: ROW * (place + 0.5) };
+  };
   const edges = [];
   const nodes = [];
-  for (const [row, step] of steps.entries()) {
-    const tone = toneOf(step);
-    if (step.kind) {
-      nodes.push(shape("rect", { x: MARGIN - 3, y: ROW * (row + 0.5) - 3, width: 6, height: 6, class: `event ${tone}` }));
+  for (const [place, row] of rows.entries()) {
+    if (row.kind) {
+      nodes.push(eventNode(row, place));
       continue;
     }
-    const here = pointOf(step.id);
-    const connect = (ids, path, className) => {
-      for (const id of (ids ?? []).filter((one) => rowOf.has(one))) {
-        edges.push(shape("path", { d: path(pointOf(id), here), class: className }));
+    const here = pointOf(row.id);
+    const connect = (stepIds, path, className) => {
+      for (const id of stepIds ?? []) {
+        if (placeOf.has(id)) edges.push(shape("path", { d: path(pointOf(id), here), class: className }));
       }
     };
-    connect([step.parent], fork, tone === "dead" ? "dead" : "step");
-    connect(step.merges, join, "step");
-    connect([step.revises], arc, "link dead");
-    connect(step.dependsOn, arc, `link ${tone}`);
-    const { x, y } = here;
-    nodes.push(
-      step.decides
-        ? shape("polygon", { points: `${x},${y - 7} ${x + 7},${y} ${x},${y + 7} ${x - 7},${y}`, class: `node ${tone}` })
-        : shape("circle", { cx: x, cy: y, r: 4, class: `node ${tone}` }),
-    );
+    connect([row.parent], fork, row.tone === "dead" ? "dead" : "step");
+    connect(row.merges, join, "step");
+    connect([row.revises], arc, "link dead");
+    connect(row.dependsOn, arc, `link ${row.tone}`);
+    nodes.push(stepNode(row, here));
   }
   const width = MARGIN + LANE * Math.max(...lanes.values()) + 16;
-  const group = shape("g", {});
-  for (const part of [...edges, ...nodes]) group.append(part);
   byId("edges").setAttribute("width", width);
-  byId("edges").setAttribute("height", ROW * steps.length);
-  byId("edges").replaceChildren(group);
+  byId("edges").setAttribute("height", ROW * rows.length);
+  fill(byId("edges"), [...edges, ...nodes]);
   byId("steps").style.setProperty("--gutter", `${width}px`);
-}
-
-const ROW_CHARACTERS = 300;
-
-const searchedTexts = (row) => [
-  row.text,
-  row.decision,
-  row.evidence,
-  ...(row.options ?? []).map((one) => one.text),
-  ...(row.citations ?? []).map((one) => one.summary),
-  ...(row.assumed ?? []),
-  ...(row.lines ?? []),
-].filter(Boolean);
-
-// While searching, a row shows the place that matches, however far into the text that is.
-function excerpt(row, words) {
-  const texts = searchedTexts(row);
-  const placeIn = (text) => (words.length > 0 ? text.toLowerCase().indexOf(words[0]) : 0);
-  const text = texts.find((one) => placeIn(one) >= 0) ?? row.text;
-  const start = placeIn(text) > 20 ? placeIn(text) - 12 : 0;
-  return (start > 0 ? "…" : "") + text.slice(start, start + ROW_CHARACTERS);
-}
-
-function listRow(row, words) {
-  const item = element(
-    "li",
-    `${toneOf(row)} ${row.kind ?? "thought"}`,
-    element("span", "number", row.kind ? "" : String(row.number)),
-    row.kind && element("span", "label", row.label),
-    element("span", "text", ...highlighted(excerpt(row, words), words)),
-    row.outcome && tag(row.outcome, toneOf(row)),
-    ...markTags(row, (mark) => mark.replace(/^stale:.*/, "stale")),
-  );
-  Object.assign(item, { id: `row-${row.address}`, role: "option", ariaSelected: "false" });
-  return item;
 }
