@@ -109,7 +109,8 @@ def test_continuing_a_rejected_branch_warns_and_reopens_it(chat):
 
 
 def on_disk(home):
-    return any(ATTACK.encode() in path.read_bytes() for path in store_of(home).parent.iterdir())
+    files = [path for path in store_of(home).parent.rglob("*") if path.is_file()]
+    return any(ATTACK.encode() in file.read_bytes() for file in files)
 
 
 def test_the_planning_name_redacts_every_field_before_storing(chat, home):
