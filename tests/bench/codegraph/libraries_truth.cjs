@@ -35,7 +35,9 @@ function sample(named) {
 
 const truth = {};
 packages.forEach((name, index) => {
-  const module = checker.getSymbolAtLocation(program.getSourceFile(entries[index]));
+  const module =
+    checker.getSymbolAtLocation(program.getSourceFile(entries[index])) ??
+    checker.getAmbientModules().find((ambient) => ambient.name === `"${name}"`);
   const top = [];
   const members = [];
   for (let symbol of checker.getExportsAndPropertiesOfModule(module)) {

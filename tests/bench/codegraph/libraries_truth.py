@@ -14,7 +14,10 @@ import warnings
 
 def place_of(value):
     """None for what has no source among the installed packages."""
-    value = getattr(value, "fget", None) or getattr(value, "__func__", value)
+    if isinstance(value, property):
+        value = value.fget
+    elif isinstance(value, classmethod | staticmethod):
+        value = value.__func__
     if not (inspect.isfunction(value) or inspect.isclass(value)):
         return None
     try:

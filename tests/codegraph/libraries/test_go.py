@@ -58,7 +58,7 @@ def test_the_module_cache_and_replacements(serve, tmp_path, monkeypatch):
     assert (bowline["signature"], bowline["doc"]) == ("type Bowline struct", "Bowline is a fixed loop.")
     assert bowline["members"] == ["Turns", "Tie", "Cut"]
     assert definition(server, "knots")["doc"] == "Package knots ties them."
-    assert f"has no Newer in {module}" in note(server, "knots.Newer")
+    assert f"{module}, the installed version, has no Newer." in note(server, "knots.Newer")
     assert uses(server, "knots.Bowline.Tie") == [(7, True)]
     assert "type Bowline struct\n" in server.call("get_repo_map", package="knots").text
 

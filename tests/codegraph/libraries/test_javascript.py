@@ -91,6 +91,29 @@ def test_types_may_be_in_another_package(serve):
     assert searched["matchCount"] == 1
 
 
+def test_a_module_may_be_declared_across_files(serve):
+    package = {
+        "index.d.ts": """
+            /// <reference path="./model.d.ts" />
+            declare class Outside {}
+            declare module "odm" {
+                export * from "odm/query.ts";
+                export function connect(): import("odm/query").Query<string>;
+            }
+        """,
+        "model.d.ts": """
+            declare module "odm" {
+                const Base: { new (): import("./query").Query<number> };
+                class Model extends Base {}
+            }
+        """,
+        "query.d.ts": "export class Query<T> { exec(): T }",
+    }
+    server = serve({"a.ts": 'import odm from "odm";'} | npm_package("odm", "9.0.0", package))
+    assert definition(server, "odm.connect")["signature"] == "function connect(): Query<string>"
+    assert {place(server, name) for name in ("odm.Model.exec", "odm.Query.exec")} == {"odm 9.0.0 query.d.ts:1"}
+
+
 def test_plain_javascript_is_read_without_types(serve):
     package = {
         "index.js": """

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from seqthink_codegraph.dependencies.docs import comment_above
-from seqthink_codegraph.dependencies.items import Item, Reference
+from seqthink_codegraph.dependencies.items import Item, Kind, Reference
 from seqthink_codegraph.dependencies.packages import Package, Surroundings
 from seqthink_codegraph.symbols.model import EVERY_NAME, WHOLE_MODULE, Import
 
@@ -28,8 +28,8 @@ class Entry:
 
     @property
     def full_name(self) -> str:
-        """With the classes and namespaces around it, as in `Session.execute`."""
-        if self.outer is None or self.outer.item.kind == "module":
+        """With the types around it, as in `Session.execute`."""
+        if self.outer is None or self.outer.item.kind in ("module", "namespace"):
             return self.item.name
         return f"{self.outer.full_name}.{self.item.name}"
 
@@ -63,6 +63,8 @@ class Ecosystem:
 
     merges_declarations = False
     """Whether the declarations of one name all hold, as a function and a namespace may. If not, the first does."""
+    scopes: tuple[Kind, ...] = ("module",)
+    """The kinds of item whose members can be named bare from inside them."""
     comment_marks: tuple[str, ...] = ("//",)
     star_import = re.compile(b"")
     """Matches in every file that may pass on a name which it does not spell."""

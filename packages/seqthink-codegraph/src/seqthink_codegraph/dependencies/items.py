@@ -38,6 +38,8 @@ class Item:
     is_public: bool = True
     is_overload: bool = False
     """Whether it is a signature without a body, for a function that may have several."""
+    is_for_types_only: bool = False
+    """Whether only a type checker sees it, so that an inherited definition is the one that runs."""
     members: dict[str, list[Item]] = field(default_factory=dict)
     """The likeliest meaning of a name comes first."""
     exports: dict[str, list[Item]] | None = None

@@ -21,7 +21,7 @@ from seqthink_common.server.workers import WorkerLost, Workers
 _PARSE_SECONDS = 15
 _CACHED_BYTES = 32 * 1024 * 1024
 """Of source. What is kept of it is smaller."""
-_DEEPEST_STEP = 60
+_DEEPEST_STEP = 45
 
 Reader = Callable[[str, bytes], Item]
 
@@ -66,8 +66,7 @@ class Lookup:
     def open(self, package: Package, file: Path, name: str, outer: Entry | None = None) -> list[Entry]:
         """A file as a module of some name. Raises ToolError when the call's time is up."""
         if file not in self._files:
-            if time.monotonic() > self.deadline:
-                raise ToolError(f"There was no time to read all of {package}. Asking again takes up that work.")
+            self._check_time()
             source = package.read(file)
             if self._wanted and self._wanted.encode() not in source and not self.ecosystem.star_import.search(source):
                 return []
@@ -121,7 +120,8 @@ class Lookup:
         """What a name means inside an entry."""
         around: Entry | None = where
         while around:
-            found = self._meanings(around, around.item.members.get(name, ()))
+            declared = around.item.members.get(name, ()) if around.item.kind in self.ecosystem.scopes else ()
+            found = self._meanings(around, declared)
             if not found and around.item.kind == "module" and around.item.exports is None:
                 found = self._inherited(around, name)
             if found:
@@ -132,18 +132,23 @@ class Lookup:
     def member(self, entry: Entry, name: str) -> list[Entry]:
         """The definitions of `entry.name`. An import that leads to nothing readable stands for itself."""
         own = self._meanings(entry, entry.item.visible.get(name, ()))
-        if own and own[0].item.kind != "import":
+        if own and _is_final(own[0]):
             return own
-        return self._inherited(entry, name) or self.ecosystem.fallback_member(self, entry, name) or own
+        inherited = self._inherited(entry, name)
+        if inherited and (_is_final(inherited[0]) or not own):
+            return inherited
+        with self._step(("fallback", entry.item, name)) as is_new:
+            return (self.ecosystem.fallback_member(self, entry, name) if is_new else []) or own
 
     def _inherited(self, entry: Entry, name: str) -> list[Entry]:
+        second_best: list[Entry] = []
         with self._step(("member", entry.item, name)) as is_new:
-            if is_new:
-                for holder in self.holders(entry, name):
-                    found = self._meanings(holder, holder.item.visible.get(name, ())) if holder is not entry else []
-                    if found:
-                        return found
-        return []
+            for holder in self.holders(entry, name) if is_new else ():
+                found = self._meanings(holder, holder.item.visible.get(name, ())) if holder is not entry else []
+                if found and _is_final(found[0]):
+                    return found
+                second_best = second_best or found
+        return second_best
 
     def _meanings(self, holder: Entry, items: Sequence[Item]) -> list[Entry]:
         found: list[Entry] = []
@@ -223,9 +228,14 @@ class Lookup:
                     members.setdefault(name, holder.inner(public[0]))
         return members
 
+    def _check_time(self) -> None:
+        if time.monotonic() > self.deadline:
+            raise ToolError("There was no time to read all of the library's files. Asking again takes up that work.")
+
     @contextmanager
     def _step(self, key: object) -> Iterator[bool]:
         """Gives False if this step is already being taken, as in a circle of imports."""
+        self._check_time()
         is_new = key not in self._active and len(self._active) < _DEEPEST_STEP
         self._active.append(key)
         try:
@@ -241,3 +251,8 @@ class Lookup:
             yield
         finally:
             self._wanted = before
+
+
+def _is_final(entry: Entry) -> bool:
+    """False for what only stands in for a definition that may be found further on."""
+    return entry.item.kind != "import" and not entry.item.is_for_types_only

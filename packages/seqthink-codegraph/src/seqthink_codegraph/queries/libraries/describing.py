@@ -122,10 +122,12 @@ def near_miss(located: Located) -> tuple[str, dict[str, Any]]:
         return f"{owner.package} takes {owner.item.name} from {owner.item.target}, which cannot be read.", {}
     lookup.unread.clear()
     names = member_names(located)
-    name = owner.item.name if owner.item.kind == "module" else owner.full_name
+    name = ".".join(part for part in located.reference.names if part != "default") or located.reference.module
     note = f"{name} has no {located.missing} in {owner.package}, the installed version."
+    if name == owner.package.name:
+        note = f"{owner.package}, the installed version, has no {located.missing}."
     if lookup.unread:
-        note += f" It could still come from {', '.join(list(lookup.unread)[:3])}, which was not read."
+        note += f" It could still come from {', '.join(list(lookup.unread)[:3])}, which could not be read."
     elif any(
         lookup.ecosystem.takes_any_member(holder) for entry in located.entries for holder in lookup.holders(entry)
     ):

@@ -224,6 +224,8 @@ class Finder:
         for length in range(len(names), shortest - 1, -1):
             reference = Reference(names[:length], start.reference.module)
             entries = lookup.resolve(reference, None)
+            if length:  # A function may share its name with the private module that it is in.
+                entries = [entry for entry in entries if entry.item.kind != "module"] or entries
             typed = with_types.resolve(reference, None) if with_types else []
             typed = [entry for entry in typed if entry.file.suffix == ".pyi" and entry.item.kind != "import"]
             if typed and with_types and (not entries or _says_less(entries[0], typed[0])):

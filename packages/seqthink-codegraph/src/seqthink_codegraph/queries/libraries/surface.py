@@ -39,6 +39,8 @@ def surface_of(finder: Finder, located: Located, focus: Sequence[str], budget: i
     words = [word.casefold() for term in focus for word in re.findall(r"\w+", term)]
     names = [name for name in members if not words or any(word in name.casefold() for word in words)]
 
+    names.sort(key=lambda name: members[name].item.kind == "variable")
+
     tail = []
     modules = [name for each in located.entries for name in located.lookup.ecosystem.submodules(each)]
     if modules:

@@ -53,6 +53,8 @@ def _declared(node: Node) -> Iterator[Item]:
         for name in node.children_by_field_name("name"):
             if name.is_named:
                 item = item_for(text_of(name), "variable", node)
+                if node.type != "field_declaration":
+                    item.signature = f"{node.type.removesuffix('_spec')} {item.signature}"
                 item.bases = _named_by(node.child_by_field_name("type"))
                 yield item
 

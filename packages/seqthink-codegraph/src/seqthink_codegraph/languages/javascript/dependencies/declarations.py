@@ -71,6 +71,8 @@ def _add_members(owner: Item, body: Node | None) -> None:
     for member in body.named_children if body else ():
         if member.type in _UNNAMED_MEMBERS:
             owner.add(item_for(_UNNAMED_MEMBERS[member.type], "method", member)).is_overload = True
+            if member.type == "construct_signature" and owner.kind == "variable":  # It stands for a class.
+                _add_type(owner, member.child_by_field_name("type"))
         elif member.type == "property_identifier":
             owner.add(item_for(text_of(member), "variable", member))
         for item in declared(member, member):

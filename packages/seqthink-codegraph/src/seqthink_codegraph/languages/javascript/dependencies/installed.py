@@ -11,9 +11,10 @@ from seqthink_codegraph.dependencies.packages import Package, Surroundings, Unav
 from seqthink_codegraph.disk.layout import table
 
 _SPECIFIER = re.compile(r"(?P<package>(?:@[\w~-][\w.~-]*/)?[\w~-][\w.~-]*)(?:/(?P<subpath>.*))?")
-_CONDITIONS = ("types", "import", "node", "require", "default", "module")
+_CONDITIONS = ("types", "import", "default", "node", "module")
+_OF_LAST_RESORT = "require"
 _DEPENDENCY_TABLES = ("dependencies", "devDependencies", "peerDependencies", "optionalDependencies")
-_SCRIPT_SUFFIX = re.compile(r"\.([cm]?)jsx?$")
+_SCRIPT_SUFFIX = re.compile(r"(?:\.d)?\.([cm]?)[jt]sx?$")
 _DEEPEST_CONDITION = 10
 
 
@@ -103,8 +104,9 @@ def _choices(target: object, depth: int = 0) -> Iterator[str]:
     if isinstance(target, str):
         yield target
     elif depth < _DEEPEST_CONDITION:
-        options = target if isinstance(target, list) else map(table(target).get, _CONDITIONS)
-        for option in filter(None, options):
+        conditions = table(target)
+        options = [conditions[key] for key in conditions if key in _CONDITIONS] + [conditions.get(_OF_LAST_RESORT)]
+        for option in filter(None, target if isinstance(target, list) else options):
             yield from _choices(option, depth + 1)
 
 
@@ -115,11 +117,10 @@ def file_at(package: Package, path: Path, *, typed: bool) -> Path | None:
     suffix = _SCRIPT_SUFFIX.search(written)
     flavour = suffix[1] if suffix else ""
     if typed:
-        candidates = [written] if written.endswith((".ts", ".mts", ".cts", ".tsx")) else []
-        candidates += [f"{stem}.d.{flavour}ts", f"{stem}.d.ts", f"{stem}.ts", f"{stem}.tsx"]
+        candidates = [f"{stem}.d.{flavour}ts", f"{stem}.d.ts", f"{stem}.{flavour}ts", f"{stem}.tsx"]
         candidates += [f"{stem}/index.d.ts", f"{stem}/index.ts"]
     else:
-        candidates = [written] if suffix else []
+        candidates = [written] if suffix and "js" in suffix[0] else []
         candidates += [f"{stem}.js", f"{stem}.cjs", f"{stem}.mjs", f"{stem}/index.js"]
     return next(filter(None, (package.file(Path(candidate)) for candidate in candidates)), None)
 

@@ -16,6 +16,7 @@ _NODE_TYPES = "@types/node"
 
 class NodePackages(Ecosystem):
     merges_declarations = True
+    scopes = ("module", "namespace")
     star_import = re.compile(rb"export\s*(?:type\s*)?[*=]|exports\s*=|__export")
 
     read = staticmethod(reading.read_module)
@@ -74,18 +75,44 @@ class NodePackages(Ecosystem):
             yield Reference(tuple(parts[length:]), ".".join(parts[:length]))
 
     def parts(self, lookup: Lookup, entry: Entry, name: str | None) -> list[Entry]:
-        """What the files that a module includes add to one of its interfaces, as lodash's types do."""
-        module = entry.module
-        found: list[Entry] = []
-        for path in module.item.included if entry.item.kind == "type" else ():
+        """What the files that a module includes add to it, or to one of its interfaces, as lodash's types do."""
+        if entry.item.kind in ("module", "namespace"):
+            return self._added_blocks(lookup, entry, name or "")
+        if entry.item.kind != "type" or entry.outer is None:
+            return []
+        is_in_added_block = entry.module.item.kind == "namespace"
+        home = entry.outer.outer if is_in_added_block and entry.outer.outer else entry.outer
+        blocks = self._added_blocks(lookup, home, entry.item.name)
+        same_name = [
+            block.inner(item) for block in [home, *blocks] for item in block.item.members.get(entry.item.name, ())
+        ]
+        return (
+            [part for part in same_name if part.item is not entry.item and part.item.kind == "type"] if blocks else []
+        )
+
+    def _added_blocks(self, lookup: Lookup, home: Entry, word: str) -> list[Entry]:
+        """The `declare module` blocks in those of a module's included files that spell a word."""
+        module = home.module
+        blocks = []
+        for path in module.item.included if home is module or home.outer is module else ():
             file = module.package.file(module.file.parent / path)
-            if file and (name or entry.item.name).encode() in module.package.read(file):
+            if file and word.encode() in module.package.read(file):
                 for included in lookup.open(module.package, file, path):
-                    for block in included.item.additions:
-                        # The block's names are those of the place that it adds to.
-                        around = Entry(block, module.package, file, entry.outer)
-                        found += map(around.inner, block.members.get(entry.item.name, ()))
-        return found
+                    blocks += [Entry(block, module.package, file, home) for block in included.item.additions]
+        return blocks
+
+    def outer_name(self, lookup: Lookup, entry: Entry, name: str) -> list[Entry]:
+        """A name that another block adds to a namespace around the entry."""
+        around: Entry | None = entry
+        while around:
+            if (
+                around.module.item.included
+                and around.item.kind == "namespace"
+                and (found := lookup.member(around, name))
+            ):
+                return found
+            around = around.outer
+        return []
 
     def submodules(self, entry: Entry) -> list[str]:
         return installed.subpaths_of(entry.package) if entry.item.name == entry.package.name else []
@@ -107,8 +134,8 @@ def _with_declared_module(files: list[Entry], module: str) -> list[Entry]:
     """A file may wrap all that it declares in `declare module "name" {}`."""
     for file in files:
         blocks = [block for block in file.item.additions if block.name.removeprefix("node:") == module]
-        if blocks and not file.item.exports:
-            return [file.inner(block) for block in sorted(blocks, key=lambda block: -len(block.members))[:1]]
+        if blocks:
+            return [*map(file.inner, sorted(blocks, key=lambda block: -len(block.members))), file]
     return files
 
 

@@ -11,16 +11,43 @@ from seqthink_codegraph.languages.javascript.dependencies.declarations import de
 from seqthink_codegraph.symbols import trees
 from seqthink_codegraph.symbols.trees import field_text, text_of
 
+_IMPORTED_TYPE = re.compile(rb"""\bimport\(["']([^"'\n]+)["']\)(?=\.\w)""")
 _INCLUDED = re.compile(rb"""^///\s*<reference\s+path=["']([^"']+)""", re.MULTILINE)
 
 
 def read_module(name: str, source: bytes) -> Item:
     is_declaration = bool(re.search(r"\.d\.[cm]?ts$", name))
     function = "language_typescript" if name.endswith("ts") else "language_tsx"
-    root = trees.parse(trees.grammar("tree_sitter_typescript", function), source)
     module = Item(name, "module", included=[path.decode() for path in _INCLUDED.findall(source)])
+    source = _with_imports_named(module, source) if is_declaration else source
+    root = trees.parse(trees.grammar("tree_sitter_typescript", function), source)
     _read_block(module, module, root, is_ambient=is_declaration)
+    _tidy_signatures(module)
     return module
+
+
+def _with_imports_named(module: Item, source: bytes) -> bytes:
+    """The grammar fails on `import("a/b").C<D>`, so that becomes `$$a_b.C<D>`, with `$$a_b` as an import."""
+
+    def named(match: re.Match[bytes]) -> bytes:
+        specifier = match[1].decode()
+        name = "$$" + re.sub(r"\W", "_", specifier)
+        if name not in module.members:
+            module.add(Item(name, "import", is_public=False, target=Reference(module=specifier)))
+        return name.encode()
+
+    return _IMPORTED_TYPE.sub(named, source)
+
+
+def _tidy_signatures(module: Item) -> None:
+    """They show `C<D>` alone."""
+    pending = [module]
+    seen = set(pending)
+    for item in pending:
+        item.signature = re.sub(r"\$\$\w+\.", "", item.signature)
+        inner = {member for named in (item.members, item.visible) for items in named.values() for member in items}
+        pending += inner.union(item.additions) - seen
+        seen.update(inner)
 
 
 def _read_block(module: Item, owner: Item, block: Node, *, is_ambient: bool) -> None:
@@ -40,7 +67,7 @@ def _read_block(module: Item, owner: Item, block: Node, *, is_ambient: bool) -> 
     if is_ambient and not lists_exports:
         for name, items in owner.members.items():
             if items[0].kind != "import":
-                owner.exports.setdefault(name, items)
+                owner.exports[name] = items
 
 
 def _declarations(module: Item, node: Node, statement: Node) -> Iterator[Item]:

@@ -20,6 +20,7 @@ _NOT_SHOWN = ("tests", "test", "testing", "conftest")
 
 class PythonPackages(Ecosystem):
     star_import = re.compile(rb"import \*")
+    scopes = ("module", "class")
     prefers_stubs = False
 
     read = staticmethod(reading.read_module)

@@ -50,6 +50,7 @@ def _read_block(owner: Item, block: Node | None) -> None:
     for statement in _statements(block):
         for item in _declared(owner, statement):
             item.is_public = not item.name.startswith("_") or item.name in ("__init__", "__call__")
+            item.is_for_types_only = owner.kind == "class" and _is_under_type_checking(statement)
             owner.add(item)
     for items in owner.members.values():
         # The last one holds, but `a = wrap(a)` and `a = None` say less than the definition.
@@ -58,6 +59,11 @@ def _read_block(owner: Item, block: Node | None) -> None:
         items[:] = [*sorted(others, key=lambda item: item.kind == "variable" and item.target is None), *overloads]
     if owner.kind == "module":  # A later `import *` hides an earlier one.
         owner.bases.reverse()
+
+
+def _is_under_type_checking(statement: Node) -> bool:
+    guard = statement.parent and statement.parent.parent
+    return guard is not None and field_text(guard, "condition") in ("TYPE_CHECKING", "typing.TYPE_CHECKING")
 
 
 def _statements(block: Node | None) -> Iterator[Node]:
@@ -138,6 +144,8 @@ def _variables(assignment: Node, target: Node | None) -> Iterator[Item]:
     value = assignment.child_by_field_name("right")
     if value and value.type == "assignment":  # `a = b = c`
         yield from _variables(value, value.child_by_field_name("left"))
+    while value and value.type == "assignment":
+        value = value.child_by_field_name("right")
     if target and target.type in ("pattern_list", "tuple_pattern"):
         for part in target.named_children:
             yield item_for(text_of(part), "variable", assignment)
@@ -148,7 +156,7 @@ def _variables(assignment: Node, target: Node | None) -> Iterator[Item]:
         item.signature = f"{item.signature[:_LONGEST_VARIABLE]}…"
     item.bases = _named_by(field_text(assignment, "type"))
     if value and _DOTTED.fullmatch(text_of(value)) and value.type in ("identifier", "attribute"):
-        item.target = Reference(tuple(text_of(value).split(".")))
+        item.target = Reference(tuple(re.sub(r"\.(?:fget|__func__)$", "", text_of(value)).split(".")))
     elif value and value.type in ("call", "subscript") and not item.bases:
         item.bases = _named_by(text_of(value.named_children[0]))
     yield item

@@ -17,6 +17,9 @@ _KINDS: dict[str, Kind] = {
     "enum_item": "enum",
     "macro_definition": "macro",
 }
+_PLAIN_TRAITS = """AsMut AsRef Borrow Clone Copy Debug Default DerefMut Display Drop Eq From FromStr Hash Into Ord
+    PartialEq PartialOrd RefUnwindSafe Send Sized Sync TryFrom Unpin UnwindSafe""".split()  # noqa: SIM905
+"""Traits of the standard library in which nobody would look for a member that a type lacks."""
 _PATH = re.compile(r"(?:::)?\w+(?:::\w+)*")
 _WRAPS_ITEMS = re.compile(rb"\b(?:pub|impl|mod)\b")
 _PATH_ATTRIBUTE = re.compile(r'#\[path\s*=\s*"([^"]+)"')
@@ -73,7 +76,7 @@ class _Reader:
             self.read_block(item, body, is_all_public=kind != "class")
         bounds = node.child_by_field_name("bounds")
         for declared in bounds.named_children if bounds else node.children_by_field_name("type"):
-            item.bases += _named_by(declared)
+            item.bases += [base for base in _named_by(declared) if base.names[-1] not in _PLAIN_TRAITS]
         return item
 
     def _inner_module(self, node: Node) -> Item:
@@ -90,7 +93,7 @@ class _Reader:
         for implemented in _named_by(node.child_by_field_name("type")):
             block = item_for(implemented.names[-1], "type", node, node.child_by_field_name("body"))
             self.read_block(block, node.child_by_field_name("body"), is_all_public=bool(trait))
-            block.bases = trait
+            block.bases = [base for base in trait if base.names[-1] not in _PLAIN_TRAITS]
             if trait and trait[0].names[-1] == "Deref":
                 block.bases = [base for target in block.members.get("Target", ()) for base in target.bases]
             self._module.additions.append(block)
