@@ -10,7 +10,7 @@ CONFIG = npm_package(
         "dist/index.d.mts": 'export * from "./other.js";\nexport * from "./service.js";\n'
         'export * as all from "./other";',
         "dist/other.d.ts": "export declare enum Mode { Fast, Slow = 2 }\nexport type Both = { a: 1 } & Partial<B>;\n"
-        "interface B { b: 2 }",
+        "interface B { b: 2 }\ntype Loose<T> = { [K in keyof T]?: T[K] }\nexport interface C extends Loose<B> {}",
         "dist/service.d.ts": """
             import { Store as Base } from "store";
             export declare class ConfigService<K> extends Base<K> {
@@ -48,6 +48,7 @@ def test_declarations_are_followed(serve):
         "ConfigService.clear": "store 1.0.0 main.d.ts:2",
         "env.read": "@ship/config 3.2.0 env.d.ts:1",
         "@ship/config.all.Mode.Slow": "@ship/config 3.2.0 other.d.ts:1",
+        "C.b": "@ship/config 3.2.0 other.d.ts:3",
         "Both.b": "@ship/config 3.2.0 other.d.ts:3",
     }
     assert {name: place(server, name) for name in expected} == expected

@@ -154,6 +154,33 @@ def test_stubs_give_the_types_and_the_source_the_doc(serve):
     assert "def height" in server.call("get_repo_map", package="pytide").text
 
 
+def test_the_definition_that_runs_is_the_one_found(serve):
+    package = {
+        "tide/__init__.py": "from .ports import *\n_LAZY = ['Table']\nsys.modules[__name__] = Lazy()",
+        "tide/tables.py": "class Table: pass",
+        "tide/ports.py": """
+            if sys.version_info >= (3, 13):
+                def newer(): pass
+                def both(): pass
+            else:
+                def both(): pass
+            class PortType:
+                def open(self): pass
+            class Port(PortType[int]):
+                if TYPE_CHECKING:
+                    def open(self) -> Port: ...
+        """,
+    }
+    server = serve({"app.py": "import tide"} | distribution("tide", "3", package))
+    expected = {
+        "tide.Table": "tide 3 tables.py:1",
+        "tide.both": "tide 3 ports.py:5",
+        "tide.Port.open": "tide 3 ports.py:7",
+    }
+    assert {name: place(server, name) for name in expected} == expected
+    assert "has no newer" in note(server, "tide.newer")
+
+
 def test_distributions_that_share_a_folder_keep_their_versions(serve):
     files = distribution("sea-a", "1", {"sea/a.py": "A = 1"}) | distribution("sea-b", "2", {"sea/b.py": "B = 1"})
     server = serve({"app.py": "import sea.a\nfrom sea import b"} | files)

@@ -99,6 +99,10 @@ class Ecosystem:
         module, *names = name.split(".")
         yield Reference(tuple(names), module)
 
+    def exists(self, item: Item) -> bool:
+        """False for what is only declared under another version of the language."""
+        return True
+
     def outer_name(self, lookup: Lookup, entry: Entry, name: str) -> list[Entry]:
         """What a name means that nothing around an entry declares."""
         return []

@@ -21,6 +21,8 @@ class Reference(NamedTuple):
 
     names: tuple[str, ...] = ()
     module: str | None = None
+    argument: Reference | None = None
+    """The first type argument, as in `Partial<Options>`."""
 
     def __str__(self) -> str:
         return ".".join(filter(None, (self.module, *self.names)))
@@ -38,8 +40,12 @@ class Item:
     is_public: bool = True
     is_overload: bool = False
     """Whether it is a signature without a body, for a function that may have several."""
-    is_for_types_only: bool = False
-    """Whether only a type checker sees it, so that an inherited definition is the one that runs."""
+    gives_way: bool = False
+    """Whether an inherited member of its name is likelier meant, as for a static one or one for type checkers only."""
+    versions: tuple[tuple[int, ...], tuple[int, ...]] | None = None
+    """The first version of the language in which it exists, and the first in which it does not."""
+    has_members_of_argument: bool = False
+    """Whether it is a type like `Partial<T>`."""
     members: dict[str, list[Item]] = field(default_factory=dict)
     """The likeliest meaning of a name comes first."""
     exports: dict[str, list[Item]] | None = None

@@ -153,7 +153,7 @@ class Lookup:
     def _meanings(self, holder: Entry, items: Sequence[Item]) -> list[Entry]:
         found: list[Entry] = []
         dead_ends: list[Entry] = []
-        for item in items:
+        for item in filter(self.ecosystem.exists, items):
             followed = self.follow(holder.inner(item))
             if followed and followed[0].item.kind == "import":
                 dead_ends += followed
@@ -214,7 +214,12 @@ class Lookup:
         key = entry.file, entry.item, reference
         if key not in self._resolved:
             bases = self.resolve(reference, entry.outer)
-            self._resolved[key] = [base for base in bases if base.item.kind != "import"]
+            bases = [base for base in bases if base.item.kind != "import"]
+            # What a namespace adds to a class of its name is not inherited by instances.
+            bases = [base for base in bases if base.item.kind != "namespace"] or bases
+            if reference.argument and any(base.item.has_members_of_argument for base in bases):
+                bases += self._bases(entry, reference.argument)
+            self._resolved[key] = bases
         if not self._resolved[key]:
             self.unread[str(reference)] = None
         return self._resolved[key]
@@ -255,4 +260,4 @@ class Lookup:
 
 def _is_final(entry: Entry) -> bool:
     """False for what only stands in for a definition that may be found further on."""
-    return entry.item.kind != "import" and not entry.item.is_for_types_only
+    return entry.item.kind != "import" and not entry.item.gives_way

@@ -22,6 +22,7 @@ _REQUIRED = re.compile(r"""(?:\w+\()?(?:require|import)\(\s*["']([^"']+)["']\s*\
 _DOTTED = re.compile(r"[\w$]+(?:\.[\w$]+)*")
 _SAME_MEMBERS = ("Partial", "Readonly", "Required", "Omit", "Pick", "NonNullable", "InstanceType")
 _COMBINED_TYPES = ("generic_type", "union_type", "intersection_type", "parenthesized_type")
+_USES_MEMBERS_OF = r"(?:^|keyof |& |(?:Omit|Pick|Partial|Required|Readonly)<){}\b(?! extends)"
 _LONGEST_VARIABLE = 300
 
 
@@ -55,6 +56,7 @@ def definition(name: str, node: Node, statement: Node) -> Item:
     item.is_overload = node.type.endswith("signature") and kind != "variable"
     words = item.signature.partition(name)[0].split()
     item.is_public = not name.startswith(("_", "#", "[")) and "private" not in words and "protected" not in words
+    item.gives_way = "static" in words
     if kind in ("class", "type", "enum"):
         _add_members(item, body)
     for clause in node.named_children:
@@ -64,6 +66,10 @@ def definition(name: str, node: Node, statement: Node) -> Item:
         _add_type(item, node.child_by_field_name("type") or node.child_by_field_name("return_type"))
     elif node.type == "type_alias_declaration":
         _add_type(item, node.child_by_field_name("value"))
+        first = re.match(r"<\s*(\w+)", field_text(node, "type_parameters"))
+        if first:
+            item.has_members_of_argument = bool(re.search(_USES_MEMBERS_OF.format(first[1]), field_text(node, "value")))
+            item.bases = [base for base in item.bases if base.names != (first[1],)]
     return item
 
 
@@ -87,6 +93,12 @@ def _add_type(item: Item, node: Node | None) -> None:
         _add_members(item, node)
     elif node.type == "generic_type" and field_text(node, "name") in _SAME_MEMBERS:
         _add_type(item, node.named_children[-1].named_children[0])
+    elif node.type == "generic_type" and (named := reference_to(node.child_by_field_name("name"))):
+        first = next(iter(node.named_children[-1].named_children), None)
+        argument = reference_to(
+            first and (first.child_by_field_name("name") if first.type == "generic_type" else first)
+        )
+        item.bases.append(named._replace(argument=argument))
     elif node.type.endswith(("identifier", "member_expression", "call_expression")):
         item.bases += filter(None, [reference_to(node)])
     elif node.type.endswith(("annotation", "heritage", "clause", "query")) or node.type in _COMBINED_TYPES:

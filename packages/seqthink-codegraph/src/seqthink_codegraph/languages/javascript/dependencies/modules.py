@@ -102,7 +102,11 @@ class NodePackages(Ecosystem):
         return blocks
 
     def outer_name(self, lookup: Lookup, entry: Entry, name: str) -> list[Entry]:
-        """A name that another block adds to a namespace around the entry."""
+        """For an entry in an added block: a name that its file imports, or that another block adds."""
+        if entry.module.item.kind == "namespace":
+            for file in lookup.open(entry.package, entry.file, entry.file.name):
+                if name in file.item.members:
+                    return lookup.resolve(Reference((name,)), file)
         around: Entry | None = entry
         while around:
             if (

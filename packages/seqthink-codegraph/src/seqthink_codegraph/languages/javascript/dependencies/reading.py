@@ -73,6 +73,9 @@ def _read_block(module: Item, owner: Item, block: Node, *, is_ambient: bool) -> 
 def _declarations(module: Item, node: Node, statement: Node) -> Iterator[Item]:
     if node.type in ("ambient_declaration", "expression_statement") and node.named_children:
         node = node.named_children[0]
+    if node.type == "statement_block":  # `declare global {}`
+        for inner in node.named_children:
+            yield from _declarations(module, inner, inner)
     if node.type not in ("internal_module", "module"):
         yield from declared(node, statement)
         return

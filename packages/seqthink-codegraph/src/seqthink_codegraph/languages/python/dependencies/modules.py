@@ -105,10 +105,34 @@ class PythonPackages(Ecosystem):
         return [name for name in names if name.isidentifier() and not name.startswith("_") and name not in _NOT_SHOWN]
 
     def fallback_member(self, lookup: Lookup, entry: Entry, name: str) -> list[Entry]:
-        return self._module(lookup, f"{entry.item.name}.{name}") if _is_package(entry) else []
+        """A submodule, or a name that a package only lists in a string, to import it on first use."""
+        if not _is_package(entry):
+            return []
+        submodule = self._module(lookup, f"{entry.item.name}.{name}")
+        if (
+            submodule
+            or name in entry.item.members
+            or not re.search(f"[\"']{re.escape(name)}[\"']".encode(), entry.source())
+        ):
+            return submodule
+        defines = re.compile(rf"(?m)^(?:class|(?:async )?def) {re.escape(name)}\b".encode())
+        sources = [file for file in entry.package.files(entry.file.parent) if file.suffix == ".py"]
+        homes = [file.relative_to(entry.file.parent) for file in sources if defines.search(entry.package.read(file))]
+        homes = [home for home in homes if set(home.parts).isdisjoint(_NOT_SHOWN)]
+        if len(homes) != 1:
+            return []
+        inner = [part for part in homes[0].with_suffix("").parts if part != "__init__"]
+        return lookup.walk(self._module(lookup, ".".join([entry.item.name, *inner])), [name]) if inner else []
+
+    def exists(self, item: Item) -> bool:
+        running = self._site and re.fullmatch(r"python(\d)\.(\d+)t?", self._site.folder.parent.name)
+        if not (item.versions and running):
+            return True
+        return item.versions[0] <= (int(running[1]), int(running[2])) < item.versions[1]
 
     def takes_any_member(self, entry: Entry) -> bool:
-        return "__getattr__" in entry.item.members
+        is_lazy = _is_package(entry) and b"sys.modules[" in entry.source()
+        return is_lazy or "__getattr__" in entry.item.members
 
     def with_types(self, lookup: Lookup) -> Lookup | None:
         typed = PythonPackages(self.surroundings, self.start)

@@ -14,10 +14,13 @@ from seqthink_codegraph.symbols import trees
 from seqthink_codegraph.symbols.trees import field_text, text_of
 
 _DOTTED = re.compile(r"[^\W\d]\w*(?:\.\w+)*")
-_WRAPPING_TYPE = re.compile(r"(?:\w+\.)?(?:Optional|Final|ClassVar|Annotated|Type|type)\[")
+_WRAPPING_TYPE = re.compile(r"^(?:(?:\w+\.)?(?:Optional|Final|ClassVar|Annotated|Type|type)\[)+")
 _WITHOUT_MEMBERS = ("object", "Generic", "Protocol", "ABC")
 _OWN_ATTRIBUTE = re.compile(rb"self\.\w+\s*(?::[^=\n]+)?=")
 _PROPERTY = re.compile(r"property|attribute$")
+_FOR_TYPE_CHECKERS = re.compile(r"(?<![\w.])(?<!not )(?:\w+\.)?TYPE_CHECKING")
+_VERSION_TEST = re.compile(r"sys\.version_info(?:\[:2\])?\s*(?P<operator>>=|<)\s*\((?P<major>\d),\s*(?P<minor>\d+).*\)")
+_BEYOND_ANY_VERSION = (99,)
 _LONGEST_VARIABLE = 200
 
 
@@ -48,9 +51,11 @@ def _may_be_passed_on(imported: Reference | None) -> bool:
 
 def _read_block(owner: Item, block: Node | None) -> None:
     for statement in _statements(block):
+        condition, holds = _guard_of(statement)
         for item in _declared(owner, statement):
             item.is_public = not item.name.startswith("_") or item.name in ("__init__", "__call__")
-            item.is_for_types_only = owner.kind == "class" and _is_under_type_checking(statement)
+            item.gives_way = owner.kind == "class" and holds and bool(_FOR_TYPE_CHECKERS.search(condition))
+            item.versions = _versions(condition, holds)
             owner.add(item)
     for items in owner.members.values():
         # The last one holds, but `a = wrap(a)` and `a = None` say less than the definition.
@@ -61,9 +66,24 @@ def _read_block(owner: Item, block: Node | None) -> None:
         owner.bases.reverse()
 
 
-def _is_under_type_checking(statement: Node) -> bool:
-    guard = statement.parent and statement.parent.parent
-    return guard is not None and field_text(guard, "condition") in ("TYPE_CHECKING", "typing.TYPE_CHECKING")
+def _guard_of(statement: Node) -> tuple[str, bool]:
+    """The condition of the `if` directly around a statement, and whether it holds there."""
+    around = statement.parent and statement.parent.parent
+    if around and around.type == "else_clause" and around.parent:
+        return field_text(around.parent, "condition"), False
+    return (field_text(around, "condition") if around else ""), True
+
+
+def _versions(condition: str, holds: bool) -> tuple[tuple[int, ...], tuple[int, ...]] | None:
+    """
+    >>> _versions("sys.version_info >= (3, 12)", holds=False)
+    ((), (3, 12))
+    """
+    test = _VERSION_TEST.fullmatch(condition)
+    if not test:
+        return None
+    version = int(test["major"]), int(test["minor"])
+    return (version, _BEYOND_ANY_VERSION) if (test["operator"] == ">=") == holds else ((), version)
 
 
 def _statements(block: Node | None) -> Iterator[Node]:
@@ -77,7 +97,10 @@ def _statements(block: Node | None) -> Iterator[Node]:
             if clause.type.endswith("_clause"):
                 branches += [child for child in clause.named_children if child.type == "block"]
         condition = field_text(statement, "condition")
-        if statement.type == "try_statement" or re.search(r"version_info\s*>|^not .*TYPE_CHECKING|!=", condition):
+        is_first_likelier = re.search(r"version_info\s*>|^not |!=", condition) and not _FOR_TYPE_CHECKERS.search(
+            condition
+        )
+        if statement.type == "try_statement" or is_first_likelier:
             branches.reverse()
         for branch in branches if "__main__" not in condition else ():
             yield from _statements(branch)
@@ -166,7 +189,7 @@ def _named_by(annotation: str) -> list[Reference]:
     """The class that an annotation is about.
 
     >>> _named_by('Optional["orm.Session[int]"]')
-    [Reference(names=('orm', 'Session'), module=None)]
+    [Reference(names=('orm', 'Session'), module=None, argument=None)]
     """
     match = _DOTTED.match(_WRAPPING_TYPE.sub("", annotation).lstrip("'\""))
     return [Reference(tuple(match[0].split(".")))] if match else []
