@@ -51,7 +51,10 @@ class _Handler(BaseHTTPRequestHandler):
         if "count_tokens" in self.path or "countTokens" in self.path:
             self._send('{"input_tokens": 10, "totalTokens": 10}')
             return
-        turn = self.server.next_turn(request, bool(request.get("tools")) or "/responses" in self.path)
+        is_chat = bool(request.get("tools"))
+        if "/responses" in self.path:  # Codex lists no tools here, but asks for a title in a format of its own.
+            is_chat = "format" not in request.get("text", {})
+        turn = self.server.next_turn(request, is_chat)
         if "/messages" in self.path:
             self._anthropic(request, turn)
         elif "/responses" in self.path:

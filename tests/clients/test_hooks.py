@@ -87,7 +87,7 @@ def test_a_whole_turn_comes_back(client):
 @only(ClaudeCode, Codex)
 def test_the_brief_arrives_after_a_compaction(client):
     work(client, 5)
-    brief = client.compact().rpartition("seqthink's record of this work")[2]
+    brief = client.compact().partition("seqthink's record of this work")[2]
     assert "retries.py (created)" in brief and "1 passed" in brief
 
 
@@ -101,7 +101,8 @@ def test_a_new_chat_hears_of_unfinished_work(client):
 @only(ClaudeCode, Codex)
 def test_a_fork_goes_on_from_its_parents_record(client):
     work(client, 4)
-    assert "test_retries" in client.fork("Try another way", "Done.")[0].rpartition("seqthink's record of this work")[2]
+    requests = client.fork("Try another way", "All tests pass.", "One fails.")
+    assert len(requests) == 2 and "test_retries" in requests[-1].rpartition(SENT_BACK)[2]
 
 
 @only(ClaudeCode, Copilot)

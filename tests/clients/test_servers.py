@@ -80,4 +80,4 @@ def test_the_marketplace_is_valid_and_each_plugin_runs_from_a_clone(client, tmp_
     client.chat("Tidy up", client.shell("rm limits.py"), "Done.", resume=True)
     (request,) = client.chat("/seqthink-shell:rewind", "It is back.", resume=True)
     assert (client.project / "limits.py").exists() and (client.project / "new.py").exists()
-    assert "limits.py" in request.rpartition("The user ran seqthink's rewind")[2]
+    assert "limits.py" in request.partition("The user ran seqthink's rewind")[2]

@@ -157,9 +157,7 @@ def test_the_last_message(read, transcript):
 def test_forks(read, transcript):
     path = transcript({"type": "session_meta", "payload": {"forked_from_id": "parent"}})
     assert read("codex", "SessionStart", source="fork", transcript_path=path)[0].start == Start("fork", "parent")
-    path = transcript(*({"message": {"content": [{"type": "tool_use", "id": name}]}} for name in ("t1", "t2")))
-    (event,) = read("claude-code", "SessionStart", source="fork", transcript_path=path)
-    assert event.start == Start("fork", None, ("t2", "t1"))
+    assert read("claude-code", "SessionStart", source="fork")[0].start == Start("fork")
 
 
 def test_other_clients_at_a_claude_code_hook(read, monkeypatch):

@@ -188,17 +188,34 @@ def test_a_chat_is_followed_into_a_worktree(claude, project, record, monkeypatch
     assert len(rows(record(), "file", "text")) == 3
 
 
-def test_a_fork_goes_on_from_a_copy(claude, project, tmp_path):
-    claude.write(project / "a.py", "MAX = 4\n", tool_use_id="edit-1")
-    transcript = tmp_path / "fork.jsonl"
-    put(transcript, json.dumps({"message": {"content": [{"type": "tool_use", "id": "edit-1"}]}}))
-    fork = Claude(project, "chat-2")
-    brief = fork.send("SessionStart", source="fork", transcript_path=str(transcript))
-    assert "Raise the limit" in brief["hookSpecificOutput"]["additionalContext"]
-    fork.ask("Try a setting instead")
+@pytest.mark.parametrize("has_thought", [False, True])
+def test_a_fork_goes_on_from_what_its_parent_had_done(claude, project, tmp_path, record, mount, has_thought):
+    claude.write(project / "a.py", "MAX = 4\n")
+    claude.bash("pytest", output=FAILS, tool_use_id="parents")
+    fork, transcript = Claude(project, "chat-2"), tmp_path / "fork.jsonl"
+    fork.send("SessionStart", source="fork", transcript_path=str(transcript))
     claude.ask("Add a test")
-    assert "Add a test" not in fork.start("compact") and "a setting" not in claude.start("compact")
-    assert Claude(project, "chat-3").start("fork") is None
+    fork.ask("Try a setting instead")
+    fork.bash("ls", output="a.py", tool_use_id="own")
+    if has_thought:
+        fork.send("PreToolUse", tool_name="mcp__seqthink-core__x", tool_input={"thought": "A setting"})
+        mount("core").call("sequentialthinking", thought="A setting")
+    # Claude Code writes the transcript only during the first turn.
+    put(transcript, json.dumps({"message": {"content": [{"type": "tool_use", "id": id} for id in ("parents", "own")]}}))
+    assert "test_limit" in fork.stop("All tests pass.", transcript_path=str(transcript))
+    fork.stop("One fails.", transcript_path=str(transcript))
+    exported = record()
+    assert rows(exported, "request", "text") == [("Raise the limit",), ("Try a setting instead",)]
+    assert (list(exported["outputs"].values()), len(exported["steps"])) == ([FAILS, "a.py"], has_thought)
+    assert "a setting" not in claude.start("compact")
+
+
+def test_a_fork_whose_parent_is_named_gets_its_brief_at_once(project, tmp_path):
+    codex, transcript = Hooked("codex", project), tmp_path / "fork.jsonl"
+    codex.ask("Raise the limit")
+    put(transcript, json.dumps({"payload": {"forked_from_id": "chat-1"}}))
+    answer = Hooked("codex", project, "chat-2").send("SessionStart", source="fork", transcript_path=str(transcript))
+    assert "Raise the limit" in answer["hookSpecificOutput"]["additionalContext"]
 
 
 def test_a_background_command_has_a_row_for_each_report(claude, project, record, tmp_path):

@@ -74,8 +74,6 @@ class Start(NamedTuple):
     cause: Literal["new", "continued", "fork"]
     parent_chat: str | None = None
     """For a fork, the chat that it was copied from, where the client names it."""
-    earlier_calls: tuple[str, ...] = ()
-    """For a fork whose parent is not named, the ids of the parent's last tool calls, the latest first."""
 
 
 class Event(NamedTuple):

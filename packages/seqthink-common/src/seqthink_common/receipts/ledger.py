@@ -1,10 +1,12 @@
 """The store of receipts, which every server on this machine shares."""
 
 import contextlib
+import json
 import logging
 import os
 import sqlite3
 import time
+from collections.abc import Sequence
 from pathlib import Path
 
 from seqthink_common.errors import StoreError
@@ -83,10 +85,11 @@ class Ledger:
         clause = "project = ? AND issued >= ? AND (run IS NOT NULL OR edited IS NOT NULL) ORDER BY issued"
         return self._select(clause, project, since)
 
-    def chat_of_call(self, project: str, call: str) -> str | None:
-        """The chat in which a client made the tool call with this id."""
-        found = self._select("project = ? AND call = ? LIMIT 1", project, call)
-        return found[0].chat if found else None
+    def chats_of_calls(self, project: str, calls: Sequence[str]) -> list[str]:
+        """The chats in which a client made the tool calls with these ids, that of the latest call first."""
+        clause = "project = ? AND call IN (SELECT value FROM json_each(?)) ORDER BY issued DESC"
+        receipts = self._select(clause, project, json.dumps(calls))
+        return list(dict.fromkeys(receipt.chat for receipt in receipts if receipt.chat))
 
     def assign(self, receipt_id: str, chat: str, agent: str | None) -> None:
         """A server may not know which chat called it. That chat's hook does."""

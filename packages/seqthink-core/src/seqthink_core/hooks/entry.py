@@ -18,10 +18,11 @@ def _handle(event: Event, arguments: HookArguments) -> Reply | None:
     if event.kind not in (Kind.START, Kind.STOP):
         return None
 
-    from seqthink_core.hooks import start, stop
+    from seqthink_core.hooks import forks, start, stop
     from seqthink_core.hooks.opening import hooked_session, open_context
 
     with open_context(event, arguments) as context:
+        forks.follow_fork(context, event)
         if event.kind is Kind.START:
             return start.answer(context, event)
         if state is not None:

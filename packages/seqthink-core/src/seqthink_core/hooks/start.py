@@ -1,10 +1,8 @@
 """What the model is told when a chat begins or goes on."""
 
-import contextlib
 import time
 
-from seqthink_common.errors import StoreError
-from seqthink_common.hooks.events import Event, Reply, Start
+from seqthink_common.hooks.events import Event, Reply
 from seqthink_common.text import inert, one_line
 from seqthink_core.activity.nearby import nearby_sessions
 from seqthink_core.context import Context
@@ -13,7 +11,6 @@ from seqthink_core.hooks.opening import hooked_session
 from seqthink_core.operations.resume import brief_of
 from seqthink_core.operations.routing import DAY
 from seqthink_core.records import Session
-from seqthink_core.storage.sessions import new_session_name
 
 _BRIEF_LENGTH = 2_900
 _CHECK_SECONDS = 10
@@ -24,8 +21,6 @@ def answer(context: Context, event: Event) -> Reply:
     assert event.start
     if event.start.cause == "new":
         return Reply(context=_unfinished_work(context))
-    if event.start.cause == "fork":
-        _copy_parents_session(context, event.chat, event.start)
     return Reply(context=_brief(context, hooked_session(context, event.chat)))
 
 
@@ -51,33 +46,3 @@ def _unfinished_work(context: Context) -> str:
         f'seqthink: session {one_line(session.name, 60)} was left unfinished {ago}: "{goal}". '
         "If you are asked to go on with it, call resume_thinking with that sessionId."
     )
-
-
-def _copy_parents_session(context: Context, chat: str, start: Start) -> None:
-    """A fork goes on from its parent's record. It gets a copy, because the parent may go on too."""
-    parent_chat = start.parent_chat or _chat_that_made(context, start.earlier_calls)
-    with context.store.read() as sessions:
-        parent = sessions.of_chat(parent_chat) if parent_chat else None
-        if parent is None or sessions.of_chat(chat):
-            return
-    context.tracker.update(parent)
-    with context.store.write() as sessions:
-        parent_rows = sessions.rows(sessions.by_id(parent.id) or parent)
-        places = parent_rows.followed.all()
-        record = parent_rows.record()
-        record.session.name = new_session_name()
-        copy = sessions.insert(record)
-        for worktree, place in places.items():
-            sessions.rows(copy).followed.save(worktree, place)
-        sessions.chats.bind(chat, copy)
-
-
-def _chat_that_made(context: Context, calls: tuple[str, ...]) -> str | None:
-    if context.ledger is None:
-        return None
-    with contextlib.suppress(StoreError):
-        for call in calls:
-            chat = context.ledger.chat_of_call(context.store.project, call)
-            if chat:
-                return chat
-    return None

@@ -17,6 +17,7 @@ from seqthink_core.storage.notes import Note
 
 _KEPT_SECONDS = 24 * 60 * 60
 """A call may wait this long for the user's approval, and a background command may run this long."""
+_FORK = "the fork"
 _NOTE_SUFFIX = ".note"
 """Format 2 has `.json`. A server of that release, if one still runs, deletes any such file that it cannot read."""
 
@@ -59,6 +60,16 @@ class Inbox:
         """It can be asked again, because two hooks may report the end of one call."""
         started = _read(_path(self._calls, chat, call))
         return started if isinstance(started, float) else None
+
+    def note_fork(self, chat: str, forked_at: float) -> None:
+        """Marks a chat as a fork whose parent has yet to be found."""
+        self.note_start(chat, _FORK, forked_at)
+
+    def fork_time(self, chat: str) -> float | None:
+        return self.start_of(chat, _FORK)
+
+    def forget_fork(self, chat: str) -> None:
+        _remove(_path(self._calls, chat, _FORK))
 
     def keep_job(self, job: str, note: Note) -> None:
         _write(_path(self._jobs, note.chat, job), note._asdict())

@@ -19,10 +19,6 @@ _PROVISIONAL_DAYS = 7
 _DAY_SECONDS = 24 * 60 * 60
 
 
-def new_session_name() -> str:
-    return f"s_{secrets.token_hex(5)}"
-
-
 class Sessions:
     def __init__(self, sql: sqlite3.Connection, project: str) -> None:
         self._sql = sql
@@ -98,7 +94,7 @@ class Sessions:
         return session
 
     def create_unnamed(self, now: float, *, is_provisional: bool = False) -> Session:
-        return self.create(new_session_name(), now, is_provisional=is_provisional)
+        return self.create(f"s_{secrets.token_hex(5)}", now, is_provisional=is_provisional)
 
     def insert(self, record: Record) -> Session:
         """Add a whole session to this project, under its own name if that is free."""

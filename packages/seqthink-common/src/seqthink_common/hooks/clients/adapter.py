@@ -101,6 +101,8 @@ class Adapter(ABC):
     def start(self) -> Start:
         if self.payload.get("source") in ("compact", "resume"):
             return Start("continued")
+        if self.payload.get("source") == "fork":
+            return Start("fork")
         return Start("new")
 
     def last_message(self) -> str:

@@ -6,9 +6,8 @@ from typing import ClassVar
 
 from seqthink_common.hooks.client_files import clip_output, latest_records, read_output_file
 from seqthink_common.hooks.clients.adapter import Adapter
-from seqthink_common.hooks.events import Action, Event, Interests, Kind, Result, Start
+from seqthink_common.hooks.events import Action, Ending, Event, Interests, Kind, Result
 
-_MOST_EARLIER_CALLS = 50
 _FAILURE_HEADER = re.compile(r"Exit code (\d+)\n?")
 _TASK_NOTIFICATION = re.compile(r"<task-notification>(.*?)</task-notification>", re.DOTALL)
 _EXIT_CODE_IN_SUMMARY = re.compile(r"exit code (\d+)\)?\s*$")
@@ -52,19 +51,6 @@ class ClaudeCode(Adapter):
                 endings.append(event._replace(id=f"{event.id}-{len(endings)}", result=result))
         return endings + super().events()
 
-    def start(self) -> Start:
-        """A fork does not name its parent, but its transcript repeats the parent's tool calls."""
-        if self.payload.get("source") != "fork":
-            return super().start()
-        call_ids: list[str] = []
-        for record in latest_records(self.transcript, '"tool_use"'):
-            for block in record.get("message", {}).get("content", []):
-                if isinstance(block, dict) and block.get("type") == "tool_use":
-                    call_ids.append(block["id"])
-            if len(call_ids) >= _MOST_EARLIER_CALLS:
-                break
-        return Start("fork", earlier_calls=tuple(call_ids))
-
     def command_result(self) -> Result:
         if "error" in self.payload:
             return self._failure(self.payload["error"])
@@ -86,8 +72,18 @@ class ClaudeCode(Adapter):
         header = _FAILURE_HEADER.match(error)
         if header is None:  # It timed out, or was refused before it ran.
             return Result(error, ending="interrupted")
-        ending_was_forced = bool(self.payload.get("is_interrupt"))
-        return Result(error[header.end() :], int(header[1]), "interrupted" if ending_was_forced else "finished")
+        ending: Ending = "interrupted" if self.payload.get("is_interrupt") else "finished"
+        return Result(error[header.end() :], int(header[1]), ending)
+
+
+def calls_in_transcript(transcript: str | None) -> list[str]:
+    """The ids of a chat's last tool calls. A fork's include those that its parent made."""
+    call_ids = []
+    for record in latest_records(transcript, '"tool_use"'):
+        for block in record.get("message", {}).get("content", []):
+            if isinstance(block, dict) and block.get("type") == "tool_use":
+                call_ids.append(block["id"])
+    return call_ids
 
 
 def _background_result(notification: str) -> Result:
