@@ -1,6 +1,5 @@
-"""`make demo`. With a path as its argument, it also saves the session's page there."""
+"""`make demo`. With a path as its argument, it also saves the review page there."""
 
-import json
 import sys
 import tempfile
 import textwrap
@@ -17,19 +16,17 @@ def narrate(title):
     print(f"\n{paint(f'== {title}', 'bold')}")
 
 
-def observe(server, tool, arguments, result):
-    print(paint(f"{server} {tool}", "cyan"), json.dumps(arguments, ensure_ascii=False))
-    for text, colour in ((result.text, "green"), (result.notes, "dim")):
-        lines = "\n".join(filter(None, text.splitlines()))
-        if lines:
-            print(textwrap.indent(paint(lines, colour), "    "), flush=True)
+def show(action, answer):
+    print(paint(action, "cyan"), flush=True)
+    if answer:
+        print(textwrap.indent(paint(answer.rstrip()), "    "), flush=True)
 
 
-print("The calls are scripted: no model is involved. Every reply comes from a real server process.")
+print("The model is scripted. Every answer comes from a real hook, server or command.")
 with tempfile.TemporaryDirectory() as name:
-    story = Story(Path(name).resolve(), narrate, observe)
+    story = Story(Path(name).resolve(), narrate, show)
     story.play()
     for path in sys.argv[1:]:
-        place = ("--root", story.project, "--home", story.state)
-        page = run_command("core", "export", "--format", "html", *place, check=True).stdout
+        page = run_command("core", "export", "--format", "html", *story.place, check=True).stdout
         Path(path).write_text(page, encoding="utf-8")
+    story.rewind()
