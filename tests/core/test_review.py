@@ -119,6 +119,17 @@ def test_a_change_by_someone_else_is_told_apart(begin, cli, project):
     assert "Someone else has changed it since." in changes and "mine" not in changes and "b.py" not in changes
 
 
+def test_a_file_that_the_user_put_back_is_no_change(begin, cli, project):
+    hooked = begin({"a.py": "a = 1\n", "b.py": "b = 1\n"})
+    hooked.edit("a.py", "a = 2\n")
+    hooked.edit("b.py", "b = 2\n")
+    hooked.stop("Done.")
+    write(project, {"a.py": "a = 1\n"})
+    hooked.ask("Thanks")
+    record = cli("export")
+    assert "Files changed: b.py\n" in record and "a.py" not in section(record, "Changes")
+
+
 @needs_git
 def test_without_the_file_history_git_gives_the_diff(begin, cli, project, home, monkeypatch):
     monkeypatch.setenv("GIT_COMMITTER_DATE", "2020-01-01T00:00")

@@ -92,6 +92,19 @@ def net_changes(changes: Iterable[Activity]) -> dict[str, str]:
     return verbs
 
 
+def own_net_changes(changes: Iterable[Activity]) -> dict[str, str]:
+    """As `net_changes`, for this work's own. A file that someone else has put back, as by an undo, is left out too."""
+    own: list[Activity] = []
+    since_first_own: dict[str, list[Activity]] = {}
+    for change in changes:
+        if change.is_own:
+            own.append(change)
+            since_first_own.setdefault(change.text, [])
+        if change.text in since_first_own:
+            since_first_own[change.text].append(change)
+    return {path: verb for path, verb in net_changes(own).items() if net_changes(since_first_own[path])}
+
+
 def _cancel_out(first: Activity, last: Activity) -> bool:
     """Whether the last change to a file left it as it was before the first."""
     if first.outcome == "created" and last.outcome == "deleted":

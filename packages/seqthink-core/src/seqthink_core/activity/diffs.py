@@ -11,7 +11,7 @@ from seqthink_common.checks.coverage import is_test_code
 from seqthink_common.files.decoding import decode_text
 from seqthink_common.receipts.trees import Trees
 from seqthink_common.secrets import mask
-from seqthink_core.activity.changes import net_changes
+from seqthink_core.activity.changes import own_net_changes
 from seqthink_core.activity.contents import Content, TreeContents
 from seqthink_core.activity.summary import Summary
 from seqthink_core.records import Activity
@@ -60,7 +60,7 @@ def net_diffs(summary: Summary, project: Path | None, trees: Trees) -> list[File
         changes_by_path: dict[str, list[Activity]] = {}
         for change in changes:
             changes_by_path.setdefault(change.text, []).append(change)
-        for path, verb in net_changes(change for change in changes if change.is_own).items():
+        for path, verb in own_net_changes(changes).items():
             diff = _diff_of(FileDiff(path, verb), changes_by_path[path], contents)
             if worktree:
                 diff = _with_note(diff, f"It is in the worktree {Path(worktree).name}.")

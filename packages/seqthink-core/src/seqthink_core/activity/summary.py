@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from seqthink_common.checks.coverage import is_code
-from seqthink_core.activity.changes import FileHistory, net_changes
+from seqthink_core.activity.changes import FileHistory, net_changes, own_net_changes
 from seqthink_core.activity.runs import list_runs
 from seqthink_core.activity.standing import CheckRecord
 from seqthink_core.records import Activity, ActivityKind
@@ -50,12 +50,12 @@ class Summary:
     @cached_property
     def changed_files(self) -> dict[str, str]:
         """Each file that this work has changed, with `changed`, `created` or `deleted`."""
-        return net_changes(change for change in self.of_kind("file") if change.is_own)
+        return own_net_changes(self.of_kind("file"))
 
     @property
     def changed_this_turn(self) -> dict[str, str]:
         """Like `changed_files`, but only since the user's latest request."""
-        return net_changes(change for change in self.of_kind("file") if change.is_own and change.time > self.turn_start)
+        return own_net_changes(change for change in self.of_kind("file") if change.time > self.turn_start)
 
     @property
     def changed_code(self) -> list[str]:
