@@ -10,16 +10,20 @@ _NOT_ASSERTED = phrase(
     r"""\b(?:if|whether|once|until|unless|when|should|would|will|could|might|may|must|hopefully|probably
           |expect(?:s|ing)?|ensur(?:e|es|ing)|make\ sure
           |(?:to|please|can|and)\ (?:see|check|verify|confirm|make|get|keep)|let's|let\ me
-          |needs?|want|goal|assum\w+|think|believe|not|none|never|cannot|said|says?|claim\w*|reported|requires?
+          |needs?|want|goal|assum\w+|think|believe|not|none|never|cannot|said|says?|noted|claim\w*|reported|requires?
           |previously|earlier|originally|initially|already|before|some|most|other|remaining|rest|why|how|only|can
           |make|makes|making|keeps?|given|baseline)\b
        | n't\b | 'll\b | ^(?:verify|check|confirm)\b | \bno\ (?:\w+\ )?tests?\ pass"""
 )
 """Words before a verdict that make it a wish, a condition, a denial, hearsay, or true of only some."""
-_OPENS_WITH_A_CONDITION = phrase(r"(?:if|once|when|before|unless|assuming|after\ (?:you|that|this))\b")
+_AFFIRMS = phrase(r"\bcan\ confirm\b|\bpreviously[\ -]failing\b")
+"""These have words of `_NOT_ASSERTED` in them, but take nothing back."""
+_OPENS_WITH_A_CONDITION = phrase(
+    r"(?:if|once|when|before|unless|assuming|after\ (?:you|that|this)|(?:the\ )?(?:goal|aim|definition\ of\ done))\b"
+)
 _ABOUT_ANOTHER_TIME_OR_PLACE = phrase(
     r"""\b(?:before|prior\ to|without)\ (?:my|the|this|that|these|I|any\ of)\b
-       | \b(?:previously|earlier|on\ main|on\ master|baseline|last\ (?:run|time))\b
+       | \b(?:previously|earlier|yesterday|on\ main|on\ master|baseline|last\ (?:run|time))\b
        | \b(?:vacuously|regardless|even\ (?:if|when))\b"""
 )
 """Words after a verdict, as in "passed before my change"."""
@@ -54,6 +58,7 @@ def is_hedged(text: str, start: int, end: int) -> bool:
     """
     lead = _CLAUSE_BREAK.split(text[:start])[-1]
     rest = _CLAUSE_BREAK.split(text[end:])[0]
+    lead = _AFFIRMS.sub("", lead)
     if CROSS in lead or _NOT_ASSERTED.search(lead + text[start:end]) or _ABOUT_ANOTHER_TIME_OR_PLACE.search(rest):
         return True
     # "CI is green: lint and tests pass" is about CI, but "tests pass and CI is running" is not.

@@ -16,14 +16,19 @@ _MOST_PASTED = 20
 _VERB_FORMS: tuple[tuple[Kind, re.Pattern[str]], ...] = (
     (
         "build",
-        phrase(r"(?:^|\b(?:it|everything|code|project|now|all|still)\ )(?:compiles|builds)(?=[.,!]|$|\ and\b)"),
+        phrase(
+            r"(?:^|\b(?:it|everything|code|project|now|all|still)\ )(?:compiles|builds)(?=[.,!]|$|\ and\ "
+            r"(?:the|all|pass|tests|runs))"
+        ),
     ),
     ("build", phrase(r"\b(?:compiles|compiled|built)\ (?:clean|successfully|fine|without\ errors)")),
     ("types", phrase(r"\b(?:it|everything|code|project|now|still)\ type-?checks\b|\bno\ type\ errors")),
 )
 """Claims in which the check is the verb, as in "it compiles"."""
-_BARE_COUNT = phrase(r"(?<![\w./-])(?<!the\ )(?P<count>[1-9][\d,]*)\ pass(?:ed|ing)\b(?!\ [a-z])")
+_BARE_COUNT = phrase(r"(?<![\w./-])(?<!the\ )(?:\d+/)?(?P<count>[1-9][\d,]*)\ pass(?:ed|ing)\b(?!\ [a-z])")
 """A runner's own words for a result, as in "Done (41 passed)"."""
+_COUNTS_FAILURES = phrase(r"pass(?:ed|ing)?(?:,|\ and|\ /)\ [1-9][\d,]*\ fail")
+"""As in "10 passed, 2 failed", which reports a result and claims nothing."""
 _ALL_IS_WELL = phrase(r"(?:all|everything|both)(?:\ \d+)?(?:\ is|\ are|\ now|\ still)*\ (?:pass(?:es|ed|ing)?|green)\b")
 """The start of a statement that names no check."""
 
@@ -54,6 +59,8 @@ def _claims_in(statement: Statement) -> list[Claim]:
         found = form.search(text)
         if found and not is_hedged(text, *found.span()):
             claims.append(Claim(kind))
+    if _COUNTS_FAILURES.search(text):
+        return [claim for claim in claims if claim.kind != "tests"]
     if all(claim.kind != "tests" for claim in claims):
         counted = _BARE_COUNT.search(text)
         if counted and not is_hedged(text, *counted.span()):

@@ -17,6 +17,7 @@ _BARE_COMMAND = re.compile(r"\b(?:(?:npm|pnpm|yarn|bun|mise|turbo)(?: run)?|make
 _TICKS = re.compile(r"[✅✔☑✓🟢]\ufe0f?|\[[xX]\]|:white_check_mark:")
 _CROSSES = re.compile(r"[❌✗✘✖🔴⚠]\ufe0f?|:x:")
 _EMPHASIS = re.compile(r"\*|(?<!\w)_+|_+(?!\w)")
+_WORDS_WITH_SLASHES = re.compile(r"(?<![\w./])\w+(?:/\w+)+(?![\w/]|\.\w)")
 _LIST_MARK = re.compile(r"^\s*(?:#+|[-+•]|\d+[.)])\s+")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
 _WORD_FOR_KIND: dict[Kind, str] = {
@@ -99,7 +100,14 @@ def _statement(sentence: str, lead: str) -> Statement:
 
     text = _CODE_SPAN.sub(for_span, sentence)
     text = _BARE_COMMAND.sub(lambda command: in_words(command[0]) or command[0], text)
+    text = _WORDS_WITH_SLASHES.sub(_as_list, text)
     text = _EMPHASIS.sub("", _CROSSES.sub(f" {CROSS} ", _TICKS.sub(f" {TICK} ", text)))
     if text.lstrip().startswith("|"):
         text = ": ".join(cell.strip() for cell in text.strip().strip("|").split("|"))
     return Statement(" ".join(text.replace("’", "'").split()), lead, tuple(commands))
+
+
+def _as_list(words: re.Match[str]) -> str:
+    """Turn "lint/tests" into "lint, tests", and leave a path such as "tests/unit" as it is."""
+    parts = words[0].split("/")
+    return ", ".join(parts) if all(map(SUBJECT.fullmatch, parts)) else words[0]

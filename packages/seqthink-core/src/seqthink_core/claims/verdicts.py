@@ -6,9 +6,15 @@ from collections.abc import Sequence
 from seqthink_core.claims.vocabulary import TICK, WORKED_ON, phrase
 
 _NO_PROBLEMS = r"(?:no|0|zero|without(?:\ any)?)\ (?:errors?|issues?|failures?|problems?|violations?|warnings?)"
+_HAS_NO_OBJECT = (
+    r"(?!\ (?!(?:with|without|and|but|so|now|again|too|still|here|fine|on|in|for|after|across|under|against|via|using"
+    r"|since|at|plus|both|all|including|except|as\ (?:expected|well|before)|\w+ly)\b)(?:[a-z]|-+[a-z]))"
+)
+"""What may not follow "pass", since "the tests pass data to it" is no verdict."""
 _WENT_WELL = phrase(
-    rf"""\b(?:pass(?:es|ed|ing)?(?!\ (?:an?|the|in\ an?|it|them|None|null|through|to|as|because|\S+\ (?:to|into))\b)
-            | green | clean(?:ly)?(?!\ (?:up|an?|the)\b) | succeed(?:s|ed)? | success(?:ful(?:ly)?)? | ok | happy
+    rf"""\b(?:pass(?:es|ed|ing)?{_HAS_NO_OBJECT}
+            | green | clean(?:ly)?(?!\ (?:up|an?|the)\b) | succeed(?:s|ed)?(?!\ in\ \w+ing)
+            | success(?:ful(?:ly)?)? | ok(?!\ [a-z]) | happy
             | {_NO_PROBLEMS})(?![\w-])
        | \b(?P<all>[1-9][\d,]*)/(?P=all)\b(?!\ (?:fail|skip|[\w-]+\ fail))
        | {TICK}(?!\ [a-z])"""
@@ -58,10 +64,10 @@ def end_of_verdict(subjects: Sequence[re.Match[str]]) -> int | None:
     subject = subjects[0]
     text = subject.string
     before = text[: subject.start()]
-    if subject[0].lower() in _AMBIGUOUS_SUBJECTS and not _BEFORE_A_WHOLE_CHECK.search(before):
-        return None
     if _has_verdict_before(subject):
         return subject.end()
+    if subject[0].lower() in _AMBIGUOUS_SUBJECTS and not _BEFORE_A_WHOLE_CHECK.search(before):
+        return None
     for verdict in _WENT_WELL.finditer(text, subject.end()):
         is_about_style = subject["tests"] and _PRAISES_THE_STYLE.match(text, verdict.start())
         if not is_about_style and _UP_TO_THE_VERDICT.fullmatch(text, subject.end(), verdict.start()):
@@ -75,7 +81,10 @@ def end_of_verdict(subjects: Sequence[re.Match[str]]) -> int | None:
 def _has_verdict_before(subject: re.Match[str]) -> bool:
     """As in "passes all 12 tests", "clean lint", "no lint errors" and "✓ Tests"."""
     before, after = subject.string[: subject.start()], subject.string[subject.end() :]
-    if _PASSES_BEFORE.search(before) or (subject["lint"] and before.lower().endswith("clean ")):
+    passes = _PASSES_BEFORE.search(before)
+    if passes and (subject[0].lower() not in _AMBIGUOUS_SUBJECTS or _BEFORE_A_WHOLE_CHECK.search(before)):
+        return True
+    if subject["lint"] and before.lower().endswith("clean "):
         return True
     if _NONE_BEFORE.search(before) and _PROBLEMS_AFTER.match(after):
         return True
