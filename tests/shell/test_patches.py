@@ -143,6 +143,7 @@ def blob_of(text):
         ("a\nb\nc\n", GIT_HEADER(blob_of("a\nb\nc\n")) + "@@ -1 +1 @@\n-b\n+B\n", "a\nB\nc\n"),
         ("a\nb\nc\nd\ne\n", "--- f\n+++ f\n@@ -1,4 +1,4 @@\n a\n-b\n+B\n c", "a\nB\nc\nd\ne\n"),
         ("a\n", "--- f\n+++ f\n@@ -1,7 +1,7 @@\n-a\n+b\n", "b\n"),
+        (f"a\n{'x' * 90}\na\n", UPDATE(f"@@ {'x' * 80}\n-a\n+b\n"), f"a\n{'x' * 90}\nb\n"),
         ("a\n", "--- f\n+++ f\n-a\n+b\n", "b\n"),
     ],
 )

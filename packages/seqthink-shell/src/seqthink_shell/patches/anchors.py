@@ -9,6 +9,9 @@ from seqthink_shell.patches.lines import Lines
 _CONTINUES_A_BLOCK = re.compile(
     r"\s*(?:$|[{})\]#]|//|(?:else|elif|except|finally|catch|case|default|where)\b|(?:public|protected|private):)"
 )
+_NOT_INSIDE_A_WORD = r"(?:(?<!\w)|(?!\w))"
+_SHORTEST_CUT_ANCHOR = 40
+"""A long line may have been cut in the middle of a word, as git does. A short `class B` must not match `class Base`."""
 
 
 class Scope(NamedTuple):
@@ -42,9 +45,10 @@ class Anchors:
         if whole_lines:
             return whole_lines
         if anchor not in self._mentions:
-            words = re.escape(anchor.removesuffix(":") or anchor)
-            ending = r"(?:(?<!\w)|(?!\w))"
-            matches = re.finditer(words + ending, self._lines.text)
+            pattern = re.escape(anchor.removesuffix(":") or anchor)
+            if len(anchor) < _SHORTEST_CUT_ANCHOR:
+                pattern += _NOT_INSIDE_A_WORD
+            matches = re.finditer(pattern, self._lines.text)
             self._mentions[anchor] = [self._lines.number_at(match.start()) for match in matches if _starts_word(match)]
         return [number for number in self._mentions[anchor] if number in within]
 
