@@ -58,25 +58,33 @@ def test_the_thinking_tool_is_loaded_up_front(client):
     assert "mcp__seqthink-core__sequentialthinking" in loaded
 
 
-@claude_code_only
-def test_the_marketplace_is_valid_and_each_plugin_runs_from_a_clone(client, tmp_path):
-    clone = tmp_path / "clone"
+def install_plugins(client, clone, servers):
     client.run("git", "clone", "--quiet", REPOSITORY, clone)
     client.environment["PATH"] += os.pathsep + os.path.dirname(shutil.which("uv"))
     client.environment |= {"UV_CACHE_DIR": os.environ["UV_CACHE_DIR"], "UV_OFFLINE": "1"}
     client.environment["UV_PYTHON"] = os.path.realpath(shutil.which("python"))
     client.run(client.program, "plugin", "validate", clone)
     client.run(client.program, "plugin", "marketplace", "add", clone)
-    for server in SERVERS:
+    for server in servers:
         client.run(client.program, "plugin", "install", f"seqthink-{server}@seqthink")
+    # The first start installs the servers, and may take longer than the client waits. Their hooks must let it pass.
+    assert len(client.chat("Hello", client.shell("true"), "Hello.")) == 2
+
+
+@claude_code_only
+def test_the_marketplace_is_valid_and_each_plugin_runs_from_a_clone(client, tmp_path):
+    install_plugins(client, tmp_path / "clone", SERVERS)
     read = Use("mcp__plugin_seqthink-shell_shell__read_file", {"path": "limits.py"})
-    for _ in range(2):  # The first start installs the servers, and may take longer than the client waits.
-        requests = client.chat("Read it", read, "Done.")
+    requests = client.chat("Read it", read, "Done.")
     assert [opening for opening in OPENINGS if opening not in requests[0]] == []
     assert "MAX_ATTEMPTS = 3" in requests[1]
+
+
+@claude_code_only
+def test_the_plugins_bring_their_hooks_and_a_rewind_command(client, tmp_path):
+    install_plugins(client, tmp_path / "clone", ["core", "shell"])
     requests = client.chat("Add one", client.create("new.py", "X = 1"), "All tests pass.", "I did not run them.")
     assert "No test run is on record" in requests[-1]
-    assert (client.project / "new.py").exists()
     client.chat("Tidy up", client.shell("rm limits.py"), "Done.", resume=True)
     (request,) = client.chat("/seqthink-shell:rewind", "It is back.", resume=True)
     assert (client.project / "limits.py").exists() and (client.project / "new.py").exists()
