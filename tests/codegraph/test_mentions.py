@@ -84,7 +84,7 @@ CASES = {
     "a setting": (
         "SITE",
         {
-            "settings.py": "SITE = 1\nprint(SITE)",
+            "site.py": "SITE = 1\nprint(SITE)",
             "a.py": "from django.conf import settings\nsettings.SITE<<\noverride_settings(SITE=2)<<",
         },
     ),
@@ -253,9 +253,20 @@ def test_references_get_the_first_pages(serve):
     [
         ({"commands/purge.py": "class Command: pass"}, "Command", "no code uses it"),
         (
-            {"site/settings.py": "DEBUG = True\nLOUD = DEBUG", "manage.py": "configure('site.settings')"},
-            "DEBUG",
+            {"site/urls.py": "patterns = []\npatterns.append(1)", "manage.py": "configure('site.urls')"},
+            "patterns",
             "a string names this file",
+        ),
+        (
+            {"settings/base.py": "DEBUG = True", "settings/test.py": "from .base import *\nprint(DEBUG)"},
+            "DEBUG",
+            "setting",
+        ),
+        ({"a.py": "__version__ = '1'\nprint(__version__)"}, "__version__", "special name"),
+        (
+            {"a.py": "import web\nclass Mixin:\n def rows(s): s.rows()\nclass Page(Mixin, web.View): pass"},
+            "Mixin.rows",
+            "a library may look this member up",
         ),
     ],
 )

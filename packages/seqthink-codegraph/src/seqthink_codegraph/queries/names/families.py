@@ -48,6 +48,12 @@ def owner_of(graph: Graph, member: Definition) -> Definition | None:
     return owner and owner.definition
 
 
+def derives_from(graph: Graph, child: Definition, ancestor: Definition) -> bool:
+    """Whether a type is another, or inherits from it."""
+    lineage = graph.binder_for(child.file.path).members.lineage(child)
+    return any(value.target is ancestor for value in lineage)
+
+
 def is_abstract(graph: Graph, member: Definition) -> bool:
     """Whether a member only declares what other types implement."""
     if "abstract" in member.flags:

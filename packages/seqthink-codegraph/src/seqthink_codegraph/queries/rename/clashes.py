@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from seqthink_codegraph.index.graph import Graph
 from seqthink_codegraph.languages import has_private_names, language_of
-from seqthink_codegraph.queries.names.families import members_named, owner_of
+from seqthink_codegraph.queries.names.families import derives_from, members_named, owner_of
 from seqthink_codegraph.symbols.facts import Definition, Expression
 from seqthink_common.errors import ToolError
 
@@ -54,7 +54,7 @@ def _rivals(graph: Graph, definition: Definition, new: str) -> Iterator[Definiti
     if owner:
         for member in members_named(graph, new, definition):
             other_owner = owner_of(graph, member)
-            if other_owner and (_derives_from(graph, owner, other_owner) or _derives_from(graph, other_owner, owner)):
+            if other_owner and (derives_from(graph, owner, other_owner) or derives_from(graph, other_owner, owner)):
                 yield member
         return
     is_top_level = definition.scope.kind in ("file", "namespace") and definition.kind != "import"
@@ -62,12 +62,6 @@ def _rivals(graph: Graph, definition: Definition, new: str) -> Iterator[Definiti
         for found in binder.scopes.in_namespace(binder.scopes.path_of(definition.scope), new):
             if found.definition and not binder.is_library(found.definition):
                 yield found.definition
-
-
-def _derives_from(graph: Graph, child: Definition, ancestor: Definition) -> bool:
-    """Whether a type is another, or inherits from it."""
-    lineage = graph.binder_for(child.file.path).members.lineage(child)
-    return any(value.target is ancestor for value in lineage)
 
 
 def _captured_uses(graph: Graph, definitions: Sequence[Definition], new: str) -> Iterator[Expression]:

@@ -5,18 +5,17 @@ from typing import NamedTuple
 
 from seqthink_codegraph.index.graph import Graph
 from seqthink_codegraph.queries.excerpts import LineCounter
-from seqthink_codegraph.queries.impact.strings import PREFIX_IN_STRING, NamedFiles
-from seqthink_codegraph.queries.names.families import members_named, owner_of
+from seqthink_codegraph.queries.impact.strings import PREFIX_IN_STRING
+from seqthink_codegraph.queries.names.families import members_named
 from seqthink_codegraph.queries.names.mentions import find_mentions
 from seqthink_codegraph.queries.names.references import Reference, References
+from seqthink_codegraph.queries.rename import conventions
 from seqthink_codegraph.symbols.facts import Definition
 
 _UNKNOWN_RECEIVER = "it may mean this, but its type is unknown"
 _UNPARSED = "in a file that does not parse"
 _SHORT_FORM = "the language's other name for it"
 _CALLED_FROM_OUTSIDE = "a library may look this member up by name"
-_LOADED_BY_NAME = "a string names this file, so a library may look this up by name"
-_UNUSED = "no code uses it, so a library or another project may look it up by name"
 _SAME_SHAPE = "another type's member, which may stand in for this one"
 _PUT_TOGETHER = "the start of a name that is put together at run time"
 _SIGNS_OF_REFLECTION = (b"getattr", b"[`")
@@ -73,27 +72,12 @@ def _unsettled_references(graph: Graph, renamed: Definition, references: Sequenc
 def _found_by_libraries(
     graph: Graph, definitions: Sequence[Definition], references: Sequence[Reference]
 ) -> Iterator[Doubt]:
-    """The definitions whose names code outside the project may rely on, without the project ever saying them."""
-    first = definitions[0]
-    members = graph.binder_for(first.file.path).members
     for definition in definitions:
-        owner = owner_of(graph, definition)
-        if owner and definition.kind != "constructor" and members.may_be_required(definition, owner):
+        if conventions.is_required_member(graph, definition):
             yield _at(definition, _CALLED_FROM_OUTSIDE)
-    if first.is_local or "private" in first.flags or first.kind == "alias":
-        return
-    if not references:
-        yield _at(first, _UNUSED)
-    elif not first.is_member and _is_loaded_by_name(graph, first.file.path):
-        yield _at(first, _LOADED_BY_NAME)
-
-
-def _is_loaded_by_name(graph: Graph, path: str) -> bool:
-    """Whether a string names a file that no code imports, as for the settings or the URLs of a Django site."""
-    importers = [importer for importer, _ in graph.imports_to.get(path, ()) if not graph.is_test(importer)]
-    if importers or not graph.language_of(path).quick_outline:
-        return False
-    return path in graph.derived(NamedFiles).namers
+    reason = conventions.why_looked_up(graph, definitions[0], is_used=bool(references))
+    if reason:
+        yield _at(definitions[0], reason)
 
 
 def _stand_ins(graph: Graph, definitions: Sequence[Definition]) -> Iterator[Doubt]:
