@@ -248,6 +248,14 @@ def test_references_get_the_first_pages(serve):
     assert [item["line"] for reply in replies for item in reply.get("mentions", [])] == list(range(1, 41))
 
 
+def test_a_cut_plan_still_shows_that_something_is_uncertain(serve):
+    users = {f"m{number}.py": "from lib import total" for number in range(20)}
+    server = serve(TOTAL | users | {"README.md": "total\n" * 20})
+    replies = [reply.data for reply in pages(server, "plan_rename", name="total", newName="fresh", maxLength=1500)]
+    assert (len(replies[0]["uncertain"]), replies[0]["totals"]["uncertain"]) == (1, 20)
+    assert [item["line"] for reply in replies for item in reply["uncertain"]] == list(range(1, 21))
+
+
 @pytest.mark.parametrize(
     ("files", "name", "reason"),
     [

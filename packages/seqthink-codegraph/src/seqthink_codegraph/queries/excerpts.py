@@ -10,6 +10,7 @@ _LONGEST_CHAIN = 12
 _MASKED_AROUND = 2000
 """How many bytes on each side of a place are searched for secrets. It is far more than an excerpt shows."""
 _KEY_MARK = b"PRIVATE KEY"
+_LONGEST_KEY = 16_000
 
 
 def excerpt(line: bytes, column: int = 0) -> str:
@@ -47,9 +48,10 @@ def excerpt_at(text: bytes, offset: int) -> str:
 def masked_excerpt_at(text: bytes, offset: int) -> str:
     """Like `excerpt_at`, with secrets masked. It is for lines that the caller did not ask for, such as a config's."""
     line, column = line_around(text, offset)
-    if _KEY_MARK in text:  # Only the lines above tell that this one is part of a key.
-        masked_lines = mask(text.decode()).split("\n")
-        return excerpt(masked_lines[text.count(b"\n", 0, offset)].encode(), column).strip()
+    start = max(offset - _LONGEST_KEY, 0)
+    if _KEY_MARK in text[start:offset]:  # Only the lines above tell that this one is part of a key.
+        masked_lines = mask(text[start : offset + _LONGEST_KEY].decode(errors="ignore")).split("\n")
+        return excerpt(masked_lines[text.count(b"\n", start, offset)].encode(), column).strip()
     start = max(column - _MASKED_AROUND, 0)
     nearby = line[start : column + _MASKED_AROUND].decode(errors="ignore")
     return excerpt(mask(nearby).encode(), column - start).strip()

@@ -19,7 +19,9 @@ from seqthink_codegraph.symbols.facts import Definition, Facts
 
 _LOCK_FILE = re.compile(r"(?:\.lock|[-.]lock\.(?:json|yaml)|(?:^|/)go\.sum)$")
 """These name only other projects."""
+# A word in a sentence follows another word, and comes before one or before a full stop.
 _PROSE_BEFORE = re.compile(rb"\w,? \Z")
+_PROSE_BEFORE_BYTES = 3
 _PROSE_AFTER = re.compile(rb"[,.]? \w|[.!?]\s|[.!?][\"']")
 
 # A mention's rank. The lower, the likelier it is that a rename must change it.
@@ -39,6 +41,11 @@ class Mention(NamedTuple):
     start: int
     reason: str
 
+    @property
+    def is_only_read(self) -> bool:
+        """Whether it is in a comment or a document, which no program depends on."""
+        return self.rank >= _COMMENT
+
 
 class Unsearched(NamedTuple):
     file: str
@@ -56,12 +63,14 @@ def find_mentions(
     graph: Graph, name: str, definitions: Collection[Definition], references: References, deadline: float
 ) -> Mentions:
     """The places that may stand for some definitions, other than those themselves and their references."""
-    hits_by_file, unsearched = _search(graph, Spellings.of(name, definitions))
+    all_hits, unsearched = _search(graph, Spellings.of(name, definitions))
     accounted = {(reference.file, reference.start) for reference in references.found}
     accounted.update((definition.file.path, definition.start) for definition in definitions)
-    for path, hits in hits_by_file.items():
-        hits[:] = [hit for hit in hits if not _is_accounted(path, hit, accounted)]
-    hits_by_file = {path: hits for path, hits in hits_by_file.items() if hits}
+    hits_by_file = {}
+    for path, hits in all_hits.items():
+        others = [hit for hit in hits if not _is_accounted(path, hit, accounted)]
+        if others:
+            hits_by_file[path] = others
 
     wanted = Wanted(graph, name, definitions)
     facts = _facts_for(graph, hits_by_file, references, wanted, deadline)
@@ -161,5 +170,5 @@ def _rank(text: bytes, hit: Hit, surrounding: Surrounding) -> int:
 
 
 def _is_in_a_sentence(text: bytes, hit: Hit) -> bool:
-    follows_a_word = _PROSE_BEFORE.search(text, max(hit.start - len("a, "), 0), hit.start)
+    follows_a_word = _PROSE_BEFORE.search(text, max(hit.start - _PROSE_BEFORE_BYTES, 0), hit.start)
     return bool(follows_a_word and _PROSE_AFTER.match(text, hit.start + len(hit.word)))

@@ -40,11 +40,13 @@ def rename_reply(
     encoded = ", ".join(file.path for file in files if not file.is_plain_utf8)
     if encoded:
         add_note(head, f"git apply may refuse {encoded}, which are not plain UTF-8. apply_patch does not.")
-    # The diff is of no use in part, so it goes first when both do not fit.
+    doubts = list(by_line.values())
+    urgent_count = sum(1 for doubt in doubts if not doubt.is_only_read)
+    early = max(urgent_count, 1)  # Comments wait for the diff, but `uncertain` is empty only if nothing is uncertain.
     reply = page.fill(
         head,
         diff=Listing(hunks, lambda hunk: hunk.file_header + hunk.text, always=True),
-        uncertain=Listing(list(by_line.values()), partial(_describe, graph), after=len(hunks), always=True),
+        uncertain=Listing(doubts, partial(_describe, graph), after=len(hunks), early=early, always=True),
     )
     shown = hunks[page.offset : page.offset + len(reply["diff"])]
     reply["diff"] = as_diff(shown)

@@ -27,6 +27,8 @@ class Doubt(NamedTuple):
     start: int | None
     """None if the doubt is about a whole file."""
     reason: str
+    is_only_read: bool = False
+    """Whether it is in a comment or a document."""
 
 
 def find_doubts(
@@ -50,7 +52,7 @@ def find_doubts(
         doubts.append(Doubt(path, 1, None, f"not searched: {reason}"))
     for mention in mentions.found:
         if mention.start not in edits.get(mention.file, ()):
-            doubts.append(Doubt(mention.file, mention.line, mention.start, mention.reason))
+            doubts.append(Doubt(mention.file, mention.line, mention.start, mention.reason, mention.is_only_read))
     return doubts
 
 
