@@ -104,10 +104,13 @@ class Journal:
 
     def recent(self, folders: Sequence[Path] = ()) -> Iterator[Change]:
         """The finished changes that touched anything in these folders, or anywhere, the latest first."""
-        touched = "SELECT change FROM file_changes WHERE {0} UNION SELECT change FROM uncovered WHERE {0}"
-        places = [f"path BETWEEN ?{2 * index + 1} AND ?{2 * index + 2}" for index in range(len(folders))]
-        bounds = [bound for folder in folders for bound in rows.range_under(folder)]
-        return self._changes(f"temporary IS NULL AND serial IN ({touched.format(' OR '.join(places) or 1)})", *bounds)
+        is_inside = " OR ".join(["path BETWEEN ? AND ?"] * len(folders)) or "true"
+        touched = f"""SELECT change FROM file_changes WHERE {is_inside}
+                      UNION SELECT change FROM uncovered WHERE {is_inside}"""
+        bounds: list[bytes] = []
+        for folder in folders:
+            bounds.extend(rows.range_under(folder))
+        return self._changes(f"temporary IS NULL AND serial IN ({touched})", *bounds, *bounds)
 
     def unfinished(self) -> list[Change]:
         return list(self._changes("temporary IS NOT NULL"))
@@ -143,9 +146,9 @@ class Journal:
         if not self.exists:
             return
         with self.database.read() as sql:
-            query = f"SELECT serial, made FROM change_sets WHERE {condition}"
-            found = sql.execute(query, values).fetchall()
-        for _, serial in sorted(((made, serial) for serial, made in found), reverse=True):
+            query = f"SELECT serial FROM change_sets WHERE {condition} ORDER BY made DESC, serial DESC"
+            serials = sql.execute(query, values).fetchall()
+        for (serial,) in serials:
             with self.database.read() as sql:
                 change = rows.load_change(sql, serial)
             if change:

@@ -126,7 +126,11 @@ def _file_change(path: Path, difference: Difference) -> FileChange | None:
     for entry in (before, after):
         if entry and entry.kind != Kind.FOLDER and not entry.digest:
             return None
-    role = Role.GIT if Role.GIT in difference.roles else min(max(difference.roles), Role.IGNORED)
+    role = Role.PROJECT
+    if Role.GIT in difference.roles:
+        role = Role.GIT
+    elif difference.roles != {Role.PROJECT}:  # It was ignored before the command, or is after it.
+        role = Role.IGNORED
     has_grown = after is not None and not after.is_folder and (before is None or after.size > before.size)
     return FileChange(path, _version_of(before), _version_of(after), role=role, has_grown=has_grown)
 

@@ -1,6 +1,5 @@
 """Takes back all that the agent has changed since some moment, as one change. Raises ToolError or StoreError."""
 
-import contextlib
 import math
 from collections import defaultdict
 from collections.abc import Container, Sequence
@@ -155,15 +154,24 @@ class _Planner:
         # A file that is gone comes back as it was when the agent first touched it. That takes nobody's work.
         if step.before is None or step.is_folder:
             return True
+        # The server's file tools also reach files that the history does not list.
+        return files[-1].stacked or not self._was_saved_before_agent(step, first)
+
+    def _was_saved_before_agent(self, step: FileChange, first: Change) -> bool:
+        """Whether the user changed a file after the first change began, but before the agent touched that file."""
         if first.state is None or first.project is None or not step.path.is_relative_to(first.project):
-            return True
-        with contextlib.suppress(StateGone):
-            history = self._saver.recorder.history(first.project)
-            entry = history.entry(first.state, step.path.relative_to(first.project).as_posix())
-            if entry is None:
-                return step.after is None or step.after.kind == "folder" or files[-1].stacked
-            return entry.digest is None or (step.after is not None and entry.digest == step.after.digest)
-        return True
+            return False
+        history = self._saver.recorder.history(first.project)
+        try:
+            at_start = history.entry(first.state, step.path.relative_to(first.project).as_posix())
+        except StateGone:
+            return False
+        found_by_agent = step.after
+        if at_start is None:
+            return found_by_agent is not None and found_by_agent.kind != "folder"
+        if at_start.digest is None:
+            return False
+        return found_by_agent is None or found_by_agent.digest != at_start.digest
 
 
 def _turns_in_effect(changes: Sequence[Change]) -> dict[int, float]:
@@ -194,16 +202,23 @@ def _leads_back(present: Version | None, files: Sequence[FileChange]) -> bool:
 
     Calls that ran at the same time may be out of order, and may have recorded the same change twice.
     """
-    remaining = list(files)
-    version = present
-    seen = [present]
-    while link := next((file for file in remaining if is_version(version, file.after)), None):
-        remaining.remove(link)
-        version = link.before
-        seen.append(version)
-    if not is_version(version, files[-1].before):
+    unlinked = list(files)
+    chain = [present]
+    while True:
+        link = next((file for file in unlinked if is_version(chain[-1], file.after)), None)
+        if link is None:
+            break
+        unlinked.remove(link)
+        chain.append(link.before)
+    origin = chain[-1]
+    if not is_version(origin, files[-1].before):
         return False
-    return all(is_version(file.before, version) or (file.before in seen and file.after in seen) for file in remaining)
+    for file in unlinked:
+        was_taken_back = is_version(file.before, origin)
+        is_repeated = file.before in chain and file.after in chain
+        if not (was_taken_back or is_repeated):
+            return False
+    return True
 
 
 def _first_version(files: Sequence[FileChange]) -> Version | None:
