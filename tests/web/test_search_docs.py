@@ -85,7 +85,7 @@ HOLDERS = {
 def test_titles_and_snippets_keep_code_as_it_is(web, site, holder):
     parts = [f"<h2>Part{n} <code>{code}</code></h2>{HOLDERS[holder].format(code)}" for n, code in enumerate(CODE)]
     url = site.serve("/docs/", html(f"<main><h1>Locks</h1>{''.join(parts)}</main>"))
-    found = {(one["title"], one["snippet"]) for one in search(web, url, "sluice", count=10)["results"]}
+    found = {(hit["title"], hit["snippet"]) for hit in search(web, url, "sluice", count=10)["results"]}
     assert found == {(f"Locks › Part{n} {code}", f"Sluice {code}") for n, code in enumerate(CODE)}
 
 

@@ -105,5 +105,11 @@ def test_comments_do_not_turn_a_short_post_into_a_thread(head):
     assert words(0) not in text
 
 
+def test_an_answer_without_a_byline_stays_after_its_question():
+    scripts = '<script src="https://ads.test/a.js"></script>' * 6
+    page = f"{scripts}<h1>Valve</h1><article><p>{words(0) * 6}</p></article><article><p>{words(1)}</p></article>"
+    assert words(1) in read_html(page, ADDRESSES[2]).text
+
+
 def test_a_menu_alone_earns_no_note():
     assert read_html(thread(LAYOUTS["blocks"], [f"<p>{words(n)}</p>" for n in range(4)]), ADDRESSES[0]).remarks == []

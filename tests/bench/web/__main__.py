@@ -1,6 +1,7 @@
 """Pages as Markdown, beside plain trafilatura: fidelity on documentation, F1 on articles, and cost."""
 
 import gzip
+import hashlib
 import json
 import lzma
 import shutil
@@ -35,6 +36,8 @@ TARGETS = {
     "links": {},
 }
 KIND_TARGETS = {"forum": 0.82, "documentation": 0.94, "article": 0.935, "all": 0.86}
+KIND_TARGETS_SET_ASIDE = {}
+LEAST_ARTICLE_F1 = 0.96
 ARTICLE_OPTIONS = [{}, {"favor_precision": True}, {"favor_recall": True}, {"favor_precision": True, "fast": True}]
 
 
@@ -84,12 +87,25 @@ def documentation(report):
         compare(report, f"{site.name}, {len(site.pages)} pages", [site])
 
 
-def articles(report):
-    if not (path := report.dataset("articles.jsonl.gz")):
-        return
-    with gzip.open(path, "rt", encoding="utf-8") as lines:
-        rows = [json.loads(line) for line in lines]
+def rows_in(path):
+    opener = gzip.open if path.suffix == ".gz" else lzma.open
+    with opener(path, "rt", encoding="utf-8") as lines:
+        return [json.loads(line) for line in lines]
 
+
+def set_aside(rows):
+    """The half of a set that no rule may be written for. Score it last, and never look at its pages."""
+    return [row for row in rows if hashlib.sha256(row["id"].encode()).digest()[0] % 2]
+
+
+def articles(report):
+    if path := report.dataset("articles.jsonl.gz"):
+        score_articles(report, "articles", rows_in(path))
+    if path := report.dataset("articles-more.jsonl.xz"):
+        score_articles(report, "articles set aside", set_aside(rows_in(path)))
+
+
+def score_articles(report, label, rows):
     def by_us(row):
         return ours(row["html"], row["url"])
 
@@ -99,27 +115,33 @@ def articles(report):
     scores = [f1((row["text"], by_trafilatura(row, options)) for row in rows) for options in ARTICLE_OPTIONS]
     best = ARTICLE_OPTIONS[scores.index(max(scores))]
     quality = f1((row["text"], by_us(row)) for row in rows)
-    report.figure(f"{len(rows)} articles: F1", quality, f"trafilatura with {best}", at_least=round(max(scores), 4))
+    target = max(round(max(scores), 4), LEAST_ARTICLE_F1)
+    report.figure(f"{len(rows)} {label}: F1", quality, f"trafilatura with {best}: {max(scores):.3f}", at_least=target)
     times = [measure.alternating(5, partial(by_us, row), partial(by_trafilatura, row, best)) for row in rows]
     mine, theirs = map(sum, zip(*times, strict=True))
     detail = f"{1000 * mine / len(rows):.0f} ms a page"
-    report.figure("articles: time / trafilatura's", mine / theirs, detail, at_most=1.5)
+    report.figure(f"{label}: time / trafilatura's", mine / theirs, detail, at_most=1.5)
 
 
 def kinds(report):
-    if not (path := report.dataset("pages.jsonl.xz")):
-        return
-    scores, silent = {"all": []}, 0
-    with lzma.open(path, "rt", encoding="utf-8") as lines:
-        for row in map(json.loads, lines):
-            document = read_html(row["html"], row["url"])
-            recall, quality = word_overlap(row["text"], document.text)
-            silent += recall < 0.5 and not document.remarks
-            for kind in (row["kind"], "all"):
-                scores.setdefault(kind, []).append(quality)
+    if path := report.dataset("pages.jsonl.xz"):
+        score_kinds(report, "pages", rows_in(path), KIND_TARGETS)
+    if path := report.dataset("pages-more.jsonl.xz"):
+        score_kinds(report, "pages set aside", set_aside(rows_in(path)), KIND_TARGETS_SET_ASIDE)
+
+
+def score_kinds(report, label, rows, targets):
+    scores = {"all": []}
+    silent = 0
+    for row in rows:
+        document = read_html(row["html"], row["url"])
+        recall, quality = word_overlap(row["text"], document.text)
+        silent += recall < 0.5 and not document.remarks
+        for kind in (row["kind"], "all"):
+            scores.setdefault(kind, []).append(quality)
     for kind, found in sorted(scores.items()):
-        report.figure(f"{len(found)} pages, {kind}: word F1", statistics.mean(found), at_least=KIND_TARGETS.get(kind))
-    report.figure("pages that lose half their text without a note", silent / len(scores["all"]), at_most=0.02)
+        report.figure(f"{len(found)} {label}, {kind}: word F1", statistics.mean(found), at_least=targets.get(kind))
+    report.figure(f"{label} that lose half their text without a note", silent / len(scores["all"]), at_most=0.02)
 
 
 def reference_page(sections):

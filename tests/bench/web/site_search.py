@@ -56,7 +56,7 @@ def site_search(report):
         folder = corpora.debian_docs(package) / inner
         with measure.scratch() as scratch, ThreadPoolExecutor(AT_ONCE) as pool:
             indexed += once_indexed(folder, scratch / "indexed", questions)
-            jobs = [pool.submit(first_answer, folder, scratch / str(n), one) for n, one in enumerate(questions)]
+            jobs = [pool.submit(first_answer, folder, scratch / str(n), asked) for n, asked in enumerate(questions)]
             first += [job.result() for job in jobs]
     report.figure(f"{len(indexed)} questions, once indexed: right page first, %", share(indexed, 1), at_least=60)
     report.figure("once indexed: in five, %", share(indexed, 5), at_least=80)

@@ -48,6 +48,8 @@ def isolate_article(body: HtmlElement, about: Metadata, url: str) -> HtmlElement
     picked = picked_lines(body, lines, url)
     if not picked:
         return None
+    if not about.says_it_is_an_article and _is_one_post_of_several(picked[0]):
+        return None
     picked = _with_missed_parts(picked, lines)
     if _is_fragment(picked, lines, about):  # Measured against the whole body, which is quick and mostly enough.
         content = {line.text for line in lines_of(content_of(copy.deepcopy(body), about.title or ""))}
@@ -73,6 +75,14 @@ def stated_article(body: HtmlElement, stated_text: str) -> HtmlElement | None:
     for line in parse(stated_text).root.text_content().splitlines():
         etree.SubElement(root, "p").text = "".join(filter(str.isprintable, fold_space(line)))
     return root
+
+
+def _is_one_post_of_several(line: Line) -> bool:
+    """Whether a line is in an `<article>` that another with prose follows, as an answer follows a question."""
+    post = next(line.block.iterancestors("article"), None)
+    if post is None:
+        return False
+    return any(prose_length(lines_of(reply)) for reply in post.itersiblings("article"))
 
 
 def _is_fragment(picked: list[Line], lines: list[Line], about: Metadata) -> bool:
