@@ -129,6 +129,8 @@ def test_background_commands_end(read, tmp_path):
     assert (first.kind, first.result) == (Kind.BACKGROUND_END, Result("1 failed", 1, job="b1"))
     assert (second.result.ending, request.text) == ("interrupted", "And now?")
 
+    assert read("claude-code", "UserPromptSubmit", prompt="Check the build again", source="loop_wakeup") == []
+
     message = 'Shell command "x" (shellId: bg) has exited with exit code 2.'
     assert read("copilot", "Notification", message=message)[0].result == Result("", 2, job="bg")
     assert read("copilot", "Notification", message="Permission needed") == []

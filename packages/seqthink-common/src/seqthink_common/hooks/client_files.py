@@ -19,7 +19,7 @@ def clip_output(output: str) -> str:
     """A command's output, without its middle if it is long."""
     if len(output) <= KEPT_START + len(_GAP) + KEPT_END:
         return output
-    return output[:KEPT_START] + _GAP + output[-KEPT_END:]
+    return _joined(output[:KEPT_START], output[-KEPT_END:])
 
 
 def read_output_file(path: str | None) -> str | None:
@@ -32,7 +32,7 @@ def read_output_file(path: str | None) -> str | None:
                 return file.read().decode(errors="replace")
             start = file.read(KEPT_START)
             file.seek(-KEPT_END, os.SEEK_END)
-            return start.decode(errors="replace") + _GAP + file.read(KEPT_END).decode(errors="replace")
+            return _joined(start.decode(errors="replace"), file.read(KEPT_END).decode(errors="replace"))
     except OSError:
         return None
 
@@ -62,6 +62,17 @@ def latest_records(transcript: str | None, containing: str) -> Iterator[dict[str
     for line in reversed(end_of_file.split(b"\n")):
         if wanted in line:
             yield _parse(line)
+
+
+def _joined(start: str, end: str) -> str:
+    r"""Drops the two lines that were cut, because half of a secret would not be recognised and masked.
+
+    >>> _joined("one\nTOKEN=ab", "cd\nlast")
+    'one\n…\nlast'
+    """
+    whole_lines_of_start = start.rpartition("\n")[0]
+    whole_lines_of_end = end.partition("\n")[2]
+    return (whole_lines_of_start or start) + _GAP + (whole_lines_of_end or end)
 
 
 def _parse(line: bytes) -> dict[str, Any]:

@@ -15,16 +15,27 @@ def _handle(event: Event, arguments: HookArguments) -> Reply | None:
     if arguments.setting("store").lower() == "memory":
         return None
     state = Noter(event, arguments).note()
-    if event.kind not in (Kind.START, Kind.STOP):
-        return None
+    if event.kind is Kind.START:
+        return _answer_start(event, arguments)
+    if event.kind is Kind.STOP:
+        return _answer_stop(event, arguments, state)
+    return None
 
-    from seqthink_core.hooks import forks, start, stop
-    from seqthink_core.hooks.opening import hooked_session, open_context
 
-    with open_context(event, arguments) as context:
+def _answer_start(event: Event, arguments: HookArguments) -> Reply:
+    from seqthink_core.hooks import forks, opening, start
+
+    with opening.open_context(event, arguments) as context:
         forks.follow_fork(context, event)
-        if event.kind is Kind.START:
-            return start.answer(context, event)
+        return start.answer(context, event)
+
+
+def _answer_stop(event: Event, arguments: HookArguments, state: int | None) -> Reply | None:
+    """`state` is that of the event's tree, if this hook has looked at it."""
+    from seqthink_core.hooks import forks, opening, stop
+
+    with opening.open_context(event, arguments) as context:
+        forks.follow_fork(context, event)
         if state is not None:
             context.tracker.assume_current(event.root, state)
-        return stop.answer(context, hooked_session(context, event.chat), event.text, event.is_retry)
+        return stop.answer(context, opening.hooked_session(context, event.chat), event.text, event.is_retry)

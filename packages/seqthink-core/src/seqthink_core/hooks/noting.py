@@ -3,22 +3,26 @@
 import contextlib
 import re
 import time
+import zlib
 
 from seqthink_common.hooks.client_files import read_output_file
 from seqthink_common.hooks.events import Action, Event, Kind, Result, ToolCall
 from seqthink_common.hooks.serving import HookArguments
 from seqthink_common.secrets import mask
 from seqthink_core.storage.inbox import Inbox
-from seqthink_core.storage.notes import FileNote, Note, NoteKind
+from seqthink_core.storage.notes import FileNote, Note, NoteKind, thinker_key
 
 _LONGEST_WORDS = 20_000
 _READING_SECONDS = 1
 """How long one hook may spend on keeping files' content. In a large project, the first few hooks share that work."""
+_PATIENCE_SECONDS = 5
 _RECEIPT_IN_REPLY = re.compile(r"receipt\W{1,6}(ev_\w{12})")
 _CHANGE_IN_REPLY = "change: ch_"
 
 
 class Noter:
+    """Notes one event. What only some events need is imported by the method that needs it."""
+
     def __init__(self, event: Event, arguments: HookArguments) -> None:
         self._event = event
         self._arguments = arguments
@@ -35,16 +39,19 @@ class Noter:
             self._stop()
         elif event.call and event.call.action is Action.CORE:
             self._announce(event.call)
-        elif not self._keeps_work:
-            pass
-        elif event.call and event.result:
+        elif self._keeps_work:
+            self._work()
+        return self._state
+
+    def _work(self) -> None:
+        event = self._event
+        if event.call and event.result:
             self._after_tool(event.call, event.result)
         elif event.call:
             self._look()
             self._inbox.note_start(event.chat, event.call.id, time.time())
         elif event.result:
             self._background_end(event.result)
-        return self._state
 
     def _request(self) -> None:
         self._look()  # What the user has changed since the last turn is not this request's doing.
@@ -59,8 +66,6 @@ class Noter:
 
     def _announce(self, call: ToolCall) -> None:
         """Tells core's server whose call is coming. A client that gives the server no id is known by the thought."""
-        from seqthink_core.storage.chats import thinker_key
-
         if self._event.kind is Kind.BEFORE_TOOL:
             key = call.thought if call.has_stand_in_id else call.id
             self._inbox.announce_call(key, thinker_key(self._event.chat, self._event.agent))
@@ -95,8 +100,9 @@ class Noter:
             self._inbox.keep_job(result.job, job)
 
     def _background_end(self, result: Result) -> None:
-        job = self._inbox.job(self._event.chat, result.job) if result.job else None
-        if job is None or result.job is None:
+        assert result.job
+        job = self._inbox.job(self._event.chat, result.job)
+        if job is None:  # It is a subagent's task, or began before the hooks were installed.
             return
         ended = _with_result(job, result)._replace(id=self._event.id, time=time.time(), state=None, output_file=None)
         self._inbox.add(ended)
@@ -108,8 +114,9 @@ class Noter:
         for job in self._inbox.jobs_of(self._event.chat):
             output = read_output_file(job.output_file)
             if output:
-                identity = f"{job.id} {len(output)} {output[-100:]}"  # It is noted again only when it has grown.
-                self._inbox.add(job._replace(id=mask(identity), time=time.time(), state=None, output=mask(output)))
+                # With the same id, it is stored again only when its output has changed.
+                identity = f"{job.id} {zlib.crc32(output.encode())}"
+                self._inbox.add(job._replace(id=identity, time=time.time(), state=None, output=mask(output)))
 
     def _new_note(self, kind: NoteKind, call: ToolCall | None = None) -> Note:
         event = self._event
@@ -138,7 +145,7 @@ class Noter:
         if not could_be_a_project(Path(self._event.project)) or not root.is_dir():
             return
         home = self._arguments.home()
-        history = History(Home.locate(Path(home) if home else None), root, patience=5)
+        history = History(Home.locate(Path(home) if home else None), root, patience=_PATIENCE_SECONDS)
         keep = Keep.PROJECT if self._keeps_work else Keep.NOTHING
         with contextlib.closing(history), contextlib.suppress(StoreError):
             self._state = history.look(keep, seconds=_READING_SECONDS, event=SharedEvent(self._event.id, "core")).id

@@ -5,13 +5,7 @@ import time
 from typing import NamedTuple
 
 from seqthink_core.records import Session
-
-_SUBAGENT_MARK = "/agent:"
-
-
-def thinker_key(chat: str, agent: str | None) -> str:
-    """A subagent's thoughts are filed as those of a chat of its own, so that they leave its parent's session alone."""
-    return chat + _SUBAGENT_MARK + agent if agent else chat
+from seqthink_core.storage.notes import SUBAGENT_MARK
 
 
 class SessionChats(NamedTuple):
@@ -26,7 +20,7 @@ class SessionChats(NamedTuple):
 
     @property
     def are_subagents(self) -> bool:
-        return bool(self.since) and all(_SUBAGENT_MARK in chat for chat in self.since)
+        return bool(self.since) and all(SUBAGENT_MARK in chat for chat in self.since)
 
 
 class Chats:

@@ -17,6 +17,7 @@ from seqthink_core.storage.notes import Note
 
 _KEPT_SECONDS = 24 * 60 * 60
 """A call may wait this long for the user's approval, and a background command may run this long."""
+_DRAFT_SUFFIX = ".tmp"
 _FORK = "the fork"
 _NOTE_SUFFIX = ".note"
 """Format 2 has `.json`. A server of that release, if one still runs, deletes any such file that it cannot read."""
@@ -81,7 +82,9 @@ class Inbox:
         return [note for _, note in _notes_in(self._jobs) if note.chat == chat]
 
     def forget_old_calls(self) -> None:
-        for path in _files_in(self._calls) + _files_in(self._jobs):
+        """Also removes the drafts of hooks that were killed."""
+        drafts = _files_in(self._notes, _DRAFT_SUFFIX) + _files_in(self._jobs, _DRAFT_SUFFIX)
+        for path in _files_in(self._calls) + _files_in(self._jobs) + drafts:
             with contextlib.suppress(OSError):
                 if os.path.getmtime(path) < time.time() - _KEPT_SECONDS:
                     os.unlink(path)
@@ -100,12 +103,12 @@ def _path(folder: str, *key: str) -> str:
     return os.path.join(folder, name + _NOTE_SUFFIX)
 
 
-def _files_in(folder: str) -> list[str]:
+def _files_in(folder: str, suffix: str | tuple[str, ...] = (_NOTE_SUFFIX, ".json")) -> list[str]:
     try:
         names = sorted(os.listdir(folder))
     except OSError:
         return []
-    return [os.path.join(folder, name) for name in names if name.endswith((_NOTE_SUFFIX, ".json"))]
+    return [os.path.join(folder, name) for name in names if name.endswith(suffix)]
 
 
 def _notes_in(folder: str) -> Iterator[tuple[str, Note]]:
@@ -138,7 +141,7 @@ def _read(path: str) -> Any:
 def _write(path: str, value: object) -> None:
     """The file appears whole, and is readable by the user alone, as are the folders made for it."""
     folder = os.path.dirname(path)
-    draft = os.path.join(folder, f"{os.getpid()}.tmp")
+    draft = os.path.join(folder, f"{os.getpid()}{_DRAFT_SUFFIX}")
     old_mask = os.umask(0o077)
     try:
         os.makedirs(folder, exist_ok=True)

@@ -10,7 +10,13 @@ from seqthink_common.hooks.events import Ending
 NoteKind = Literal["request", "message", "command", "edit", "read", "ours"]
 """`ours` is a call to one of our other servers, which has issued a receipt already but may not know for which chat."""
 
+SUBAGENT_MARK = "/agent:"
 _LARGEST_HASHED_FILE = 8 * 1024 * 1024
+
+
+def thinker_key(chat: str, agent: str | None) -> str:
+    """A subagent's thoughts are filed as those of a chat of its own, so that they leave its parent's session alone."""
+    return chat + SUBAGENT_MARK + agent if agent else chat
 
 
 class FileNote(NamedTuple):

@@ -8,6 +8,7 @@ from seqthink_common.hooks.client_files import clip_output, latest_records, read
 from seqthink_common.hooks.clients.adapter import Adapter
 from seqthink_common.hooks.events import Action, Ending, Event, Interests, Kind, Result
 
+_PROMPTS_OF_THE_CLIENT = ("system", "loop_wakeup", "schedule_wakeup", "poll_event")
 _FAILURE_HEADER = re.compile(r"Exit code (\d+)\n?")
 _TASK_NOTIFICATION = re.compile(r"<task-notification>(.*?)</task-notification>", re.DOTALL)
 _EXIT_CODE_IN_SUMMARY = re.compile(r"exit code (\d+)\)?\s*$")
@@ -49,6 +50,8 @@ class ClaudeCode(Adapter):
             if result.job and self.chat():
                 event = self.event(Kind.BACKGROUND_END)
                 endings.append(event._replace(id=f"{event.id}-{len(endings)}", result=result))
+        if self.payload.get("source") in _PROMPTS_OF_THE_CLIENT:
+            return endings
         return endings + super().events()
 
     def command_result(self) -> Result:
