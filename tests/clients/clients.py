@@ -221,7 +221,8 @@ class Copilot(Client):
         self.environment["COPILOT_PROVIDER_BASE_URL"] = self.model.url + "/v1"
 
     def command(self, prompt, resume):
-        return [self.program, "--allow-all-tools", "--allow-all-paths", *["--continue"] * resume, "-p", prompt]
+        permissions = ["--allow-all-tools", "--allow-all-paths", "--allow-all-mcp-server-instructions"]
+        return [self.program, *permissions, *["--continue"] * resume, "-p", prompt]
 
     def terminal_command(self, prompt):
         self.write(".copilot/config.json", {"trustedFolders": [str(self.project)]})

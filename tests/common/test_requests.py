@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import subprocess
 import tracemalloc
 
 import pydantic_core
@@ -10,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from seqthink_common.transport.requests import LineSplitter, OversizedRequest, without_lone_surrogates
+from tests.harness import command_of
 
 LIMIT = 10_000
 LONG = "x" * LIMIT
@@ -59,3 +61,20 @@ def test_a_line_over_the_limit_is_never_held_whole():
         tracemalloc.stop()
     assert peak < 10 * LIMIT
     assert list(splitter.finish()) == [OversizedRequest(1000 * LIMIT, None)]
+
+
+def test_a_client_that_gave_up_on_its_probe_is_greeted():
+    envelope = {
+        "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+        "io.modelcontextprotocol/clientCapabilities": {},
+    }
+    greeting = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "slow", "version": "1"}}
+    requests = [
+        {"jsonrpc": "2.0", "id": 1, "method": "server/discover", "params": {"_meta": envelope}},
+        {"jsonrpc": "2.0", "id": 2, "method": "initialize", "params": greeting},
+    ]
+    with subprocess.Popen(command_of("core"), stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
+        server.stdin.write("".join(json.dumps(request) + "\n" for request in requests).encode())
+        server.stdin.flush()
+        answer = json.loads(server.stdout.readline())
+    assert (answer["id"], answer["result"]["protocolVersion"]) == (2, "2025-11-25")

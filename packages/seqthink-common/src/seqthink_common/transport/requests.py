@@ -1,8 +1,9 @@
 """Prepares the bytes of a request for the SDK's parser: bounds their size, and mends what the parser would refuse."""
 
 import contextlib
+import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import pydantic_core
@@ -86,3 +87,25 @@ def _request_id(start: bytes, end: bytes) -> int | str | None:
     if type(request_id) not in (int, str):
         return None
     return request_id
+
+
+def without_abandoned_probe(first_lines: Sequence[bytes | OversizedRequest]) -> Sequence[bytes | OversizedRequest]:
+    """The lines that were waiting when the server started, less a `server/discover` that the client has given up on.
+
+    A client that gets no quick answer to that probe sends `initialize` instead. The SDK would still answer the probe
+    and then refuse `initialize`, and Copilot CLI would go without the server for the whole chat.
+    """
+    methods = [_method_of(line) for line in first_lines]
+    if methods[:1] == ["server/discover"] and "initialize" in methods:
+        return first_lines[methods.index("initialize") :]
+    return first_lines
+
+
+def _method_of(line: bytes | OversizedRequest) -> object:
+    if isinstance(line, OversizedRequest):
+        return None
+    try:
+        message = json.loads(line)
+    except (ValueError, RecursionError):
+        return None
+    return message.get("method") if isinstance(message, dict) else None

@@ -19,7 +19,12 @@ from mcp.shared.message import SessionMessage
 from seqthink_common.server.dispatch import Dispatcher
 from seqthink_common.server.logs import raw_log
 from seqthink_common.server.service import Connection
-from seqthink_common.transport.requests import LineSplitter, OversizedRequest, without_lone_surrogates
+from seqthink_common.transport.requests import (
+    LineSplitter,
+    OversizedRequest,
+    without_abandoned_probe,
+    without_lone_surrogates,
+)
 from seqthink_common.transport.server import build_server
 
 LONGEST_LINE = 100 * 1024 * 1024
@@ -52,9 +57,13 @@ class _Requests:
 
     async def __aiter__(self) -> AsyncIterator[str]:
         splitter = LineSplitter(LONGEST_LINE)
+        is_first_chunk = True
         while True:
             chunk = await self._read()
-            lines = splitter.feed(chunk) if chunk else splitter.finish()
+            lines = list(splitter.feed(chunk) if chunk else splitter.finish())
+            if is_first_chunk:
+                lines = list(without_abandoned_probe(lines))
+                is_first_chunk = False
             for line in lines:
                 if isinstance(line, OversizedRequest):
                     await self._refuse(line)
