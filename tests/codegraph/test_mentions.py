@@ -166,6 +166,13 @@ def test_what_the_graph_cannot_bind_is_reported_and_nothing_else(serve, case):
             "total",
             {"a.js": "function total() {}\ntotal()", "b.js": "total()<<\nwindow.total()<<\nglobalThis.total()<<"},
         ),
+        ("A.start", {"a.py": "class A:\n def start(s): s.start()\nkinds = {'a': A}\nkinds[name].start()<<"}),
+        ("A.start", {"a.py": "class A:\n def start(s): s.start()\nfor kind in sorted([A, B]): kind.start()<<"}),
+        ("A.start", {"a.py": "class A:\n def start(s): s.start()\ndef f(a: object): a.start()<<"}),
+        ("A.start", {"a.ts": "class A { start() { this.start() } }\nconst all = new Map()\nall.get(1).start()<<"}),
+        ("A.start", {"a.ts": "class A { start() { this.start() } }\nfunction f(a: any) { a.start() }<<"}),
+        ("A.start", {"a.ts": "class A { start() { this.start() } }\nfunction f(a: Readonly<A>) { a.start() }<<"}),
+        ("A.Go", {"A.cs": "class A { public void Go() { Go(); } }\nclass B { void F(dynamic a) { a.Go(); } }<<"}),
         ("Tag.size", {"Tag.java": "@interface Tag { int size(); }", "A.java": "@Tag(size = 1) class A {}<<"}),
         (
             "node.next",
@@ -179,7 +186,7 @@ def test_what_the_graph_cannot_bind_is_reported_and_nothing_else(serve, case):
     ],
 )
 def test_a_line_that_needs_the_name_is_edited_or_uncertain(serve, name, files):
-    plan = serve(without_marks(files)).call("plan_rename", name=name, newName="fresh").data
+    plan = serve(without_marks(files)).call("plan_rename", name=name, newName="Fresh").data
     for path, line in marked_lines(files) - set(places(plan["uncertain"])):
         assert f"\n-{without_marks(files)[path].splitlines()[line - 1]}\n" in plan["diff"]
 

@@ -8,7 +8,7 @@ from seqthink_codegraph.languages import language_of
 from seqthink_codegraph.queries.impact.units import Unit, units_of
 from seqthink_codegraph.queries.names.families import is_abstract, overridden
 from seqthink_codegraph.queries.names.references import Judge
-from seqthink_codegraph.symbols.facts import Definition
+from seqthink_codegraph.symbols.facts import Definition, Facts
 
 _DOTTED_NAME = re.compile(r"[\w$.]+")
 
@@ -56,9 +56,19 @@ def _overrides_something(graph: Graph, definition: Definition) -> bool:
 
 
 def _callers(graph: Graph, member: Definition, known: Container[str]) -> Iterator[str]:
-    language = language_of(member.file.path)
-    paths = [path for path in graph.files_mentioning(member.name) if path not in known]
+    files = [file for file in _files_using(graph, member, known) if member.name in file.uses]
+    if not files:
+        return
     judge = Judge(graph, member.name, [member])
-    for file in graph.facts_of(path for path in paths if language_of(path) is language):
+    for file in files:
         if any(reference.via for reference in judge.references_in(file, [member.name])):
             yield file.path
+
+
+def _files_using(graph: Graph, member: Definition, known: Container[str]) -> list[Facts]:
+    """The files outside the `known` ones that may use a member's name."""
+    language = graph.language_of(member.file.path)
+    if not language.quick_outline:  # All its facts are at hand, which is quicker than searching the text.
+        return [file for file in graph.binder(language).files if file.path not in known]
+    paths = [path for path in graph.files_mentioning(member.name) if path not in known]
+    return graph.facts_of(path for path in paths if language_of(path) is language)

@@ -184,6 +184,8 @@ class KnownPlaces:
         if receiver is None:
             return False
         for choice in receiver.choices:
+            if choice.kind == "type_parameter":  # Such as an item of a dictionary whose contents are unknown.
+                return True
             if not isinstance(choice.target, Outside):
                 continue
             wrapped = [argument.target for argument in choice.arguments if argument]
