@@ -239,6 +239,48 @@ def test_flask_restful_and_restx(check_routes):
     check_routes(files)
 
 
+def test_a_projects_own_helpers_are_followed(check_routes):
+    files = {
+        "helpers.py": """
+            from fastapi import APIRouter
+            from flask_restful import Api
+            class Scoped(Api):
+                def add_scoped(self, resource, *paths, **options):
+                    self.add_resource(resource, *["/org{}".format(path) for path in paths], **options)
+            class Admin(APIRouter):
+                def __init__(self, **options):
+                    super().__init__(prefix="/admin", **options)
+            def expose(app, path, function):
+                def guarded():
+                    return function()
+                app.add_api_route(path, guarded)
+        """,
+        "app.py": """
+            from fastapi import FastAPI
+            from helpers import Admin, Scoped
+            class Todo:
+                def put(self): pass  # => PUT /org/a, PUT /org/b
+            Scoped().add_scoped(Todo, "/a", "/b", endpoint="todo")
+            app, router = FastAPI(), Admin()
+            class Users:
+                @property
+                def prefix(self):
+                    return "/v1"
+                @router.delete("/users")
+                def drop(self): pass  # => DELETE /v1/admin/users
+            app.include_router(router, prefix=Users().prefix)
+        """,
+        "plain.py": """
+            from app import app
+            from helpers import expose
+            def ping(): pass  # => GET /ping
+            def set_up():
+                expose(app, "/ping", ping)
+        """,
+    }
+    assert "todo" in names(check_routes(files))
+
+
 def test_what_is_computed_at_run_time_is_a_gap(check_routes):
     files = {
         "app.py": """

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from seqthink_codegraph.routes import code, objects, strings
@@ -106,32 +106,33 @@ def _may_be_text(node: code.Code) -> bool:
     return isinstance(node, code.Join | code.Text)
 
 
-class RouteFinder:
-    """Finds which of some wanted routes are meant by what a file spells."""
+def telling_words(routes: Iterable[Route]) -> set[bytes]:
+    """In lower case. A file that has none of them does not spell one of these routes by itself."""
+    words = set()
+    for route in routes:
+        words.add(route.pattern.last_word or "/")
+        if route.name:
+            words.add(route.name.rpartition(":")[2].lower())
+    return {word.encode() for word in words}
 
-    def __init__(self, table: RouteTable, wanted: Collection[Route]) -> None:
-        self._table = table
-        self._wanted = dict.fromkeys(wanted)
+
+class RouteFinder:
+    """Finds the routes that are meant by what a file spells."""
+
+    def __init__(self, table: RouteTable) -> None:
+        self._routes = [*table.routes, *table.others]
         self._by_request: dict[Request, list[Route]] = {}
         self._by_name: dict[str, list[Route]] = {}
-        for route in wanted:
+        for route in table.routes:
             # Django separates namespaces with colons, and Flask its blueprints with dots.
             for name in {route.name, route.name.replace(":", ".")} - {""}:
                 self._by_name.setdefault(name, []).append(route)
-
-    def telling_words(self) -> re.Pattern[bytes]:
-        """Matches in every file that spells a wanted route by itself. It is far quicker than reading the file."""
-        words = {name.rpartition(":")[2] for name in self._by_name}
-        for route in self._wanted:
-            literal = "/".join(piece for piece in route.pattern.pieces if isinstance(piece, str))
-            words.update(["/", *re.findall(r"[A-Z]?[^\W_A-Z]+", literal)][-1:])
-        return re.compile("|".join(map(re.escape, words)).encode(), re.IGNORECASE)
 
     def reached_by(self, spelled: Spelled) -> Counter[Route]:
         counts: Counter[Route] = Counter()
         for request, count in spelled.requests.items():
             if request not in self._by_request:
-                self._by_request[request] = [route for route in self._serving(request) if route in self._wanted]
+                self._by_request[request] = self._serving(request)
             counts.update(dict.fromkeys(self._by_request[request], count))
         for name, count in spelled.names.items():
             counts.update(dict.fromkeys(self._by_name.get(name, ()), count))
@@ -139,10 +140,9 @@ class RouteFinder:
 
     def _serving(self, request: Request) -> list[Route]:
         """All that share the best one's path. A hole may fit parameters of several types, so then all that fit."""
-        if not matches(self._wanted, request):
-            return []
-        fitting = matches([*self._table.routes, *self._table.others], request)
-        routes = [match.route for match in fitting if match.fit != Fit.CATCH_ALL or request.method]
+        routes = [
+            match.route for match in matches(self._routes, request) if match.fit != Fit.CATCH_ALL or request.method
+        ]
         if HOLE in request.path:
             return routes
         return [route for route in routes if route.pattern == routes[0].pattern]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Literal
 
 
 class Code:
@@ -12,6 +13,8 @@ class Code:
 
 
 SKIPPED = Code()
+OTHER_KEYWORDS = "**"
+"""The keyword of an argument that is a record of further keywords."""
 
 
 @dataclass
@@ -129,6 +132,8 @@ class Parameter:
     target: Code
     type: Code = SKIPPED
     default: Code = SKIPPED
+    takes: Literal["one", "arguments", "keywords"] = "one"
+    """Whether it takes one value, or all the remaining ones of a kind."""
 
 
 @dataclass(eq=False)
@@ -145,6 +150,7 @@ class Function(Code):
     """What a method calls its own object, such as `self`."""
     returns: Code = SKIPPED
     is_public: bool = True
+    is_property: bool = False
 
     @cached_property
     def body(self) -> Code:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
@@ -22,7 +23,9 @@ def served_by(run: Interpreter, value: Value | None, depth: int = 0) -> Served |
     """The function, class or router of the project that a registered value stands for."""
     if depth > _DEEPEST_WRAPPING:
         return None
-    if isinstance(value, Closure | Type | Router):
+    if isinstance(value, Closure):
+        return _wrapped_by(run, value, depth + 1) or value
+    if isinstance(value, Type | Router):
         return value
     if isinstance(value, Lazy):
         return served_by(run, value.get(), depth + 1)
@@ -35,6 +38,20 @@ def served_by(run: Interpreter, value: Value | None, depth: int = 0) -> Served |
         return _behind_call(run, value, depth + 1)
     if isinstance(value, Unknown):
         return _only_method_named(run, value)
+    return None
+
+
+def _wrapped_by(run: Interpreter, closure: Closure, depth: int) -> Served | None:
+    """For a function literal inside a helper: the function that the helper was given, if the literal calls it."""
+    if closure.scope.parent is None or closure.owner:
+        return None
+    for name, value in closure.scope.names.items():
+        if name in closure.scope.parameters and re.search(
+            rb"(?<![\w.])%b\(" % re.escape(name.encode()), closure.function.source
+        ):
+            given = settled(value)
+            if isinstance(given, Closure):
+                return served_by(run, given, depth)
     return None
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import lru_cache, partial
 
@@ -11,12 +11,14 @@ from seqthink_codegraph.routes import code, objects, strings
 from seqthink_codegraph.routes.code import Code
 from seqthink_codegraph.routes.framework import NO_HINT, Dialect, Framework
 from seqthink_codegraph.routes.model import Place
+from seqthink_codegraph.routes.patterns import HOLE
 from seqthink_codegraph.routes.sources import Sources
 from seqthink_codegraph.routes.values import (
     Closure,
     Entry,
     Invocation,
     Lazy,
+    Object,
     Router,
     Rule,
     Scope,
@@ -45,7 +47,10 @@ def _read(dialect: Dialect, path: str, source: bytes) -> Code:
 class Interpreter:
     """One pass over the files of one language. It collects `routers`, and `gaps` for what it could not follow."""
 
-    def __init__(self, sources: Sources, dialect: Dialect, frameworks: Sequence[Framework]) -> None:
+    def __init__(
+        self, sources: Sources, dialect: Dialect, frameworks: Sequence[Framework], helpers: Collection[str] = ()
+    ) -> None:
+        """The code that calls one of `helpers` is acted out too, though it may show no sign of routing."""
         self.sources = sources
         self.dialect = dialect
         self.frameworks = frameworks
@@ -57,11 +62,15 @@ class Interpreter:
         """The regular expression of each type of path parameter that the project defines."""
         self.settings: dict[str, str] = {}
         """The settings that have been looked up."""
-        self._hint = re.compile(b"|".join(framework.hint.pattern for framework in frameworks) or NO_HINT.pattern)
+        self.helpers: set[str] = set()
+        """The functions and classes that were entered on a guess, and whose routes depend on their arguments."""
+        hints = [framework.hint.pattern for framework in frameworks]
+        hints += [rb"\b%b\(" % re.escape(name.encode()) for name in helpers]
+        self._hint = re.compile(b"|".join(hints)) if hints else NO_HINT
         self._modules: dict[str, Scope] = {}
         self._entered: set[code.Function] = set()
         self._stack: list[code.Function] = []
-        self._origin: code.Function | None = None
+        self._origin: Closure | None = None
         self._steps = 0
 
     # Files
@@ -94,38 +103,16 @@ class Interpreter:
         for path in paths:
             with self.guarded(path):
                 self.module(path)
-        for path in self._possible_builders(paths):
-            with self.guarded(path):
-                self.module(path)
         for path in paths:
             with self.guarded(path):
                 for closure in objects.functions_in(self, self.module(path)):
                     if closure.function not in self._entered and self.may_route(closure.function):
-                        with self._starting_from(closure.function):
+                        with self._starting_from(closure):
                             self.enter(closure, [], {})
         for framework in self.frameworks:
             if framework.finish:
                 with self.guarded(paths[0] if paths else ""):
                     framework.finish(self, framework)
-
-    def _possible_builders(self, paths: list[str]) -> list[str]:
-        """The files that import a routing class which nothing has built so far, as in `new App([new Users()])`."""
-        waiting = set()
-        for path in paths:
-            for closure in objects.functions_in(self, self.module(path)):
-                function = closure.function
-                is_constructor = closure.owner is not None and function is closure.owner.definition.constructor
-                if (
-                    is_constructor
-                    and function.parameters
-                    and function not in self._entered
-                    and self.may_route(function)
-                ):
-                    waiting.add(path)
-        importers = [
-            path for path, links in self.sources.links.items() if any(link.target in waiting for link in links)
-        ]
-        return [path for path in importers if not self.sources.is_test(path)]
 
     @contextmanager
     def guarded(self, path: str) -> Iterator[None]:
@@ -137,7 +124,7 @@ class Interpreter:
             self.gaps[Place(path, 1)] = "the code is too involved to follow"
 
     @contextmanager
-    def _starting_from(self, origin: code.Function | None) -> Iterator[None]:
+    def _starting_from(self, origin: Closure | None) -> Iterator[None]:
         before = self._origin, self._stack
         self._origin, self._stack = origin, []
         try:
@@ -152,8 +139,21 @@ class Interpreter:
         return self.routers[-1]
 
     def add(self, router: Router, entry: Entry) -> None:
-        entry.origin = self._origin
+        entry.origin = self._origin.function if self._origin else None
         router.entries.append(entry)
+        if HOLE in entry.path:
+            self._want_callers()
+
+    def add_gap(self, place: Place, reason: str) -> None:
+        self.gaps[place] = reason
+        self._want_callers()
+
+    def _want_callers(self) -> None:
+        if self._origin and self._origin.function.parameters:
+            function, owner = self._origin.function, self._origin.owner
+            self.helpers.add(
+                owner.definition.name if owner and function is owner.definition.constructor else function.name
+            )
 
     def may_route(self, function: code.Function) -> bool:
         return bool(self._hint.search(function.source))
@@ -259,6 +259,9 @@ class Interpreter:
     def _define_class(self, definition: code.Class, scope: Scope) -> Value:
         defined = Type(definition, scope)
         self._decorate(defined, definition.decorators, Place(scope.file, definition.line), scope)
+        inside = Scope(scope.file, scope, fallbacks=[defined])
+        for method in definition.methods:
+            self._decorate(Closure(method, scope, defined), method.decorators, Place(scope.file, method.line), inside)
         return defined
 
     def _decorate(self, defined: Value, decorators: Sequence[Code], place: Place, scope: Scope) -> None:
@@ -282,6 +285,9 @@ class Interpreter:
             function = self.evaluate(node.function, scope)
         arguments = self.evaluate_all(node.arguments, scope)
         keywords = {name: self.evaluate(value, scope) for name, value in node.keywords.items()}
+        spread = settled(keywords.pop(code.OTHER_KEYWORDS, Unknown()))
+        if isinstance(spread, Object):
+            keywords |= spread.fields
         return self.call(Invocation(function, arguments, keywords, place))
 
     def call(self, call: Invocation) -> Value:
@@ -328,6 +334,11 @@ class Interpreter:
         for position, parameter in enumerate(function.parameters):
             name = parameter.target.name if isinstance(parameter.target, code.Name) else ""
             given = arguments[position] if position < len(arguments) else keywords.get(name)
+            if parameter.takes == "arguments":
+                given, arguments = list(arguments[position:]), ()
+            elif parameter.takes == "keywords":
+                given = Object({key: value for key, value in keywords.items() if key not in scope.names})
+            scope.parameters.add(name)
             self.bind(parameter.target, self._argument(parameter, name, given, closure.scope), scope)
         self._entered.add(function)
         self._stack.append(function)

@@ -72,9 +72,10 @@ def path_of(address: str) -> str:
 
 def matches(routes: Iterable[Route], request: Request) -> list[Match]:
     """The routes that fit a request best. The one that the framework would choose comes first."""
+    lower_path = request.path.lower()
     found = []
     for route in routes:
-        if _serves_method(route, request.method):
+        if (request.is_open or route.pattern.last_word in lower_path) and _serves_method(route, request.method):
             fit = _fit(route, request)
             if fit is not None:
                 found.append(Match(route, fit))

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from seqthink_codegraph.routes import code
 from seqthink_codegraph.routes.model import Place
+from seqthink_codegraph.routes.patterns import HOLE
 from seqthink_codegraph.routes.values import (
     Closure,
     Invocation,
@@ -58,12 +59,19 @@ def own_member(run: Interpreter, owner: Value, name: str, seen: tuple[Value, ...
         found = run.dialect.package_member(run, owner, name)
     elif isinstance(owner, Router):
         found = owner.options.get(name)
+        if found is None and owner.type and name not in owner.framework.methods:
+            found = _own_method(run, owner, name)
     if found is None and isinstance(owner, Scope | Object) and owner not in seen:
         for fallback in owner.fallbacks:
             found = own_member(run, fallback, name, (*seen, owner))
             if found is not None:
                 break
     return found.get() if isinstance(found, Lazy) else found
+
+
+def _own_method(run: Interpreter, router: Router, name: str) -> Value | None:
+    found = own_member(run, router.type or Unknown(), name)
+    return replace(found, receiver=router) if isinstance(found, Closure) else found
 
 
 def _member_of_object(run: Interpreter, owner: Object, name: str) -> Value | None:
@@ -82,7 +90,8 @@ def _member_of_type(run: Interpreter, start: Type, name: str, receiver: Object |
             return owner.fields[name]
         for function in owner.definition.methods:
             if function.name == name:
-                return Closure(function, owner.scope, owner, receiver)
+                found = Closure(function, owner.scope, owner, receiver)
+                return Lazy(partial(run.enter, found, [], {})) if function.is_property else found
         if name in owner.definition.fields:
             receiver.fields[name] = Lazy(partial(_field, run, owner, name, receiver))
             return receiver.fields[name]
@@ -241,7 +250,10 @@ def construct(run: Interpreter, made: Type, call: Invocation) -> Value:
     """An instance of one of the project's classes. One that extends a framework's router is a router."""
     for base in foreign_bases(run, made):
         if any(base.short_name in framework.functions for framework in run.frameworks):
-            return run.call_unknown(base, call)
+            router = run.call_unknown(base, _as_passed_to_base(run, made, call))
+            if isinstance(router, Router):
+                router.type = made
+            return router
     instance = Object(dict(call.keywords), made)
     for owner in ancestry(run, made):
         if isinstance(owner, Type) and owner.definition.constructor:
@@ -253,6 +265,17 @@ def construct(run: Interpreter, made: Type, call: Invocation) -> Value:
     return instance
 
 
+def _as_passed_to_base(run: Interpreter, made: Type, call: Invocation) -> Invocation:
+    """A call of a class, with the plain keywords that its constructor adds, as in `super().__init__(prefix="/a")`."""
+    keywords = dict(call.keywords)
+    for node in code.walk(made.definition.constructor or code.SKIPPED):
+        if isinstance(node, code.Call) and isinstance(node.function, code.Member) and node.function.name == "__init__":
+            scope = Scope(made.scope.file, made.scope, dict(call.keywords))
+            values = {name: run.evaluate(value, scope) for name, value in node.keywords.items()}
+            keywords |= {name: value for name, value in values.items() if isinstance(value, str) and HOLE not in value}
+    return replace(call, keywords=keywords)
+
+
 def _functions_of(owner: Type) -> list[code.Function]:
     constructor = owner.definition.constructor
     return [*([constructor] if constructor else []), *owner.definition.methods]
@@ -260,7 +283,7 @@ def _functions_of(owner: Type) -> list[code.Function]:
 
 def passes_router(closure: Closure, call: Invocation) -> bool:
     """Whether a function is handed a router, as an argument or in a field of its object."""
-    given = [*call.arguments, *call.keywords.values()]
+    given = [*call.arguments, *call.keywords.values(), closure.receiver]
     if isinstance(closure.receiver, Object):
         given += closure.receiver.fields.values()
     return any(isinstance(value, Router) for value in given)

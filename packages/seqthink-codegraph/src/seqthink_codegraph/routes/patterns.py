@@ -219,6 +219,12 @@ class Pattern:
                 ranks[-1] = max(ranks[-1], _Rank.ANY if piece.accepts == SEGMENT else _Rank.CONSTRAINED)
         return tuple(ranks)
 
+    @cached_property
+    def last_word(self) -> str:
+        """In lower case. Every path that it matches has this word, however loosely. Empty if it has no words."""
+        literal = "/".join(piece for piece in self.pieces if isinstance(piece, str))
+        return "".join(re.findall(r"[A-Z]?[a-z\d]+", literal)[-1:]).lower()
+
     @property
     def has_words(self) -> bool:
         """False for `/` and `/{id}`, which say too little to be recognised after an unknown prefix."""

@@ -111,7 +111,8 @@ class Mount:
             entry.replaces_prefix = self.replaces_prefix and prefix is not None
             run.add(router, entry)
         elif given is not None and not is_foreign(given):
-            run.gaps[call.place] = UNKNOWN_ROUTER
+            run.add_gap(call.place, UNKNOWN_ROUTER)
+            router.has_unknown_mounts = True
         return router
 
 
@@ -180,7 +181,7 @@ def add_route(
     elif handler is not None:
         entries.append(Entry(path, Handler(*place, ELSEWHERE), place, methods))
         if not is_foreign(handler):
-            run.gaps[place] = UNKNOWN_HANDLER
+            run.add_gap(place, UNKNOWN_HANDLER)
     for entry in entries:
         entry.syntax = syntax
         run.add(router, entry)

@@ -1,11 +1,12 @@
 """Flattens a project's routers into one table of routes."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from seqthink_codegraph.routes.code import Function
-from seqthink_codegraph.routes.framework import Framework
+from seqthink_codegraph.routes.framework import Dialect, Framework
 from seqthink_codegraph.routes.interpreter import Interpreter
 from seqthink_codegraph.routes.model import ANY_METHOD, ELSEWHERE, Gap, Handler, Place, Route, RouteTable
 from seqthink_codegraph.routes.patterns import COMPUTED, HOLE, Pattern, Piece
@@ -15,6 +16,9 @@ from seqthink_codegraph.routes.values import Entry, Router
 _COMPUTED_PATH = "the path is computed at run time"
 _COMPUTED_PREFIX = "a part of the path is computed at run time"
 _NOT_MOUNTED = "nothing was seen to mount this router, so its prefix is unknown"
+_MOST_PASSES = 3
+_MOST_CALLERS = 40
+"""A helper's name that more files than this spell is too common to tell its callers by."""
 _MOST_ROUTES = 50_000
 
 
@@ -30,6 +34,10 @@ class _Way:
     origins: frozenset[Function | None] = frozenset()
     gaps: tuple[Gap, ...] = ()
 
+    @property
+    def has_path(self) -> bool:
+        return all(gap.reason != _COMPUTED_PATH for gap in self.gaps)
+
 
 class _Candidate(NamedTuple):
     route: Route
@@ -39,36 +47,66 @@ class _Candidate(NamedTuple):
 def find_routes(sources: Sources, frameworks: Sequence[Framework]) -> RouteTable:
     table = RouteTable()
     for dialect in dict.fromkeys(framework.dialect for framework in frameworks):
-        run = Interpreter(sources, dialect, [framework for framework in frameworks if framework.dialect is dialect])
-        run.act_out()
-        kept = _without_guesses(_candidates(run))
-        served = {candidate.route.place for candidate in kept if candidate.route.handler.name != ELSEWHERE}
-        mounted = {
-            entry.place for router in run.routers for entry in router.entries if isinstance(entry.target, Router)
-        }
-        table.gaps += [Gap(*place, reason) for place, reason in run.gaps.items() if place not in served | mounted]
-        for route, way in kept:
-            table.gaps += way.gaps
-            if not any(gap.reason == _COMPUTED_PATH for gap in way.gaps):
-                (table.others if route.handler.name == ELSEWHERE else table.routes).append(route)
+        run = _acted_out(sources, dialect, [framework for framework in frameworks if framework.dialect is dialect])
+        _add_routes(table, run)
     table.gaps = sorted(set(table.gaps))
     return table
 
 
+def _add_routes(table: RouteTable, run: Interpreter) -> None:
+    """A line that has led to a route or a router is no gap, though a guess at its function's arguments has not."""
+    candidates = _without_guesses(_candidates(run))
+    served = {route.place for route, way in candidates if way.has_path and route.handler.name != ELSEWHERE}
+    mounted = {entry.place for router in run.routers for entry in router.entries if isinstance(entry.target, Router)}
+    table.gaps += [Gap(*place, reason) for place, reason in run.gaps.items() if place not in served | mounted]
+    for route, way in candidates:
+        if way.has_path:
+            (table.others if route.handler.name == ELSEWHERE else table.routes).append(route)
+        if way.has_path or route.place not in served or way.origins == {None}:
+            table.gaps += way.gaps
+
+
+def _acted_out(sources: Sources, dialect: Dialect, frameworks: Sequence[Framework]) -> Interpreter:
+    """A pass may show that some helpers build routes from their arguments. The next one takes in their callers."""
+    helpers: set[str] = set()
+    for _ in range(_MOST_PASSES):
+        run = Interpreter(sources, dialect, frameworks, helpers)
+        run.act_out()
+        new = {name for name in run.helpers - helpers if 1 < _count_files_calling(run, name) <= _MOST_CALLERS}
+        if not new:
+            break
+        helpers |= new
+    return run
+
+
+def _count_files_calling(run: Interpreter, name: str) -> int:
+    """With the one that defines it."""
+    return len(run.files_matching(re.compile(rb"%b\b" % re.escape(name.encode())))) if name else 0
+
+
 def _candidates(run: Interpreter) -> list[_Candidate]:
     mounted = {entry.target for router in run.routers for entry in router.entries}
+    mounting_unknown = {router.framework for router in run.routers if router.has_unknown_mounts}
     candidates: list[_Candidate] = []
     for router in run.routers:
         if router not in mounted:
             way = _Way()
             if not router.is_application:
                 way = _Way(pieces=(HOLE,), gaps=(Gap(*router.place, _NOT_MOUNTED),))
+            elif router.framework in mounting_unknown and not _mounts_unknown(router, set()):
+                way = _Way(pieces=(HOLE,))  # It may be the one that is mounted there, and that is a gap already.
             for candidate in _below(run, router, way, router.prefix, router.name):
                 if len(candidates) >= _MOST_ROUTES:
-                    run.gaps[router.place] = "it has too many routes to list"
+                    run.add_gap(router.place, "it has too many routes to list")
                     break
                 candidates.append(candidate)
     return candidates
+
+
+def _mounts_unknown(router: Router, seen: set[Router]) -> bool:
+    seen.add(router)
+    children = (entry.target for entry in router.entries if isinstance(entry.target, Router))
+    return router.has_unknown_mounts or any(child not in seen and _mounts_unknown(child, seen) for child in children)
 
 
 def _below(run: Interpreter, router: Router, way: _Way, prefix: str, namespace: str) -> Iterator[_Candidate]:

@@ -21,6 +21,7 @@ class Scope:
     names: dict[str, Value] = field(default_factory=dict)
     fallbacks: list[Value] = field(default_factory=list)
     """What is asked for a name that is not here: modules imported whole, or the object of a method."""
+    parameters: set[str] = field(default_factory=set)
     returned: list[Value] = field(default_factory=list)
 
 
@@ -162,6 +163,9 @@ class Router:
     entries: list[Entry] = field(default_factory=list)
     methods: Sequence[str] = ()
     """The only methods that reach it. Empty for any."""
+    type: Type | None = None
+    """The project's own class that it is an instance of."""
+    has_unknown_mounts: bool = False
     options: dict[str, Value] = field(default_factory=dict)
     """Whatever else its framework has to remember."""
 

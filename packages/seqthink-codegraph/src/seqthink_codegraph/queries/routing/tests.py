@@ -8,7 +8,7 @@ from collections.abc import Collection
 from seqthink_codegraph.index.graph import Graph
 from seqthink_codegraph.languages.frameworks import all_dialects
 from seqthink_codegraph.queries.routing.table import route_table, sources_of
-from seqthink_codegraph.routes.addresses import RouteFinder, Spelled, spelled_in
+from seqthink_codegraph.routes.addresses import RouteFinder, spelled_in, telling_words
 from seqthink_codegraph.routes.interpreter import Interpreter
 from seqthink_codegraph.routes.model import Route
 
@@ -26,15 +26,33 @@ _A_PATH = re.compile(rb"""["'`}]/[\w{$%]""")
 
 def tests_requesting(graph: Graph, routes: Collection[Route], deadline: float) -> dict[str, Counter[Route]]:
     """The test files that spell the address or the name of some of these routes, with how often they do."""
-    finder = RouteFinder(route_table(graph), routes)
-    telling_words = finder.telling_words()
+    words = telling_words(routes)
+    reached = graph.derived(_Reached)
     requesting = {}
     for path in filter(graph.is_test, graph.outlines):
         if time.monotonic() > deadline:
             break  # The rest are still among `tests_using_http`.
-        if telling_words.search(graph.text(path)) and (counts := finder.reached_by(_spelled(graph, path))):
-            requesting[path] = counts
+        if path in reached.by_file or any(map(graph.text(path).lower().__contains__, words)):
+            counts = Counter({route: count for route, count in reached.by(path).items() if route in routes})
+            if counts:
+                requesting[path] = counts
     return requesting
+
+
+class _Reached:
+    """The routes that each test file spells, for the files that have been asked about."""
+
+    def __init__(self, graph: Graph) -> None:
+        self.by_file: dict[str, Counter[Route]] = {}
+        self._finder = RouteFinder(route_table(graph))
+        # Tests in one language may request routes in another.
+        self._readers = [Interpreter(graph.derived(sources_of), dialect, []) for dialect in all_dialects()]
+
+    def by(self, path: str) -> Counter[Route]:
+        if path not in self.by_file:
+            readers = [run for run in self._readers if path.endswith(run.dialect.suffixes)]
+            self.by_file[path] = self._finder.reached_by(spelled_in(readers[0], path)) if readers else Counter()
+        return self.by_file[path]
 
 
 def tests_using_http(graph: Graph) -> list[str]:
@@ -57,20 +75,3 @@ def _uses_http(text: bytes) -> bool:
 
 def _has_a_path(text: bytes) -> bool:
     return bool(_A_PATH.search(text))
-
-
-def _spelled(graph: Graph, path: str) -> Spelled:
-    known = graph.derived(_spelled_by_file)
-    if path not in known:
-        readers = [run for run in graph.derived(_interpreters) if path.endswith(run.dialect.suffixes)]
-        known[path] = spelled_in(readers[0], path) if readers else Spelled()
-    return known[path]
-
-
-def _spelled_by_file(graph: Graph) -> dict[str, Spelled]:
-    return {}
-
-
-def _interpreters(graph: Graph) -> list[Interpreter]:
-    """One for every language, since tests in one may request routes in another. They know no frameworks."""
-    return [Interpreter(graph.derived(sources_of), dialect, []) for dialect in all_dialects()]

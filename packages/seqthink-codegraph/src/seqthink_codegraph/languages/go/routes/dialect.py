@@ -151,6 +151,8 @@ class _GoReader(Reader):
         for declaration in children(listed):
             names = [text(name) for name in declaration.children_by_field_name("name") if name.is_named]
             parameters += [code.Parameter(code.Name(name), self.field(declaration, "type")) for name in names or ["_"]]
+            if declaration.type == "variadic_parameter_declaration":
+                parameters[-1].takes = "arguments"
         return parameters
 
 

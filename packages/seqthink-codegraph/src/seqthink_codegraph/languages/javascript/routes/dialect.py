@@ -158,6 +158,8 @@ class _ScriptReader(Reader):
             target = parameter.child_by_field_name("pattern") or parameter
             default = parameter.child_by_field_name("value") or parameter.child_by_field_name("right")
             parameters.append(code.Parameter(self.read(target), self.field(parameter, "type"), self.read(default)))
+            if target.type == "rest_pattern":
+                parameters[-1] = code.Parameter(code.Name(text(target).lstrip(". ")), takes="arguments")
 
         def read_body() -> Code:
             body = node.child_by_field_name("body")

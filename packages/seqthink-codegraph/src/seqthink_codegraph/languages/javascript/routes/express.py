@@ -58,7 +58,7 @@ def _use(run: Interpreter, router: Router, call: Invocation) -> Value:
         for path, syntax in paths or [("", patterns.colons)]:
             run.add(router, Entry(path, child, call.place, syntax=syntax))
     if paths and not children and served_by(run, mounted[-1]) is None and not is_foreign(mounted[-1]):
-        run.gaps[call.place] = UNKNOWN_ROUTER
+        run.add_gap(call.place, UNKNOWN_ROUTER)
     return router
 
 

@@ -71,7 +71,9 @@ class _PythonReader(Reader):
         for argument in children(node.child_by_field_name("arguments")):
             if argument.type == "keyword_argument":
                 keywords[text(argument.child_by_field_name("name"))] = self.field(argument, "value")
-            elif argument.type != "dictionary_splat":
+            elif argument.type == "dictionary_splat":
+                keywords[code.OTHER_KEYWORDS] = self.read(children(argument)[0])
+            else:
                 arguments.append(self.read(argument))
         return code.Call(self.field(node, "function"), arguments, keywords, line(node))
 
@@ -124,8 +126,11 @@ class _PythonReader(Reader):
         parameters = []
         for parameter in children(node.child_by_field_name("parameters")):
             if not parameter.type.endswith("separator"):
-                target = self.read(next(iter(children(parameter)), parameter))
+                written = text(next(iter(children(parameter)), parameter))
+                target = code.Name(written.lstrip("*"))
                 parameters.append(code.Parameter(target, self.field(parameter, "type"), self.field(parameter, "value")))
+                if text(parameter).startswith("*"):
+                    parameters[-1].takes = "keywords" if text(parameter).startswith("**") else "arguments"
 
         def read_body() -> Code:
             return self.field(node, "body") if name else code.Return(self.field(node, "body"))
@@ -155,6 +160,7 @@ def _name_and_alias(node: Node) -> tuple[str, str]:
 
 
 def _as_method(function: code.Function) -> code.Function:
+    function.is_property = any(getattr(each, "name", "").endswith("property") for each in function.decorators)
     first = function.parameters[0].target if function.parameters else SKIPPED
     if isinstance(first, code.Name) and code.Name("staticmethod") not in function.decorators:
         function.receiver = first.name

@@ -79,7 +79,7 @@ def _router_of(run: Interpreter, framework: Framework, included: Value, place: P
         if isinstance(child, Router):
             run.add(router, Entry("", child, place))
         elif not is_foreign(child):
-            run.gaps[child.place if isinstance(child, Invocation) else place] = UNKNOWN_ROUTER
+            run.add_gap(child.place if isinstance(child, Invocation) else place, UNKNOWN_ROUTER)
     return router
 
 

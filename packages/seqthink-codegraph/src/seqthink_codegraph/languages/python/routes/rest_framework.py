@@ -100,7 +100,7 @@ def register(run: Interpreter, router: Router, call: Invocation) -> Value:
     viewset = served_by(run, given)
     if not isinstance(viewset, Type):
         if not is_foreign(given):
-            run.gaps[call.place] = UNKNOWN_HANDLER
+            run.add_gap(call.place, UNKNOWN_HANDLER)
         return Unknown()
     prefix = text_of(run, call.argument(0, "prefix"))
     base_name = text_of(run, call.argument(2, "basename", "base_name")) or _default_name(run, viewset)
