@@ -102,6 +102,25 @@ def test_another_method_is_told_what_is_served(serve):
     assert server.call("find_symbol", name="/a", body=True).data["definitions"][0]["endLine"] == 4
 
 
+def test_an_inline_handler_has_calls_and_an_inherited_one_its_view(serve):
+    files = {
+        "a.js": 'const app = require("express")();\napp.get(\n  "/a",\n  (r) => save(r),\n);\nfunction save() {}',
+        "app.py": """
+            from flask import Flask
+            class Base:
+                def get(self): pass
+            class Page(Base): pass
+            Flask("a").add_url_rule("/b", view_func=Page.as_view("page"))
+        """,
+    }
+    server = serve(files)
+    inline = server.call("find_symbol", name="GET /a", calls=1, references=True).data["definitions"][0]
+    assert [call["name"] for call in inline["calls"]] == ["save"]
+    assert "(inline)  [GET /a]" in server.call("get_repo_map").text
+    assert server.call("get_impact", symbols=["save"]).data["routes"] == ["GET /a"]
+    assert server.call("find_symbol", name="GET /b").data["definitions"][0]["view"] == "Page at app.py:4"
+
+
 def test_a_project_without_routes_says_which_frameworks_are_known(serve):
     assert "Django" in serve({"a.py": ""}).call("find_symbol", name="GET /a").data["note"]
 

@@ -2,51 +2,19 @@
 
 from __future__ import annotations
 
-import hashlib
-import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from cachetools import LRUCache
-
 from seqthink_codegraph.dependencies.ecosystem import Ecosystem, Entry
 from seqthink_codegraph.dependencies.items import Item, Reference
 from seqthink_codegraph.dependencies.packages import Package, Unavailable
+from seqthink_codegraph.dependencies.parser import Parser
 from seqthink_common.errors import ToolError
-from seqthink_common.server.workers import WorkerLost, Workers
 
-_PARSE_SECONDS = 15
-_CACHED_BYTES = 32 * 1024 * 1024
-"""Of source. What is kept of it is smaller."""
 _DEEPEST_STEP = 45
-
-Reader = Callable[[str, bytes], Item]
-
-
-class Parser:
-    """Reads files in a worker, and keeps the results by content. Safe to share between threads."""
-
-    def __init__(self, workers: Workers) -> None:
-        self._workers = workers
-        self._lock = threading.Lock()
-        self._kept: LRUCache[tuple[str, bytes], tuple[Item, int]] = LRUCache(_CACHED_BYTES, lambda kept: kept[1])
-
-    def parse(self, read: Reader, name: str, source: bytes) -> Item | None:
-        key = name, hashlib.sha256(source).digest()
-        with self._lock:
-            kept = self._kept.get(key)
-        if kept:
-            return kept[0]
-        try:
-            item = self._workers.run(_PARSE_SECONDS, read, name, source)
-        except (WorkerLost, RecursionError):
-            return None
-        with self._lock:
-            self._kept[key] = item, len(source) + 1
-        return item
 
 
 class Lookup:

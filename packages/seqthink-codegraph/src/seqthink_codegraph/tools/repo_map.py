@@ -7,7 +7,6 @@ from pydantic import Field, StringConstraints
 
 from seqthink_codegraph.index.graph import Graph
 from seqthink_codegraph.queries.heading import heading
-from seqthink_codegraph.queries.libraries.surface import surface_of
 from seqthink_codegraph.queries.paging import DEFAULT_BYTES
 from seqthink_codegraph.queries.repo_map.answer import RepoMap, repo_map
 from seqthink_codegraph.tools import evidence
@@ -46,10 +45,11 @@ def tool(workspace: Workspace) -> Tool[Map]:
 async def _answer(workspace: Workspace, given: Map, call: Call) -> TextReply:
     opened = await workspace.open(call, given.path)
     if given.package:
-        finder, located = await workspace.package(opened, given.package, None, call)
-        surface = await opened.ask(lambda _: surface_of(finder, located, given.focus, given.max_length))
-        observed = Observation(given.package, str(located.entries[0].package))
-        return TextReply(surface.text, surface.notes, observed=observed)
+        from seqthink_codegraph.queries.libraries.surface import surface_of
+
+        access = workspace.access_to_libraries()
+        surface = await opened.ask(surface_of, access, given.package, given.focus, given.max_length, call.deadline)
+        return TextReply(surface.text, surface.notes, observed=Observation(given.package, surface.package))
     drawn = await opened.ask(repo_map, opened.project, opened.locator, given.focus, given.max_length)
     outcome = f"{len(drawn.files):,} of {plural(len(opened.graph.outlines), 'file')}"
     subject = shorten(", ".join(given.focus), _LONGEST_SHOWN_FOCUS) or opened.project.folder.name

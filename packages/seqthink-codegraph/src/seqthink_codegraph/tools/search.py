@@ -1,16 +1,13 @@
 """search_code"""
 
 import asyncio
-import contextlib
 import posixpath
 from functools import partial
 from typing import ClassVar
 
 from pydantic import Field
 
-from seqthink_codegraph.dependencies.packages import Package
 from seqthink_codegraph.index.projects import Current
-from seqthink_codegraph.queries.libraries.searching import files_of
 from seqthink_codegraph.queries.search.answer import search
 from seqthink_codegraph.queries.search.matching import Pattern
 from seqthink_codegraph.tools import evidence
@@ -65,19 +62,14 @@ async def _answer(workspace: Workspace, given: SearchCode, call: Call) -> DataRe
     pattern = Pattern(given.pattern, given.regex, given.ignore_case, given.context, given.files_only)
     if not given.package:
         return await asyncio.to_thread(_in_project, workspace, given, pattern, call)
+    from seqthink_codegraph.queries.libraries.searching import search_package
+
+    access = workspace.access_to_libraries()
     opened = await workspace.open(call, given.path)
-    _, located = await workspace.package(opened, given.package, None, call)
-    return await asyncio.to_thread(_in_package, workspace, given, pattern, located.entries[0].package)
-
-
-def _in_package(workspace: Workspace, given: SearchCode, pattern: Pattern, package: Package) -> DataReply:
-    folder, files = files_of(package)
-    with contextlib.closing(workspace.projects.apart(folder)) as library:
-        data = search(library, files, pattern, given.glob, given.page, workspace.workers)
-    outcome = f"{plural(data['matchCount'], 'line')} in {package}"
-    return DataReply(
-        {"package": package.name, "version": package.version} | data, observed=Observation(given.pattern, outcome)
-    )
+    search_in = partial(search, pattern=pattern, glob=given.glob, page=given.page, workers=workspace.workers)
+    data = await opened.ask(search_package, access, workspace.projects, given.package, search_in, call.deadline)
+    outcome = f"{plural(data['matchCount'], 'line')} in {data['package']} {data['version']}"
+    return DataReply(data, observed=Observation(given.pattern, outcome))
 
 
 def _in_project(workspace: Workspace, given: SearchCode, pattern: Pattern, call: Call) -> DataReply:

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Concatenate, ParamSpec, TypeVar
 
-from seqthink_codegraph.dependencies.lookup import Parser
+from seqthink_codegraph.dependencies.parser import Parser
 from seqthink_codegraph.index.graph import Graph
 from seqthink_codegraph.index.project import Project, Snapshot
 from seqthink_codegraph.index.projects import Current, Projects, repositories_in
-from seqthink_codegraph.queries.libraries.finding import Access, Finder, Located
+from seqthink_codegraph.queries.libraries.access import Access
 from seqthink_codegraph.queries.paths import Locator
 from seqthink_codegraph.settings import DEPENDENCIES
 from seqthink_common.cli.settings import Settings
@@ -77,12 +77,11 @@ class Workspace:
         self.workers = workers
         self.libraries = Access(settings.roots, Parser(workers)) if settings[DEPENDENCIES] == "on" else None
 
-    async def package(self, opened: OpenProject, name: str, path: str | None, call: Call) -> tuple[Finder, Located]:
-        """An installed package's main module, as the project or one of its files gets it. Raises ToolError."""
+    def access_to_libraries(self) -> Access:
+        """For a call that names a package. Raises ToolError."""
         if self.libraries is None:
             raise ToolError("Libraries are not read, because the server was started with --dependencies off.")
-        finder = Finder(opened.graph, self.libraries, call.deadline)
-        return finder, await opened.ask(lambda _: finder.package(name.strip(), path))
+        return self.libraries
 
     async def open(self, call: Call, path: str | None, file: str | None = None) -> OpenProject:
         """The project at `path`, else the one that holds `file`, else the client's current one. Raises ToolError."""

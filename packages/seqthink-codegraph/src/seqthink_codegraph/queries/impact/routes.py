@@ -8,7 +8,6 @@ from typing import NamedTuple
 from seqthink_codegraph.index.graph import Graph
 from seqthink_codegraph.queries.impact.units import Unit, path_of, units_of
 from seqthink_codegraph.queries.routing.table import route_table, routes_in
-from seqthink_codegraph.queries.routing.tests import tests_requesting
 from seqthink_codegraph.routes.model import INLINE, Handler, Route
 from seqthink_codegraph.symbols.facts import Definition
 
@@ -71,6 +70,8 @@ def _is_inside(inner: Definition, outer: Unit | None) -> bool:
 
 def requesting_tests(graph: Graph, routes: Mapping[Route, bool], deadline: float) -> Requesting:
     """Those that spell the routes most often come first."""
+    from seqthink_codegraph.queries.routing.requests import tests_requesting  # Most projects never need it.
+
     direct: Counter[str] = Counter()
     indirect: Counter[str] = Counter()
     for path, counts in tests_requesting(graph, routes, deadline).items():

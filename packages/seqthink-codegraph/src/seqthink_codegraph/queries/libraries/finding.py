@@ -11,25 +11,18 @@ from typing import NamedTuple
 
 from seqthink_codegraph.dependencies.ecosystem import Binding, Entry
 from seqthink_codegraph.dependencies.items import Reference
-from seqthink_codegraph.dependencies.lookup import Lookup, Parser
+from seqthink_codegraph.dependencies.lookup import Lookup
 from seqthink_codegraph.dependencies.packages import Surroundings, Unavailable
 from seqthink_codegraph.index.graph import Graph
 from seqthink_codegraph.languages import language_of
 from seqthink_codegraph.languages.base import Language
 from seqthink_codegraph.languages.ecosystems import READ_FOR, ecosystem_of
+from seqthink_codegraph.queries.libraries.access import Access
 from seqthink_common.errors import ToolError
-from seqthink_common.files.roots import Roots
 from seqthink_common.text import shorten
 
 _MOST_STARTS = 60
 _DEEPEST_INHERITANCE = 8
-
-
-class Access(NamedTuple):
-    """What the server lends to a question about libraries."""
-
-    roots: Roots
-    parser: Parser
 
 
 class _Start(NamedTuple):
@@ -86,9 +79,10 @@ class Finder:
             self._note_other_languages(names[0], path)
         return [located for located in found if not located.missing] or found[:1]
 
-    def package(self, name: str, path: str | None = None) -> Located:
+    def package(self, name: str) -> Located:
         """The main module of a package. Raises ToolError."""
-        for language, folder in self._places(name, path):
+        name = name.strip()
+        for language, folder in self._places(name, None):
             lookup = self._lookup(language, folder)
             try:
                 if entries := lookup.ecosystem.entry_points(lookup, name):

@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from seqthink_codegraph.dependencies.docs import cut
 from seqthink_codegraph.dependencies.ecosystem import Entry
+from seqthink_codegraph.index.graph import Graph
+from seqthink_codegraph.queries.libraries.access import Access
 from seqthink_codegraph.queries.libraries.describing import main_entry, shown_path
 from seqthink_codegraph.queries.libraries.finding import Finder, Located
 from seqthink_common.text import plural, shorten
@@ -27,12 +29,15 @@ _DECORATION = re.compile(
 
 
 class Surface(NamedTuple):
+    package: str
     text: str
     notes: list[str]
 
 
-def surface_of(finder: Finder, located: Located, focus: Sequence[str], budget: int) -> Surface:
-    """With `focus`, only the names that hold one of its words."""
+def surface_of(graph: Graph, access: Access, name: str, focus: Sequence[str], budget: int, deadline: float) -> Surface:
+    """With `focus`, only the names that hold one of its words. Raises ToolError."""
+    finder = Finder(graph, access, deadline)
+    located = finder.package(name)
     entry = main_entry(located.entries)
     package = entry.package
     members = located.lookup.public_members(located.entries)
@@ -58,7 +63,7 @@ def surface_of(finder: Finder, located: Located, focus: Sequence[str], budget: i
     notes.append(f"{shown_count:,} of {plural(len(members), 'public name')}.")
     if shown_count < len(names):
         notes.append("Raise maxLength or give a focus to see others.")
-    return Surface("\n\n".join(["\n".join([head, *lines]), *tail]) + "\n", notes)
+    return Surface(str(package), "\n\n".join(["\n".join([head, *lines]), *tail]) + "\n", notes)
 
 
 def _lines(located: Located, members: dict[str, Entry], room: int) -> tuple[list[str], int]:

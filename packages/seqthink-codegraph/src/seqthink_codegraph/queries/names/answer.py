@@ -13,8 +13,7 @@ from seqthink_codegraph.languages import names_only_language_of
 from seqthink_codegraph.languages.ecosystems import doc_in
 from seqthink_codegraph.queries.excerpts import excerpt_at, masked_excerpt_at, source_lines
 from seqthink_codegraph.queries.heading import add_note, heading
-from seqthink_codegraph.queries.libraries.answer import Wishes, library_symbol
-from seqthink_codegraph.queries.libraries.finding import Access, Finder
+from seqthink_codegraph.queries.libraries.access import Access
 from seqthink_codegraph.queries.names import requests
 from seqthink_codegraph.queries.names.calls import call_tree
 from seqthink_codegraph.queries.names.definitions import (
@@ -72,6 +71,9 @@ def find_symbol(graph: Graph, question: Question, page: Page, deadline: float) -
     head = heading(graph) | {"definitionCount": len(candidates)}
     notes = _notes(candidates, question)
     if not candidates and question.libraries:
+        from seqthink_codegraph.queries.libraries.answer import Wishes, library_symbol
+        from seqthink_codegraph.queries.libraries.finding import Finder
+
         finder = Finder(graph, question.libraries, deadline)
         wishes = Wishes(question.wants_references, question.wants_body)
         if reply := library_symbol(finder, name.removesuffix("!"), question.path, wishes, page):

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from seqthink_codegraph.index.graph import Graph
 from seqthink_codegraph.languages import is_test
+from seqthink_codegraph.routes.model import INLINE
 from seqthink_codegraph.symbols.facts import TYPES, Definition, Facts
 from seqthink_codegraph.symbols.model import WHOLE_MODULE, Meaning, Outline, Symbol
 from seqthink_common.errors import ToolError
@@ -23,12 +24,26 @@ class Found(NamedTuple):
 
     def definitions(self, graph: Graph) -> list[Definition]:
         """What the symbol stands for in its file's facts: usually one definition, and none if it cannot be read."""
+        if self.symbol.name == INLINE:
+            return self._function_literal(graph)
         inside = []
         for definition in graph.facts(self.file).named.get(own_name(self.symbol.name), ()):
             if self.holds_line(definition.line) and definition.kind not in ("parameter", "import"):
                 inside.append(definition)
         exact = [definition for definition in inside if definition.full_name == self.symbol.name]
         return exact or inside[:1]
+
+    def _function_literal(self, graph: Graph) -> list[Definition]:
+        """The outermost one that ends where the symbol does."""
+        for definition in graph.facts(self.file).definitions:
+            is_literal = definition.kind == "function" and not definition.name
+            if (
+                is_literal
+                and self.holds_line(definition.lines.first)
+                and definition.lines.last == self.symbol.last_line
+            ):
+                return [definition]
+        return []
 
     def holds_line(self, line: int) -> bool:
         return self.symbol.line <= line <= self.symbol.last_line

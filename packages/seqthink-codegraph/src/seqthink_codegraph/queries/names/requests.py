@@ -52,7 +52,13 @@ def described(routes: list[Route]) -> dict[str, Any]:
     place = routes[0].place
     is_beside_handler = (place.file, place.line) == routes[0].handler[:2]
     registered = None if is_beside_handler else f"{place.file}:{place.line}"
-    return without_empty(routes=list(dict.fromkeys(route.label for route in routes)), registered=registered)
+    view, handler = routes[0].view, routes[0].handler
+    is_inherited = view is not None and handler.name.partition(".")[0] != view.name
+    return without_empty(
+        routes=list(dict.fromkeys(route.label for route in routes)),
+        registered=registered,
+        view=f"{view.name} at {view.file}:{view.line}" if view and is_inherited else None,
+    )
 
 
 def _definition_of(graph: Graph, handler: Handler) -> Found:

@@ -1,1 +1,1 @@
-"""A graph's routes (`table.py`), and the tests that request them (`tests.py`). Both are found on first use."""
+"""A graph's routes (`table.py`), the tests that spell them (`requests.py`), and all that use HTTP (`tests.py`)."""

@@ -8,7 +8,6 @@ from seqthink_codegraph.languages.frameworks import frameworks_of
 from seqthink_codegraph.queries.excerpts import excerpt
 from seqthink_codegraph.routes.model import Handler, Route, RouteTable
 from seqthink_codegraph.routes.sources import Sources
-from seqthink_codegraph.routes.table import find_routes
 from seqthink_codegraph.symbols.model import Symbol
 
 _MOST_ON_A_DEFINITION = 20
@@ -24,7 +23,12 @@ def route_table(graph: Graph) -> RouteTable:
 
 def _find(graph: Graph) -> RouteTable:
     sources = graph.derived(sources_of)
-    return find_routes(sources, frameworks_of(sources))
+    frameworks = frameworks_of(sources)
+    if not frameworks:
+        return RouteTable()
+    from seqthink_codegraph.routes.table import find_routes  # Most projects never need it.
+
+    return find_routes(sources, frameworks)
 
 
 def labels_of(graph: Graph, path: str, symbol: Symbol, *, as_view: bool = True) -> list[str]:

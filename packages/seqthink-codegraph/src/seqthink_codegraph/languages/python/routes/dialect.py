@@ -211,7 +211,8 @@ def _module_at(run: Interpreter, stem: str) -> Value:
 def module_named(run: Interpreter, dotted: str, near: str) -> Value | None:
     """The module that a string such as `shop.urls` names."""
     stem = "/" + dotted.replace(".", "/")
-    paths = [path for path in run.sources.outlines if f"/{path}".endswith((f"{stem}.py", f"{stem}/__init__.py"))]
+    endings = f"{stem}.py", f"{stem}/__init__.py"
+    paths = [path for path in run.sources.ending_in(".py") if f"/{path}".endswith(endings)]
     # The string is the whole name, so the folder above it is not itself a package.
     whole = [path for path in paths if join(_stem_of(path)[: -len(stem) + 1], "__init__.py") not in run.sources.files]
     return run.module(nearest_first(whole or paths, near)[0]) if paths else None
