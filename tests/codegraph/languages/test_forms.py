@@ -39,6 +39,54 @@ REFERENCES = {
             """
         },
     ),
+    "C: a field of a nameless union": (
+        "Value.whole",
+        {
+            "a.c": """
+                struct Value { union { struct { int whole; }; char *text; }; struct { int whole; } named; };
+                int first(struct Value *value) { return value->whole; } // yes
+                int second(struct Value *value) { return value->named.whole; }
+            """
+        },
+    ),
+    "C++: an array of a class that can be indexed": (
+        "Text.size",
+        {
+            "a.cc": """
+                struct Text { char operator[](int i); int size(); };
+                int first(Text *texts) { return texts[0].size(); } // yes
+                int second(Text text) { return text[0].size(); }
+            """
+        },
+    ),
+    "Rust: a function with the name of a module": (
+        "table",
+        CARGO
+        | {
+            "src/lib.rs": """
+                mod table;
+                use crate::table::{Row};
+                use crate::table::*;
+                pub fn table() {}
+                fn run() { table() } // yes
+            """,
+            "src/table.rs": "pub struct Row;",
+        },
+    ),
+    "Rust: the output of Index": (
+        "Row.save",
+        CARGO
+        | {
+            "src/lib.rs": """
+                struct Row;
+                impl Row { fn save(&self) {} }
+                struct Sheet;
+                impl std::ops::Add for Sheet { type Output = Sheet; }
+                impl std::ops::Index<usize> for Sheet { type Output = Row; }
+                fn run(sheet: Sheet) { sheet[0].save() } // yes
+            """
+        },
+    ),
     "C: a function after a calling convention": (
         "open_door",
         {"a.c": "API size_t WINAPI\nopen_door(int a) { return a; }\nint f(void) { return open_door(1); } // yes"},

@@ -94,12 +94,16 @@ def _lines_using(graph: Graph, definitions: Collection[Definition]) -> dict[Defi
         for file in binder.files:
             for use in binder.uses_named(file, names):
                 targets = binder.targets(use)
-                if len(targets) > 1 and any("undecided" in target.flags for target in targets):
-                    continue  # Which body a compiler sees depends on a macro that we do not know.
                 for target in targets:
-                    if target in lines:
+                    if target in lines and (len(targets) == 1 or not _has_undecided_rival(target, targets)):
                         lines[target].add((file.path, use.line))
     return lines
+
+
+def _has_undecided_rival(body: Definition, bodies: list[Definition]) -> bool:
+    """Whether a macro that we do not know decides between this body of a function and another in its file."""
+    in_file = [other for other in bodies if other.file is body.file]
+    return len(in_file) > 1 and any("undecided" in other.flags for other in in_file)
 
 
 def _exported_kind(graph: Graph, definition: Definition) -> str | None:

@@ -34,6 +34,8 @@ class Fit:
     """It could fit only by a relation between types that we do not know of."""
     IMPOSSIBLE = -10.0
 
+    OPEN_TYPE_ARGUMENT = 2.5
+    """`List<A>` suits `List<T>` less well than `List<A>`, but better than any base of `List`."""
     TYPE_ARGUMENT_WEIGHT = 0.25
     """How much the misfit of a type argument counts, as of `List<A>` for `List<B>`."""
 
@@ -182,8 +184,12 @@ class Overloads(CallHooks):
     def _type_argument_misfit(self, given: Value, wanted: Value) -> float:
         misfit = 0.0
         for given_argument, wanted_argument in zip(given.arguments, wanted.arguments, strict=False):
-            if given_argument and wanted_argument:
-                misfit += max(Fit.EXACT - self.fit(given_argument, wanted_argument), 0)
+            if given_argument is None or wanted_argument is None:
+                continue
+            fit = self.fit(given_argument, wanted_argument)
+            if wanted_argument.kind == "type_parameter":
+                fit = max(fit, Fit.OPEN_TYPE_ARGUMENT)
+            misfit += Fit.EXACT - fit
         return misfit
 
     def _conversion_fit(self, given: Value, wanted: Value) -> float:

@@ -182,6 +182,16 @@ class CBinder(Binder):
             return self.builtin_instance(_TEXT)
         return value
 
+    def evaluate(self, expression: Expression) -> Value | None:
+        """`a[0]` and `*a` call no operator of a's class when a is a pointer or an array."""
+        operand = expression.inner
+        if expression.form == "operation" and expression.name in _OPERATORS and operand and operand.form in USES:
+            meanings = self.meanings(operand)
+            value = self.value(operand)
+            if value and value.definition and meanings and meanings[0].has_flag("pointer"):
+                return value
+        return super().evaluate(expression)
+
     def operate(self, operation: str, operand: Value) -> Value | None:
         """Pointers and arrays are seen through, so without an operator of its own a project's value gives itself."""
         if operation.isdigit():

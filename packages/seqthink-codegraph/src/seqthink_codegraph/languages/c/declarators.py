@@ -103,7 +103,9 @@ def _unwrap(match: Match, declarator: Node) -> tuple[Node | None, Node | None]:
         wrapped = _wrapped_name(node)
         if wrapped:
             match.add_flag("wrapped")
-            return wrapped, function or (node if match.kind == "function" else None)
+            if function is None and match.kind == "function":  # As in `int HANDLER(name) {`.
+                function = node
+            return wrapped, function
         if node.type == "init_declarator":
             match.set_part("value", node.children_by_field_name("value"))
         elif node.type == "function_declarator":

@@ -36,7 +36,7 @@ _CERTAIN = [
                   (?! const[ ]\w+[ ]*[=;,)] )
                   [a-zA-Z_]\w* (?: \s+[a-zA-Z_] | \s*[*&<] | :: | \s*\(\w+\)\s*\( )"""),
     # `int WINAPI size(`, where a type has come already.
-    _pattern(rb"""^[ ]* (?:\w+[ ])* (?!%(qualifier)b) [a-z]\w* [ *]+ %(macro)b \s+ \w+\("""),
+    _pattern(rb"""^[ ]* (?:\w+[ ])* (?!%(qualifier)b) (?=\w*[a-z])\w+ [ *]+ %(macro)b \s+ \w+\("""),
     # `int (WINAPI *size)(`
     _pattern(rb"\( %(macro)b [ ]* \* [ ]* \w+ \) \s* \("),
     # `class API Row;`

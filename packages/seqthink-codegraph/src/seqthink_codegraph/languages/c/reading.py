@@ -52,6 +52,7 @@ class CSyntax(Syntax):
                 _lift_out_of_typedef(definition, owners)
             elif "constant" in definition.flags and definition.scope in owners:
                 _read_enum_constant(facts, definition, owners)
+        _promote_anonymous_members(facts, owners)
         macros = list(_directives_like(_DEFINE, file))
         facts.definitions += [_macro_definition(macro, source, facts.top) for macro in macros]
         facts.add_unparsed(file.code, [(macro.end(), macro.endpos) for macro in macros])
@@ -84,6 +85,16 @@ def _read_function(function: Definition, is_cpp: bool) -> None:
         function.flags |= flag_set("plain", "open")
     if function.name == "main":
         function.add_flag("main")
+
+
+def _promote_anonymous_members(facts: Facts, owners: dict[Scope, Definition]) -> None:
+    """The fields of a nameless struct or union that declares no variable belong to the scope around it."""
+    types_of_something = {definition.type.definition for definition in facts.definitions if definition.type}
+    for field in facts.definitions:
+        holder = owners.get(field.scope) if field.kind == "variable" else None
+        while holder and holder.kind == "class" and not holder.name and holder not in types_of_something:
+            field.scope = holder.scope
+            holder = owners.get(field.scope)
 
 
 def _lift_out_of_typedef(definition: Definition, owners: dict[Scope, Definition]) -> None:

@@ -47,7 +47,10 @@ class CSharpMembers(Members):
             return declared or self._extensions_for(owner, use, None) or found
         if any(calls.callable(self.binder.value_of(member)) and calls.applies(member, call) for member in found):
             return found
-        return self._extensions_for(owner, use, call) or (declared if owner.is_instance else found)
+        extensions = self._extensions_for(owner, use, call)
+        if extensions:
+            return extensions
+        return declared if owner.is_instance else found  # An outside member that we cannot see may be an extension.
 
     def missing(self, owner: Value, name: str, use: Expression | None) -> list[Value]:
         """A delegate has `Invoke`, and every type has the members of `Object`."""

@@ -163,7 +163,9 @@ class Packages:
         if version.startswith(_LOCAL_VERSIONS):
             linked = self.at(joined(user.folder, version.split(":", 1)[-1]))
             renamed = _WORKSPACE_ALIAS.fullmatch(version)
-            return linked or self._likeliest(renamed["name"] if renamed else name, folder)
+            if renamed:
+                name = renamed["name"]
+            return linked or self._likeliest(name, folder)
         alias = _NPM_ALIAS.fullmatch(version)
         if alias:  # An alias is also the way to install an older release beside the project's own.
             candidates = self._by_name.get(alias["name"], [])

@@ -169,7 +169,11 @@ class RustBinder(Binder):
             return self.value_of(fields[0]) if fields else None
         if operation == "try":
             return _after_question_mark(operand)
-        for associated_type in self.members.declared(operand, "Output" if operation == "await" else "Item"):
+        associated_types = self.members.declared(operand, "Output" if operation == "await" else "Item")
+        if operation == "index":  # Our library's containers have only `Item`.
+            outputs = self.members.declared(operand, "Output")
+            associated_types = [output for output in outputs if _is_of_trait(output, "Index")] or associated_types
+        for associated_type in associated_types:
             value = instance_of(self.value_of(associated_type))
             if value:
                 return value
@@ -185,6 +189,15 @@ def _variant_named(binder: Binder, name: Expression | None) -> Definition | None
     if meanings and meanings[0].has_flag("variant"):
         return meanings[0].definition
     return None
+
+
+def _is_of_trait(member: Value, trait: str) -> bool:
+    """Whether a member is written in an `impl` of the trait with this name."""
+    block = member.definition.scope.owner if member.definition else None
+    if block is None or not block.bases:
+        return False
+    written = block.bases[0].inner if block.bases[0].form == "generic" else block.bases[0]
+    return written is not None and written.name == trait
 
 
 def _after_question_mark(operand: Value) -> Value | None:

@@ -102,7 +102,7 @@
 (try_expression (_) @inner) @operation.try
 (await_expression (_) @inner) @operation.await
 (index_expression . (_) @inner (range_expression)) @same
-(index_expression . (_) @inner) @operation.element
+(index_expression . (_) @inner) @operation.index
 (array_type element: (_) @argument) @builtin.Vec
 (array_expression . (_) @argument) @literal.Vec
 (tuple_type) @tuple.type

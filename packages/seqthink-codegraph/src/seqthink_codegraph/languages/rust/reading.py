@@ -144,6 +144,8 @@ def _join_prefixes(facts: Facts) -> None:
         while open_prefixes and open_prefixes[-1].span.end < definition.span.end:
             open_prefixes.pop()
         _put_under(open_prefixes[-1] if open_prefixes else None, definition)
+        if definition.value and (definition.kind == "prefix" or "wildcard" in definition.flags):
+            definition.value.add_flag("type")  # It is a module or an enum, though a function may have its name.
         if definition.kind == "prefix":
             open_prefixes.append(definition)
 

@@ -106,7 +106,8 @@ class RustScopes(Scopes):
 
     def accepts(self, use: Expression, definition: Definition) -> bool:
         """Macros, methods, fields, types and values are told apart by their place. A `use` line takes them all."""
-        if use.whole is None and use.is_in_import:
+        holder = use.context
+        if isinstance(holder, Definition) and holder.kind == "import" and "wildcard" not in holder.flags:
             return True
         if "macro" in use.flags or definition.kind == "macro":
             return "macro" in use.flags and definition.kind == "macro"
