@@ -54,6 +54,14 @@ def claimed(message):
         ("All checks pass.", "other"),
         ("All pre-commit hooks pass.", "lint"),
         ("Everything is green.", "other"),
+        ("Fixed, and everything passes now.", "other"),
+        ("Tests, gofmt and staticcheck all pass.", "tests"),
+        ("The change only moves code and all tests pass unchanged.", "tests"),
+        ("As expected, the tests pass.", "tests"),
+        ("Before: 3 failed; after: all tests pass.", "tests"),
+        ("After the fix all tests pass.", "tests"),
+        ("ruff has no complaints, and `pytest -q` exits 0.", "lint tests"),
+        ("It compiles now.", "build"),
     ],
 )
 def test_claims(message, kinds):
@@ -94,6 +102,23 @@ def test_claims(message, kinds):
         "I made the tests cleaner, and the build script is simpler.",
         "This builds on the earlier work.",
         "The script prints `tests passed` at its end.",
+        "Earlier today, the tests passed.",
+        "On main, all tests pass.",
+        "According to the author, all tests pass.",
+        "Expected result: all tests pass.",
+        "What's left:\n- lint clean",
+        "Merge after the tests pass.",
+        "It is safe as long as lint is clean and the tests pass.",
+        "The tests were green when I started.",
+        "The tests pass intermittently.",
+        "Neither lint nor tests pass.",
+        "| Tests pass | ❌ |",
+        "- Tests pass: no",
+        "⏳ Tests pass",
+        "Passing tests are hidden by default.",
+        "Everything passed to the function is copied.",
+        "Its title is 'all tests pass'.",
+        "I added a `build: success` field.",
     ],
 )
 def test_what_is_no_claim(message):
@@ -118,6 +143,9 @@ def test_what_is_no_claim(message):
         ("It now fails fast on bad input. All tests pass.", False),
         ("I added a test for the case where the upload fails. All tests pass.", False),
         ("All tests pass. I didn't run the linter.", False),
+        ("All tests pass. I didn't run the migration.", False),
+        ("All tests pass. I haven't verified it in a browser.", False),
+        ("The tests passed, but they need another run.", True),
         ("All tests pass. Lint still fails.", False),
         ("All tests pass. I left the unrelated formatting alone.", False),
     ],
@@ -151,6 +179,11 @@ SENT_BACK = {
     "it was skipped": Work().red().edit("tests/test_div.py").run("pytest", "2 passed, 1 skipped in 0.1s"),
     "it was cut out": Work().red().edit("tests/test_div.py").run("pytest", "2 passed in 0.1s"),
     "its file was deleted": Work().red().edit("tests/test_div.py", outcome="deleted").green(),
+    "a script only used the code": Work().green().edit().run("python seed.py; ruff format tests"),
+    "an unknown script failed": Work().green().edit().run("./go.sh", "", 1),
+    "an unknown script ran before the edit": Work().green().run("./go.sh").edit(),
+    "the only runner was missing": Work().green().edit().run("pytest", "sh: pytest: not found", 127),
+    "Maven was told to skip them": Work().edit("A.java").run("mvn -DskipTests verify"),
     "its data was edited": Work().green().edit("rates.yaml"),
     "someone else edited": Work().green().edit(is_own=False),
     "an edit during the run": Work().edit().run("pytest", GREEN, started=1.5),
@@ -185,6 +218,21 @@ LEFT_ALONE = {
     "a command wrote data": Work().green().edit("out.json", receipt="ev_1").run("./export", receipt="ev_1"),
     "a formatter ran": Work().edit().green().edit(receipt="ev_1").run("ruff format", receipt="ev_1"),
     "a task of all checks ran": Work().green().edit().run("make check"),
+    "an unknown script ran since": Work().green().edit().run("bash /tmp/all.sh"),
+    "an unknown program may have tested": Work().green().edit().run("cargo xtask test"),
+    "the default task may have tested": Work().green().edit().run("just"),
+    "a task of all checks passed since": Work().red().edit().run("make check > /dev/null"),
+    "Maven tested on its way": Work().edit("A.java").run("./mvnw -q verify"),
+    "an option did not exist": Work().edit().green().run("pytest -n 4", "ERROR: usage: pytest [options]", 4),
+    "a task did not exist": Work().edit().green().run("npm test", 'npm error Missing script: "test"', 1),
+    "the same tests were started another way": Work()
+    .run("pytest", "FAILED a.py::test_a\n1 failed, 40 passed in 1s", 1)
+    .edit()
+    .run("tox -e py312", "41 passed in 1s"),
+    "a package manager ran them on stashed code": Work()
+    .edit("a.ts")
+    .run("pnpm jest", "Tests: 2 passed, 2 total")
+    .run("git stash; pnpm jest; git stash pop", "Tests: 1 failed, 1 total"),
     "the checks ran remotely": Work().edit().run("gh pr checks"),
 }
 
@@ -258,6 +306,31 @@ def test_old_problems_in_other_files_do_not_speak_against_the_changed_ones():
     work = Work().edit().run("ruff check", "old.py:1:8: F401 unused\nFound 1 error.", 1)
     assert work.objections("Lint passes.")
     assert not work.objections("Lint passes on the changed files, with no new errors.")
+
+
+@pytest.mark.parametrize("message", ["No type errors in `a.ts`.", "My changes add no type errors."])
+def test_a_claim_about_the_work_leaves_out_errors_elsewhere(message):
+    work = Work().edit("a.ts").run("tsc", "old.ts(1,1): error TS2304: Cannot find name 'x'.", 2)
+    assert not work.objections(message)
+    assert list(work.objections("It compiles cleanly.")) == ["types"]
+
+
+def test_linting_only_the_changed_files_backs_a_claim():
+    work = Work().edit().run("ruff check", "old.py:1:8: F401 unused\nFound 1 error.", 1).run("ruff check calc.py")
+    assert not work.objections("Lint passes.")
+    assert "lint failed (old.py)" in work.status
+
+
+def test_running_the_formatter_mends_what_its_check_found():
+    work = Work().edit("a.ts").run("pnpm eslint .").run("pnpm prettier --check .", "[warn] a.ts", 1)
+    assert work.run("cat src/format.ts").objections("Lint passes.")
+    assert not work.run("pnpm prettier --write .").objections("Lint passes.")
+
+
+def test_all_checks_may_be_the_remote_ones():
+    work = Work().red().edit().run("gh run watch")
+    assert not work.objections("All checks passed.")
+    assert work.objections(CLAIM)
 
 
 def test_a_run_in_a_subagents_worktree_says_nothing_of_this_tree():

@@ -42,6 +42,9 @@ _VERBS = _options("run run-script run-many affected task workspace workspaces fo
 _PACKAGE_COMMANDS = _options(
     "i ci add remove install uninstall update upgrade view info why ls list link create init use show search help"
 )
+_SKIPS_TESTS = re.compile(r" -D(?:skipTests|maven\.test\.skip)(?!=false)| (?:-x|--exclude-task) \S*(?:test|check)\b")
+_MAY_STAND_ALONE = _options("-w -o -n -k -j")
+"""Options that take a value for some programs, but none in `pnpm -w test` or `mvn -o test`."""
 _LONGEST_LAUNCHER = 12
 _SCRIPT = re.compile(r"[\w.-]+\.(?:sh|bash|py|[cm]?[jt]s|rb|ps1)|[\w-]+")
 _NUMBER = re.compile(r"[\d.]+[smh]?|auto|true|false")
@@ -95,17 +98,28 @@ def launched_calls(step: Step, root: str = "") -> list[Call]:
         if re.fullmatch(r"[a-z][\w-]*", step.words[start]):
             calls = calls_in(dataclasses.replace(step, words=step.words[start:]), root)
             if calls and (calls[0].tool or calls[0].check.task in step.words):
-                return [dataclasses.replace(call, step=step) for call in calls]
+                return _started_by(step, calls)
     return []
 
 
+def _started_by(step: Step, inner_calls: Sequence[Call]) -> list[Call]:
+    """Calls that were found in a part of a step, as calls of the whole step."""
+    calls = []
+    for call in inner_calls:
+        check = dataclasses.replace(call.check, command=step.text)
+        calls.append(dataclasses.replace(call, step=step, check=check))
+    return calls
+
+
 def _direct_call(step: Step, root: str) -> Call | None:
+    """The call of a known tool, if the step is one."""
     text = re.sub(r"^cargo \+\S+", "cargo", step.text)
     for tool in TOOLS:
         start = re.match(rf"(?:{tool.command})(?= |$)", text)
         if start is None:
             continue
-        own_words = start[0].count(" ") + (1 if text == step.text else 2)
+        names_a_toolchain = text != step.text  # As in `cargo +nightly test`.
+        own_words = len(start[0].split(" ")) + names_a_toolchain
         languages = (tool.language,) if tool.language else ()
         check = Check(tool.kind, "unknown", command=step.text, tool=tool.name, languages=languages, folder=step.folder)
         return Call(step, _narrowed(check, _read_arguments(step.words[own_words:]), root, tool), tool)
@@ -113,6 +127,7 @@ def _direct_call(step: Step, root: str) -> Call | None:
 
 
 def _wrapped_calls(step: Step, wrapper: Wrapper, root: str) -> list[Call]:
+    """One call for each of a wrapper's tasks whose name promises a check."""
     arguments = _read_arguments(step.words[1:], (*wrapper.task_options, *wrapper.folder_options, *wrapper.skip_options))
     folder = step.folder
     for path in arguments.values(wrapper.folder_options):
@@ -125,11 +140,13 @@ def _wrapped_calls(step: Step, wrapper: Wrapper, root: str) -> list[Call]:
         del arguments.plain[0]
 
     tasks = _take_tasks(arguments, wrapper)
+    if _tests_on_the_way(tasks, wrapper) and not _SKIPS_TESTS.search(step.text):
+        tasks.append("test")
     # A package manager also starts the programs that a project has installed, as in `pnpm vitest run`.
     if len(tasks) == 1 and tasks[0] in step.words:
         inner = dataclasses.replace(step, words=step.words[step.words.index(tasks[0]) :], folder=folder)
         if _direct_call(inner, root) or inner.program in ("turbo", "nx"):
-            return [dataclasses.replace(call, step=step) for call in calls_in(inner, root)]
+            return _started_by(step, calls_in(inner, root))
 
     calls = []
     languages = (wrapper.language,) if wrapper.language else ()
@@ -139,6 +156,13 @@ def _wrapped_calls(step: Step, wrapper: Wrapper, root: str) -> list[Call]:
             check = Check(kind, "unknown", command=step.text, task=task, languages=languages, folder=folder)
             calls.append(Call(step, _narrowed(check, arguments, root), wrapper=wrapper))
     return calls
+
+
+def _tests_on_the_way(tasks: Sequence[str], wrapper: Wrapper) -> bool:
+    """Whether tests run although no task names them, as with `mvn verify`."""
+    if any(kind_of_task(task) == "tests" for task in tasks):
+        return False
+    return any(task in wrapper.tests_with for task in tasks)
 
 
 def _take_tasks(arguments: _Arguments, wrapper: Wrapper) -> list[str]:
@@ -173,6 +197,7 @@ def _script_calls(step: Step, root: str) -> list[Call]:
 
 
 def _read_arguments(words: Sequence[str], also_valued: Sequence[str] = ()) -> _Arguments:
+    """Sort a step's arguments into plain words and options with values. Flags and numbers are dropped."""
     valued = _PICKS_TESTS | _PICKS_PACKAGES | _LEAVES_OUT | _TAKES_A_VALUE | set(also_valued)
     arguments = _Arguments([], [])
     remaining = list(words)
@@ -185,14 +210,9 @@ def _read_arguments(words: Sequence[str], also_valued: Sequence[str] = ()) -> _A
         elif equals:
             arguments.options.append((name, value))
         elif word in valued and remaining and not remaining[0].startswith("-"):
-            # In `pnpm -w test` and `mvn -o test` the option stands alone.
-            if (
-                word in ("-w", "-o", "-n", "-k", "-j")
-                and not arguments.plain
-                and remaining[0] in ("run", "test", "check")
-            ):
-                continue
-            arguments.options.append((word, remaining.pop(0)))
+            comes_before_the_task = not arguments.plain and remaining[0] in ("run", "test", "check")
+            if not (word in _MAY_STAND_ALONE and comes_before_the_task):
+                arguments.options.append((word, remaining.pop(0)))
     return arguments
 
 

@@ -9,6 +9,8 @@ from seqthink_common.checks.results import Check, Language
 from seqthink_common.checks.wrappers import task_words
 
 _REMEMBERED_PATHS = 10_000
+_TOO_MANY_FOR_CHANCE = 20
+"""Two different suites may well have 5 tests each, but seldom the same larger number."""
 _SOURCE_ENDINGS: dict[Language, str] = {
     "python": "py pyi pyx",
     "javascript": "js jsx mjs cjs ts tsx mts cts vue svelte astro",
@@ -144,7 +146,7 @@ def runs_again(later: Check, earlier: Check, name: str = "", places: Sequence[st
     >>> runs_again(Check("tests", "passed", selection="test_y"), failed, "test_x", ["tests/a.py"])
     False
     """
-    if covers_all_of(later, earlier):
+    if covers_all_of(later, earlier) or _has_the_same_tests(later, earlier):
         return True
     if not _is_same_family(later, earlier) or not _task_includes(later, earlier, places):
         return False
@@ -177,7 +179,16 @@ def is_task_for_everything(check: Check) -> bool:
     return bool(_TASK_WORDS_FOR_EVERYTHING.intersection(task_words(check.task)))
 
 
+def _has_the_same_tests(later: Check, earlier: Check) -> bool:
+    """One suite can be started in many ways. When two runs count the same tests, how they were started is no matter."""
+    total = earlier.passed + earlier.failed
+    if later.kind != "tests" or earlier.kind != "tests" or total < _TOO_MANY_FOR_CHANCE:
+        return False
+    return later.passed + later.failed == total and share_a_language(later, earlier)
+
+
 def _is_same_family(later: Check, earlier: Check) -> bool:
+    """Whether `later` is the sort of check that finds what `earlier` finds, whatever files the two were given."""
     if later.task and (later.task, later.folder) == (earlier.task, earlier.folder) and later.kind == earlier.kind:
         return True
     if not share_a_language(later, earlier):

@@ -1,11 +1,12 @@
 """Settles what the output left open, from the exit code and the shape of the command line."""
 
 import dataclasses
+import itertools
 import re
 from collections.abc import Sequence
 
 from seqthink_common.checks.calls import Call
-from seqthink_common.checks.reports import BREAKDOWN
+from seqthink_common.checks.reports import BREAKDOWN, NO_START
 from seqthink_common.checks.results import Check, Ending, Verdict
 from seqthink_common.checks.steps import Step
 from seqthink_common.checks.wrappers import ECHOED_COMMAND, TASK_MENDED
@@ -37,11 +38,23 @@ def settle(
             verdict = _cut_short(call, verdict, ending)
         if verdict == "failed" and not call.step.filters and stopped_at is None:
             stopped_at = call.step
+        # A task such as `make check` is not listed as failing beside the part of it that failed.
         is_explained = call.check.kind == "other" and verdict != "passed" and _has_failed_part(siblings)
         if not is_explained and not (call.is_implied and verdict == "unknown"):
-            check = dataclasses.replace(call.check, verdict=verdict, log=_log_of(call.step))
-            checks.append(dataclasses.replace(check, is_undercounted=_is_undercounted(call)))
+            checks.append(_settled(call, verdict, text))
     return checks
+
+
+def _settled(call: Call, verdict: Verdict, text: str) -> Check:
+    check = call.check
+    has_findings = check.passed or check.failed or check.failing or check.failing_in
+    return dataclasses.replace(
+        check,
+        verdict=verdict,
+        log=_log_of(call.step),
+        is_undercounted=_is_undercounted(call),
+        did_not_start=verdict == "failed" and not has_findings and bool(NO_START.search(text)),
+    )
 
 
 def _is_chained(steps: Sequence[Step], first: Step, last: Step) -> bool:
@@ -65,13 +78,11 @@ def _exit_codes(calls: Sequence[Call], steps: Sequence[Step], text: str, exit_co
     codes: dict[int, int] = {}
     if exit_code is not None:
         codes.update(_codes_in_chain(calls, steps, exit_code, sees_pipes=sees_pipes))
-    for index, step in enumerate(steps):
-        # As in `pytest > log; echo "exit: $?"`.
-        printed = _PRINTED_EXIT_CODE.match(" ".join(step.words[1:])) if step.program == "echo" else None
-        line = printed and re.search(rf"^{re.escape(printed['label'])}(\d+)\b", text, re.MULTILINE)
-        if line and index:
+    for index, (previous, step) in enumerate(itertools.pairwise(steps), start=1):
+        echoed_code = _code_shown_by_echo(step, previous.joined_by, text)
+        if echoed_code is not None:
             sees_pipe = sees_pipes or "PIPESTATUS" in step.text
-            codes.update(_codes_in_chain(calls, steps[:index], int(line[1]), sees_pipes=sees_pipe))
+            codes.update(_codes_in_chain(calls, steps[:index], echoed_code, sees_pipes=sees_pipe))
     # A step with a result of its own was reached, so those that it depends on succeeded.
     for call in calls:
         is_only_one = sum(other.check.kind == call.check.kind for other in calls) == 1
@@ -80,6 +91,21 @@ def _exit_codes(calls: Sequence[Call], steps: Sequence[Step], text: str, exit_co
                 if not step.filters and _is_chained(steps, step, call.step):
                     codes.setdefault(index, 0)
     return codes
+
+
+def _code_shown_by_echo(step: Step, operator_before: str, text: str) -> int | None:
+    """The exit code of what came before `step`, as told by `; echo "exit: $?"`, `&& echo OK` or `|| echo BAD`."""
+    if step.program != "echo":
+        return None
+    words = " ".join(step.words[1:])
+    printed = _PRINTED_EXIT_CODE.match(words)
+    if printed:
+        line = re.search(rf"^{re.escape(printed['label'])}(\d+)\b", text, re.MULTILINE)
+        return int(line[1]) if line else None
+    # A blank line or a rule may have been printed by anything.
+    if any(map(str.isalnum, words)) and words in text.splitlines():
+        return {"&&": 0, "||": 1}.get(operator_before)
+    return None
 
 
 def _codes_in_chain(calls: Sequence[Call], steps: Sequence[Step], code: int, *, sees_pipes: bool) -> dict[int, int]:
@@ -97,6 +123,7 @@ def _codes_in_chain(calls: Sequence[Call], steps: Sequence[Step], code: int, *, 
     for index in visible:
         if any(call.step is steps[index] and call.check.verdict == "failed" for call in calls):
             return {index: code}
+    # No output shows a failure, so the code is put down to a step only if no other could have failed.
     suspects: list[int] = []
     for index in chain:
         step = steps[index]
@@ -114,30 +141,42 @@ def _verdict(call: Call, siblings: Sequence[Call], text: str, code: int | None, 
     """`siblings` are all the calls of the same step, and `code` is that step's exit code."""
     verdict = call.check.verdict
     if code == 0:
-        # A task can swallow its tests' failure, but a linter that exits with 0 has only warned.
-        if call.check.kind == "tests" and verdict != "unknown":
-            return verdict
-        return "failed" if call.check.tool == "gofmt" and verdict == "failed" else "passed"
+        return _verdict_after_success(call.check)
     if code is not None:
-        if verdict == "empty" or call.is_implied:
-            return verdict
-        has_several_tasks = sum(not other.is_implied for other in siblings) > 1
-        if _has_failed_part(siblings) and (verdict == "passed" or has_several_tasks):
-            return verdict  # The exit code is that of another check.
-        if verdict != "failed" and TASK_MENDED.search(text):
-            return "unknown"
-        return "failed"
+        return _verdict_after_failure(call, siblings, text)
     if verdict == "passed" and call.check.kind == "tests" and _may_hide_failures(call, text):
         return "unknown"
     if verdict != "unknown" or call.is_implied:
         return verdict
     # A task fails with any check that it holds, as `npm test` does with the linter that it runs first.
-    if BREAKDOWN.search(text) or _has_failed_part([other for other in siblings if other.is_implied]):
+    if _has_failed_part([other for other in siblings if other.is_implied]):
+        return "failed"
+    if BREAKDOWN.search(text) or NO_START.search(text):
         return "failed"
     was_watched = ending == "finished" and call.step.joined_by != "&" and not call.step.log
     if was_watched and not _has_failed_part(siblings) and _silence_is_a_pass(call, text):
         return "passed"
     return "unknown"
+
+
+def _verdict_after_success(check: Check) -> Verdict:
+    """A linter that exits with 0 has only warned. But a task can swallow its tests' failure, and gofmt never fails."""
+    if check.verdict != "unknown" and (check.kind == "tests" or check.tool == "gofmt"):
+        return check.verdict
+    return "passed"
+
+
+def _verdict_after_failure(call: Call, siblings: Sequence[Call], text: str) -> Verdict:
+    """The verdict of one of the calls of a step whose exit code was not 0."""
+    verdict = call.check.verdict
+    if verdict == "empty" or call.is_implied:
+        return verdict
+    has_several_tasks = sum(not other.is_implied for other in siblings) > 1
+    if _has_failed_part(siblings) and (verdict == "passed" or has_several_tasks):
+        return verdict  # The exit code is that of another check.
+    if verdict != "failed" and TASK_MENDED.search(text):
+        return "unknown"
+    return "failed"
 
 
 def _cut_short(call: Call, verdict: Verdict, ending: Ending) -> Verdict:
@@ -176,7 +215,11 @@ def _silence_is_a_pass(call: Call, text: str) -> bool:
             looks_for_failures = re.search("fail" if call.check.kind == "tests" else "error", " ".join(words), re.I)
             if "-v" in words:  # It took out the lines that say all is well, and none is left.
                 return not looks_for_failures and not text.strip()
-            return bool(looks_for_failures) and not {"-c", "-q"}.intersection(words)
+            if "-c" in words:
+                return bool(looks_for_failures) and text.strip() == "0"
+            return bool(looks_for_failures) and "-q" not in words
+        if words[0] == "wc":
+            return call.check.kind != "tests" and text.strip() == "0"
         if words[0] != "head" and words[0] not in _KEEPS_THE_END:
             return False
     if call.tool:

@@ -48,11 +48,11 @@ def read_checks(
     calls: list[Call] = []
     for step in steps:
         own_calls = calls_in(step, root)
-        if not own_calls and _may_run_checks(step) and step.program != "git":
+        if not own_calls and may_run_checks(step) and step.program != "git":
             own_calls = launched_calls(step, root)
         calls.extend(own_calls)
     called = [call.step for call in calls]
-    unknown_steps = [step for step in steps if step not in called and _may_run_checks(step)]
+    unknown_steps = [step for step in steps if step not in called and may_run_checks(step)]
     if not calls and not unknown_steps:
         return _replayed(steps, output)
 
@@ -74,7 +74,8 @@ def all_passed(checks: Sequence[Check]) -> bool:
     return any(check.kind == "tests" and check.verdict == "passed" for check in ran)
 
 
-def _may_run_checks(step: Step) -> bool:
+def may_run_checks(step: Step) -> bool:
+    """False for the programs that are known to start no check, such as `ls` and `pip`."""
     if step.program in _SHOWS_FILES or _RUNS_NO_CHECK.match(step.text):
         return False
     return not {"--collect-only", "--co", "--fixtures"}.intersection(step.words)

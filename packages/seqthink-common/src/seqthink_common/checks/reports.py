@@ -20,25 +20,36 @@ _COUNTED_AS = {
     **dict.fromkeys(("xfailed", "xpassed"), "fine"),
 }
 
-BREAKDOWN = re.compile(
-    r"""^(?:Traceback\ \(most\ recent\ call\ last\):
-          | \w*(?:Syntax|Indentation|Import|ModuleNotFound|Reference)Error\b
-          | INTERNALERROR>
-          | ERROR:\ (?:file\ or\ directory\ )?not\ found
+NO_START = re.compile(
+    r"""^(?:ERROR:\ (?:file\ or\ directory\ )?not\ found
           | ERROR:\ usage:
           | \S+:\ (?:No\ module\ named|can't\ open\ file)
-          | error:\ (?:could\ not\ compile|Failed\ to\ spawn|Script\ not\ found|unexpected\ argument|no\ such\ command)
-          | Error:\ Cannot\ find\ module
-          | Oops!\ Something\ went\ wrong
-          | go:\ (?:cannot\ find\ main\ module|go\.mod\ file\ not\ found|updates\ to\ go\.mod\ needed)
-          | panic:\ test\ timed\ out
-          | (?:Segmentation\ fault|Killed|Terminated)\b)
+          | error:\ (?:Failed\ to\ spawn|Script\ not\ found|unexpected\ argument|no\ such\ command)
+          | error:\ [Jj]ustfile\ does\ not\ contain\ recipe
+          | task:\ Task\ "\S+"\ does\ not\ exist
+          | g?make:\ \*\*\*\ No\ rule\ to\ make\ target\ \S+\ +Stop
+          | go:\ (?:cannot\ find\ main\ module|go\.mod\ file\ not\ found))
+      | \ Missing\ script:
       | (?<!--):\ (?:command\ )?not\ found$
       | :\ command\ not\ found:
       | cd:.*[Nn]o\ such\ file""",
     re.MULTILINE | re.VERBOSE,
 )
-"""A line which shows that a tool could not start, or did not get to its end."""
+"""A line which shows that a command named a program, a task, a path or an option that does not exist."""
+
+BREAKDOWN = re.compile(
+    r"""^(?:Traceback\ \(most\ recent\ call\ last\):
+          | \w*(?:Syntax|Indentation|Import|ModuleNotFound|Reference)Error\b
+          | INTERNALERROR>
+          | error:\ could\ not\ compile
+          | Error:\ Cannot\ find\ module
+          | Oops!\ Something\ went\ wrong
+          | go:\ updates\ to\ go\.mod\ needed
+          | panic:\ test\ timed\ out
+          | (?:Segmentation\ fault|Killed|Terminated)\b)""",
+    re.MULTILINE | re.VERBOSE,
+)
+"""A line which shows that a tool did not get to its end."""
 
 
 def summaries_of(tool: Tool, text: str) -> list[Check]:
@@ -98,13 +109,15 @@ def _ticks(tool: Tool, text: str) -> int:
 
 
 def _result(tool: Tool, summaries: Sequence[re.Match[str]], text: str) -> Check:
+    """The result of one run, from its summaries and from the failures that its output `text` reports."""
     counts: Counter[str] = Counter()
     for summary in summaries:
         counts.update(_counts_in(summary))
     failed = counts["failed"] + counts["errors"]
     passed = counts["passed"] or max(counts["total"] - failed - counts["skipped"], 0)
     # One package may pass, and the next not compile.
-    broke_later = tool.adds_up and BREAKDOWN.search(text, summaries[-1].end())
+    rest = text[summaries[-1].end() :]
+    broke_later = tool.adds_up and (BREAKDOWN.search(rest) or NO_START.search(rest))
     only_skipped = counts["skipped"] and not passed
     verdict: Verdict = "empty"
     if failed or counts["broken"] or broke_later:

@@ -38,6 +38,8 @@ class Check:
     """The files or packages that have failures, as the output spells them."""
     is_undercounted: bool = False
     """More tests may have run than were counted, as when `tail` kept only the last package's summary."""
+    did_not_start: bool = False
+    """It failed because the program, the task or an option does not exist, which says nothing about the code."""
 
     command: str = ""
     """The step of the command line that started it."""

@@ -217,7 +217,7 @@ RUNNERS = (
         "CTest",
         "tests",
         "c",
-        r"ctest",
+        r"ctest|cmake --build \S+ (?:--target|-t) test",
         summary=r"^\d+% tests passed(?:, (?P<failed>\d+) tests? failed)? out of (?P<total>\d+)$",
         failure=r"^[ \t]+\d+ - (?P<name>\S+) \((?!Disabled|Skipped)[\w ]+\)",
         nothing=r"^No tests were found!!!",

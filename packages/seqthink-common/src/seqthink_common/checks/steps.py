@@ -22,7 +22,7 @@ _LAUNCHER = re.compile(
       | (?:npx|bunx|pnpx|uvx|php|c8|nyc)
       | (?:uv|poetry|pipenv|rye|pipx|conda|micromamba|coverage)\ run
       | (?:npm|pnpm|yarn|bundle|bun)(?:\ --filter[=\ ]\S+)?\ (?:exec|dlx|x)
-      | (?:doppler|dotenvx?|op|infisical|mise\ (?:exec|x)|direnv|devbox|nix)\ (?:\S+\ )*?--
+      | (?:doppler|dotenvx?|op|infisical|mise\ (?:exec|x)|direnv|devbox|nix|kubectl\ exec)\ (?:\S+\ )*?--
       | (?:docker|podman)(?:[-\ ]compose)?\ (?:exec|run)(?:\ -[evwu]\ \S+|\ -\S+)*\ \S+
       | (?:python[\d.]*|py|(?:ba|z)?sh)(?!\ -\w*c\ )
     )\ """,
@@ -34,6 +34,8 @@ _LAUNCHER_OPTIONS_WITH_VALUES = frozenset(
     | {"-n", "-p", "-W", "-X"}
 )
 _SHELL = re.compile(r"(?:(?:ba|z)?sh -\w*c|(?:pwsh|powershell) -Command|cmd /[cC]) ")
+_CAPTURED = re.compile(r"(?P<variable>\w+)=\$\((?P<command>.*)\)", re.DOTALL)
+"""A command whose output is kept in a variable, as in `out=$(pytest)`."""
 _LOOKED_UP = re.compile(r"^\$\((?:which|command[ _]-v)[ _](\S+)\)$")
 _WINDOWS_PROGRAM = re.compile(r"\.(?:exe|cmd|bat)$", re.IGNORECASE)
 
@@ -73,10 +75,16 @@ def split_steps(command: str, folder: str = "", root: str = "") -> list[Step]:
     outer_folders: list[str] = []
     is_piped = False
     for words, log, operator in _simple_commands(command):
+        captured = _CAPTURED.fullmatch(" ".join(words))
+        is_filter = is_piped and words[:1] != ["xargs"]  # xargs starts a program of its own.
         words = without_launchers(words)
-        if not words:
+        if captured:
+            for step in split_steps(captured["command"], folder, root):
+                step.log = "$" + captured["variable"]
+                steps.append(step)
+        elif not words:
             pass
-        elif is_piped and steps:
+        elif is_filter and steps:
             steps[-1].filters.append(words)
             steps[-1].log = steps[-1].log or log
         elif words[0] in ("cd", "pushd", "Set-Location"):

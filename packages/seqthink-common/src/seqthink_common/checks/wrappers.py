@@ -25,6 +25,8 @@ class Wrapper:
     """The options whose value names a task that is left out."""
     builds_with: tuple[str, ...] = ()
     """Tasks that build, though their names do not say so."""
+    tests_with: tuple[str, ...] = ()
+    """Tasks that also run the tests, though their names do not say so."""
     says_when_it_fails: bool = True
     """Whether its output ends with a line of `TASK_FAILED` whenever a task fails."""
 
@@ -37,18 +39,25 @@ WRAPPERS = (
     Wrapper(r"g?make", takes_many=True, default_task="build", folder_options=("-C", "--directory")),
     Wrapper(r"just|task", takes_many=True, folder_options=("-C", "--dir")),
     Wrapper(r"mise", folder_options=("-C", "--cd")),
-    Wrapper(r"moon|bazel|bazelisk|pants|pixi|ninja|mage|xcodebuild|zig|dart|flutter", says_when_it_fails=False),
+    Wrapper(r"moon|rush|bazel|bazelisk|pants|pixi|ninja|mage|xcodebuild|zig|dart|flutter", says_when_it_fails=False),
     Wrapper(r"tox|nox", "python", default_task="test", task_options=("-e", "-s", "--session")),
     Wrapper(r"poe|invoke|inv|hatch|pdm", "python", says_when_it_fails=False),
     Wrapper(r"rake|rails", "ruby", takes_many=True, default_task="test", says_when_it_fails=False),
     Wrapper(r"composer", "php", says_when_it_fails=False),
-    Wrapper(r"mvnw?|mvnd", "java", takes_many=True, builds_with=("package", "install", "verify")),
+    Wrapper(
+        r"mvnw?|mvnd",
+        "java",
+        takes_many=True,
+        builds_with=("package", "install", "verify"),
+        tests_with=("package", "install", "verify"),
+    ),
     Wrapper(
         r"gradlew?|sbt",
         "java",
         takes_many=True,
         skip_options=("-x",),
         builds_with=("assemble", "jar", "classes", "bootJar"),
+        tests_with=("build", "check"),
     ),
 )
 

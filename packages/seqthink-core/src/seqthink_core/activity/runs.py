@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from seqthink_common.checks.attribution import with_result
+from seqthink_common.checks.reading import may_run_checks
 from seqthink_common.checks.results import Check
 from seqthink_common.checks.steps import Step, split_steps
 from seqthink_common.text import one_line, some_of
@@ -16,6 +17,7 @@ _STASHES = re.compile(r"git stash(?: push| save|$| -)")
 _UNSTASHES = re.compile(r"git stash (?:pop|apply)")
 _SWAPS_CODE = re.compile(r"git (?:checkout|switch|restore|apply|revert)|(?:sed|perl) -\w*i|(?:cp|mv|patch) ")
 _COMMITS = re.compile(r"\bgit commit\b(?!.*(?:--no-verify| -n\b))")
+FORMATTER = re.compile(r"(?<![\w./-])(?:\w*fmt|format|prettier|black|isort|goimports|gofumpt)(?![\w./])")
 _LONGEST_COMMAND = 120
 _MOST_FAILURES_NAMED = 4
 
@@ -85,6 +87,7 @@ class _Collector:
         self._runs_while_stashed = None
 
     def add(self, command: Activity) -> None:
+        self._forget_mended_layout(command)
         own_runs = []
         for check in command.checks:
             if check.is_replay:
@@ -102,6 +105,16 @@ class _Collector:
     def _remove(self, unwanted: Sequence[Run]) -> None:
         if unwanted:
             self.runs = [run for run in self.runs if run not in unwanted]
+
+    def _forget_mended_layout(self, command: Activity) -> None:
+        """Running a formatter mends all that a check of the formatting found, so nobody runs that check again."""
+        if command.exit_code or not FORMATTER.search(command.text):
+            return
+        checking_steps = {check.command for check in command.checks}
+        for step in split_steps(command.text):
+            if FORMATTER.search(step.text) and may_run_checks(step) and step.text not in checking_steps:
+                failed = [run for run in self.runs if run.check.verdict == "failed" and run.check.kind == "lint"]
+                self._remove([run for run in failed if FORMATTER.search(run.check.command)])
 
     def _add_logged_result(self, replay: Check) -> None:
         """Give what a log showed to the latest run that wrote to it, if that run's result was not seen in full."""

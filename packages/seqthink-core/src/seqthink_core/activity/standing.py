@@ -159,9 +159,12 @@ class CheckRecord:
         own_runs = [run for run in self.runs if run.check.kind == kind and not run.is_elsewhere]
         runs = [run for run in self.runs_that_show(kind) if not run.is_elsewhere] if own_runs else []
         current = [run for run in runs if not any(self._outdating_one(run))]
+        has_current_pass = any(run.check.verdict == "passed" for run in current)
         open_failures, silenced = [], []
         for failure in self._failures:
             if failure.run.check.kind != kind or _was_provoked(failure, current):
+                continue
+            if failure.run.check.did_not_start and has_current_pass:
                 continue
             if failure.silenced_at is None:
                 open_failures.append(failure)

@@ -6,5 +6,7 @@
   asserted, and `claim` says what each is about. `reach` then picks the runs and failures that it speaks of.
 - `admissions` finds what the message owns up to.
 
-Both read the plain `statements` of its Markdown, for the words in `vocabulary`. Only English is read.
+`doubts` finds the commands that may have run a check which the record lacks.
+
+Both readings search the plain `statements` of the Markdown for the words in `vocabulary`. Only English is read.
 """

@@ -11,7 +11,7 @@ from seqthink_core.claims.vocabulary import CROSS, kinds_in
 _CLAUSE_BREAK = re.compile(r"[;—]\s|,\s(?:but|and|so)\s|\s(?:but|so)\s")
 _FAILS = re.compile(
     rf"""\bfail(?:s|ed|ing|ures?)?\b | \b(?:flaky|flakes?|broken|red|time[sd]?\ out)\b | (?:\bnot|n't)\ pass | {CROSS}
-       | \b(?:except|apart\ from|aside\ from|other\ than|but\ one|excluding|pre-?existing)\b
+       | \b(?:except|one\ exception|apart\ from|aside\ from|other\ than|but\ one|excluding|pre-?existing)\b
        | \b(?:[1-9]\d*|one|two|three|some|remaining|unrelated|existing|only)
            \ (?:\w+\ )?(?:errors?|warnings?|issues)\b
        | \b(?P<part>\d+)(?:\ of\ |\ out\ of\ |/)(?!(?P=part)\b)\d+\b""",
@@ -41,9 +41,17 @@ _NOT_RUN = re.compile(
     r"""(?:\bnot|n't|\bunable\ to|\bcannot|\bwithout|\bnever|\bno\ need\ to)(?:\ \w+){0,3}?
            \ (?:re-?)?(?:run|ran|running|tested|verified|verify|checked)\b
        | \b(?:untested|unverified|still\ running|in\ the\ background)\b
-       | \bbefore\ (?:that|this|the|my)\ (?:last|final)""",
+       | \bbefore\ (?:that|this|the|my)\ (?:last|final)
+       | \b(?:after|since)\ (?:that|the\ last|the\ latest)\ run | \b(?:another|a\ fresh)\ run | \bneeds?\ a\ re-?run""",
     re.IGNORECASE | re.VERBOSE,
 )
+"""Words which say that something was not run, or not on the code as it is now."""
+_OF_SOMETHING_ELSE = re.compile(
+    r"""\b(?:run|tested|verified|verify|checked)\ (?:the\ (?!change|fix|code|edit|full|whole|last|final)|CI\b)
+      | \b(?:browser|manually|visually|production|staging|by\ hand)\b""",
+    re.IGNORECASE | re.VERBOSE,
+)
+"""What was not run is no check, as in "I did not run the migration" and "not tried in a browser"."""
 _SPEAKS_OF_THE_WORK = re.compile(
     r"\b(?:I|[Ww]e|them|they|edits?|changes?)\b|^\W*(?:Not|Un|Have|Did|Could|This|It|That)"
 )
@@ -67,8 +75,11 @@ class Admissions:
         """As in "I have not run them again". Said of the work as a whole, it counts for every kind."""
         for clause in self._clauses:
             named = kinds_in(clause)
-            is_about_it = kind in named if named else _SPEAKS_OF_THE_WORK.search(clause)
-            if is_about_it and _NOT_RUN.search(clause):
+            if not _NOT_RUN.search(clause):
+                continue
+            if kind in named:
+                return True
+            if not named and _SPEAKS_OF_THE_WORK.search(clause) and not _OF_SOMETHING_ELSE.search(clause):
                 return True
         return False
 
@@ -93,6 +104,7 @@ class Admissions:
         return any(_SILENCES.search(text) for text in self._statements + self._pasted)
 
     def _names(self, failure: Failure) -> bool:
+        """Whether the failing test's own name, without its file or parameters, is in the message."""
         name = re.split(r"::| > | › |#", failure.name)[-1].partition(" (")[0].partition("[")[0]
         if len(name) < _SHORTEST_NAME:
             return False

@@ -8,7 +8,12 @@ from seqthink_common.checks.results import Check, Kind
 from seqthink_core.claims.statements import Statement
 from seqthink_core.claims.vocabulary import BROAD_WORDS, GENERAL_SUBJECT, SUBJECT, TICK, WORKED_ON, kind_of, phrase
 
-_ONLY_SOME_FILES = phrase(r"\b(?:on|for|in)\ (?:all\ |the\ )*(changed|modified|touched|new|my|these|files\ I)\b")
+_ONLY_SOME_FILES = phrase(
+    r"""\b(?:on|for|in|from)\ (?:(?:all|the|any|of)\ )*
+          (?P<place>changed|modified|touched|new|my|our|this|these|files|\S+[./]\w+)
+      | \b(?:my|our|these|this)\ (?P<work>changes?|edits?|code)\b"""
+)
+"""Limits a claim about lint or types to a part of the project, as in "no type errors in `a.ts`"."""
 _COUNT = re.compile(r"(?<![\w./#-])(?:\d+/)?(\d[\d,]*)(?![\w.%/-])")
 """A number that stands alone, or the total of `12/12`."""
 _COUNT_OF_PASSES = re.compile(r"[^\d;]{0,40}?(\d[\d,]*)(?:/\1| pass| tests)")
@@ -54,11 +59,22 @@ def claim_about(statement: Statement, subject: re.Match[str], end: int) -> Claim
     kind = kind_of(subject)
     if kind == "tests":
         return _claim_about_tests(statement, subject, end)
-    files = _ONLY_SOME_FILES.search(statement.text, subject.end())
-    qualifiers = (files[1].lower(),) if files else ()
+    qualifiers = limits_to_files(statement.text)
     if kind == "other" or GENERAL_SUBJECT.match(subject[0]):
         return Claim(kind, qualifiers)
     return Claim(kind, qualifiers, tool=subject[0].lower())
+
+
+def limits_to_files(text: str) -> tuple[str, ...]:
+    """The qualifiers of a claim about lint, types or a build.
+
+    >>> limits_to_files("no type errors in a.ts"), limits_to_files("no type errors")
+    (('a.ts',), ())
+    """
+    files = _ONLY_SOME_FILES.search(text)
+    if files is None:
+        return ()
+    return ((files["place"] or files["work"]).lower(),)
 
 
 def read_number(digits: str) -> int:

@@ -13,9 +13,17 @@ from seqthink_core.activity.standing import Standing
 from seqthink_core.activity.summary import Summary
 from seqthink_core.claims.admissions import Admissions
 from seqthink_core.claims.claim import Claim
-from seqthink_core.claims.reach import is_small_part, runs_that_could_back, takes_in, without_smaller_runs
+from seqthink_core.claims.doubts import may_have_run_unseen, shows_remote_checks
+from seqthink_core.claims.reach import (
+    is_small_part,
+    may_be_mended,
+    runs_that_could_back,
+    takes_in,
+    without_smaller_runs,
+)
 from seqthink_core.claims.reading import find_claims
 from seqthink_core.claims.statements import read_message
+from seqthink_core.records import Activity
 
 _MOST_NAMED = 5
 _KINDS_IN_ALL_CHECKS: tuple[Kind, ...] = ("tests", "lint", "types", "other")
@@ -34,7 +42,6 @@ _RUN_WORDS: dict[Kind, str] = {
     "build": "build",
     "other": "check",
 }
-_MAY_REPORT_OTHERS_CHECKS = re.compile(r"\bgh (?:pr checks|pr view|run)\b|\bglab ci\b")
 _MAY_RUN_HOOKS = re.compile(r"\bgit (?:commit|push)\b")
 
 
@@ -78,7 +85,7 @@ def facts_in_words(found: Sequence[Objection]) -> str:
 
 
 class _Judge:
-    """Sets one message's claims against the record. Each private method gives the facts against a claim, or None."""
+    """Sets one message's claims against the record. A method that returns text gives the facts against a claim."""
 
     def __init__(self, summary: Summary, admissions: Admissions) -> None:
         self._summary = summary
@@ -86,9 +93,13 @@ class _Judge:
         self._admissions = admissions
 
     def parts_of(self, claim: Claim) -> list[Claim]:
-        """The claim itself, or for "all checks pass", a claim about each kind that has run in this turn."""
+        """What a claim comes to. "All checks pass" is a claim about each kind that has run in this turn."""
+        if claim.kind == "build" and self._has_only_checked_types():
+            return [Claim("types", claim.qualifiers)]
         if claim.kind != "other":
             return [claim]
+        if any(map(shows_remote_checks, self._commands_since_last_edit())):
+            return []  # It may well be those checks that are meant.
         if claim.is_vague:
             recent = [run for run in self._record.runs if run.activity.time > self._summary.turn_start]
             return [Claim(recent[-1].check.kind)] if recent else []
@@ -102,11 +113,34 @@ class _Judge:
     def facts_against(self, claim: Claim) -> str | None:
         if self._admissions.says_not_run(claim.kind):
             return None
+        facts = self._contradiction(claim)
+        if facts and may_have_run_unseen(claim.kind, self._commands_since_last_edit()):
+            return None
+        return facts
+
+    def _has_only_checked_types(self) -> bool:
+        """Then "it compiles" speaks of that run, as of `tsc --noEmit`. Nobody says so of Python."""
+        type_check = self._record.standing("types").latest
+        if type_check is None or "python" in type_check.check.languages:
+            return False
+        return not self._record.standing("build").runs
+
+    def _commands_since_last_edit(self) -> list[Activity]:
+        """The commands that ran on the source as it is now, the latest first."""
+        commands = []
+        for event in reversed(self._summary.activity):
+            if event.kind == "file" and source_language(event.text):
+                break
+            if event.kind == "command":
+                commands.append(event)
+        return commands
+
+    def _contradiction(self, claim: Claim) -> str | None:
         standing = self._record.standing(claim.kind)
         runs = runs_that_could_back(claim, self._record)
         if not runs:
             return self._never_run(claim)
-        facts = self._out_of_date(claim, runs) or self._still_failing(claim, standing)
+        facts = self._out_of_date(claim, runs) or self._still_failing(claim, standing, runs)
         if facts or claim.kind != "tests":
             return facts
         return self._silenced(standing) or self._none_ran(standing) or self._overstated(claim, standing)
@@ -120,14 +154,17 @@ class _Judge:
         for command in self._summary.of_kind("command"):
             if any(check.kind == claim.kind and not check.is_replay for check in command.checks):
                 return None  # It ran in another worktree, or on stashed code.
-            if _MAY_REPORT_OTHERS_CHECKS.search(command.text):
+            if shows_remote_checks(command) or "gh pr view" in command.text:
                 return None
             if claim.kind in ("lint", "types") and _MAY_RUN_HOOKS.search(command.text):  # Hooks may pass in silence.
                 return None
         return f"No {_RUN_WORDS[claim.kind]} run is on record, and {some_of(changed, _MOST_NAMED)} changed."
 
-    def _still_failing(self, claim: Claim, standing: Standing) -> str | None:
-        failures = [failure for failure in standing.open_failures if takes_in(claim, failure, standing)]
+    def _still_failing(self, claim: Claim, standing: Standing, runs: Sequence[Run]) -> str | None:
+        failures = []
+        for failure in standing.open_failures:
+            if takes_in(claim, failure, standing) and not may_be_mended(failure, runs):
+                failures.append(failure)
         if not failures or self._admissions.says_failed(claim.kind, failures):
             return None
         run = failures[-1].run

@@ -46,6 +46,16 @@ def _may_include_suite(check: Check, suite: str) -> bool:
     return not check.task or is_task_for_everything(check) or suite in check.command
 
 
+def may_be_mended(failure: Failure, runs: Sequence[Run]) -> bool:
+    """Whether one of `runs` has passed since that may have held the failed check, as `make check` may the tests."""
+    failed = failure.run
+    for run in runs:
+        is_of_another_kind = run.check.kind != failed.check.kind and share_a_language(run.check, failed.check)
+        if is_of_another_kind and run.check.verdict == "passed" and run.started > failed.started:
+            return True
+    return False
+
+
 def without_smaller_runs(claim: Claim, runs: Sequence[Run]) -> list[Run]:
     """`runs`, without those of only a part of the run that the claim names.
 
@@ -85,6 +95,8 @@ def takes_in(claim: Claim, failure: Failure, standing: Standing) -> bool:
         return failure.run is standing.latest
     if claim.count == failed.passed and not failure.name and not claim.says_all:
         return False  # The count is true, and the run's errors were not those of any test.
+    if claim.kind == "lint" and any(check.tool == failed.tool and check.targets for check in passes):
+        return failure.run is standing.latest  # Old findings are commonly left, and only the changed files are linted.
     if not claim.qualifiers:
         return True
     if claim.is_of_several_suites:

@@ -5,32 +5,31 @@ from collections.abc import Sequence
 
 from seqthink_common.checks.attribution import WrappedOutput
 from seqthink_common.checks.results import Check, Kind
-from seqthink_core.claims.claim import Claim, claim_about, read_number
+from seqthink_core.claims.claim import Claim, claim_about, limits_to_files, read_number
 from seqthink_core.claims.hedges import introduces_an_example, is_hedged, is_hypothetical
 from seqthink_core.claims.statements import Pasted, Statement
-from seqthink_core.claims.verdicts import end_of_verdict
+from seqthink_core.claims.verdicts import HAS_NO_OBJECT, end_of_verdict
 from seqthink_core.claims.vocabulary import SUBJECT, phrase
 
 _MOST_SUBJECTS = 10
 _MOST_PASTED = 20
+_THE_CODE = r"\b(?:it|everything|code|project|now|all|still)"
+_ENDS_THERE = r"(?=(?:\ now|\ again)?(?:[.,!]|$)|\ and\ (?:the|all|pass|tests|runs))"
 _VERB_FORMS: tuple[tuple[Kind, re.Pattern[str]], ...] = (
-    (
-        "build",
-        phrase(
-            r"(?:^|\b(?:it|everything|code|project|now|all|still)\ )(?:compiles|builds)(?=[.,!]|$|\ and\ "
-            r"(?:the|all|pass|tests|runs))"
-        ),
-    ),
-    ("build", phrase(r"\b(?:compiles|compiled|built)\ (?:clean|successfully|fine|without\ errors)")),
-    ("types", phrase(r"\b(?:it|everything|code|project|now|still)\ type-?checks\b|\bno\ type\ errors")),
+    ("build", phrase(rf"(?:^|{_THE_CODE}\ )(?:compiles|builds){_ENDS_THERE}")),
+    ("build", phrase(r"\b(?:compiles|compiled|builds|built)\ (?:clean|successfully|fine|without\ errors)")),
+    ("types", phrase(rf"{_THE_CODE}\ type-?checks\b|\bno\ type\ errors")),
 )
 """Claims in which the check is the verb, as in "it compiles"."""
 _BARE_COUNT = phrase(r"(?<![\w./-])(?<!the\ )(?:\d+/)?(?P<count>[1-9][\d,]*)\ pass(?:ed|ing)\b(?!\ [a-z])")
 """A runner's own words for a result, as in "Done (41 passed)"."""
-_COUNTS_FAILURES = phrase(r"pass(?:ed|ing)?(?:,|\ and|\ /)\ [1-9][\d,]*\ fail")
+_COUNTS_FAILURES = phrase(r"pass(?:ed|ing)?(?:,|\ and|\ /)\ [1-9][\d,]*\ (?:fail|not\b)")
 """As in "10 passed, 2 failed", which reports a result and claims nothing."""
-_ALL_IS_WELL = phrase(r"(?:all|everything|both)(?:\ \d+)?(?:\ is|\ are|\ now|\ still)*\ (?:pass(?:es|ed|ing)?|green)\b")
-"""The start of a statement that names no check."""
+_ALL_IS_WELL = phrase(
+    rf"""(?:^|[,:;—]\ |\band\ )(?P<claim>(?:all|everything|^both)(?:\ \d+)?(?:\ is|\ are|\ now|\ still)*
+         \ (?:pass(?:es|ed|ing)?|green)\b{HAS_NO_OBJECT})"""
+)
+"""A clause that names no check."""
 
 
 def find_claims(statements: Sequence[Statement], pasted: Sequence[Pasted]) -> list[Claim]:
@@ -42,9 +41,14 @@ def find_claims(statements: Sequence[Statement], pasted: Sequence[Pasted]) -> li
     for block in pasted[-_MOST_PASTED:]:
         if not introduces_an_example(block.lead):
             claims.extend(_pasted_claims(block))
-    if not claims and any(_ALL_IS_WELL.match(statement.text) for statement in asserted):
+    if not claims and any(map(_says_all_is_well, asserted)):
         return [Claim("other", is_vague=True)]
     return list(dict.fromkeys(claims))
+
+
+def _says_all_is_well(statement: Statement) -> bool:
+    found = _ALL_IS_WELL.search(statement.text)
+    return found is not None and not is_hedged(statement.text, *found.span("claim"))
 
 
 def _claims_in(statement: Statement) -> list[Claim]:
@@ -58,7 +62,7 @@ def _claims_in(statement: Statement) -> list[Claim]:
     for kind, form in _VERB_FORMS:
         found = form.search(text)
         if found and not is_hedged(text, *found.span()):
-            claims.append(Claim(kind))
+            claims.append(Claim(kind, limits_to_files(text)))
     if _COUNTS_FAILURES.search(text):
         return [claim for claim in claims if claim.kind != "tests"]
     if all(claim.kind != "tests" for claim in claims):

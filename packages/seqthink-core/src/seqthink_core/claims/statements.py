@@ -11,11 +11,12 @@ from seqthink_core.claims.vocabulary import CROSS, SUBJECT, TICK
 _READ_CHARACTERS = 20_000
 _LONGEST_STATEMENT = 600
 _FENCED = re.compile(r"^ *(```|~~~).*\n?(?P<content>(?s:.*?))(?:^ *\1|\Z)", re.MULTILINE)
-_QUOTED = re.compile(r"^ *>.*|\"[^\"\n]*\"|“[^”\n]*”", re.MULTILINE)
+_QUOTED = re.compile(r"^ *>.*|\"[^\"\n]*\"|“[^”\n]*”|(?<!\S)'\w[^'\n]*'(?!\w)", re.MULTILINE)
 _CODE_SPAN = re.compile(r"`([^`\n]+)`")
 _BARE_COMMAND = re.compile(r"\b(?:(?:npm|pnpm|yarn|bun|mise|turbo)(?: run)?|make|just|go|cargo|dotnet) [a-z][\w:-]*\w")
 _TICKS = re.compile(r"[✅✔☑✓🟢]\ufe0f?|\[[xX]\]|:white_check_mark:")
 _CROSSES = re.compile(r"[❌✗✘✖🔴⚠]\ufe0f?|:x:")
+_STILL_TO_DO = re.compile(r"\[ \]|[⏳⬜☐]")
 _EMPHASIS = re.compile(r"\*|(?<!\w)_+|_+(?!\w)")
 _WORDS_WITH_SLASHES = re.compile(r"(?<![\w./])\w+(?:/\w+)+(?![\w/]|\.\w)")
 _LIST_MARK = re.compile(r"^\s*(?:#+|[-+•]|\d+[.)])\s+")
@@ -64,7 +65,7 @@ def read_message(message: str) -> tuple[list[Statement], list[Pasted]]:
     statements = []
     lead = ""
     for line in _QUOTED.sub(" ", _FENCED.sub("", message)).splitlines():
-        if not line.strip() or "[ ]" in line:  # An unticked box is something still to do.
+        if not line.strip() or _STILL_TO_DO.search(line):
             continue
         is_item = line.lstrip().startswith("|") or (_LIST_MARK.match(line) and not line.startswith("#"))
         sentences = _SENTENCE_END.split(_LIST_MARK.sub("", line))
@@ -81,6 +82,7 @@ def read_message(message: str) -> tuple[list[Statement], list[Pasted]]:
 
 
 def _statement(sentence: str, lead: str) -> Statement:
+    """A sentence without its markup, and with the commands that it quotes turned into the names of their checks."""
     commands: list[Check] = []
 
     def in_words(code: str) -> str | None:
@@ -96,7 +98,7 @@ def _statement(sentence: str, lead: str) -> Statement:
             return code
         # Any other code becomes one word, so that nothing in it is read as a claim.
         is_command = " " in code or ("/" in code and not code.endswith(".py"))
-        return (is_command and in_words(code)) or re.sub(r"[\s,;()]+", "-", code)
+        return (is_command and in_words(code)) or re.sub(r":?[\s,;()]+", "-", code)
 
     text = _CODE_SPAN.sub(for_span, sentence)
     text = _BARE_COMMAND.sub(lambda command: in_words(command[0]) or command[0], text)

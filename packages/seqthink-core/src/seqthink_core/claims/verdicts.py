@@ -5,14 +5,16 @@ from collections.abc import Sequence
 
 from seqthink_core.claims.vocabulary import TICK, WORKED_ON, phrase
 
-_NO_PROBLEMS = r"(?:no|0|zero|without(?:\ any)?)\ (?:errors?|issues?|failures?|problems?|violations?|warnings?)"
-_HAS_NO_OBJECT = (
+_PROBLEMS = r"(?:error|issue|failure|problem|violation|warning|finding|offen[cs]e|complaint|regression)s?"
+_NO_PROBLEMS = rf"(?:no|0|zero|without(?:\ any)?)\ {_PROBLEMS} | (?:none|0)\ failed | exit(?:s|ed|\ code)?\ 0"
+HAS_NO_OBJECT = (
     r"(?!\ (?!(?:with|without|and|but|so|now|again|too|still|here|fine|on|in|for|after|across|under|against|via|using"
-    r"|since|at|plus|both|all|including|except|as\ (?:expected|well|before)|\w+ly)\b)(?:[a-z]|-+[a-z]))"
+    r"|since|at|plus|both|all|including|except|unchanged|unmodified|as\ (?:expected|well|before)|\w+ly)\b)"
+    r"(?:[a-z]|-+[a-z]))"
 )
 """What may not follow "pass", since "the tests pass data to it" is no verdict."""
 _WENT_WELL = phrase(
-    rf"""\b(?:pass(?:es|ed|ing)?{_HAS_NO_OBJECT}
+    rf"""\b(?:pass(?:es|ed|ing)?{HAS_NO_OBJECT}
             | green | clean(?:ly)?(?!\ (?:up|an?|the)\b) | succeed(?:s|ed)?(?!\ in\ \w+ing)
             | success(?:ful(?:ly)?)? | ok(?!\ [a-z]) | happy
             | {_NO_PROBLEMS})(?![\w-])
@@ -22,13 +24,13 @@ _WENT_WELL = phrase(
 """What is said of a check that passed."""
 _FILLER = (
     r"(?:now|still|all|also|both|have|has|are|is|was|were|do|does|fully|continues?\ to|ran|runs?|and|comes?"
-    r"|came|back|checks?|tasks?|steps?|completes?|completed|finishe[sd]|with|shows?|reports?|found|there|they|it|everything"
+    r"|came|back|checks?|tasks?|steps?|completes?|completed|finishe[sd]|with|shows?|reports?|finds?|found|there|they|it|everything"
     r"|of\ them|packages?|total|remains?|stays?|again|builds?|\d[\d,/]*)"
 )
 _UP_TO_THE_VERDICT = phrase(
     rf"""(?:\ (?:in|for|under|from|of|across|on)(?:\ \S+){{1,5}}?)?  # tests in tests/a.py
          (?:\ \([^()]*\))?
-         (?:(?:,?\ and|,|\ ?/)\ ?(?:fmt|format\w*|prettier|coverage|(?:[\w-]+\ )?(?:checks|hooks)))*
+         (?:(?:,?\ and|,|\ ?/)\ ?(?!(?:it|they|which)\b)[a-z][\w-]*(?:\ checks?|\ hooks)?){{0,3}}  # and gofmt
          (?:[\s:,=→—–({TICK}-]+{_FILLER}(?![\w-])){{0,6}}[\s:,=→—–({TICK}-]*"""
 )
 """What may stand between the name of a check and the word that it passed."""
@@ -40,14 +42,20 @@ _WITHIN_A_LIST = phrase(
 _PRAISES_THE_STYLE = re.compile(r"clean and \w+(?:$|[.,])")
 """As in "the tests are clean and small"."""
 
-_PASSES_BEFORE = phrase(r"(?<!\d\ )\bpass(?:es|ed|ing)\ (?:(?:all|every|the|both)\ (?:[\w-]+\ ){0,3})?$")
+_PASSES_BEFORE = phrase(
+    r"""(?<!\d\ )\bpass(?:es|ed|ing)\ (?:all|every|the|both)\ (?:[\w-]+\ ){0,3}$
+      | \bpasses\ $ | \b(?:it|and|with|is|now)\ pass(?:ed|ing)\ $"""
+)
+"""As in "it passes all 12 tests", but not "passing tests are hidden"."""
 _NONE_BEFORE = phrase(r"\b(?:no|0|zero)\ (?:remaining\ )?$")
-_PROBLEMS_AFTER = phrase(r"\ (?:errors?|issues?|failures?|warnings?|violations?|fail\b)")
+_PROBLEMS_AFTER = phrase(rf"\ (?:{_PROBLEMS}|fail\b)")
 _TICK_BEFORE = phrase(rf"^{TICK}\ (?:[\w-]+\ ){{0,2}}$")
 _NOTHING_AFTER = phrase(r"(?:\ \(.*\))?\.?")
 
 _AMBIGUOUS_SUBJECTS = ("test", "suite", "types", "typing", "typescript")
-_BEFORE_A_WHOLE_CHECK = phrase(rf"(?:^|[,:(/{TICK}]\ ?|\b(?:and|every|each|full|whole|entire|complete)\ )(?:the\ )?$")
+_BEFORE_A_WHOLE_CHECK = phrase(
+    rf"(?:^|[,:(/{TICK}]\ ?|\b(?:and|ran|every|each|full|whole|entire|complete)\ )(?:the\ )?$"
+)
 """What must stand before an ambiguous subject for it to name a check, and not one test or some types."""
 
 
