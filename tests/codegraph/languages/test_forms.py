@@ -10,7 +10,7 @@ from tests.codegraph.projects import imports
 GO_MODULE = {"go.mod": "module example.test/shop"}
 CARGO = {"Cargo.toml": '[package]\nname = "shop"'}
 
-# The name to look up, and the files. A line that ends in `yes` is a resolved reference, and no other line is any.
+# The name to look up, and the files. A line that ends in `yes` is a resolved reference, and in `maybe` a match by name.
 REFERENCES = {
     "C: a name that a macro wraps": (
         "size",
@@ -172,6 +172,20 @@ REFERENCES = {
                         super(check("a")); // yes
                     }
                 }
+            """
+        },
+    ),
+    "Python: an element of unknown type": (
+        "Config.apply",
+        {
+            "a.py": """
+                class Config:
+                    def apply(self): ...
+                configs = {"a": Config}
+                configs["a"].apply()  # maybe
+                for config in configs.values():
+                    config.apply()  # maybe
+                "text".apply()
             """
         },
     ),

@@ -99,7 +99,8 @@ class Members(MemberHooks):
             return [self.binder.outside(f"{target.name}.{name}")]
         if isinstance(target, Namespace):
             return [self.binder.outside(".".join((*target.path, name)))]
-        if isinstance(target, Definition) and not target.file.is_library:
+        # A library's type parameter that nothing binds, as in a dict of unknown values, may be any of our types.
+        if isinstance(target, Definition) and (not target.file.is_library or target.kind == "type_parameter"):
             return []
         return [Value(OUTSIDE_MEMBER)]
 
