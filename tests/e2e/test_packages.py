@@ -31,6 +31,14 @@ def test_help_and_version_import_nothing_heavy(server, flag):
     assert not imported & {"mcp", "pydantic", "httpx", "lxml", "libcst", "tree_sitter", "uvicorn"}
 
 
+def test_core_lists_its_tools_without_importing_what_answers_them():
+    command = [sys.executable, "-X", "importtime", "-m", "seqthink_core", "tools"]
+    ended = subprocess.run(command, capture_output=True, encoding="utf-8", check=True)
+    imported = {line.split("|")[-1].strip() for line in ended.stderr.splitlines()}
+    assert "resume_thinking" in ended.stdout and "seqthink_core.tools.definitions" in imported
+    assert not imported & {f"seqthink_core.{folder}" for folder in ("storage", "activity", "views", "recommend")}
+
+
 def test_shell_serves_no_http_without_a_token():
     ended = run_command("shell", "--http", "0")
     assert (ended.returncode, "needs a bearer token" in ended.stderr) == (2, True)

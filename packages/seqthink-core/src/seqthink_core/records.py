@@ -6,6 +6,8 @@ from typing import Any, Literal
 from seqthink_common.checks.results import Check, Ending
 
 MAIN_LINE = 0
+RESTORABLE_DAYS = 30
+"""How long a cleared session is kept."""
 
 Progress = Literal["thinking", "paused", "concluded"]
 Verdict = Literal["open", "confirmed", "refuted"]

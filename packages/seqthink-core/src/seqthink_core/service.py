@@ -5,15 +5,18 @@ from typing import Any
 
 from seqthink_common.cli.settings import Settings
 from seqthink_common.server.service import Service, Tool
-from seqthink_core.settings import PROFILE, store_path
+from seqthink_core.settings import CATALOGS, PROFILE, catalog_folder, store_path
 from seqthink_core.tools.call_queue import CallQueue
-from seqthink_core.tools.history import history_tools
+from seqthink_core.tools.definitions import APP, history_tools, recall_tools, session_resources, thinking_tools
 from seqthink_core.tools.prompts import instructions, prompts
-from seqthink_core.tools.recall import APP, recall_tools, session_resources
-from seqthink_core.tools.thinking import thinking_tools
 
 
 def build_service(settings: Settings) -> Service:
+    """Raises SettingError when a catalogue that the settings name is not valid."""
+    if settings[CATALOGS]:
+        from seqthink_core.recommend.catalog import load_catalogs
+
+        load_catalogs(settings[CATALOGS], catalog_folder(settings))
     profile = settings[PROFILE]
     snake_case = profile == "tools"
     queue = CallQueue(settings)
@@ -27,7 +30,7 @@ def build_service(settings: Settings) -> Service:
         instructions=instructions(listed_name, profile),
         prompts=prompts(listed_name, profile),
         resources=[APP],
-        resource_families=[session_resources(queue.context)],
+        resource_families=[session_resources(queue)],
         close=queue.close,
         uses_disk=store_path(settings) is not None,
     )

@@ -38,23 +38,23 @@ def build_parser(program: Program) -> argparse.ArgumentParser:
     parser.add_argument("--version", action="store_true", help="print the version and exit")
     parser.set_defaults(run=_serve)
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", prog=program.command)
-    _add_settings(parser, program, "before")
+    _add_settings(parser, settings_of(program), "before")
     for command in commands_of(program):
         subparser = subparsers.add_parser(command.name, help=command.help, description=command.help, allow_abbrev=False)
         subparser.set_defaults(run=command.run)
         command.configure(subparser)
         subparser.usage = " ".join(subparser.format_usage().split()[1:]).replace("%", "%%") + " [settings]"
-        _add_settings(subparser, program, "after")
+        _add_settings(subparser, settings_of(program), "after")
     return parser
 
 
-def _add_settings(parser: argparse.ArgumentParser, program: Program, side: str) -> None:
+def _add_settings(parser: argparse.ArgumentParser, declared: Sequence[Setting[Any]], side: str) -> None:
     """Offer every setting as a flag, on one `side` of the command: "before" or "after".
 
     Each side has its own destinations, or argparse would let one wipe out the other.
     """
     group = parser.add_argument_group("settings")
-    for setting in settings_of(program):
+    for setting in declared:
         destination = f"{side} {setting.name}"
         help_text = f"{setting.help} [{', '.join(setting.variables)}]".replace("%", "%%")
         if setting.metavar:
@@ -73,12 +73,25 @@ def parse_command_line(program: Program, words: Sequence[str]) -> tuple[Settings
         if has_unknown_flag or "call_arguments" not in options:
             parser.error(f"unrecognized arguments: {' '.join(unplaced)}")
         options.call_arguments += unplaced
+    return _read_settings(settings_of(program), options), options
+
+
+def parse_settings(own_settings: Sequence[Setting[Any]], words: Sequence[str]) -> Settings:
+    """The settings among `words`, for a program that has these besides the shared ones. Raises SettingError."""
+    declared = [*own_settings, *COMMON_SETTINGS]
+    parser = argparse.ArgumentParser(allow_abbrev=False)
+    _add_settings(parser, declared, "after")
+    options, _ = parser.parse_known_args(words)
+    return _read_settings(declared, options)
+
+
+def _read_settings(declared: Sequence[Setting[Any]], options: argparse.Namespace) -> Settings:
     flags = {}
-    for setting in settings_of(program):
+    for setting in declared:
         before = getattr(options, f"before {setting.name}", None) or []
         after = getattr(options, f"after {setting.name}", None) or []
         flags[setting] = before + after
-    return Settings(flags, os.environ), options
+    return Settings(flags, os.environ)
 
 
 def execute(program: Program, words: Sequence[str]) -> int:

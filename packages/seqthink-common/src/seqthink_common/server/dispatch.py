@@ -3,21 +3,24 @@
 import asyncio
 import inspect
 import logging
+import threading
 import time
 from collections.abc import Iterator, Mapping
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from seqthink_common.cli.program import Program
 from seqthink_common.cli.settings import RECEIPTS, Settings
 from seqthink_common.errors import SeqthinkError, ToolError
 from seqthink_common.files.roots import Roots
-from seqthink_common.receipts.ledger import Ledger
 from seqthink_common.receipts.observation import Origin
 from seqthink_common.server.arguments import read_arguments
 from seqthink_common.server.replies import DataReply, Reply, TextReply, text_blocks
 from seqthink_common.server.service import CALL_SECONDS, Call, Service, Tool
 from seqthink_common.state.metrics import Metrics
 from seqthink_common.text import did_you_mean, shorten
+
+if TYPE_CHECKING:
+    from seqthink_common.receipts.ledger import Ledger
 
 _LONGEST_ERROR = 8_000
 
@@ -33,7 +36,8 @@ class Dispatcher:
         self.service = program.build(settings)
         self._replaced_service: Service | None = None
         self.metrics = Metrics(settings.home.metrics(program.name) if self.service.uses_disk else None)
-        self._ledger = Ledger(settings.home) if settings[RECEIPTS] == "on" else None
+        self._ledger: Ledger | None = None
+        self._loading_ledger = threading.Lock()
         self._tools = {tool.name: tool for tool in self.service.tools}
 
     async def call(self, name: str, arguments: Mapping[str, Any], call: Call) -> Reply:
@@ -117,16 +121,25 @@ class Dispatcher:
 
     def _add_receipt(self, tool: Tool[Any], reply: Reply, call: Call) -> None:
         """Store what the tool observed in the ledger, and put the receipt's id in the reply."""
-        if reply.observed is None or self._ledger is None:
+        if reply.observed is None or self.settings[RECEIPTS] == "off":
             return
         origin = Origin(self.settings.roots.project, call.chat)
-        receipt = self._ledger.record(tool.name, reply.observed, _quotable(reply), origin)
+        receipt = self._open_ledger().record(tool.name, reply.observed, _quotable(reply), origin)
         if not receipt or reply.observed.edited:  # An edit is kept for the record, and is not worth citing.
             return
         if isinstance(reply, DataReply):
             reply.data["receipt"] = receipt
         else:
             reply.notes.append(f"receipt: {receipt}")
+
+    def _open_ledger(self) -> "Ledger":
+        """It is loaded for the first receipt, so that a client need not wait for it to list the tools."""
+        with self._loading_ledger:
+            if self._ledger is None:
+                from seqthink_common.receipts.ledger import Ledger
+
+                self._ledger = Ledger(self.settings.home)
+            return self._ledger
 
     def _error(self, message: str) -> Reply:
         return TextReply(shorten(self.settings.mask_secrets(message), _LONGEST_ERROR), is_error=True)

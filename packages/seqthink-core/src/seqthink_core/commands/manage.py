@@ -11,9 +11,9 @@ from seqthink_common.files.roots import expand_home
 from seqthink_common.text import fold_space, inert, plural
 from seqthink_core.commands.session_lookup import pick
 from seqthink_core.context import Context
-from seqthink_core.records import Session
+from seqthink_core.records import RESTORABLE_DAYS, Session
 from seqthink_core.settings import THOUGHTS_STORAGE_PATH
-from seqthink_core.storage.sessions import RESTORABLE_DAYS, Sessions
+from seqthink_core.storage.sessions import Sessions
 from seqthink_core.transfer import importing
 from seqthink_core.transfer.mirror import Mirror
 

@@ -6,20 +6,20 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from seqthink_common.cli.main import parse_command_line
+from seqthink_common.cli.main import parse_settings
 from seqthink_common.hooks.events import Event
 from seqthink_common.hooks.serving import HookArguments
 from seqthink_core.activity.native import roots_of_chat
 from seqthink_core.context import Context
-from seqthink_core.program import PROGRAM
 from seqthink_core.records import Session
+from seqthink_core.settings import SETTINGS
 
 
 @contextlib.contextmanager
 def open_context(event: Event, arguments: HookArguments) -> Iterator[Context]:
     """The context of the event's project, with every note of the inbox taken in."""
     with contextlib.redirect_stderr(io.StringIO()):
-        settings, _ = parse_command_line(PROGRAM, ["hook", *arguments.words])
+        settings = parse_settings(SETTINGS, arguments.words)
     with contextlib.closing(Context(settings)) as context:
         context.tracker.import_events()
         with context.store.read() as sessions:

@@ -7,14 +7,13 @@ import time
 from collections.abc import Collection
 
 from seqthink_common.text import compact_json
-from seqthink_core.records import Record, Session
+from seqthink_core.records import RESTORABLE_DAYS, Record, Session
 from seqthink_core.storage import search_index
 from seqthink_core.storage.chats import Chats
 from seqthink_core.storage.history_files import HistoryFiles
 from seqthink_core.storage.rows import SessionRows
 from seqthink_core.storage.tables import IN_LIST, SESSIONS
 
-RESTORABLE_DAYS = 30
 _PROVISIONAL_DAYS = 7
 _DAY_SECONDS = 24 * 60 * 60
 

@@ -1,5 +1,6 @@
-"""The tools, prompts and resources, as a client sees them.
+"""The tools, prompts and resources.
 
-`thinking` has the thinking tool, whose replies `reply_limit` bounds. `history` and `recall` have the tools that read it
-back, and `prompts` the texts that teach it. Every tool does its work through the `call_queue`.
+`definitions`, `arguments` and `prompts` are what a client is shown. A call waits its turn in the `call_queue`, which
+loads the `handlers` for the first one. Those answer through `thinking`, `history` and `recall`, with the help of
+`callers` and `reply_limit`.
 """

@@ -1,14 +1,10 @@
-"""The tools and resources that bring earlier reasoning back."""
+"""Answers the tools and resources that bring earlier reasoning back."""
 
-from functools import partial
 from typing import Any
 from urllib.parse import quote, unquote
 
-from pydantic import Field
-
-from seqthink_common.server.arguments import Arguments
 from seqthink_common.server.replies import DEFAULT_LENGTH, MAX_LENGTH, DataReply, TextReply, take_within, without_empty
-from seqthink_common.server.service import READS_LOCALLY, Call, Connection, Resource, ResourceFamily, Tool
+from seqthink_common.server.service import Call, Connection
 from seqthink_common.text import one_line, shorten
 from seqthink_core.context import Context
 from seqthink_core.dates import iso_time
@@ -16,9 +12,8 @@ from seqthink_core.operations.digests import digest_of, for_review
 from seqthink_core.operations.resume import resume
 from seqthink_core.operations.search import Hit, search
 from seqthink_core.records import Activity
-from seqthink_core.thought import SessionName
-from seqthink_core.tools.call_queue import CallQueue, caller_of
-from seqthink_core.views.html import as_html
+from seqthink_core.tools.arguments import Resume, Search
+from seqthink_core.tools.callers import caller_of
 from seqthink_core.views.markdown import as_markdown
 from seqthink_core.views.page_data import page_data
 
@@ -29,76 +24,8 @@ _APP_CHARACTERS = 250_000
 _SHORTEST_APP_TEXT = 120
 _ROOM_FOR_A_NOTE = 200
 
-APP = Resource(
-    "ui://seqthink/session",
-    "session view",
-    "Draws a thinking session",
-    "text/html;profile=mcp-app",
-    lambda: as_html(None),
-)
 
-
-class Resume(Arguments):
-    session_id: SessionName = None
-    query: str | None = Field(None, max_length=10_000, description="Words from the task, to find its session")
-    max_length: int = Field(4_000, ge=1, le=MAX_LENGTH)
-
-
-class Search(Arguments):
-    query: str = Field(max_length=10_000)
-    all_projects: bool = False
-
-
-def recall_tools(queue: CallQueue) -> list[Tool[Any]]:
-    return [
-        Tool(
-            "resume_thinking",
-            "Pick up earlier reasoning after a restart or lost context. Returns a brief of the goal, decisions, dead "
-            "ends, stale steps, outdated evidence and what remains, and makes that session current.",
-            Resume,
-            queue.serve(partial(_resume, queue.context)),
-            READS_LOCALLY,
-            app_uri=APP.uri,
-        ),
-        Tool(
-            "search_thoughts",
-            "Search the thoughts of this project's earlier sessions. Each hit says whether it still stands.",
-            Search,
-            queue.serve(partial(_search, queue.context)),
-            READS_LOCALLY,
-        ),
-    ]
-
-
-def session_resources(context: Context) -> ResourceFamily:
-    """The project's sessions, each as a resource that reads like its Markdown export."""
-
-    def recent() -> dict[str, str]:
-        goals = {}
-        with context.store.read() as sessions:
-            for session in sessions.latest(_MOST_LISTED_SESSIONS):
-                goal = context.injection_filter.outgoing(sessions.rows(session).goal())
-                goals[quote(session.name, safe="")] = one_line(goal, 120)
-        return goals
-
-    def read(key: str) -> str | None:
-        with context.store.read() as sessions:
-            session = sessions.named(unquote(key))
-        if session is None:
-            return None
-        deadline = Call(Connection()).deadline  # A client waits no longer for a resource than for a tool.
-        digest = for_review(context, digest_of(context, session, _RESOURCE_STEPS, deadline))
-        text = as_markdown(digest.cleaned(context.injection_filter.outgoing))
-        if len(text) > MAX_LENGTH or len(digest.steps) < session.steps:
-            text = shorten(text, MAX_LENGTH - 100) + "\n\nThis is a part. seqthink-core export gives all of it.\n"
-        return text
-
-    return ResourceFamily(
-        "seqthink://sessions/", "session", "A thinking session as a decision record", "text/markdown", recent, read
-    )
-
-
-def _resume(context: Context, arguments: Resume, call: Call) -> TextReply:
+def resume_thinking(context: Context, arguments: Resume, call: Call) -> TextReply:
     query = (arguments.query or "").strip()
     resumed = resume(context, caller_of(call), arguments.session_id, query, arguments.max_length, call.deadline)
     reply = TextReply(resumed.text)
@@ -110,7 +37,7 @@ def _resume(context: Context, arguments: Resume, call: Call) -> TextReply:
     return reply
 
 
-def _search(context: Context, arguments: Search, call: Call) -> DataReply:
+def search_thoughts(context: Context, arguments: Search, call: Call) -> DataReply:
     with context.store.write() as sessions:
         hits = search(
             sessions,
@@ -125,6 +52,30 @@ def _search(context: Context, arguments: Search, call: Call) -> DataReply:
     if len(hits) > len(reply["hits"]):
         reply["more"] = "More thoughts match. Add words to the query to narrow it."
     return DataReply(reply)
+
+
+def recent_sessions(context: Context) -> dict[str, str]:
+    """The goal of each of the project's latest sessions, by its name as a resource's address spells it."""
+    goals = {}
+    with context.store.read() as sessions:
+        for session in sessions.latest(_MOST_LISTED_SESSIONS):
+            goal = context.injection_filter.outgoing(sessions.rows(session).goal())
+            goals[quote(session.name, safe="")] = one_line(goal, 120)
+    return goals
+
+
+def read_session(context: Context, key: str) -> str | None:
+    """A session as Markdown, by a key of `recent_sessions`. None if there is no such session."""
+    with context.store.read() as sessions:
+        session = sessions.named(unquote(key))
+    if session is None:
+        return None
+    deadline = Call(Connection()).deadline  # A client waits no longer for a resource than for a tool.
+    digest = for_review(context, digest_of(context, session, _RESOURCE_STEPS, deadline))
+    text = as_markdown(digest.cleaned(context.injection_filter.outgoing))
+    if len(text) > MAX_LENGTH or len(digest.steps) < session.steps:
+        text = shorten(text, MAX_LENGTH - 100) + "\n\nThis is a part. seqthink-core export gives all of it.\n"
+    return text
 
 
 def _entry(hit: Hit, project: str) -> dict[str, Any]:
