@@ -9,7 +9,7 @@ import pytest
 from seqthink_common.hooks.client_files import KEPT_END, KEPT_START
 from seqthink_common.hooks.clients import adapter_for, subscriptions
 from seqthink_common.hooks.events import Action, Kind, Reply, Result, Start
-from seqthink_common.hooks.requests import users_words
+from seqthink_common.hooks.requests import SENT_BACK, users_words
 from seqthink_common.hooks.worktrees import working_root
 
 
@@ -156,6 +156,15 @@ def test_the_last_message(read, transcript):
     assert read("copilot", "Stop", transcript_path=path)[0].text == "Done."
 
 
+def test_copilots_transcript_is_waited_for(read, transcript, monkeypatch):
+    def turn(text, time):
+        return {"type": "assistant.message", "data": {"content": text}}, {"data": "agentStop", "timestamp": time}
+
+    path = transcript(*turn("Earlier.", "08:00"))
+    monkeypatch.setattr("time.sleep", lambda _: transcript(*turn("Earlier.", "08:00"), *turn("Done.", "08:05")))
+    assert read("copilot", "Stop", transcript_path=path, timestamp="08:05")[0].text == "Done."
+
+
 def test_forks(read, transcript):
     path = transcript({"type": "session_meta", "payload": {"forked_from_id": "parent"}})
     assert read("codex", "SessionStart", source="fork", transcript_path=path)[0].start == Start("fork", "parent")
@@ -180,6 +189,16 @@ def test_other_clients_at_a_claude_code_hook(read, monkeypatch):
 )
 def test_a_request_is_the_users_own_words(prompt):
     assert users_words(prompt) == "Fix <b>it</b>"
+
+
+def test_our_own_reason_for_sending_the_model_back_is_no_request():
+    assert users_words(f"{SENT_BACK} says that the tests pass.") == ""
+
+
+def test_a_long_output_is_cut_at_whole_lines(read):
+    output = "".join(f"line {number:06} ends\n" for number in range(9000))
+    (event,) = read("codex", "PostToolUse", tool_name="Bash", tool_input={"command": "make"}, tool_response=output)
+    assert set(event.result.output.splitlines()) - set(output.splitlines()) == {"…"}
 
 
 def test_a_worktree_is_followed_and_another_repository_is_not(project, tmp_path):
@@ -215,7 +234,7 @@ def test_subscriptions():
 
 
 def test_a_hook_imports_nothing_else_of_ours_and_nothing_heavy():
-    code = "import sys, seqthink_common.hooks.serving; print(*sys.modules)"
+    code = "import sys; old = {*sys.modules}; import seqthink_common.hooks.serving; print(*sys.modules.keys() - old)"
     modules = subprocess.check_output([sys.executable, "-c", code], encoding="utf-8").split()
     ours = [name for name in modules if name.startswith("seqthink_common.")]
     assert all(name.startswith("seqthink_common.hooks") for name in ours)

@@ -112,3 +112,19 @@ def test_a_deleted_ledger_is_started_anew_with_whole_snapshots(open_ledger, home
     (project / "b.py").unlink()
     found = open_ledger().find(ledger.record("shell_execute", run, ""))
     assert list(ledger.trees.history(project).files(found.snapshot)) == ["a.py"]
+
+
+@pytest.mark.parametrize("has_history", [True, False])
+def test_a_result_from_a_while_ago_rests_on_the_files_as_they_were_then(open_ledger, project, has_history):
+    ledger = open_ledger()
+    for name in ("kept", "edited", "deleted"):
+        (project / name).touch()
+    if has_history:
+        ledger.trees.look(project)
+    ended = time.time()
+    time.sleep(0.02)  # A file's time is coarser than the clock.
+    (project / "edited").write_bytes(b"later")
+    (project / "deleted").unlink()
+    receipt = ledger.find(ledger.record("job", Observation("x", "ok", SeenTree(project, project, as_of=ended)), ""))
+    changed = ledger.trees.changed_since(receipt, ledger.trees.look(project))
+    assert changed == ["edited", "deleted"][: 1 + has_history]

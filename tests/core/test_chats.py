@@ -2,8 +2,10 @@
 
 import itertools
 import json
+import re
 import sqlite3
 import subprocess
+import sys
 
 import pytest
 from hypothesis import Phase, given, settings
@@ -342,3 +344,19 @@ def test_a_damaged_ledger_holds_up_no_request(claude, project, home, record):
     assert "Rename the zebra" in claude.start("compact")
     (home / "seqthink/data/receipts.db").unlink()
     assert rows(record(), "file", "text", "is_own") == [("a.py", True)]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX shell")
+def test_a_job_that_was_read_in_pieces_has_all_its_output(project, chat, mount, record, tmp_path):
+    shell, gate = mount("shell", "--sandbox", "off"), tmp_path / "gate"
+    chat.think("Run it")
+    command = f"echo first; until test -e {gate}; do sleep 0.02; done; echo second; exit 3"
+    job = re.search(r"job_\w+", shell.call("shell_execute", command=command, waitSeconds=0).notes)[0]
+    shell.call("shell_job", jobId=job, action="poll", waitSeconds=1)
+    gate.touch()
+    while "exit code 3" not in shell.call("shell_job", jobId=job, action="poll").notes:
+        pass
+    exported = record()
+    last_report = exported["activity"][-1]
+    assert last_report["exit_code"] == 3
+    assert re.search("first.*second", exported["outputs"][str(last_report["id"])], re.DOTALL)

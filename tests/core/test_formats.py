@@ -45,15 +45,17 @@ def test_an_export_imports(start, cli, version):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="The sample's project has a POSIX path")
-def test_a_hooked_chat_of_format_2_opens_whole_with_its_unread_events(cli, home):
+@pytest.mark.parametrize("version", range(2, len(MIGRATIONS) + 1))
+def test_a_hooked_chat_opens_whole_with_its_unread_events(cli, home, version):
     data = store_of(home).parent
-    shutil.copytree(FORMATS / "hooked-2/hook-events", data / "hook-events")
-    ledger = FORMATS.parents[1] / "common/formats/receipts-2.db.gz"
+    shutil.copytree(FORMATS / f"hooked-{version}/hook-events", data / "hook-events")
+    ledger = FORMATS.parents[1] / f"common/formats/receipts-{version}.db.gz"
     (data / "receipts.db").write_bytes(gzip.decompress(ledger.read_bytes()))
-    store_of(home).write_bytes(gzip.decompress((FORMATS / "hooked-2/thoughts.db.gz").read_bytes()))
+    store_of(home).write_bytes(gzip.decompress((FORMATS / f"hooked-{version}/thoughts.db.gz").read_bytes()))
 
     name = cli("sessions", "--all-projects").split()[0]
     activity = json.loads(cli("export", name, "--format", "json"))["activity"]
+    activity = [row for row in activity if row["kind"] != "message"]  # Format 2 had none.
     command = "PGPASSWORD=[masked] pytest -q"
     assert [(row["text"], row["exit_code"], [check["verdict"] for check in row["checks"]]) for row in activity] == [
         ("Fix the total. The database is at postgres://shop:[masked]@db/shop", None, []),
