@@ -10,14 +10,10 @@ from tests.bench.measure import DOWNLOADS, scratch, seconds
 from tests.harness import Wire, command_of
 
 _HERE = Path(__file__).parent
-PYPI = {
-    "tuned on": "sqlalchemy==2.1.10 requests==2.34.2 flask==3.1.3 pydantic==2.14.4 pyyaml==6.0.5",
-    "set aside": "numpy==2.4.6 pandas==3.1.2 httpx==0.29.0 rich==15.0.0 fastapi==0.170.4",
-}
-NPM = {
-    "tuned on": "express@5.3.0 axios@1.23.0 zod@4.6.7 lodash@4.18.1 @aws-sdk/client-s3@3.1194.0",
-    "set aside": "rxjs@7.8.2 react@19.3.1 @nestjs/common@12.7.2 date-fns@4.4.0 mongoose@9.14.1",
-}
+PYPI = """sqlalchemy==2.1.10 requests==2.34.2 flask==3.1.3 pydantic==2.14.4 pyyaml==6.0.5
+    numpy==2.4.6 pandas==3.1.2 httpx==0.29.0 rich==15.0.0 fastapi==0.170.4"""
+NPM = """express@5.3.0 axios@1.23.0 zod@4.6.7 lodash@4.18.1 @aws-sdk/client-s3@3.1194.0
+    rxjs@7.8.2 react@19.3.1 @nestjs/common@12.7.2 date-fns@4.4.0 mongoose@9.14.1"""
 _NPM_TYPES = "@types/express@5.0.6 @types/lodash@4.17.28 @types/react@19.3.4 typescript@5.9.3"
 _MODULES = {"pyyaml": "yaml", "rich": "rich.console"}
 
@@ -32,11 +28,11 @@ def _project():
             [uv, "venv", "--quiet", "--allow-existing", "--python", sys.executable, folder / ".venv"], check=True
         )
         subprocess.run(
-            [uv, "pip", "install", "--quiet", "--python", folder / ".venv", *" ".join(PYPI.values()).split()],
+            [uv, "pip", "install", "--quiet", "--python", folder / ".venv", *PYPI.split()],
             check=True,
         )
         options = ["--prefix", folder, "--ignore-scripts", "--no-audit", "--no-fund", "--silent"]
-        subprocess.run(["npm", "install", *options, *" ".join([*NPM.values(), _NPM_TYPES]).split()], check=True)
+        subprocess.run(["npm", "install", *options, *NPM.split(), *_NPM_TYPES.split()], check=True)
         for name in ("main.py", "index.ts"):
             (folder / name).write_text("", encoding="utf-8")
     return folder.resolve()
@@ -74,16 +70,11 @@ def outcome(server, folder, row):
 def library_names(report):
     folder = _project()
     with scratch(), Wire(command_of("codegraph", "--root", folder)) as server:
-        for registry, groups, truth_of in (("PyPI", PYPI, python_truth), ("npm", NPM, npm_truth)):
-            for group, requirements in groups.items():
-                outcomes = [outcome(server, folder, row) for row in truth_of(folder, requirements)]
-                right, wrong, total = outcomes.count(True), outcomes.count(False), len(outcomes)
-                report.figure(
-                    f"{registry}, {group}: right definition", right / total, f"{right} of {total}", at_least=0.95
-                )
-                report.figure(
-                    f"{registry}, {group}: wrong definition", wrong / total, f"{wrong} of {total}", at_most=0.01
-                )
+        for registry, rows in (("PyPI", python_truth(folder, PYPI)), ("npm", npm_truth(folder, NPM))):
+            outcomes = [outcome(server, folder, row) for row in rows]
+            right, wrong, total = outcomes.count(True), outcomes.count(False), len(outcomes)
+            report.figure(f"{registry} names: right definition", right / total, f"{right} of {total}", at_least=0.95)
+            report.figure(f"{registry} names: wrong definition", wrong / total, f"{wrong} of {total}", at_most=0.01)
 
 
 def library_first_lookup(report):

@@ -68,3 +68,10 @@ def test_vendor_and_what_is_not_downloaded(serve):
     reply = server.call("find_symbol", name="knots.Bowline.Tie").data
     assert reply["definitions"][0]["version"] == "v2.1.0"
     assert "example.com/rope v1.0.0 is required in go.mod, but is not downloaded" in note(server, "rope.Rope")
+
+
+def test_a_replacement_may_be_a_folder_in_the_roots(serve):
+    files = {"main.go": MAIN, "go.mod": GO_MOD + "replace example.com/rope v1.0.0 => ./.forks/rope\n"}
+    server = serve(files | {".gitignore": ".forks"} | below(".forks/rope", ROPE))
+    assert place(server, "rope.Rope.Cut") == "example.com/rope v1.0.0 rope.go:3"
+    assert "has no package example.com/rope/more" in note(server, "example.com/rope/more.Rope")

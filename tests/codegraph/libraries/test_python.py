@@ -253,3 +253,28 @@ def test_the_projects_own_definitions_have_a_doc_with_their_body(serve):
     ]
     assert docs == ["In Python.", "In a script.", "In Go.", "In Rust.", "In Java.", None]
     assert "doc" not in definition(server, "first")
+
+
+def test_a_large_package_is_cut_to_size(serve):
+    functions = "".join(f"def function_{number}(first, second): pass\n" for number in range(300))
+    methods = "".join(f"    def method_{number}(self): pass\n" for number in range(300))
+    source = f'{functions}class Big:\n    """{"Words and more. " * 400}"""\n{methods}'
+    shapes = """
+        type Alias = int
+        first = second = third
+        left, right = 1, 2
+        class Box:
+            @property
+            def lid(self) -> "Box": ...
+            @lid.setter
+            def lid(self, value): ...
+    """
+    server = serve({"app.py": "import big"} | distribution("big", "1", {"big.py": source, "shapes.py": shapes}))
+    reply = server.call("find_symbol", name="big.Big", maxLength=2000)
+    found = reply.data["definitions"][0]
+    assert (len(reply.text) < 2000, found["memberCount"], found["doc"][-1]) == (True, 300, "…")
+    drawn = server.call("get_repo_map", package="big", maxLength=1000)
+    assert len(drawn.text) <= 1000
+    assert "of 301 public names" in drawn.notes
+    assert definition(server, "shapes")["members"] == ["Alias", "second", "first", "left", "right", "Box"]
+    assert definition(server, "shapes.Box.lid.lid")["signature"] == '@property def lid(self) -> "Box"'

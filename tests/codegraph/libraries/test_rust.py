@@ -91,8 +91,31 @@ def test_the_locked_version_is_read_from_the_registry(serve, tmp_path, monkeypat
 
 
 def test_vendor_and_what_is_not_downloaded(serve):
-    server = serve(APP | {".gitignore": "vendor/"} | crate("vendor/compass", "compass", "1.0.0", COMPASS))
+    server = serve(APP | crate("vendor/compass", "compass", "1.0.0", COMPASS | {".cargo-checksum.json": "{}"}))
     assert place(server, "needle::Bearing::north") == "compass 1.0.0 lib.rs:2"
     assert "sea-chart 0.3.1 is in Cargo.lock, but is not downloaded" in note(server, "sea_chart::sound_depth")
     assert "log is declared in Cargo.toml, but is not in Cargo.lock" in note(server, "log::info")
     assert "standard library" in note(server, "std::fmt::Debug")
+
+
+def test_a_git_checkout_with_nested_modules(serve, tmp_path, monkeypatch):
+    monkeypatch.setenv("CARGO_HOME", str(tmp_path / "cargo"))
+    source = """
+        extern crate self as me;
+        pub mod outer { pub mod inner; }
+        pub struct Needle;
+        impl Needle { pub fn spin(&self) {} }
+        pub struct Case(Needle);
+        impl Deref for Case { type Target = Needle; }
+        #[proc_macro_derive(Magnetic)]
+        pub fn derive_it() {}
+        extern "C" { pub fn native(); }
+    """
+    files = {
+        "src/lib.rs": source,
+        "src/outer/inner.rs": "pub use super::super::Case as A;\npub use crate::Needle as B;",
+    }
+    write(tmp_path, crate("cargo/git/checkouts/compass-ab/0123456", "compass", "1.0.0", files))
+    server = serve(APP | {"Cargo.lock": LOCK.replace(SOURCE, 'source = "git+https://git.example/c#0123456789"')})
+    expected = {"outer::inner::A::spin": 4, "outer::inner::B": 3, "Magnetic": 8, "native": 9}
+    assert {name: definition(server, f"needle::{name}")["line"] for name in expected} == expected

@@ -95,3 +95,28 @@ def test_razor_pages(check_routes):
         "Web/Pages/_Layout.cshtml": "<html>",
     }
     check_routes(PROJECT | files)
+
+
+def test_a_projects_own_way_to_map(check_routes):
+    files = {
+        "Web/Program.cs": """
+            using static Web.Paths;
+            var app = WebApplication.Create();
+            foreach (var path in new string[] { Root, (string)"/b" + string.Empty }) app.MapGet(Get, path);
+            void Get() {}  // => GET /a, GET /b
+        """,
+        "Web/Paths.cs": """
+            namespace Web;
+            static class Paths {
+                public static string Root { get; } = "/a";
+                public static void MapGet(this IEndpointRouteBuilder to, Delegate handler, string path = "") =>
+                    to.MapGet(path, handler);
+            }
+        """,
+        "Web/Login.cs": """
+            class Endpoints {
+                public class Login : EndpointBase { [HttpPost("login")] public void Handle() {} }  // => POST /login
+            }
+        """,
+    }
+    check_routes(PROJECT | files)

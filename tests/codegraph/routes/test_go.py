@@ -139,3 +139,31 @@ def test_gorilla(check_routes):
         """
     }
     assert "product" in {route.name for route in check_routes(MODULE | files).routes}
+
+
+def test_a_router_that_is_mounted_by_unknown_code_may_have_any_prefix(check_routes):
+    files = {
+        "main.go": """
+            package main
+            import (
+                "github.com/go-chi/chi"
+                . "example.com/shop/paths"
+            )
+            type server struct{}
+            func (s *server) list(w W, r *R) {}  // => GET /first, GET /second, GET /plugged
+            func add(r chi.Router, paths ...string) {
+                for _, path := range paths { r.Get(path, new(server).list) }
+            }
+            func plugin() {
+                chi.NewRouter().Get("/plugged", (&server{}).list)
+            }
+            func main() {
+                r := chi.NewRouter()
+                add(r, append([]string{First}, Named["second"])...)
+                r.Mount("/plugins", load())
+            }
+        """,
+        "paths/paths.go": 'package paths\nconst First = "/first"\nvar Named = map[string]string{"second": "/second"}',
+    }
+    table = check_routes(MODULE | files, gaps=["main.go:17"])
+    assert [str(route.pattern) for route in table.routes if route.pattern.is_open] == ["/plugged"]

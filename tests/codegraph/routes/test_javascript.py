@@ -172,3 +172,40 @@ def test_next(check_routes):
         "other/pages/about.tsx": "export default function NotNext() {}",
     }
     check_routes(files)
+
+
+def test_express_mounts_that_cannot_be_followed(check_routes):
+    files = {
+        "app.ts": """
+            import express = require("express");
+            import * as all from "./all";
+            const app = express();
+            const guards = [auth];
+            app.use(process.env.BASE_PATH, all.items.default);
+            for (const file of readdirSync("routes")) app.use("/" + file, require(file));
+            function add(...parts) { app.get(...parts); }
+            const handlers = { ...all.shared };
+            add("/spread", ...guards, handlers.shared);
+        """,
+        "all.ts": 'export * as items from "./items";\nexport { default as shared } from "./shared";',
+        "shared.ts": "export default { shared(req) {} };  // => GET /spread",
+        "items.ts": 'import { Router } from "express";\n'
+        'export default Router().get("/items", (req) => {});  // => GET /items',
+    }
+    check_routes(files, gaps=["app.ts:5", "app.ts:6"])
+
+
+def test_each_nest_application_has_its_own_prefix(check_routes):
+    files = {}
+    for name, set_up, path in (("a", 'app.setGlobalPrefix("first")', "/first/a"), ("b", "app.enableCors()", "/b")):
+        files[f"apps/{name}/main.ts"] = f"""
+            import {{ NestFactory }} from "@nestjs/core";
+            NestFactory.create(Module).then(() => {{}});
+            const app = await NestFactory.create(Module);
+            {set_up};
+        """
+        files[f"apps/{name}/controller.ts"] = f"""
+            import {{ Controller, Get }} from "@nestjs/common";
+            @Controller("{name}") class Main {{ @Get() get() {{}} }}  // => GET {path}
+        """
+    check_routes(files)

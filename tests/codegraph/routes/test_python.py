@@ -1,3 +1,6 @@
+from seqthink_codegraph.routes import interpreter
+
+
 def names(table):
     return {route.name for route in table.routes}
 
@@ -322,3 +325,61 @@ def test_circles_end(check_routes):
         "b.py": "from a import prefix, Looped\nclass Base(Looped): pass",
     }
     check_routes(files, gaps=["a.py:9"])
+
+
+def test_prefixes_are_worked_out_as_python_would(check_routes):
+    files = {
+        "config.py": "class Config:\n    API_ROOT = '/configured'",
+        "app.py": r"""
+            import enum, posixpath
+            from flask import Flask
+            from flask.views import View
+            app = Flask(__name__)
+            class Version(enum.Enum):
+                ONE = "v1"
+            NAMES = {"key": "/keyed"}
+            PATHS = [
+                "/{name}".format(name="named"),
+                posixpath.join("/joined", str(2)),
+                "/stripped//".rstrip("/"),
+                "/" + Version.ONE.value,
+                "/yes" if app.debug else "/no",
+                app.config["API_ROOT"],
+            ]
+            PATHS.extend([NAMES["key"]])
+            def a(): pass  # => GET /named, GET /joined/2, GET /stripped, GET /v1, GET /yes, GET /configured, GET /keyed
+            for path in PATHS:
+                app.add_url_rule(path, None, a)
+            class Page(View):
+                def dispatch_request(self): pass  # => ANY /keyed/page
+            for name, path in NAMES.items():
+                app.add_url_rule(path + "/page", view_func=Page.as_view(name))
+        """,
+    }
+    check_routes(files)
+
+
+def test_django_without_settings_and_with_languages(check_routes):
+    files = {
+        "urls.py": """
+            from django.conf.urls.i18n import i18n_patterns
+            from django.contrib.syndication.views import Feed
+            from django.urls import include, path
+            from rest_framework.routers import SimpleRouter
+            from rest_framework.urlpatterns import format_suffix_patterns
+            def about(request): pass  # => ANY /about/
+            class Latest(Feed): pass  # => ANY /feed/
+            router = SimpleRouter()
+            router.register("found", load("Things"))
+            urlpatterns = format_suffix_patterns([path("feed/", Latest()), *discovered()])
+            urlpatterns += i18n_patterns(path("about/", about))
+        """
+    }
+    table = check_routes(files, gaps=["urls.py:9", "urls.py:10", "urls.py:11"])
+    assert [route.pattern.is_open for route in table.routes] == [False, True]
+
+
+def test_code_that_never_ends_is_a_gap(check_routes, monkeypatch):
+    monkeypatch.setattr(interpreter, "_MOST_STEPS", 500)
+    loops = "for a in ten:\n for b in ten:\n  for c in ten: f(a, b, c)"
+    check_routes({"a.py": f"from flask import Flask\napp = Flask('a')\nten = {list(range(10))}\n{loops}"}, ["a.py:1"])

@@ -158,3 +158,8 @@ def test_routes_are_exported(project, capsys):
     first = {"method": "ANY", "path": "/users/me/", "file": "shop/views.py", "line": 3, "handler": "me"}
     assert (json.loads(printed.out)[0], len(json.loads(printed.out))) == (first, 5)
     assert "shop/urls.py:13" in printed.err
+
+
+def test_the_summary_counts_routes_and_names_their_gaps(server):
+    reply = server.call("get_project_graph_summary").data
+    assert (reply["routeCount"], len(reply["gaps"]["routes"])) == (5, 1)

@@ -117,3 +117,9 @@ def verb_methods(run: Interpreter, view: Type, allowed: Sequence[str] = ()) -> I
         method = objects.own_member(run, view, verb.lower())
         if method is not None and isinstance(closure := settled(method), Closure):
             yield verb, handler_of(closure)
+
+
+def dispatcher_of(run: Interpreter, view: Type) -> Handler | None:
+    """The method that serves every request to a class, as in Flask's `View`."""
+    method = objects.own_member(run, view, "dispatch_request")
+    return handler_of(method) if isinstance(method, Closure) else None

@@ -56,6 +56,8 @@ class Interpreter:
         self.frameworks = frameworks
         self.routers: list[Router] = []
         self.gaps: dict[Place, str] = {}
+        self.guessed_gaps: dict[Place, str] = {}
+        """Those met in a function that was entered on a guess. Its real caller may close them."""
         self.notes: dict[str, list[Invocation]] = {}
         """Calls that bear on all routes, such as one that sets a global prefix, by the name of their function."""
         self.converters: dict[str, str] = {}
@@ -145,7 +147,7 @@ class Interpreter:
             self._want_callers()
 
     def add_gap(self, place: Place, reason: str) -> None:
-        self.gaps[place] = reason
+        (self.gaps if self._origin is None else self.guessed_gaps)[place] = reason
         self._want_callers()
 
     def _want_callers(self) -> None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from seqthink_codegraph.routes.framework import Framework, MethodRule
-from seqthink_codegraph.routes.handlers import handler_of, served_by, verb_methods
+from seqthink_codegraph.routes.handlers import dispatcher_of, handler_of, served_by, verb_methods
 from seqthink_codegraph.routes.model import ELSEWHERE, HTTP_METHODS, INLINE, Handler, Place
 from seqthink_codegraph.routes.patterns import Syntax
 from seqthink_codegraph.routes.strings import text_of, texts_of
@@ -177,7 +177,7 @@ def add_route(
         for verb, method in verb_methods(run, served, methods):
             entries.append(Entry(path, method, place, [verb], view=view))
         if not entries:
-            entries.append(Entry(path, view, place, methods, view=view))
+            entries.append(Entry(path, dispatcher_of(run, served) or view, place, methods, view=view))
     elif handler is not None:
         entries.append(Entry(path, Handler(*place, ELSEWHERE), place, methods))
         if not is_foreign(handler):

@@ -58,7 +58,8 @@ def _add_routes(table: RouteTable, run: Interpreter) -> None:
     candidates = _without_guesses(_candidates(run))
     served = {route.place for route, way in candidates if way.has_path and route.handler.name != ELSEWHERE}
     mounted = {entry.place for router in run.routers for entry in router.entries if isinstance(entry.target, Router)}
-    table.gaps += [Gap(*place, reason) for place, reason in run.gaps.items() if place not in served | mounted]
+    table.gaps += [Gap(*place, reason) for place, reason in run.guessed_gaps.items() if place not in served | mounted]
+    table.gaps += [Gap(*place, reason) for place, reason in run.gaps.items()]
     for route, way in candidates:
         if way.has_path:
             (table.others if route.handler.name == ELSEWHERE else table.routes).append(route)

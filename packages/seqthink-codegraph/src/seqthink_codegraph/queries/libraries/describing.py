@@ -124,7 +124,7 @@ def near_miss(located: Located) -> tuple[str, dict[str, Any]]:
     names = member_names(located)
     name = ".".join(part for part in located.reference.names if part != "default") or located.reference.module
     note = f"{name} has no {located.missing} in {owner.package}, the installed version."
-    if name == owner.package.name:
+    if name == located.reference.module == owner.package.name:
         note = f"{owner.package}, the installed version, has no {located.missing}."
     if lookup.unread:
         note += f" It could still come from {', '.join(list(lookup.unread)[:3])}, which could not be read."

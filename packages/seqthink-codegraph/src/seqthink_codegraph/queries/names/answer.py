@@ -28,7 +28,7 @@ from seqthink_codegraph.queries.names.families import overridden, overriding
 from seqthink_codegraph.queries.names.mentions import Mention, find_mentions
 from seqthink_codegraph.queries.names.references import Reference, find_references
 from seqthink_codegraph.queries.paging import Listing, Page, size_of
-from seqthink_codegraph.queries.routing.table import described_routes
+from seqthink_codegraph.queries.routing.table import add_route_gaps, described_routes
 from seqthink_codegraph.routes.matching import Request, parse_request
 from seqthink_codegraph.routes.model import Route
 from seqthink_codegraph.symbols.facts import Definition
@@ -90,8 +90,7 @@ def _of_request(graph: Graph, request: Request, question: Question, page: Page, 
     handlers = requests.find_handlers(graph, request, question.path)
     head = heading(graph)
     head |= {"definitionCount": len(handlers.routes)} | without_empty(suggestions=handlers.suggestions)
-    if handlers.gaps:
-        head["gaps"] = head.get("gaps", {}) | {"routes": handlers.gaps}
+    add_route_gaps(head, handlers.gaps)
     for note in handlers.notes:
         add_note(head, note)
     name = next((own_name(found.symbol.name) for found in handlers.routes), "")

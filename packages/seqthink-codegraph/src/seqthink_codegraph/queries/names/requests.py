@@ -8,11 +8,10 @@ from seqthink_codegraph.languages.frameworks import KNOWN_FRAMEWORKS
 from seqthink_codegraph.queries.names.definitions import Found, own_name
 from seqthink_codegraph.queries.routing.table import route_table, stand_in_for
 from seqthink_codegraph.routes.matching import Fit, Match, Request, matches, path_of
-from seqthink_codegraph.routes.model import ELSEWHERE, Handler, Route, RouteTable
+from seqthink_codegraph.routes.model import ELSEWHERE, Gap, Handler, Route, RouteTable
 from seqthink_common.server.replies import without_empty
 
 _MOST_SUGGESTIONS = 5
-_MOST_GAPS = 5
 _SIMILAR_ENOUGH = 0.5
 _NOTES = {
     Fit.LOOSE: "No route fits exactly. This one differs in case, in a final slash, or in the type of a parameter.",
@@ -25,7 +24,7 @@ class Handlers(NamedTuple):
     """Each handler with its routes that fit. The one that would serve the request comes first."""
     notes: list[str]
     suggestions: list[str]
-    gaps: list[str]
+    gaps: list[Gap]
 
 
 def find_handlers(graph: Graph, request: Request, path: str | None) -> Handlers:
@@ -38,19 +37,18 @@ def find_handlers(graph: Graph, request: Request, path: str | None) -> Handlers:
     routes: dict[Found, list[Route]] = {}
     for match in own:
         routes.setdefault(_definition_of(graph, match.route.handler), []).append(match.route)
-    is_sure = bool(fitting) and fitting[0].fit == Fit.EXACT
     return Handlers(
         routes,
         notes=_notes(table, fitting, request),
         suggestions=[] if fitting else _similar(table, request),
-        gaps=[] if is_sure else _gaps(table),
+        gaps=_gaps(table, fitting),
     )
 
 
 def described(routes: list[Route]) -> dict[str, Any]:
     """What a handler's description gains when it was asked for by a request."""
     place = routes[0].place
-    is_beside_handler = (place.file, place.line) == routes[0].handler[:2]
+    is_beside_handler = place.file == routes[0].handler.file and 0 <= routes[0].handler.line - place.line <= 1
     registered = None if is_beside_handler else f"{place.file}:{place.line}"
     view, handler = routes[0].view, routes[0].handler
     is_inherited = view is not None and handler.name.partition(".")[0] != view.name
@@ -100,8 +98,8 @@ def _similar(table: RouteTable, request: Request) -> list[str]:
     return list(dict.fromkeys(route.label for route in routes))[:_MOST_SUGGESTIONS]
 
 
-def _gaps(table: RouteTable) -> list[str]:
-    gaps = [str(gap) for gap in table.gaps[:_MOST_GAPS]]
-    if len(table.gaps) > _MOST_GAPS:
-        gaps.append(f"{len(table.gaps) - _MOST_GAPS} more, which export --format routes lists")
-    return gaps
+def _gaps(table: RouteTable, fitting: list[Match]) -> list[Gap]:
+    """With an exact fit, only those in the route's own path matter."""
+    if fitting and fitting[0].fit == Fit.EXACT:
+        return [gap for gap in table.gaps if (gap.file, gap.line) in fitting[0].route.way]
+    return table.gaps

@@ -10,6 +10,7 @@ from seqthink_codegraph.queries.excerpts import abridged
 from seqthink_codegraph.queries.heading import heading
 from seqthink_codegraph.queries.overview.cycles import Cycle, runtime_cycles
 from seqthink_codegraph.queries.paging import Listing, Page
+from seqthink_codegraph.queries.routing.table import add_route_gaps, route_table
 from seqthink_codegraph.symbols.model import Link
 from seqthink_common.server.replies import without_empty
 from seqthink_common.text import shorten
@@ -34,6 +35,10 @@ def summary(graph: Graph, page: Page) -> dict[str, Any]:
     head["mostReferencedFiles"] = _most_referenced(graph)
     head["unresolvedShare"] = _unresolved_share(graph)
     head |= without_empty(externalPackages=_most_imported_packages(graph))
+
+    routes = route_table(graph)
+    head |= without_empty(routeCount=len(routes.routes) or None)
+    add_route_gaps(head, routes.gaps)
 
     scripts, badly_parsed, skipped = [], [], []
     for path, outline in graph.outlines.items():

@@ -6,11 +6,12 @@ from typing import Any
 from seqthink_codegraph.index.graph import Graph
 from seqthink_codegraph.languages.frameworks import frameworks_of
 from seqthink_codegraph.queries.excerpts import excerpt
-from seqthink_codegraph.routes.model import Handler, Route, RouteTable
+from seqthink_codegraph.routes.model import Gap, Handler, Route, RouteTable
 from seqthink_codegraph.routes.sources import Sources
 from seqthink_codegraph.symbols.model import Symbol
 
 _MOST_ON_A_DEFINITION = 20
+_MOST_GAPS = 5
 
 
 def sources_of(graph: Graph) -> Sources:
@@ -50,6 +51,15 @@ def described_routes(graph: Graph, path: str, symbol: Symbol) -> dict[str, Any]:
     if len(labels) > _MOST_ON_A_DEFINITION:
         described["routeCount"] = len(labels)
     return described
+
+
+def add_route_gaps(reply: dict[str, Any], gaps: Sequence[Gap]) -> None:
+    """Puts the first few places where routes may be missing or incomplete in a reply's `gaps`."""
+    shown = [str(gap) for gap in gaps[:_MOST_GAPS]]
+    if len(gaps) > _MOST_GAPS:
+        shown.append(f"{len(gaps) - _MOST_GAPS:,} more, which export --format routes lists")
+    if shown:
+        reply["gaps"] = reply.get("gaps", {}) | {"routes": shown}
 
 
 def stand_in_for(graph: Graph, handler: Handler) -> Symbol:
