@@ -191,6 +191,16 @@ def test_a_line_that_needs_the_name_is_edited_or_uncertain(serve, name, files):
         assert f"\n-{without_marks(files)[path].splitlines()[line - 1]}\n" in plan["diff"]
 
 
+def test_a_name_that_is_put_together_is_uncertain(serve):
+    files = {
+        "forms.py": "class NoteForm: pass\nNoteForm()",
+        "a.py": 'getattr(forms, f"{kind}Form")<<\nfind(kind + "Form")<<\nfind("Note%s" % part)<<\nf"{kind}orm"',
+        "b.py": 'print(f"{kind}Form")',
+    }
+    plan = serve(without_marks(files)).call("plan_rename", name="NoteForm", newName="Fresh").data
+    assert set(places(plan["uncertain"])) == marked_lines(files)
+
+
 def test_comments_and_documentation_come_last(serve):
     files = {
         "README.md": "Call `total`.",

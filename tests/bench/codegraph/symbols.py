@@ -144,8 +144,8 @@ def renames(report):
 
 def rename_if_sure(server, folder, symbol):
     question = {"name": symbol["name"], "filePath": symbol["file"], "line": symbol["line"]}
-    reply = server.call("plan_rename", **question, newName=f"{symbol['name']}Renamed", **_WHOLE)
-    if any(place["reason"] not in _ONLY_PROSE for place in reply.data["uncertain"]):
+    reply = server.attempt("plan_rename", **question, newName=f"{symbol['name']}Renamed", **_WHOLE)
+    if reply.is_error or any(place["reason"] not in _ONLY_PROSE for place in reply.data["uncertain"]):
         return False
     subprocess.run(["git", "apply"], cwd=folder, input=reply.data["diff"].encode(), check=True)
     return True

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from seqthink_codegraph.index.graph import Graph
 from seqthink_codegraph.queries.excerpts import LineCounter
-from seqthink_codegraph.queries.impact.strings import PREFIX_IN_STRING
 from seqthink_codegraph.queries.names.families import members_named
 from seqthink_codegraph.queries.names.mentions import find_mentions
 from seqthink_codegraph.queries.names.references import Reference, References
 from seqthink_codegraph.queries.rename import conventions
+from seqthink_codegraph.queries.rename.reflection import pieces_of_names
 from seqthink_codegraph.symbols.facts import Definition
 
 _UNKNOWN_RECEIVER = "it may mean this, but its type is unknown"
@@ -17,8 +17,7 @@ _UNPARSED = "in a file that does not parse"
 _SHORT_FORM = "the language's other name for it"
 _CALLED_FROM_OUTSIDE = "a library may look this member up by name"
 _SAME_SHAPE = "another type's member, which may stand in for this one"
-_PUT_TOGETHER = "the start of a name that is put together at run time"
-_SIGNS_OF_REFLECTION = (b"getattr", b"[`")
+_PUT_TOGETHER = "a part of a name that is put together at run time"
 
 
 class Doubt(NamedTuple):
@@ -99,15 +98,8 @@ def _stand_ins(graph: Graph, definitions: Sequence[Definition]) -> Iterator[Doub
 
 
 def _names_put_together(graph: Graph, renamed: Definition) -> Iterator[Doubt]:
-    """Places such as `getattr(self, f"visit_{kind}")`, for a name that starts so."""
-    if "_" not in renamed.name:
-        return
-    name = renamed.name.encode()
     for path in graph.paths_in(graph.language_of(renamed.file.path)):
-        text = graph.text(path)
-        if not any(sign in text for sign in _SIGNS_OF_REFLECTION):
-            continue
-        lines = LineCounter(text)
-        for match in PREFIX_IN_STRING.finditer(text):
-            if name.startswith(match["prefix"]):
-                yield Doubt(path, lines.at(match.start()), match.start(), _PUT_TOGETHER)
+        pieces = [piece for piece in graph.per_file(pieces_of_names, path) if piece.fits(renamed.name)]
+        if pieces:
+            lines = LineCounter(graph.text(path))
+            yield from (Doubt(path, lines.at(piece.start), piece.start, _PUT_TOGETHER) for piece in pieces)
