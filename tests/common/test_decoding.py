@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from seqthink_common.files.decoding import Encoding, decode_text, detect_encoding
+from seqthink_common.files.decoding import Encoding, decode_text, detect_encoding, likely_codecs
 from seqthink_shell.text.spelling import decode_exactly
 
 SHORT_FILES = [
@@ -30,6 +30,9 @@ SHORT_FILES = [
     ("无法打开文件，请检查路径\n", "gb18030"),
     ("파일을 열 수 없습니다\n", "cp949"),
     ("Привет, мир\n", "cp1251"),
+    ("echo Не удалось открыть файл\n", "cp866"),
+    ("Soubor se nepodařilo otevřít, protože už neexistuje. Zkuste to ještě jednou.\n", "iso8859-2"),
+    ("Dosya açılamadı, lütfen bağlantıyı denetleyin\n", "cp1254"),
     *[
         (text, codec)
         for text in ("a = 1\r\nb = 2\r\n", "café\n", "Привет, мир\n", "こんにちは\n", "ok 🙂 then\n")
@@ -51,9 +54,10 @@ def test_a_mark_decides_and_is_no_part_of_the_text(codec):
 
 
 def test_one_accent_deep_in_a_large_file_is_not_taken_for_utf8():
-    encoding = detect_encoding(b"x = 1\n" * 200_000 + "# café\n".encode("latin-1"))
+    data = b"x = 1\n" * 200_000 + "# café\n".encode("latin-1")
+    encoding = detect_encoding(data)
     assert encoding.is_guess
-    assert {"latin-1", "cp1252"} & {encoding.codec, *encoding.rivals}
+    assert {"latin-1", "cp1252"} & {encoding.codec, *likely_codecs(data)}
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,14 @@ from functools import cached_property
 from typing import Self
 
 from seqthink_common.errors import ToolError
-from seqthink_common.files.decoding import Bytes, Encoding, declared_codec, decoded_blocks, detect_encoding
+from seqthink_common.files.decoding import (
+    Bytes,
+    Encoding,
+    declared_codec,
+    decoded_blocks,
+    detect_encoding,
+    likely_codecs,
+)
 from seqthink_shell.text.named_encoding import encoding_of
 from seqthink_shell.text.passage import Passage, Splice
 from seqthink_shell.text.spelling import (
@@ -182,15 +189,19 @@ class Document:
             characters.update(piece)
         return characters
 
+    @cached_property
+    def _likely_codecs(self) -> list[str]:
+        return likely_codecs(self.data)
+
     def _checked(self, splice: Splice) -> Splice:
         """Pass a splice on, unless the encodings that the file may be in would write its text as different bytes."""
-        if splice.text.isascii() or not self.encoding.rivals:
+        if splice.text.isascii() or not self.encoding.is_guess:
             return splice
         # A character that the file has already is written as the file writes it, whatever it is really called.
         unseen = sorted(set(splice.text) - self._characters)
         new = "".join(character for character in unseen if not character.isascii())
         as_guessed = encode_exactly(new, self.encoding.codec)
-        for rival in self.encoding.rivals:
+        for rival in self._likely_codecs:
             if can_hold(rival, new) and new.encode(rival, "replace") != as_guessed:
                 raise ToolError(
                     f"Nothing was changed: the file may be in {self.encoding.codec} or in {rival}, which write "

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from seqthink_common.errors import ToolError
-from seqthink_common.files.decoding import Bytes, Encoding
+from seqthink_common.files.decoding import Bytes, Encoding, is_wide
 
 Endings = Counter[str]
 """How often a text has each kind of line ending. A kind that it lacks is no key."""
@@ -54,8 +54,7 @@ def describe_format(encoding: Encoding, endings: Endings) -> str:
 
 def decode_exactly(data: Bytes, codec: str) -> str:
     """Decode so that `byte_length` can measure any part of the text: a byte that is not valid becomes one character."""
-    is_wide = codec.startswith(("utf-16", "utf-32"))
-    return data.decode(codec, "replace" if is_wide else "surrogateescape")
+    return data.decode(codec, "replace" if is_wide(codec) else "surrogateescape")
 
 
 def byte_length(text: str, codec: str) -> int:
