@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from seqthink_common.secrets import MASK, mask
 
 RANDOM = "q7Zt4Lw9Xb2Nc8Vd5Kf1"
+HEX = "9f8a7b6c5d4e3f2a1b0c9d8e7f6a5b4c"
 GITHUB = "ghp_" + "FAKE" * 9
 JWT = "eyJ" + "hbGciOiJub25lIn0.eyJzdWIiOiJ4In0.c2lnbmF0dXJl"
 
@@ -64,6 +65,49 @@ PLACES = [
     ('const apiKey: string = "{}";', RANDOM),
     ("<password>{}</password>", "horse"),
     ("machine x.example login me password {}", "hunter2"),
+    # Only the nearness of a word such as "token" tells.
+    ("Here is the token:\n\n{}\n", RANDOM),
+    ("I rotated the key, the new one is {}", RANDOM),
+    ("{} is my API key", RANDOM),
+    ("gh secret set DEPLOY_KEY --body {}", RANDOM),
+    ("| API_KEY | {} |", RANDOM),
+    ("token: >-\n  {}\n", RANDOM),
+    ('"the new tokens are\\n{}"', RANDOM),
+    ("Unseal Key 1: \x1b[1;32m{}\x1b[0m", RANDOM),
+    # A name and its value stand side by side.
+    ("- name: DB_PASSWORD\n  value: {}", "hunter2"),
+    ('{{"name": "API_TOKEN", "value": "{}"}}', HEX),
+    ('<add key="ApiKey" value="{}" />', HEX),
+    ("define('DB_PASSWORD', '{}');", "hunter2"),
+    ('user.setPassword("{}")', "hunter2"),
+    ('process.env.JWT_SECRET || "{}"', HEX),
+    ('const API_KEY =\n  "{}";', HEX),
+    ('api_key = SecretStr("{}")', HEX),
+    ("API_KEY      {}", HEX),
+    ("API_KEY ?= {}", HEX),
+    ("\x1b[1mAPI_KEY\x1b[0m={}", HEX),
+    # What looks like a hash or a name is a secret under these names.
+    *[(name + ": {}", HEX) for name in ("secret_key_base", "encryption_key", "signingKey", "APP_KEY")],
+    ("https://x.example/?key={}&b=2", HEX),
+    ("aws_secret_access_key = {}", "wJalrXUtnFEMIxKdMDENGbPxRfiCYz"),
+    ("user: admin, pass: {}", "hunter2"),
+    ("Uid=sa;Pwd={};", "hunter2"),
+    ("password for root: {}", "hunter2"),
+    ("the password is {}", "12345678"),
+    ("the creds are admin:{}.", "hunter2"),
+    ("DB_PASSWORD: {} # local", "swordfish"),
+    ("password={} host=db", "swordfish"),
+    ("password: {}\n", "a(b)9$x!Q"),
+    ("postgres://app:{}@db/shop", "pa/ss1"),
+    ("root:{}@tcp(db:3306)/shop", "horse"),
+    ('get(url, auth=("admin", "{}"))', "horse"),
+    ("https://x.example/bot{}/getMe", "123456789:AA" + RANDOM * 2),
+    ('curl -b "sid={}" localhost', HEX),
+    ("sqlcmd -U sa -P {} -Q x", "horse"),
+    ("htpasswd -bc users ann {}", "horse"),
+    ("keytool -list -storepass {}", "changeit"),
+    ("echo {} | sudo -S ls", "horse"),
+    ("echo '{}' | docker login -u me --password-stdin", "horse"),
 ]
 
 HARMLESS = [
@@ -87,6 +131,20 @@ HARMLESS = [
     "http://localhost:3000/@vite/client git@git.example:a/b.git",
     "from hub import hf_hub_download_with_retries; task-scheduler-with-a-long-name-2 npm_config_cache",
     'if text.startswith("-----BEGIN PRIVATE KEY-----"): return parse(text)',
+    '{"password": "Mot de passe", "reset_password": "重置密码", "api_token": "Notion-salaisuusmerkkiä"}',
+    'get(url, HTTP_X_API_KEY=api_key)\ncreate(password=argon2_hash, a=1)\nUser{Password: &password, Name: "x"}',
+    'totpSecret = secret.base32;\nlogin(password: String!)\nprint("JWT_SECRET=" + value + "!")',
+    'fields = ["password1", "password2", "token", "expires_at"]\nfill("#password", "")',
+    "Password changed! See [the refresh token flow](#flow), and update password ([d2793ca](a.html))",
+    "a single-pass GB18030 decoder; proxy_pass http://localhost:8080/; a library identified by 'name'",
+    "RESET_PASSWORD_MINUTES=10 PublicKeyToken=b03f5f7f11d50a3a password_hash: " + HEX,
+    "implementation 'io.jsonwebtoken:jjwt-api:0.11.2'",
+    f"example.org/token v1.1.0/go.mod h1:{RANDOM * 2}=",
+    f'"js-tokens": ["js-tokens@4.0.0", "sha512-{RANDOM * 4}=="]',
+    f"invalid token (request id {RANDOM})\nkey fingerprint is SHA256:{RANDOM * 2}\nmy public key: {RANDOM * 2}",
+    f"Refresh the token in {HEX}\n--- PASS: TestParse/{RANDOM}",
+    "token:\n  description: The v2 token\npassword:\n  type: string\nAPI_KEY=\nS3_BUCKET2=files",
+    "https://${{ secrets.USER }}:${{ secrets.TOKEN }}@git.example/a.git http://localhost:3000/users/ann@x.example",
 ]
 
 KEY_LINES = ["MIIEvQIBADANBgkq" + RANDOM * 2 + "+/Ab1234", "/x" + RANDOM * 3 + "Zz", "Qm9keQ=="]

@@ -3,11 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from seqthink_common.secrets.labelled import find_labelled
+from seqthink_common.secrets.labels import find_labelled
 from seqthink_common.secrets.names import has_secret_word
+from seqthink_common.secrets.nearby import find_nearby
 from seqthink_common.secrets.private_keys import find_key_bodies
 from seqthink_common.secrets.shapes import PLACES, TOKENS, URL_PASSWORD, Span
 from seqthink_common.secrets.values import is_placeholder
+from seqthink_common.secrets.verdicts import is_secret
 
 MASK = "[masked]"
 _MOST_PASSES = 5
@@ -47,13 +49,19 @@ def _find_secrets(text: str) -> Iterator[Span]:
     yield from find_key_bodies(text)
     for shape in TOKENS:
         yield from shape.find(text, lower_text)
-    doubtful = list(find_labelled(text, lower_text))
+    yield from find_nearby(text, lower_text)
+    for labelled in find_labelled(text, lower_text):
+        if is_secret(labelled) and not _is_masked(labelled.value):
+            yield labelled.span
     for shape in PLACES:
-        doubtful.extend(shape.find(text, lower_text))
-    for start, end in doubtful:
-        value = text[start:end]
-        if not is_placeholder(value) and MASK[:-1] not in value:
-            yield start, end
+        for start, end in shape.find(text, lower_text):
+            value = text[start:end]
+            if not is_placeholder(value) and not _is_masked(value):
+                yield start, end
+
+
+def _is_masked(value: str) -> bool:
+    return MASK.removesuffix("]") in value  # A bare value has lost its closing brackets.
 
 
 def _replace(text: str, spans: list[Span]) -> str:

@@ -3,11 +3,13 @@
 import enum
 import re
 
-_PASSWORD_WORDS = r"passw(?:or)?d|passphrase|_pwd(?:$|_)|_pass$|_pw$"
-_CREDENTIAL_WORDS = r"secret(?!ar)|credential|token(?!iz)|(?:api|access|private)_?key|connection_?string"
+_PASSWORD_WORDS = r"passw(?:or)?d|passwort|passphrase|_pwd(?:$|_)|(?:_|store|key|require)pass$|_pw$"
+_KINDS_OF_KEY = r"api|access|private|encryption|signing|master|license|subscription|(?:^|_)(?:app|auth)"
+_CREDENTIAL_WORDS = rf"secret(?!ar)|credential|token(?!iz)|(?:{_KINDS_OF_KEY})_?key(?!word|board)|connection_?string"
 _AMBIGUOUS_WORDS = r"(?:^|_)(?:key|pass|pwd|pw|pat|auth|authorization|bearer|cookies?|creds|dsn|jwt|webhook)(?:$|_)"
 _SESSION_NAMES = r"^(?:op|bw)_session"
 _SIGNATURE_NAMES = r"^sig$|signature$"
+_LAST_WORDS = r"(?:pass(?:w(?:or)?d|wort|phrase)?|pwd?|secret|credentials?|token|key|string|confirm(?:ation)?)[_\d]*$"
 _TEST_REPORT_NAMES = r"(?:test_|Test[A-Z]).*"
 
 TRIGGERS = (
@@ -18,10 +20,10 @@ TRIGGERS = (
 
 _DESCRIBING_WORDS = frozenset(
     """
-    algorithm backend class cmd command count dir enabled endpoint env error expires expiry field file filename
-    format hasher hashers header help host id ids index kind label len length limit message method mode model name
-    names path pattern policy port prefix prompt provider ref regex required size sock source stdin timeout tokens
-    ttl type uri url usage user username validators var version
+    algorithm backend class cmd command count days digest dir enabled endpoint env error expires expiry field file
+    filename format hash hasher hashers header help host hours id ids index kind label len length limit message method
+    minutes mode model name names path pattern policy port prefix prompt provider ref regex required seconds size sock
+    source stdin timeout tokens ttl type uri url usage user username validators var version
     """.split()  # noqa: SIM905 - As a list, it would take a line for each word.
 )
 """A name that ends in one of these holds a fact about a secret, and not the secret."""
@@ -33,6 +35,10 @@ class Announces(enum.Enum):
     NOTHING = enum.auto()
     MAYBE = enum.auto()
     """Words such as `key` and `auth` mostly name harmless things."""
+    RELATED = enum.auto()
+    """A secret's word that is not the name's last. `token_parser` is a parser, but `secret_key_base` is a secret."""
+    SHORT_FOR_PASSWORD = enum.auto()
+    """`pass`, `pw` and `pwd`, which have other meanings too."""
     CREDENTIAL = enum.auto()
     """A secret that a machine made."""
     PASSWORD = enum.auto()
@@ -47,14 +53,15 @@ def announced_by(name: str) -> Announces:
     """
     words = _snake_case(name)
     last_word = words.rpartition("_")[2]
-    if last_word in _DESCRIBING_WORDS or re.fullmatch(_TEST_REPORT_NAMES, name):
+    if last_word in _DESCRIBING_WORDS or "public_key" in words or re.fullmatch(_TEST_REPORT_NAMES, name):
         return Announces.NOTHING
-    if not name.isupper() and has_secret_word(words) and not _ends_in_secret_word(words):
-        return Announces.MAYBE  # The last word says what a thing is: a `token_parser` is a parser.
-    if re.search(_PASSWORD_WORDS, words):
-        return Announces.PASSWORD
-    if re.search(f"{_CREDENTIAL_WORDS}|{_SESSION_NAMES}", words):
-        return Announces.CREDENTIAL
+    if words in ("pass", "pw", "pwd"):
+        return Announces.SHORT_FOR_PASSWORD
+    is_password = re.search(_PASSWORD_WORDS, words)
+    if is_password or re.search(f"{_CREDENTIAL_WORDS}|{_SESSION_NAMES}", words):
+        if not name.isupper() and not re.search(_LAST_WORDS, words):
+            return Announces.RELATED
+        return Announces.PASSWORD if is_password else Announces.CREDENTIAL
     if re.search(f"{_AMBIGUOUS_WORDS}|{_SIGNATURE_NAMES}", words):
         return Announces.MAYBE
     return Announces.NOTHING
@@ -71,10 +78,6 @@ def has_secret_word(name: str) -> bool:
     if words == "pwd":
         return False
     return bool(re.search(f"{_PASSWORD_WORDS}|{_CREDENTIAL_WORDS}|{_AMBIGUOUS_WORDS}|{_SESSION_NAMES}", words))
-
-
-def _ends_in_secret_word(words: str) -> bool:
-    return bool(re.search(r"(?:pass(?:w(?:or)?d|phrase)?|pwd?|secret|credentials?|token|key|string)[_\d]*$", words))
 
 
 def _snake_case(name: str) -> str:

@@ -37,6 +37,12 @@ def _token(prefixes: str, body: str) -> Shape:
     return Shape(rf"{WORD_START}(?P<secret>(?:{choices}){body})", *prefixes.lower().split())
 
 
+def _after_flag(commands: str, flag: str) -> Shape:
+    """The password that follows `flag` in one of the comma-separated `commands`."""
+    names = commands.split(", ")
+    return Shape(rf"\b(?:{'|'.join(names)})[a-z-]{{0,8}}{_SAME_COMMAND} {flag}{_QUOTED_OR_WORD}", *names)
+
+
 TOKENS = (
     _token("ghp_ gho_ ghu_ ghs_ ghr_ github_pat_", r"\w{16,}+"),
     _token("glpat- glrt- gldt- glptt-", r"[\w-]{16,}+"),
@@ -50,14 +56,18 @@ TOKENS = (
     _token("AIza", r"[\w-]{30,}+"),
     _token("SG.", r"[\w-]{16,64}+\.[\w-]{16,}+"),
     Shape(rf"{WORD_START}(?<![_-])(?P<secret>eyJ[\w-]{{8,}}+\.[\w-]{{8,}}+\.[\w-]*+)", "eyj"),  # A JSON Web Token.
+    Shape(r"(?<!\d)(?P<secret>\d{8,10}:AA[\w-]{30,}+)", ":aa"),  # A Telegram bot's token.
     Shape(r"hooks\.slack\.com/(?:services|workflows|triggers)/(?P<secret>[\w/]{20,}+)", "hooks.slack.com"),
     Shape(r"/api/webhooks/\d++/(?P<secret>[\w-]{20,}+)", "/api/webhooks/"),
     Shape(r"://(?P<secret>[\w-]{20,}+)(?::x-oauth-basic|:)?@", "://"),
 )
 """What these find is a secret wherever it stands."""
 
-# The password runs to the last `@` before the path, as people leave that character unescaped.
-URL_PASSWORD = Shape(r"""://[^\s/:@"']{0,200}+:(?P<secret>[^\s/"]{1,500})@""", "://")
+# People leave `@` and `/` unescaped. So the password runs to the last `@` before the path, or else to the first one.
+_NO_PORT = r"(?![\d$%{<:\[])"
+_URL_PASSWORD = rf"""[^\s/"]{{1,500}}|{_NO_PORT}[^\s@"',]{{1,100}}(?<!/)"""
+URL_PASSWORD = Shape(rf"""://[^\s/:@"']{{0,200}}+:(?P<secret>{_URL_PASSWORD})@""", "://")
+_READS_A_PASSWORD = r"sudo -S|(?:sudo )?chpasswd|[^\n|;&]{0,200}? --(?:password-stdin|with-token)"
 
 PLACES = (
     URL_PASSWORD,
@@ -68,16 +78,31 @@ PLACES = (
     ),
     Shape(r"\b[Bb]earer (?=[\w.~+/-]{0,40}\d)(?P<secret>[\w.~+/=-]{16,}+)", "bearer "),
     Shape(r"""(?i)\bcookie["']?: ["']?[\w.-]{1,80}+=(?P<secret>[^\r\n"'\\]{6,}+)""", "cookie"),
+    Shape(rf"""\bcurl{_SAME_COMMAND} (?:-b|--cookie) ["']?[\w.-]{{1,80}}+=(?P<secret>[^\s"']{{6,}}+)""", "curl"),
+    Shape(r"""\w:(?P<secret>[^\s:"'%{]{1,200})@(?:tcp|unix)\(""", "@tcp(", "@unix("),  # Go's address of a database.
+    Shape(r"""(?i)auth ?=? ?\(["'][^"'\n]{1,80}+["'], ?["'](?P<secret>[^"'\n]++)["']\)""", "auth"),
+    Shape(
+        r"(?i)\b(?:creds|credentials|login)(?: are| is| with|:) [\w.@-]{1,80}+(?::| / )"
+        r"(?=[A-Za-z]\S{0,40}\d)(?P<secret>[^\s,]{6,}(?<!\.))",
+        *("creds", "credentials", "login"),
+    ),
     Shape(
         rf"""\bcurl{_SAME_COMMAND} (?:-[a-zA-Z]{{0,5}}u ?|--(?:proxy-)?user[ =])["']?[^\s:"']{{0,200}}+:"""
         r"""(?P<secret>[^\s"'`]++)""",
         "curl",
     ),
-    Shape(rf"\b(?:mysql|mariadb)[a-z-]{{0,8}}{_SAME_COMMAND} -p{_QUOTED_OR_WORD}", "mysql", "mariadb"),
+    _after_flag("mysql, mariadb", "-p"),
+    _after_flag("docker login, podman login, az login, oc login, registry login", "-p "),
+    _after_flag("mongosh, mongodump, mongorestore, mongoexport, mongoimport", "-p "),
+    _after_flag("sqlcmd, mosquitto_pub, mosquitto_sub, unzip, zip", "-P "),
+    _after_flag("ldapsearch, ldapadd, ldapmodify, ldapwhoami", "-w "),
+    _after_flag("redis-cli", "(?:-a|AUTH|auth) "),
+    _after_flag("htpasswd", r"-[a-zA-Z]{0,3}b[a-zA-Z]{0,3} \S{1,200} \S{1,80} "),
+    Shape(rf"""\b(?:echo|printf)(?: -n)? {_QUOTED_OR_WORD}["']? ?\| ?(?:{_READS_A_PASSWORD})""", "echo ", "printf "),
+    Shape(rf"""(?i)ConvertTo-SecureString (?:-String )?{_QUOTED_OR_WORD}["']? -AsPlainText""", "-asplaintext"),
     Shape(rf"\bsshpass -p ?{_QUOTED_OR_WORD}", "sshpass"),
-    Shape(rf"\b(?:(?:docker|podman|az|registry) login|mongosh){_SAME_COMMAND} -p {_QUOTED_OR_WORD}", " -p "),
-    Shape(rf"\bredis-cli{_SAME_COMMAND} -a {_QUOTED_OR_WORD}", "redis-cli"),
     Shape(rf" -pass(?:in|out)? pass:{_QUOTED_OR_WORD}", " pass:"),
-    Shape(r"(?i)\b(?:identified by|(?:with|encrypted|login) password) '(?P<secret>[^'\n]++)'", " by '", "password '"),
+    Shape(r"(?i)\b(?:with|encrypted|login) password '(?P<secret>[^'\n]++)'", "password '"),
+    Shape(r"(?:IDENTIFIED BY|(?<=['`] )identified by) '(?P<secret>[^'\n]++)'", "identified by '"),
 )
 """What these find is a secret unless it is a placeholder, such as `$TOKEN`."""

@@ -3,11 +3,18 @@
 import re
 
 _SHORTEST_PASSWORD = 6
+_SHORTEST_GENERATED = 12
 _SHORTEST_RANDOM = 16
+# As shares of a scrambled word's length.
+_FEWEST_CHANGES_OF_CASE = 0.1
+_MOST_READABLE = 0.45
+_READABLE_WORD = r"(?=[A-Z]?[a-z]{0,3}[aeiouy]|[AEIOU])(?:[A-Z][a-z]{2,}|[a-z]{4,})"
 
-_REFERENCE = r"\$[{(]|\$[A-Za-z_]+\d?$|\$[A-Z_][A-Z0-9_]*\b|\$\d$|\$env:|%[\w(]+[%)]|%[sv]$|#?\{|<.*>$|`"
-_BLANKED = r"[*xX.•…_-]+$|\[|(?i:your[_ -]|redacted$)"
+_SHELL_VARIABLE = r"\$[{(]|\$[A-Za-z_]+\d?$|\$[A-Z_][A-Z0-9_]*\b|\$\d$|\$env:|`"
+_FORMAT_FIELD = r"%[\w(]+[%)]|%[sv]$|#?\{|\}\}|<.*>$|&lt;"
+_BLANKED = r":?[*xX.•…_-]+$|\[|(?i:your[_ -]|redacted$)"
 _PATH = r"(?:~|\.{1,2})/|/(?:[a-z]+|Users)/|[A-Z]:\\"
+_MARKUP_OR_VERSION = r"\]\(|&(?:amp|lt|gt|quot);|\{[%{]|\d\.\d+\.\d|^https?://"
 _KEYWORDS = frozenset(
     """
     true false yes no on off none null nil undefined empty unset required optional missing invalid incorrect
@@ -25,7 +32,7 @@ def is_placeholder(value: str) -> bool:
     """
     if not value or value.lower() in _KEYWORDS:
         return True
-    return bool(re.match(f"{_REFERENCE}|{_BLANKED}|{_PATH}", value))
+    return bool(re.match(f"{_SHELL_VARIABLE}|{_FORMAT_FIELD}|{_BLANKED}|{_PATH}", value))
 
 
 def is_code(value: str) -> bool:
@@ -34,10 +41,11 @@ def is_code(value: str) -> bool:
     >>> [is_code(value) for value in ("form.data", "read_token(", "Optional[str]", "new_value", "hunter2")]
     [True, True, True, True, False]
     """
-    call_or_index = r"[&*!(]*[A-Za-z_][\w.:?>!-]*[(\[<]"
+    call_or_index = r"[&*!(]*[A-Za-z_][\w.:?>!$-]*[(\[<](?!.*[)\]][A-Za-z0-9])"
+    pointer = r"[&*][a-z][A-Za-z]*$"
     attribute = r"[&*!]?[A-Za-z_]+\d?(?:(?:\??\.|::|->)[A-Za-z_]+\d?)+!?$"
     compound_name = r"[A-Za-z]*(?:_[A-Za-z]+)+\d?$|[A-Z]?[a-z]+(?:[A-Z][a-z]+)+$"
-    return bool(re.match(f"{call_or_index}|{attribute}|{compound_name}", value))
+    return bool(re.match(f"{call_or_index}|{pointer}|{attribute}|{compound_name}", value))
 
 
 def looks_chosen(value: str) -> bool:
@@ -46,7 +54,13 @@ def looks_chosen(value: str) -> bool:
     >>> [looks_chosen(word) for word in ("hunter2", "pa$$word", "required", "well-known", "2.4.10")]
     [True, True, False, False, False]
     """
-    if len(value) < _SHORTEST_PASSWORD or is_code(value):
+    if len(value) < _SHORTEST_PASSWORD or re.search(_MARKUP_OR_VERSION, value):
+        return False
+    if len(value) >= _SHORTEST_GENERATED and looks_scrambled(value):
+        return True
+    if is_code(value):
+        return False
+    if re.fullmatch(r"[A-Za-z]+!", value):  # The end of a sentence, or a type in GraphQL.
         return False
     if re.fullmatch(r"[a-z]{4,}(?:-[a-z]{4,}){2,}", value):  # As in correct-horse-battery.
         return True
@@ -63,4 +77,17 @@ def looks_random(value: str) -> bool:
         return False
     switches_to_digits = len(re.findall(r"[A-Za-z]\d", value))
     has_long_number = bool(re.search(r"[A-Za-z]{4}\d{4}|\d{4}[A-Za-z]{4}", value))
-    return switches_to_digits >= 3 or has_long_number
+    return switches_to_digits >= 3 or has_long_number or looks_scrambled(value)
+
+
+def looks_scrambled(value: str) -> bool:
+    """Whether a word changes between capitals and small letters all the time, as neither a name nor a hash does.
+
+    >>> [looks_scrambled(word) for word in ("wJalrXUtnFEMIxKdMDENGbPx", "getOAuth2TokenForURL", "9f8a7b6c5d4e3f2a1b0c")]
+    [True, False, False]
+    """
+    changes = len(re.findall(r"[a-z]\d*[A-Z]|[A-Z]\d+[a-z]|[A-Z]{2}[a-z]", value))
+    if changes < len(value) * _FEWEST_CHANGES_OF_CASE:
+        return False
+    letters_in_words = sum(map(len, re.findall(_READABLE_WORD, value)))
+    return letters_in_words < len(value) * _MOST_READABLE
