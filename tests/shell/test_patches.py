@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from seqthink_common.errors import ToolError
 from seqthink_common.files.decoding import Encoding
 from seqthink_common.history.contents import digest_of
 from seqthink_common.receipts.ledger import Ledger
@@ -252,3 +253,46 @@ def test_an_edit_that_breaks_the_syntax_stands_with_a_warning(shell, project, na
     notes = shell.call("edit_file", path=name, edits=[edit("1", "'1")]).notes
     assert (f"{warning} syntax error" in notes) == bool(warning)
     assert file.read_bytes() == text.replace("1", "'1").encode()
+
+
+@pytest.mark.parametrize(
+    ("patch", "message"),
+    [
+        ("diff --git a/a b/a\ndeleted file mode 100644\nindex e69de29..0000000\n", "does not hold what"),
+        (
+            "diff --git a/b b/b\nnew file mode 100644\nindex 0000000..7898192\n"
+            "diff --git a/a b/a\nold mode 100644\nnew mode 100755\n",
+            "lacks its lines",
+        ),
+        ("diff --git a/a b/a\nindex 7898192..422c2b7 100644\n--- a/a\n+++ b/a\n@@ -1 +1,2 @@\n a\n+b\n", "is already"),
+        ("*** Begin Patch\n*** Add File: b.tex\n+text\n\\end{document}\n*** End Patch\n", "starts with neither"),
+        *[(f"--- a/a\n+++ b/a\n@@ -1,2 +1,2 @@\n-a\n+c\n b\n{cut}", "cut off") for cut in ("@", "di", "diff --git")],
+        ("*** Begin Patch\n*** Delete File: a\n*** End Patch\n**", "cut off"),
+    ],
+)
+def test_a_patch_is_refused_for_what_no_context_shows(shell, project, patch, message):
+    put(project / "a", "a\nb\n")
+    before = tree_of(project)
+    assert message in shell.refusal("apply_patch", patch=patch)
+    assert tree_of(project) == before
+
+
+@pytest.mark.parametrize(
+    "absent", ["(nonexistent)", "1970-01-01 01:00:00.000000000 +0100", "1969-12-31 19:00:00.000000000 -0500"]
+)
+def test_svn_and_diff_mark_a_missing_side_after_its_name(shell, project, absent):
+    put(project / "gone", "a\n")
+    put(project / "kept", "a\n")
+    patch = (
+        f"--- a/gone\n+++ b/gone\t{absent}\n@@ -1 +0,0 @@\n-a\n"
+        f"--- a/made\t{absent}\n+++ b/made\n@@ -0,0 +1 @@\n+b\n"
+        f"--- a/kept\t{absent}\n+++ b/kept\t{absent}\n@@ -1 +1 @@\n-a\n+c\n"
+    )
+    shell.call("apply_patch", patch=patch)
+    assert {path.name: path.read_text(encoding="utf-8") for path in project.iterdir()} == {"made": "b\n", "kept": "c\n"}
+
+
+def test_an_envelope_that_is_cut_off_anywhere_is_refused():
+    for length in range(len(ENVELOPE.rstrip())):
+        with pytest.raises(ToolError):
+            parse_patch(ENVELOPE[:length])

@@ -20,25 +20,23 @@ def apply_hunks(document: Document, patch: FilePatch, name: str, *, is_same_file
             "the patch seems to be cut off, as its last hunk has fewer lines than its @@ line says. "
             "Send all of it, or correct the counts, or write @@ without numbers."
         )
-    blobs = patch.blobs
-    if blobs and not is_blob(document.data, blobs.old):
-        blobs = None
-    if blobs:
-        exact = apply_as_bytes(bytes(document.data), patch.hunks)
-        if exact is not None and is_blob(exact, blobs.new):
-            return Document.of(exact) or Document(Encoding("utf-8"), exact), []
-        if exact is not None and is_blob(exact.removesuffix(b"\n"), blobs.new):
-            raise PatchRefused(f"the patch seems to be cut off, as its hash says that {name} ends in no line feed.")
+    promised_hash = None
+    if patch.blobs and is_blob(document.data, patch.blobs.old):
+        promised_hash = patch.blobs.new
+        proven = _proven_result(document, patch.hunks, promised_hash, name)
+        if proven:
+            return proven, []
 
     if patch.ending is Ending.OPEN_LINE:
         raise PatchRefused(
             "the patch seems to be cut off, as its last line has no line feed. Send all of it, with one."
         )
 
+    is_hashed_file = promised_hash is not None
     if document.encoding.bom:
         _drop_byte_order_marks(patch.hunks)
-    lines = Lines("".join(document.pieces()), patch.hunks, is_strict=blobs is not None)
-    starts = place_hunks(lines, patch.hunks, name, is_same_file=is_same_file or blobs is not None)
+    lines = Lines("".join(document.pieces()), patch.hunks, is_strict=is_hashed_file)
+    starts = place_hunks(lines, patch.hunks, name, is_same_file=is_same_file or is_hashed_file)
     if lines.text:
         document.replace(splices_of(lines, patch.hunks, starts, name))
     else:  # There are no line endings to keep, so those of the patch stand.
@@ -46,12 +44,24 @@ def apply_hunks(document: Document, patch: FilePatch, name: str, *, is_same_file
         document.replace([Splice(0, 0, "".join(added))])
     document.finish()
 
-    if blobs and not is_blob(document.data, blobs.new):
+    if promised_hash and not is_blob(document.data, promised_hash):
         return document, [
             f"Warning: {name} is not what the patch's index line promises. "
             "Unless the patch was edited or made with a flag such as -w, hunks are missing from it."
         ]
     return document, []
+
+
+def _proven_result(document: Document, hunks: list[Hunk], promised_hash: str, name: str) -> Document | None:
+    """What git would make of the document, if that has the hash that the patch promises. Raises PatchRefused."""
+    result = apply_as_bytes(bytes(document.data), hunks)
+    if result is None:
+        return None
+    if is_blob(result, promised_hash):
+        return Document.of(result) or Document(Encoding("utf-8"), result)
+    if is_blob(result.removesuffix(b"\n"), promised_hash):
+        raise PatchRefused(f"the patch seems to be cut off, as its hash says that {name} ends in no line feed.")
+    return None
 
 
 def _is_only_miscounted(patch: FilePatch, document: Document) -> bool:

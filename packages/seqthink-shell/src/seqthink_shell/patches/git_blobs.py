@@ -4,7 +4,7 @@ import hashlib
 import io
 from collections.abc import Sequence
 
-from seqthink_shell.patches.records import Hunk, Line
+from seqthink_shell.patches.records import FilePatch, Hunk, Line, PatchRefused
 
 
 def is_blob(data: bytes | bytearray, abbreviated_hash: str) -> bool:
@@ -17,6 +17,21 @@ def is_blob(data: bytes | bytearray, abbreviated_hash: str) -> bool:
         if blob.hexdigest().startswith(abbreviated_hash):
             return True
     return False
+
+
+def check_against_hashes(patch: FilePatch, data: bytes, name: str) -> None:
+    """Raise PatchRefused when the hashes show a mistake that no hunk's context could."""
+    if patch.blobs is None or patch.blobs.old == patch.blobs.new:
+        return
+    is_before, is_after = is_blob(data, patch.blobs.old), is_blob(data, patch.blobs.new)
+    if patch.new_path is None:
+        if not patch.hunks and not is_before:
+            raise PatchRefused(f"{name} does not hold what the patch deletes with it.")
+    elif patch.old_path is None:
+        if not patch.hunks and not is_after:
+            raise PatchRefused(f"the patch creates {name}, but lacks its lines.")
+    elif is_after and not is_before:
+        raise PatchRefused(f"{name} is already what the patch would make of it.")
 
 
 def apply_as_bytes(before: bytes, hunks: Sequence[Hunk]) -> bytearray | None:

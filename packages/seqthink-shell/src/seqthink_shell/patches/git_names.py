@@ -9,6 +9,8 @@ from seqthink_shell.patches.records import PatchRefused
 
 NO_FILE = "/dev/null"
 _QUOTED = r'"(?:[^"\\]|\\.)+"'
+# How svn and `diff -N` mark a side that has no file. The latter gives the start of 1970, in the local time zone.
+_ABSENT = re.compile(r"\(nonexistent\)|(?:1970-01-01|1969-12-31) \d\d:\d\d:00(?:\.0+)? [+-]\d{4}")
 _TWO_NAMES = re.compile(rf"(?P<old>{_QUOTED}|.+?) (?P<new>{_QUOTED}|b/.+|\S+)")
 
 
@@ -44,6 +46,15 @@ def name_in_file_line(line: str) -> str:
     """The name after `---` or `+++`, which a tab and a date may follow."""
     name = line[4:].partition("\t")[0]
     return unquoted(re.sub(r" \*{3,}$", "", name.strip()))
+
+
+def is_marked_absent(line: str) -> bool:
+    r"""Whether a `---` or `+++` line has a name, but says after it that there is no such file.
+
+    >>> is_marked_absent("+++ b/old.txt\t1970-01-01 01:00:00.000000000 +0100")
+    True
+    """
+    return bool(_ABSENT.fullmatch(line.partition("\t")[2].strip()))
 
 
 def without_prefixes(names: Names) -> Names:

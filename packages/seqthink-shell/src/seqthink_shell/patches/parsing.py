@@ -4,8 +4,10 @@ import re
 
 from seqthink_common.errors import ToolError
 from seqthink_shell.patches.envelope import read_envelope, starts_envelope
-from seqthink_shell.patches.records import FilePatch
+from seqthink_shell.patches.records import FilePatch, PatchRefused
 from seqthink_shell.patches.unified import read_unified
+
+_STARTS_OF_A_PART = ("diff --git ", "@@ -", "*** Begin Patch")
 
 
 def parse_patch(text: str) -> list[FilePatch]:
@@ -17,6 +19,8 @@ def parse_patch(text: str) -> list[FilePatch]:
         text = text.replace("\r\n", "\n")
 
     lines = text.split("\n")
+    if lines[-1] and any(start.startswith(lines[-1]) for start in _STARTS_OF_A_PART):
+        raise PatchRefused("the patch ends where another part begins, so it seems to be cut off. Send all of it.")
     whole_length = len(lines)
     while lines and (not lines[-1] or lines[-1].startswith("```")):
         lines.pop()

@@ -12,6 +12,7 @@ from seqthink_common.text import shorten
 from seqthink_shell.edits.warnings import warnings_about
 from seqthink_shell.files.access import Access, Target
 from seqthink_shell.patches.content import apply_hunks
+from seqthink_shell.patches.git_blobs import check_against_hashes
 from seqthink_shell.patches.records import FilePatch, PatchRefused
 from seqthink_shell.text.document import Document, check_size, text_document
 from seqthink_shell.undo import disk
@@ -113,6 +114,7 @@ class Plan:
         if data is None:
             raise PatchRefused(str(target.missing()))
         before = bytes(data)
+        check_against_hashes(patch, before, target.name)
         if not patch.hunks:
             return before
         document = text_document(target.name, before) if before else Document(Encoding("utf-8"), b"")

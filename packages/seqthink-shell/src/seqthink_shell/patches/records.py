@@ -48,7 +48,7 @@ class Hunk:
     def add(self, line: str) -> None:
         """Take one line of the patch, without its line feed. Raises PatchRefused."""
         text = line.removesuffix("\r")
-        if text.startswith("\\") and self.lines:  # "\ No newline at end of file"
+        if text.partition(" ")[0] == "\\" and self.lines:  # "\ No newline at end of file", in any language.
             last = self.lines[-1]
             self.lines[-1] = last._replace(ending="")
             self.is_at_end = True

@@ -9,6 +9,7 @@ from seqthink_shell.patches.git_headers import GitHeader
 from seqthink_shell.patches.git_names import (
     NO_FILE,
     Names,
+    is_marked_absent,
     name_in_file_line,
     names_in_git_line,
     without_prefixes,
@@ -87,7 +88,7 @@ class _Reader:
         return len(lines) > 1 and lines[0].startswith("--- ") and lines[1].startswith("+++ ")
 
     def _read_file_lines(self) -> None:
-        """Read a `---` and a `+++` line, and the hunk that follows them if it has no `@@` line."""
+        """Read a `---` and a `+++` line."""
         old_line, new_line = self._lines.popleft(), self._lines.popleft()
         names = Names(name_in_file_line(old_line), name_in_file_line(new_line))
         if self.git_header and not self.git_header.has_file_lines and _are_names_of(self.files[-1], names):
@@ -99,10 +100,16 @@ class _Reader:
             self.git_header = None
 
         file = self.files[-1]
-        if names.old == NO_FILE:
+        # Some build tools date every file 1970, so the hunk has to agree that a side is empty.
+        first_hunk = self._lines[0] if self._lines else ""
+        if names.old == NO_FILE or (is_marked_absent(old_line) and first_hunk.startswith("@@ -0,0 ")):
             file.old_path = None
-        if names.new == NO_FILE:
+        if names.new == NO_FILE or (is_marked_absent(new_line) and " +0,0 @@" in first_hunk):
             file.new_path = None
+        self._read_hunk_without_header(file)
+
+    def _read_hunk_without_header(self, file: FilePatch) -> None:
+        """Read the hunk after a file's names, if whoever wrote it left out the `@@` line."""
         while self._lines and not self._lines[0]:
             self._lines.popleft()
         following = self._lines[0] if self._lines else ""
