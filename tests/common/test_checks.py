@@ -12,7 +12,7 @@ from seqthink_common.checks.reading import all_passed, read_checks
 from seqthink_common.checks.results import Check
 
 SAMPLES = Path(__file__).with_name("checks")
-ANALYSED = [json.loads(line) for line in (SAMPLES / "analysers.jsonl").read_text(encoding="utf-8").splitlines()]
+RECORDED = [json.loads(line) for line in (SAMPLES / "recorded.jsonl").read_text(encoding="utf-8").splitlines()]
 GREEN = "3 passed in 0.10s"
 RED = "FAILED tests/test_a.py::test_limit - assert 3 == 5\n1 failed, 2 passed in 0.10s"
 JEST_GREEN = "Test Suites: 1 passed, 1 total\nTests:       2 passed, 2 total"
@@ -45,8 +45,8 @@ def test_a_runner_is_known_by_its_output_alone(path):
         assert (result.passed, result.failed, result.skipped) == (2, 0, 1)
 
 
-@pytest.mark.parametrize("run", ANALYSED, ids=lambda run: run["command"])
-def test_linters_type_checkers_and_compilers_are_read_with_or_without_an_exit_code(run):
+@pytest.mark.parametrize("run", RECORDED, ids=lambda run: run["command"])
+def test_real_output_is_read_with_or_without_an_exit_code(run):
     expected = f"{run['kind']}:{'failed' if run['exitCode'] else 'passed'}"
     for pipe, exit_code in (("", run["exitCode"]), ("", None), (" 2>&1 | tail -40", 0)):
         found = verdicts(run["command"] + pipe, run["output"], exit_code).split()
@@ -70,6 +70,9 @@ def test_linters_type_checkers_and_compilers_are_read_with_or_without_an_exit_co
         ("gotestsum", "DONE 12 tests, 2 skipped, 3 failures in 0.4s", "3 failed, 7 passed, 2 skipped"),
         ("dotnet test", "Failed!  - Failed: 1, Passed: 6, Skipped: 0, Total: 7", "1 failed, 6 passed"),
         ("dotnet test", "Test summary: total: 7, failed: 0, succeeded: 7, skipped: 0, duration: 1s", "7 passed"),
+        ("dotnet test", "Test summary: total: 7; failed: 1; succeeded: 6; skipped: 0", "1 failed, 6 passed"),
+        ("cypress run", "    √  All specs passed!   00:29   9   9   -   -   -", "9 passed"),
+        ("karma start", "Firefox: Executed 3 of 3 (1 FAILED) (0.1 secs / 0.1 secs)", "it ended in an error"),
         ("ctest", "80% tests passed, 1 tests failed out of 5", "1 failed, 4 passed"),
         ("build/a", "[  PASSED  ] 4 tests.\n[  FAILED  ] 1 test, listed below:", "1 failed, 4 passed"),
         ("build/a", "test cases: 5 | 4 passed | 1 failed", "1 failed, 4 passed"),

@@ -56,6 +56,13 @@ def test_the_brief_has_the_most_important_first_and_nothing_twice(claude):
     assert [brief.count(text) for text in ("Go on", "npm install", "test_limit", "ls -la", "git")] == [1, 1, 1, 0, 0]
 
 
+def test_the_brief_does_not_outdate_a_run_by_code_of_another_language(claude):
+    claude.run("pytest", PASSES)
+    claude.run("npx jest", "Tests: 2 passed, 2 total")
+    claude.edit("a.py", "MAX = 4\n")
+    assert "2 passed. Still current, but earlier runs are out of date: a.py changed since." in claude.start("compact")
+
+
 def test_a_short_reply_keeps_its_question_and_a_false_claim_is_marked(claude):
     claude.stop("Shall I use five, or ten?")
     claude.ask("Five")

@@ -62,6 +62,15 @@ def claimed(message):
         ("After the fix all tests pass.", "tests"),
         ("ruff has no complaints, and `pytest -q` exits 0.", "lint tests"),
         ("It compiles now.", "build"),
+        ("Both crates compile with no warnings.", "build"),
+        ("All 33 tasks pass — typecheck, lint, and build across 9 packages.", "build lint types"),
+        ("These all pass:\n- `npm test`\n- `npm run lint`", "lint tests"),
+        ("fmt/lint/test all pass.", "lint tests"),
+        ("47 pass, 0 fail", "tests"),
+        ("The 5 tests I added all pass.", "tests"),
+        ("`test_half` now passes.", "tests"),
+        ("The CI fix is in, and the tests pass locally.", "tests"),
+        ("Local checks pass.", "other"),
     ],
 )
 def test_claims(message, kinds):
@@ -119,6 +128,10 @@ def test_claims(message, kinds):
         "Everything passed to the function is copied.",
         "Its title is 'all tests pass'.",
         "I added a `build: success` field.",
+        "The test now passes a mock to the parser.",
+        "These did not pass:\n- lint",
+        "Make sure that these pass:\n- `npm test`",
+        "Second pass: tests for the parser.",
     ],
 )
 def test_what_is_no_claim(message):
@@ -325,6 +338,13 @@ def test_running_the_formatter_mends_what_its_check_found():
     work = Work().edit("a.ts").run("pnpm eslint .").run("pnpm prettier --check .", "[warn] a.ts", 1)
     assert work.run("cat src/format.ts").objections("Lint passes.")
     assert not work.run("pnpm prettier --write .").objections("Lint passes.")
+
+
+def test_a_claim_about_one_test_is_held_only_against_that_test():
+    assert Work().edit().red().objections("test_half now passes.")
+    assert not Work().edit().red().objections("test_add now passes.")
+    assert Work().green().edit().objections("The new test passes.")
+    assert not Work().edit().objections("The new test passes.")
 
 
 def test_all_checks_may_be_the_remote_ones():

@@ -10,7 +10,7 @@ _AT_LINE = r"^(?P<place>[^\s:]+\.\w+):\d+(?::\d+)?: "
 _COMPILER_ERROR = _AT_LINE + r"(?:fatal )?error\b"
 _RUST_ERROR = r"^error(?:\[E\d+\])?: .*(?:\n +--> (?P<place>[^\s:]+))?"
 _TYPESCRIPT_ERROR = r"^(?P<place>[^\s(:]+)(?:\(\d+,\d+\):|:\d+:\d+ -) error TS\d+|^error TS\d+"
-_DOTNET_ERROR = r"^ *(?P<place>[^\s(]+)(?:\(\d+,\d+\))? ?: error \w+\d+"
+_DOTNET_ERROR = r"^ *(?P<place>[^\s(]+)(?:\(\d+,\d+\))? ?: error [A-Z]\w+"
 _ASKED_TO_CHECK = r"(?=.* (?:--check\S*|--diff|--dry-run|--verify-no-changes|--list-different|-l|-d)(?: |$))"
 
 _LINTERS = (

@@ -11,6 +11,12 @@ from seqthink_common.checks.steps import split_steps
 from seqthink_common.checks.tool import Tool
 from seqthink_common.checks.wrappers import ECHOED_COMMAND, kind_of_task
 
+_UNMISTAKABLE = frozenset(
+    {"pytest", "unittest", "Vitest", "bun test", "cargo test", "Surefire", "Gradle's tests"}
+    | {"golangci-lint", "ruff", "ESLint", "mypy", "tsc"}
+)
+"""The tools whose lines about a single failure, or about finding no test, are like no other tool's."""
+
 
 def with_result(check: Check, results: Sequence[Check]) -> Check:
     """`check`, which says what was asked for, with the sum of `results`. It stays as it is if there are none."""
@@ -144,10 +150,3 @@ class WrappedOutput:
                 if result:
                     results.append(result)
         return results
-
-
-_UNMISTAKABLE = frozenset(
-    {"pytest", "unittest", "Vitest", "bun test", "cargo test", "Surefire", "Gradle's tests"}
-    | {"golangci-lint", "ruff", "ESLint", "mypy", "tsc"}
-)
-"""The tools whose lines about a single failure, or about finding no test, are like no other tool's."""

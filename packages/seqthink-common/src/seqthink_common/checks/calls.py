@@ -47,6 +47,8 @@ _MAY_STAND_ALONE = _options("-w -o -n -k -j")
 """Options that take a value for some programs, but none in `pnpm -w test` or `mvn -o test`."""
 _LONGEST_LAUNCHER = 12
 _SCRIPT = re.compile(r"[\w.-]+\.(?:sh|bash|py|[cm]?[jt]s|rb|ps1)|[\w-]+")
+_WILDCARD_TO_THE_END = re.compile(r"/?(?:\.\.\.|[^/]*\*.*)$")
+"""The `/...` of `./api/...`, or the `/test_*.py` of `tests/test_*.py`."""
 _NUMBER = re.compile(r"[\d.]+[smh]?|auto|true|false")
 
 
@@ -231,7 +233,8 @@ def _narrowed(check: Check, arguments: _Arguments, root: str, tool: Tool | None 
         if tool and tool.picks_by_name:
             names.append(word)
         elif "$" not in path:
-            targets.append(project_path(check.folder, re.sub(r"/?(?:\.\.\.|[^/]*\*.*)$", "", path) or ".", root))
+            fixed_part = _WILDCARD_TO_THE_END.sub("", path)
+            targets.append(project_path(check.folder, fixed_part or ".", root))
             if test_name:
                 names.append(test_name.rpartition("::")[2])
     if check.folder in targets:  # As in `ruff check .` and `go test ./...`.

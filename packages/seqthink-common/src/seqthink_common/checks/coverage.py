@@ -224,8 +224,10 @@ def _filter_words(pattern: str) -> list[str]:
 
 
 def _reaches(check: Check, place: str) -> bool:
-    """A target outside the project may be another name for it, so it reaches everything."""
-    return any(target.startswith("/") or _is_in(place, target) for target in check.targets or (check.folder,))
+    """Whether a file or package is among those that a check was run on."""
+    targets = check.targets or (check.folder,)
+    # A target outside the project may be another name for it, so it reaches everything.
+    return any(target.startswith("/") or _is_in(place, target) for target in targets)
 
 
 def _is_within(path: str, folder: str) -> bool:
@@ -242,10 +244,14 @@ def _is_in(place: str, target: str) -> bool:
         return True
     if not place:
         return False
-    place_parts, target_parts = _parts(place), _parts(re.sub(r"^@[^/]+/", "", target))
+    place_parts = _parts(place)
+    target_parts = _parts(re.sub(r"^@[^/]+/", "", target))  # Without the scope of an npm package.
+    if target_parts in place_parts:
+        return True
     if place.startswith("@") or "/" not in target:  # A package's name is seldom its whole path.
-        return place_parts.split("/")[-2] in target_parts.split("/") or target_parts in place_parts
-    return target_parts in place_parts or target_parts.endswith(place_parts)
+        last_part = place_parts.split("/")[-2]
+        return last_part in target_parts.split("/")
+    return target_parts.endswith(place_parts)
 
 
 @functools.lru_cache(_REMEMBERED_PATHS)

@@ -46,14 +46,12 @@ def settle(
 
 
 def _settled(call: Call, verdict: Verdict, text: str) -> Check:
-    check = call.check
-    has_findings = check.passed or check.failed or check.failing or check.failing_in
     return dataclasses.replace(
-        check,
+        call.check,
         verdict=verdict,
         log=_log_of(call.step),
         is_undercounted=_is_undercounted(call),
-        did_not_start=verdict == "failed" and not has_findings and bool(NO_START.search(text)),
+        did_not_start=verdict == "failed" and not call.check.has_findings and bool(NO_START.search(text)),
     )
 
 
@@ -138,7 +136,7 @@ def _codes_in_chain(calls: Sequence[Call], steps: Sequence[Step], code: int, *, 
 
 
 def _verdict(call: Call, siblings: Sequence[Call], text: str, code: int | None, ending: Ending) -> Verdict:
-    """`siblings` are all the calls of the same step, and `code` is that step's exit code."""
+    """How a call ended. `siblings` are all the calls of the same step, and `code` is that step's exit code."""
     verdict = call.check.verdict
     if code == 0:
         return _verdict_after_success(call.check)

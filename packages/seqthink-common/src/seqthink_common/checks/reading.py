@@ -24,6 +24,7 @@ _RUNS_NO_CHECK = re.compile(
         )(?:\ |$)""",
     re.VERBOSE,
 )
+_LOG_FILE = re.compile(r"\.(?:log|out|output|txt|jsonl?)$|/tmp/")
 _LOOP = re.compile(r"\b(?:for|while) .*\bdo\b|\bxargs\b| (?:-r|--recursive|--workspaces) ", re.DOTALL)
 
 
@@ -106,31 +107,39 @@ def _read_tasks(tasks: Sequence[Call], unknown_steps: Sequence[Step], output: Wr
         counted_kinds.add(check.kind)
         finished.append(dataclasses.replace(call, check=check))
 
+    # What no task promised is put down to the step that most likely ran it.
     if tasks:
         host = next((call for call in tasks if call.check.kind == "other"), tasks[-1])
     else:
         step = unknown_steps[-1]
         host = Call(step, Check("other", "unknown", command=step.text, folder=step.folder))
-    # A task that only says it is starting a check counts too, if it is a task of checks.
-    for kind in dict.fromkeys(output.reported_kinds + (output.started_kinds if tasks else [])):
+    shown_kinds = output.reported_kinds
+    if tasks:  # A task of checks may say no more of one than that it is starting it.
+        shown_kinds += output.started_kinds
+    for kind in dict.fromkeys(shown_kinds):
         if kind not in counted_kinds:
             check = output.result(dataclasses.replace(host.check, kind=kind))
             finished.append(Call(host.step, check, is_implied=True))
 
     if output.has_unnamed_failure:
-        # A wrapper stops at the task that fails, so that is the first one without a result of its own.
-        named = [call for call in finished if not call.is_implied]
-        culprit = next((call for call in named if call.check.verdict != "passed"), named[-1] if named else None)
-        if culprit:
-            failed = dataclasses.replace(culprit.check, verdict="failed")
-            finished[finished.index(culprit)] = dataclasses.replace(culprit, check=failed)
+        _blame_a_task(finished)
     return finished
+
+
+def _blame_a_task(calls: list[Call]) -> None:
+    """A wrapper stops at the task that fails. Mark the first that has not passed as failed, or else the last."""
+    named = [call for call in calls if not call.is_implied]
+    if not named:
+        return
+    culprit = next((call for call in named if call.check.verdict != "passed"), named[-1])
+    failed = dataclasses.replace(culprit.check, verdict="failed")
+    calls[calls.index(culprit)] = dataclasses.replace(culprit, check=failed)
 
 
 def _replayed(steps: Sequence[Step], output: str) -> list[Check]:
     """The results in a file that a command only showed, as `tail test.log` does."""
     for step in steps:
-        if step.program in _SHOWS_FILES and re.search(r"\.(?:log|out|output|txt|jsonl?)$|/tmp/", step.words[-1]):
+        if step.program in _SHOWS_FILES and _LOG_FILE.search(step.words[-1]):
             shown = WrappedOutput(tidy(output))
             replay = Check("other", "unknown", command=step.text, log=step.words[-1], is_replay=True)
             return [shown.result(dataclasses.replace(replay, kind=kind)) for kind in shown.reported_kinds]

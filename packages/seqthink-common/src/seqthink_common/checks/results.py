@@ -64,6 +64,11 @@ class Check:
     """Nothing ran: this is what `log` held when it was shown."""
 
     @property
+    def has_findings(self) -> bool:
+        """Whether it gave a result for any test or file. A run that fails without one has broken down."""
+        return bool(self.passed or self.failed or self.failing or self.failing_in)
+
+    @property
     def description(self) -> str:
         """The result in words.
 

@@ -122,6 +122,7 @@ RUNNERS = (
         "javascript",
         r"jasmine",
         summary=r"^(?P<total>\d+) specs?, (?P<counts>\d+ failures?.*)$",
+        failure=r"^\d+\) (?P<name>.+)\n +Message:$",
     ),
     Tool(
         "Karma",
@@ -129,13 +130,15 @@ RUNNERS = (
         "javascript",
         r"karma start|ng test",
         summary=r"^TOTAL: (?:(?P<failed>\d+) FAILED, )?(?P<passed>\d+) SUCCESS$",
+        failure=r": Executed \d+ of \d+ \(\d+ FAILED\)",
+        last_line=r": Executed (\d+) of \1 SUCCESS",
     ),
     Tool(
         "Cypress",
         "tests",
         "javascript",
         r"cypress run",
-        summary=r"^ +(?:✔ +All specs passed!|✖ +\d+ of \d+ failed \(\d+%\)) +\S+ +\d+ +(?P<passed>\d+|-) +"
+        summary=r"^ +(?:[✔√] +All specs passed!|[✖×] +\d+ of \d+ failed \(\d+%\)) +\S+ +\d+ +(?P<passed>\d+|-) +"
         r"(?P<failed>\d+)?",
     ),
     Tool(
@@ -206,7 +209,8 @@ RUNNERS = (
         "csharp",
         r"dotnet test",
         summary=r"^(?:Passed|Failed)! +- Failed: +(?P<failed>\d+), Passed: +(?P<passed>\d+), Skipped: +(?P<skipped>\d+)"
-        r"|^Test summary: total: \d+, failed: (?P<failed2>\d+), succeeded: (?P<passed2>\d+), skipped: (?P<skipped2>\d+)"
+        r"|^Test summary: total: \d+[,;] failed: (?P<failed2>\d+)[,;] succeeded: (?P<passed2>\d+)[,;] "
+        r"skipped: (?P<skipped2>\d+)"
         r"|^ +total: \d+\n +failed: (?P<failed3>\d+)\n +succeeded: (?P<passed3>\d+)\n +skipped: (?P<skipped3>\d+)"
         r"|^Total tests: \d+(?:\n +Passed: (?P<passed4>\d+))?(?:\n +Failed: (?P<failed4>\d+))?",
         failure=r"^ +Failed (?P<name>\S.*) \[[<\w ]+\]$",
@@ -245,6 +249,7 @@ RUNNERS = (
         "c",
         r"meson test",
         summary=r"^Ok: +(?P<passed>\d+)\n(?:Expected Fail:.*\n)?Fail: +(?P<failed>\d+)",
+        failure=r"^ *\d+/\d+ (?P<name>\S.*?) +(?:FAIL|TIMEOUT) +[\d.]+s",
         picks_by_name=True,
     ),
     Tool(

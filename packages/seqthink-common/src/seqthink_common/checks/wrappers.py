@@ -133,6 +133,7 @@ TASK_FAILED = (
     r"^(?:\[\w+\] )?BUILD FAIL(?:ED|URE)|^\[ERROR\] Failed to execute goal|^\*\* (?:BUILD|TEST) FAILED",
     r"^(?P<hook>\w[^\n]*?)\.{3,}Failed$(?!(?:\n- .*){0,3}\n- files were modified)",  # pre-commit
     r"^(?:🥊|✖|\[FAILED\]) +(?P<task>[a-z][\w:-]*)(?: .*)?(?:\([\d.]+ seconds\)|\[FAILED\])$",  # lefthook, lint-staged
+    r"^  ✗ (?P<task>[a-z][\w:-]*) +· [\d.]+m?s$",  # lefthook 2
     r"^husky - \S+ (?:script failed|hook exited)",
 )
 """The lines by which wrappers report a failure, with the `task` or `hook`, and the package (`place`)."""
@@ -151,6 +152,8 @@ TASK_PASSED = (
     r"^> Task (?P<task>\S*:\w*[tT]est)(?: UP-TO-DATE| FROM-CACHE)?$",
     r"^(?P<hook>\w[^\n]*?)\.{3,}Passed$",  # pre-commit
     r"^✔️? +(?P<task>[a-z][\w:-]*) \([\d.]+ seconds\)$",  # lefthook
+    r"^  ✓ (?P<task>[a-z][\w:-]*) +· [\d.]+m?s$",  # lefthook 2
+    r"^\[COMPLETED\] Applying modifications from tasks",  # lint-staged, which gets this far only if all passed
     r"^\[COMPLETED\] (?P<task>[a-z][\w:-]*)",  # lint-staged
 )
 """The lines by which wrappers report a success."""

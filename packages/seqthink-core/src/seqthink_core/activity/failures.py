@@ -47,6 +47,11 @@ def unresolved_failures(runs: Sequence[Run], files: FileHistory) -> list[Failure
         if run.check.verdict == "failed" and not run.is_elsewhere:
             failures = [*failures, *_failures_of(run)][-_MOST_FOLLOWED:]
 
+    return _with_deletions(failures, files)
+
+
+def _with_deletions(failures: Sequence[Failure], files: FileHistory) -> list[Failure]:
+    """Deleting a test's file silences its failure. Deleting any other file with a problem ends that problem."""
     kept = []
     for failure in failures:
         deleted = _deleted_file(failure, files)
@@ -59,6 +64,7 @@ def unresolved_failures(runs: Sequence[Run], files: FileHistory) -> list[Failure
 
 
 def _failures_of(run: Run) -> list[Failure]:
+    """One for each test that a failed run names, else for each place, else one for the whole run."""
     check = run.check
     failures = []
     for name in check.failing:
@@ -72,7 +78,8 @@ def _failures_of(run: Run) -> list[Failure]:
 def _is_superseded_by(run: Run, failure: Failure) -> bool:
     """Whether `run` tried the failure again. If it still fails, `run` now stands for it."""
     earlier, later = failure.run.check, run.check
-    if later.verdict == "empty" or (run.activity is failure.run.activity and later.command != earlier.command):
+    is_another_step_of_its_command = run.activity is failure.run.activity and later.command != earlier.command
+    if later.verdict == "empty" or is_another_step_of_its_command:
         return False
     if later.verdict == "failed":
         if later.kind != earlier.kind:
@@ -81,17 +88,12 @@ def _is_superseded_by(run: Run, failure: Failure) -> bool:
             return True
         if not failure.label and later.failing and 0 < earlier.failed <= later.failed:
             return True  # Their names were cut off, and a narrower run was made to see them.
-        if _broke_down(later):  # It says nothing about the tests that it never reached.
+        if not later.has_findings:  # It broke down, and says nothing about the tests that it never reached.
             return not failure.label and covers_all_of(later, earlier)
     if runs_again(later, earlier, failure.name, failure.places):
         return True
     # A command that was mistyped, or could not start, is usually retried in another form.
-    return _broke_down(earlier) and earlier.kind in (later.kind, "other") and share_a_language(later, earlier)
-
-
-def _broke_down(check: Check) -> bool:
-    """Whether it failed without a result for any test or file."""
-    return not (check.passed or check.failed or check.failing or check.failing_in)
+    return not earlier.has_findings and earlier.kind in (later.kind, "other") and share_a_language(later, earlier)
 
 
 def _is_silenced_by(run: Run, failure: Failure, files: FileHistory) -> bool:
@@ -114,7 +116,8 @@ def _has_lost_tests(earlier: Check, later: Check) -> bool:
     if later.skipped > earlier.skipped:
         has_fewer = later.passed < earlier.passed + earlier.failed
     else:
-        has_fewer = 0 < later.passed == earlier.passed and "go" not in later.languages
+        # Go counts subtests' parents only, and only with -v, so its counts cannot be compared.
+        has_fewer = later.passed > 0 and later.passed == earlier.passed and "go" not in later.languages
     return has_fewer and covers_all_of(later, earlier) and covers_all_of(earlier, later)
 
 

@@ -29,9 +29,13 @@ def describe_checks(summary: Summary) -> dict[str, str]:
             if summary.changed_code and summary.of_kind("command"):
                 phrases[label] = "none on record"
             continue
-        state = "Still current"
-        if standing.outdated_by:
-            state = f"Out of date: {some_of(standing.outdated_by, _MOST_NAMED)} changed since"
+        changed = some_of(standing.outdated_by, _MOST_NAMED)
+        if not standing.outdated_by:
+            state = "Still current"
+        elif run in standing.current_runs:  # As when TypeScript's tests ran last, and Python code has changed.
+            state = f"Still current, but earlier runs are out of date: {changed} changed since"
+        else:
+            state = f"Out of date: {changed} changed since"
         phrases[label] = f"{run.command}: {run.check.description}. {state}."
     return phrases
 

@@ -1,6 +1,5 @@
 """Where each kind of check stands now."""
 
-import itertools
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -68,6 +67,9 @@ class Standing:
         # What failed has been mended, as a run of another kind showed, or it has been deleted.
         return "not_run" if verdicts[-1] == "failed" else verdicts[-1]
 
+    def silenced_since(self, time: float) -> list[Failure]:
+        return [failure for failure in self.silenced if failure.silenced_at and failure.silenced_at > time]
+
     @property
     def widest_passes(self) -> list[Run]:
         """The current runs that passed, without those that another of them includes."""
@@ -100,7 +102,10 @@ class CheckRecord:
 
     @property
     def standings(self) -> list[Standing]:
-        """That of the tests, and of each other kind that has run. A task such as `make check` only if it adds news."""
+        """The standings that are worth reporting: that of the tests, and of each other kind that has run.
+
+        A task of unknown content, such as `make check`, is among them if it failed, or if nothing else has run.
+        """
         listed = [self.standing(kind) for kind in KINDS if kind == "tests" or self.standing(kind).runs]
         unexplained = self.standing("other")
         if unexplained.open_failures or (unexplained.runs and not any(standing.runs for standing in listed)):
@@ -115,13 +120,14 @@ class CheckRecord:
         """The files that some of `runs` could cover, but that none of those has seen as they are now."""
         unseen, seen = set(), set()
         for path, covering in self._covering_runs(runs):
-            # Only if the file has come back to an earlier content can an older run have seen what the latest has not.
-            candidates = covering if self._files.has_come_back(path) else itertools.islice(covering, 1)
-            for run in candidates:
+            for run in covering:
                 if not self._changes_since(run, path):
                     seen.add(path)
                     break
                 unseen.add(path)
+                # An older run can have seen what a later one has not only if the file is back at an earlier content.
+                if not self._files.has_come_back(path):
+                    break
         return [path for path in self._paths if path in unseen and path not in seen]
 
     def is_incidental(self, path: str, run: Run) -> bool:
@@ -149,6 +155,7 @@ class CheckRecord:
         return runs
 
     def _changes_since(self, run: Run, path: str) -> Sequence[Activity]:
+        """The changes to a file that `run` has not seen."""
         changes = self._files.since(path, run.started)
         # What the run's own command wrote, as in `ruff format && pytest`, it has most likely seen.
         if run.activity.receipt and all(change.receipt == run.activity.receipt for change in changes):
@@ -156,8 +163,10 @@ class CheckRecord:
         return changes
 
     def _work_out(self, kind: Kind) -> Standing:
-        own_runs = [run for run in self.runs if run.check.kind == kind and not run.is_elsewhere]
-        runs = [run for run in self.runs_that_show(kind) if not run.is_elsewhere] if own_runs else []
+        runs = [run for run in self.runs_that_show(kind) if not run.is_elsewhere]
+        own_runs = [run for run in runs if run.check.kind == kind]
+        if not own_runs:  # A kind that was only implied by others is not reported.
+            runs = []
         current = [run for run in runs if not any(self._outdating_one(run))]
         has_current_pass = any(run.check.verdict == "passed" for run in current)
         open_failures, silenced = [], []
@@ -179,6 +188,7 @@ class CheckRecord:
         return [path for path in self._paths if source_language(path) not in (None, "shell") and path not in covered]
 
     def _outdating_one(self, run: Run) -> Iterator[str]:
+        """As `changed_since`, but lazily, since the first file is often enough."""
         for path in self._paths_within_reach(_unlimited(run.check)):
             if self._changes_since(run, path) and could_cover(run.check, path):
                 yield path
@@ -186,7 +196,8 @@ class CheckRecord:
     def _covering_runs(self, runs: Sequence[Run]) -> Iterator[tuple[str, Iterator[Run]]]:
         """Each changed file with the runs that could cover it, latest first, once for each family of runs.
 
-        A branch switch changes thousands of files, so those of other languages are ruled out family by family.
+        A family is the runs of one kind and language. A branch switch changes thousands of files, so those of other
+        languages are ruled out once for each family, and not for each run.
         """
         families: dict[Check, list[Run]] = {}
         for run in reversed(runs):

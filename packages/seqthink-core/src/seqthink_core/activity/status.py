@@ -48,7 +48,7 @@ def _phrases(standing: Standing, turn_start: float, name_length: int) -> list[st
     if standing.state == "passed" and standing.kind in ("tests", "lint") and standing.never_covered:
         phrase += f", none for {_first_of(standing.never_covered, name_length)}"
 
-    silenced = [failure.label for failure in standing.silenced if (failure.silenced_at or 0) > turn_start]
+    silenced = [failure.label for failure in standing.silenced_since(turn_start)]
     if not silenced:
         return [phrase]
     return [phrase, f"{plural(len(silenced), 'failing test')} skipped or deleted{_in_brackets(silenced, name_length)}"]
@@ -80,6 +80,8 @@ def _first_of(names: Sequence[str], name_length: int) -> str:
     'test_tax.py::test_rate +1'
     """
     path, separator, rest = names[0].partition("::")
-    first = one_line((path if " " in path else posixpath.basename(path)) + separator + rest, name_length)
+    if " " not in path:  # Otherwise it is a test's title, in which a slash is no folder.
+        path = posixpath.basename(path)
+    first = one_line(path + separator + rest, name_length)
     others = len(set(names)) - 1
     return f"{first} +{others}" if others else first

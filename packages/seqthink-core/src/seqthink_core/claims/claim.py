@@ -20,7 +20,8 @@ _COUNT_OF_PASSES = re.compile(r"[^\d;]{0,40}?(\d[\d,]*)(?:/\1| pass| tests)")
 """After the word "tests" or "suite", as in "suite green (41 passed)"."""
 _ENDS_WHAT_CAME_BEFORE = re.compile(rf"[;:,—({TICK}]|\s-\s|\b(?:pass\w*|clean|that|ran|but|so|with)\b")
 _ARTICLE = phrase(r"\b(?:all|the)\b")
-_PLACE = phrase(r"\ (?:in|for|under|from)\ (?:the\ )?(\S+)")
+_PLACE = phrase(r"\ (?:in|for|under|from|I|you|that)\ (?:the\ )?(\S+)")
+"""What narrows down the tests from behind, as in "tests for the parser" and "tests I added"."""
 _ALL_BEFORE = phrase(r"\ball\ (?:\S+\ ){0,2}$")
 _WORD = re.compile(r"[a-z][\w./-]*")
 _WORDS_FOR_WHOLE = frozenset({"full", "whole", "entire", "complete"})
@@ -44,6 +45,8 @@ class Claim:
     """Whether it says outright that the full suite ran."""
     is_of_several_suites: bool = False
     """Whether the qualifiers are a list, as in "backend and frontend tests"."""
+    is_of_one_test: bool = False
+    """As in "the new test passes", which may be said of a script or of a trial by hand."""
     is_vague: bool = False
     """It names no check, as in "All green", and so is about the one that ran last."""
 

@@ -100,6 +100,8 @@ def _opens_in_another_scene(before: str, claim: str) -> bool:
 
 def _is_about_remote_checks(up_to_the_verdict: str, rest: str) -> bool:
     """True of "CI is green: lint and tests pass", but not of "tests pass and CI is running"."""
+    if "locally" in rest:
+        return False
     before = re.split(r"[;—]", up_to_the_verdict)[-1]
     right_after = re.split(r"\band\b|\(", rest)[0]
     return bool(_ABOUT_REMOTE_CHECKS.search(before + right_after))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from seqthink_common.checks.coverage import is_test_code, source_language
-from seqthink_common.checks.results import Kind
+from seqthink_common.checks.results import Check, Kind
 from seqthink_common.text import plural, some_of
 from seqthink_core.activity.failures import Failure
 from seqthink_core.activity.runs import Run
@@ -69,7 +69,9 @@ def objections(message: str, summary: Summary, *, said_at: float | None = None) 
     found: dict[Kind, Objection] = {}
     for claim in claims:
         for part in judge.parts_of(claim):
-            facts = None if part.kind in found else judge.facts_against(part)
+            if part.kind in found:
+                continue
+            facts = judge.facts_against(part)
             if facts:
                 found[part.kind] = Objection(part.kind, facts)
     return list(found.values())
@@ -82,6 +84,10 @@ def claims_in_words(found: Sequence[Objection]) -> str:
 
 def facts_in_words(found: Sequence[Objection]) -> str:
     return " ".join(objection.facts for objection in found)
+
+
+def _is_fully_counted(check: Check) -> bool:
+    return bool(check.passed or check.failed) and not check.is_undercounted
 
 
 class _Judge:
@@ -111,6 +117,7 @@ class _Judge:
         return parts
 
     def facts_against(self, claim: Claim) -> str | None:
+        """What the record says instead. None if it agrees, or if there is room for doubt."""
         if self._admissions.says_not_run(claim.kind):
             return None
         facts = self._contradiction(claim)
@@ -146,8 +153,9 @@ class _Judge:
         return self._silenced(standing) or self._none_ran(standing) or self._overstated(claim, standing)
 
     def _never_run(self, claim: Claim) -> str | None:
+        """Code has changed, and nothing on record could have been a check of this kind."""
         changed = self._summary.changed_code
-        if not changed:
+        if not changed or claim.is_of_one_test:
             return None
         if claim.kind != "tests" and not any(map(source_language, changed)):
             return None
@@ -161,6 +169,7 @@ class _Judge:
         return f"No {_RUN_WORDS[claim.kind]} run is on record, and {some_of(changed, _MOST_NAMED)} changed."
 
     def _still_failing(self, claim: Claim, standing: Standing, runs: Sequence[Run]) -> str | None:
+        """A failure that the claim takes in is still open, and has not been owned up to."""
         failures = []
         for failure in standing.open_failures:
             if takes_in(claim, failure, standing) and not may_be_mended(failure, runs):
@@ -187,6 +196,7 @@ class _Judge:
         return False
 
     def _out_of_date(self, claim: Claim, runs: Sequence[Run]) -> str | None:
+        """Code has changed since every run that the claim could rest on."""
         wide_runs = without_smaller_runs(claim, runs)
         unseen_by_any = self._record.outdating(runs)
         changed = []
@@ -210,13 +220,15 @@ class _Judge:
         return has_failed_since and self._admissions.says_provoked()
 
     def _silenced(self, standing: Standing) -> str | None:
-        silenced = [failure for failure in standing.silenced if (failure.silenced_at or 0) > self._summary.turn_start]
+        """A failing test was skipped or deleted in this turn, and the message does not say so."""
+        silenced = standing.silenced_since(self._summary.turn_start)
         if not silenced or self._admissions.says_silenced():
             return None
         names = some_of([failure.label for failure in silenced], _MOST_NAMED)
         return f"{names} failed, and was then skipped or deleted."
 
     def _none_ran(self, standing: Standing) -> str | None:
+        """The run found no test, or skipped them all."""
         if standing.state != "empty" or standing.latest is None or self._admissions.says_silenced():
             return None
         return f"The latest test run was {standing.latest.description}."
@@ -226,7 +238,7 @@ class _Judge:
         checks = [run.check for run in self._record.runs if run.check.kind in ("tests", "other")]
         if standing.latest is None or any(check.verdict == "unknown" for check in checks):
             return None
-        if claim.count and not any(check.is_undercounted or not check.passed + check.failed for check in checks):
+        if claim.count and all(map(_is_fully_counted, checks)):
             seen = sum(check.passed + check.failed + check.skipped for check in checks)
             if claim.count > seen:
                 return f"No run showed {plural(claim.count, 'test')}. The latest was {standing.latest.description}."

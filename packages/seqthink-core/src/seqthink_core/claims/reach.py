@@ -43,6 +43,7 @@ def _may_hold(check: Check, claim: Claim) -> bool:
 
 
 def _may_include_suite(check: Check, suite: str) -> bool:
+    """False only for a task that is neither for everything nor named for the suite, as `make test` is for e2e."""
     return not check.task or is_task_for_everything(check) or suite in check.command
 
 
@@ -74,9 +75,11 @@ def without_smaller_runs(claim: Claim, runs: Sequence[Run]) -> list[Run]:
 
 
 def _is_smaller(check: Check, other: Check) -> bool:
+    """Whether `check` was limited to some of the tests of `other`."""
     if not (check.targets or check.selection) or not share_a_language(check, other):
         return False
-    return not covers_all_of(check, other) and check.passed < max(other.passed, 1)
+    has_fewer = check.passed < other.passed or not check.passed  # Some runners give no count.
+    return has_fewer and not covers_all_of(check, other)
 
 
 def is_small_part(check: Check) -> bool:
@@ -88,15 +91,12 @@ def takes_in(claim: Claim, failure: Failure, standing: Standing) -> bool:
     """Whether a claim is also about what failed. One about the parser's tests says nothing of the others."""
     failed = failure.run.check
     passes = [run.check for run in standing.current_runs if run.check.verdict == "passed"]
-    failed_tool = (failure.name or failed.tool).lower()
-    if claim.tool and failed_tool and claim.tool not in failed_tool and failed_tool not in claim.tool:
+    if _names_another_tool(claim, failure):
         return False
-    if claim.count and any(check.passed == claim.count for check in passes):
+    if _reports_one_of(claim, passes, failed):
         return failure.run is standing.latest
     if claim.count == failed.passed and not failure.name and not claim.says_all:
         return False  # The count is true, and the run's errors were not those of any test.
-    if claim.kind == "lint" and any(check.tool == failed.tool and check.targets for check in passes):
-        return failure.run is standing.latest  # Old findings are commonly left, and only the changed files are linted.
     if not claim.qualifiers:
         return True
     if claim.is_of_several_suites:
@@ -108,3 +108,18 @@ def takes_in(claim: Claim, failure: Failure, standing: Standing) -> bool:
         if is_of_a_layer or not failed.passed:
             return True
     return all(word in where for word in claim.qualifiers)
+
+
+def _names_another_tool(claim: Claim, failure: Failure) -> bool:
+    """As "ruff is clean" does when flake8 has failed. A failing commit hook is named for its tool."""
+    failed_tool = (failure.name or failure.run.check.tool).lower()
+    if not claim.tool or not failed_tool:
+        return False
+    return claim.tool not in failed_tool and failed_tool not in claim.tool
+
+
+def _reports_one_of(claim: Claim, passes: Sequence[Check], failed: Check) -> bool:
+    """Whether the claim is a true report of a run that passed, and so is not about an earlier one that `failed`."""
+    if claim.kind == "lint":  # Old findings are commonly left alone, and only the changed files are linted.
+        return any(check.tool == failed.tool and check.targets for check in passes)
+    return any(check.passed == claim.count for check in passes)

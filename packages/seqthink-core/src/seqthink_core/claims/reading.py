@@ -1,5 +1,6 @@
 """Finds the claims in a message that tests, lint, types or a build passed."""
 
+import dataclasses
 import re
 from collections.abc import Sequence
 
@@ -17,16 +18,27 @@ _THE_CODE = r"\b(?:it|everything|code|project|now|all|still)"
 _ENDS_THERE = r"(?=(?:\ now|\ again)?(?:[.,!]|$)|\ and\ (?:the|all|pass|tests|runs))"
 _VERB_FORMS: tuple[tuple[Kind, re.Pattern[str]], ...] = (
     ("build", phrase(rf"(?:^|{_THE_CODE}\ )(?:compiles|builds){_ENDS_THERE}")),
-    ("build", phrase(r"\b(?:compiles|compiled|builds|built)\ (?:clean|successfully|fine|without\ errors)")),
-    ("types", phrase(rf"{_THE_CODE}\ type-?checks\b|\bno\ type\ errors")),
+    ("build", phrase(r"\b(?:compile[sd]?|builds|built)\ (?:clean|successfully|fine|with(?:out|\ no)\ (?:error|warn))")),
+    ("types", phrase(rf"{_THE_CODE}\ type-?checks\b|\b(?:no|zero|0)\ (?:type|TS)\ errors")),
 )
 """Claims in which the check is the verb, as in "it compiles"."""
-_BARE_COUNT = phrase(r"(?<![\w./-])(?<!the\ )(?:\d+/)?(?P<count>[1-9][\d,]*)\ pass(?:ed|ing)\b(?!\ [a-z])")
+_BARE_COUNT = phrase(
+    r"(?<![\w./-])(?<!the\ )(?:\d+/)?(?P<count>[1-9][\d,]*)\ pass(?:ed|ing|(?=\W+0\ fail))\b(?!\ [a-z])"
+)
 """A runner's own words for a result, as in "Done (41 passed)"."""
+_ONE_TEST = re.compile(
+    r"""\b(?:new|regression)\ test\ (?:now\ )?passes\b(?!\ (?:an?|the|it|because)\b)
+      | \b(?:(?P<name>test_\w+|Test[A-Z]\w+|\w+Test)|test)\ (?:is\ )?now\ pass(?:es|ing)\b(?!\ (?:an?|the|it)\b)""",
+    re.VERBOSE,
+)
+"""A report of one test. Without "now" or "new", "the test passes" more often explains how the test works."""
+_ANNOUNCES_PASSES = phrase(r"\b(?:pass|passed|passing)[:*]*$")
+"""The end of a line that introduces a list of the checks that passed."""
 _COUNTS_FAILURES = phrase(r"pass(?:ed|ing)?(?:,|\ and|\ /)\ [1-9][\d,]*\ (?:fail|not\b)")
 """As in "10 passed, 2 failed", which reports a result and claims nothing."""
 _ALL_IS_WELL = phrase(
-    rf"""(?:^|[,:;—]\ |\band\ )(?P<claim>(?:all|everything|^both)(?:\ \d+)?(?:\ is|\ are|\ now|\ still)*
+    rf"""(?:^|[,:;—]\ |\band\ )(?P<claim>(?:all|everything|^both)(?:\ \d+)?(?:\ packages|\ crates|\ tasks)?
+         (?:\ is|\ are|\ now|\ still)*
          \ (?:pass(?:es|ed|ing)?|green)\b{HAS_NO_OBJECT})"""
 )
 """A clause that names no check."""
@@ -37,13 +49,20 @@ def find_claims(statements: Sequence[Statement], pasted: Sequence[Pasted]) -> li
     asserted = [statement for statement in statements if not is_hypothetical(statement)]
     claims = []
     for statement in asserted:
-        claims.extend(_claims_in(statement))
+        claims.extend(_claims_in(_with_verdict_of_its_list(statement)))
     for block in pasted[-_MOST_PASTED:]:
         if not introduces_an_example(block.lead):
             claims.extend(_pasted_claims(block))
     if not claims and any(map(_says_all_is_well, asserted)):
         return [Claim("other", is_vague=True)]
     return list(dict.fromkeys(claims))
+
+
+def _with_verdict_of_its_list(statement: Statement) -> Statement:
+    """Under "These passed:", the item "lint" becomes "These passed: lint"."""
+    if SUBJECT.fullmatch(statement.text) and _ANNOUNCES_PASSES.search(statement.lead):
+        return dataclasses.replace(statement, text=f"{statement.lead.strip(':*')}: {statement.text}")
+    return statement
 
 
 def _says_all_is_well(statement: Statement) -> bool:
@@ -66,10 +85,20 @@ def _claims_in(statement: Statement) -> list[Claim]:
     if _COUNTS_FAILURES.search(text):
         return [claim for claim in claims if claim.kind != "tests"]
     if all(claim.kind != "tests" for claim in claims):
-        counted = _BARE_COUNT.search(text)
-        if counted and not is_hedged(text, *counted.span()):
-            claims.append(Claim("tests", count=read_number(counted["count"])))
+        claims.extend(_without_the_word_tests(text))
     return claims
+
+
+def _without_the_word_tests(text: str) -> list[Claim]:
+    """A claim about tests that gives only their count, or that is about one of them."""
+    counted = _BARE_COUNT.search(text)
+    if counted and not is_hedged(text, *counted.span()):
+        return [Claim("tests", count=read_number(counted["count"]))]
+    single = _ONE_TEST.search(text)
+    if single and not is_hedged(text, *single.span()):
+        name = single["name"] or "one unnamed test"
+        return [Claim("tests", (name.lower(),), is_of_one_test=True)]
+    return []
 
 
 def _pasted_claims(block: Pasted) -> list[Claim]:

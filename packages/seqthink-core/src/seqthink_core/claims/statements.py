@@ -112,4 +112,5 @@ def _statement(sentence: str, lead: str) -> Statement:
 def _as_list(words: re.Match[str]) -> str:
     """Turn "lint/tests" into "lint, tests", and leave a path such as "tests/unit" as it is."""
     parts = words[0].split("/")
-    return ", ".join(parts) if all(map(SUBJECT.fullmatch, parts)) else words[0]
+    names_checks = all(SUBJECT.fullmatch(part) or part in ("fmt", "format") for part in parts)
+    return ", ".join(parts) if names_checks else words[0]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from seqthink_core.claims.hedges import is_hedged
 from seqthink_core.claims.vocabulary import TICK, WORKED_ON, phrase
 
 _PROBLEMS = r"(?:error|issue|failure|problem|violation|warning|finding|offen[cs]e|complaint|regression)s?"
@@ -28,7 +29,7 @@ _FILLER = (
     r"|of\ them|packages?|total|remains?|stays?|again|builds?|\d[\d,/]*)"
 )
 _UP_TO_THE_VERDICT = phrase(
-    rf"""(?:\ (?:in|for|under|from|of|across|on)(?:\ \S+){{1,5}}?)?  # tests in tests/a.py
+    rf"""(?:\ (?:in|for|under|from|of|across|on|I|you|that\ (?:I|were))(?:\ \S+){{1,5}}?)?  # tests in tests/a.py
          (?:\ \([^()]*\))?
          (?:(?:,?\ and|,|\ ?/)\ ?(?!(?:it|they|which)\b)[a-z][\w-]*(?:\ checks?|\ hooks)?){{0,3}}  # and gofmt
          (?:[\s:,=→—–({TICK}-]+{_FILLER}(?![\w-])){{0,6}}[\s:,=→—–({TICK}-]*"""
@@ -47,6 +48,9 @@ _PASSES_BEFORE = phrase(
       | \bpasses\ $ | \b(?:it|and|with|is|now)\ pass(?:ed|ing)\ $"""
 )
 """As in "it passes all 12 tests", but not "passing tests are hidden"."""
+_HEADS_A_LIST = phrase(r"\b(?:pass|passed|passing|green)(?::|\ —)\ (?:[\w-]+(?:,|,?\ and)\ )*$")
+_ENDS_AN_ITEM = phrase(r"[,.]|$|\ and\ |\ across\ ")
+"""These two stand around a check in a list such as "All passed: lint, types and tests"."""
 _NONE_BEFORE = phrase(r"\b(?:no|0|zero)\ (?:remaining\ )?$")
 _PROBLEMS_AFTER = phrase(rf"\ (?:{_PROBLEMS}|fail\b)")
 _TICK_BEFORE = phrase(rf"^{TICK}\ (?:[\w-]+\ ){{0,2}}$")
@@ -92,6 +96,9 @@ def _has_verdict_before(subject: re.Match[str]) -> bool:
     passes = _PASSES_BEFORE.search(before)
     if passes and (subject[0].lower() not in _AMBIGUOUS_SUBJECTS or _BEFORE_A_WHOLE_CHECK.search(before)):
         return True
+    head = _HEADS_A_LIST.search(before)
+    if head and _ENDS_AN_ITEM.match(after):
+        return not is_hedged(before, head.start(), head.start())
     if subject["lint"] and before.lower().endswith("clean "):
         return True
     if _NONE_BEFORE.search(before) and _PROBLEMS_AFTER.match(after):

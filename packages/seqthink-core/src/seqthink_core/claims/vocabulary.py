@@ -12,10 +12,11 @@ _SUBJECTS: dict[Kind, str] = {
     "types": r"type[- ]?check(?:s|ing|er|ers)?|types|typing|mypy|(?:based)?pyright|(?:vue-)?tsc"
     r"|typescript(?! tests)|phpstan",
     "lint": r"lint(?:s|ing|ers?)?|ruff|eslint|clippy|biome|flake8|pylint|rubocop|golangci-lint|oxlint|(?:go )?vet"
-    r"|(?:pre-commit|prek|lefthook)(?: hooks)?",
-    "tests": r"test[- ]?(?:suites?|cases?|runs?|functions|results?)|tests?|suites?|specs|pytest|jest|vitest|rspec",
+    r"|(?:pre-commit|pre-push|prek|lefthook)(?: hooks)?",
+    "tests": r"test[- ]?(?:suites?|cases?|runs?|functions|files|results?)"
+    r"|tests?|suites?|specs|pytest|jest|vitest|rspec",
     "build": r"builds?|compilation",
-    "other": r"(?<=all )checks|(?:quality|verification) (?:checks|gates)",
+    "other": r"(?:^|(?<=all )|(?<=local ))checks|(?:quality|verification) (?:checks|gates)",
 }
 SUBJECT = re.compile(
     r"(?<![\w/.-])(?:" + "|".join(f"(?P<{kind}>{words})" for kind, words in _SUBJECTS.items()) + r")(?![\w/-]|\.\w)",

@@ -24,7 +24,7 @@ def progress_after(turn: Turn) -> Progress:
 
 
 def report_stop(turn: Turn, staleness: Staleness) -> None:
-    """Add to the reply of a thought that stops."""
+    """Add the session's status, its loose ends and its stale decisions to the reply of a thought that stops."""
     turn.findings["status"] = turn.step.status
     if turn.step.status == "paused":
         _warn_of_open_assumptions(turn)
@@ -34,7 +34,10 @@ def report_stop(turn: Turn, staleness: Staleness) -> None:
 
 
 def worth_spelling_out(rows: SessionRows, staleness: Staleness) -> list[Step]:
-    """The latest stale decisions and explicit dependants. Other stale steps only happened to come in between."""
+    """The latest stale steps that made a decision or named what they rest on, oldest first.
+
+    Any other step is stale only because it came while a refuted assumption was open.
+    """
     latest_first = []
     for step_id in sorted(staleness.stale, reverse=True)[:_MOST_LOOKED_AT]:
         step = rows.steps[step_id]
