@@ -7,7 +7,6 @@ all others are emptied, so that one renderer writes every page, and an article k
 import copy
 from collections import Counter
 from itertools import islice, pairwise
-from typing import NamedTuple
 
 from lxml import etree
 from lxml.html import HtmlElement
@@ -22,21 +21,17 @@ from seqthink_web.markup.picking import picked_lines
 from seqthink_web.markup.region import content_of
 from seqthink_web.markup.widgets import DIAGRAM_MARK
 
-
-class _Shares(NamedTuple):
-    """The least that a whole article has of its page's content."""
-
-    of_prose: float
-    of_text: float
-
-
-_SHARES = _Shares(of_prose=0.7, of_text=0.3)
-# It takes stronger evidence against a page that says what it is. A product's description need not be prose.
-_SHARES_OF_A_DECLARED_ARTICLE = _Shares(of_prose=0.3, of_text=0.05)
-_SHARES_OF_A_PRODUCT = _Shares(of_prose=0, of_text=0.05)
-
+# In characters of prose.
 _PARAGRAPH_LENGTH = 200
+_TEASER_LENGTH = 300
 _STORY_LENGTH = 1_000
+
+# The least that a whole article has of its page. It takes stronger evidence against a page that says it is one.
+_SHARE_OF_PROSE = 0.5
+_SHARE_OF_PROSE_WHEN_DECLARED = 0.3
+_SHARE_OF_TEXT = 0.05
+_SHARE_OF_TEXT_FOR_A_TEASER = 0.3
+
 _HEADLINE_LENGTH = 25
 _LEAST_SHARE_WITHOUT_ASIDES = 0.6
 _CAPTION_WORDS = {"caption", "credit", "figcaption"}
@@ -88,21 +83,21 @@ def _is_one_post_of_several(line: Line) -> bool:
 def _is_fragment(picked: list[Line], lines: list[Line], about: Metadata) -> bool:
     """Whether the picked lines are only a small part of `lines`, as one card of a listing is."""
     picked_prose = prose_length(picked)
-    is_a_story = picked_prose >= _STORY_LENGTH
-    if is_a_story and about.says_it_is_an_article:
-        return False
-    least = _SHARES
-    if about.says_it_is_a_product:
-        least = _SHARES_OF_A_PRODUCT
-    elif about.says_it_is_an_article:
-        least = _SHARES_OF_A_DECLARED_ARTICLE
-    if is_a_story:
+    share_of_text = length_of(picked) / length_of(lines)
+    if picked_prose >= _STORY_LENGTH:
+        if about.says_it_is_an_article:
+            return False
         # However much follows a whole story, only what shares an element with its headline can be more of it.
         lines = _under_the_headline(picked, lines)
-    elif length_of(picked) < least.of_text * length_of(lines):
+    elif share_of_text < _SHARE_OF_TEXT:
         return True
-    authors_lines = [line for line in lines if line.is_prose and not is_in_a_comment(line.block)]
-    return picked_prose < least.of_prose * prose_length(authors_lines)
+    if about.says_it_is_a_product:  # Its description need not be prose.
+        return False
+    authors_prose = prose_length(line for line in lines if line.is_prose and not is_in_a_comment(line.block))
+    if about.says_it_is_an_article:
+        return picked_prose < _SHARE_OF_PROSE_WHEN_DECLARED * authors_prose
+    is_a_teaser = picked_prose < _TEASER_LENGTH and share_of_text < _SHARE_OF_TEXT_FOR_A_TEASER
+    return is_a_teaser or picked_prose < _SHARE_OF_PROSE * authors_prose
 
 
 def _under_the_headline(picked: list[Line], lines: list[Line]) -> list[Line]:
