@@ -36,7 +36,14 @@ TARGETS = {
     "links": {},
 }
 KIND_TARGETS = {"forum": 0.82, "documentation": 0.94, "article": 0.935, "all": 0.86}
-KIND_TARGETS_SET_ASIDE = {}
+KIND_TARGETS_SET_ASIDE = {
+    "article": 0.924,
+    "service": 0.756,
+    "collection": 0.685,
+    "listing": 0.650,
+    "product": 0.455,
+    "all": 0.850,
+}
 LEAST_ARTICLE_F1 = 0.96
 ARTICLE_OPTIONS = [{}, {"favor_precision": True}, {"favor_recall": True}, {"favor_precision": True, "fast": True}]
 
