@@ -101,6 +101,7 @@ def _appended(target: Target, old: Content, text: str, encoding_name: str | None
 
 
 def _replaced(old: Content | None, text: str, encoding_name: str | None) -> Document:
+    """A document that holds only `text`, in the format of the old content, if there is any."""
     document = _document_to_replace(old.data if old else b"", encoding_name)
     if document.encoding.bom and document.text(0, 1) != "\ufeff":
         text = text.removeprefix("\ufeff")  # The file keeps its own mark, and needs no second.

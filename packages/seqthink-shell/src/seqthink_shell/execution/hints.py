@@ -54,7 +54,7 @@ _NODES_FAILED_MKDIR = re.compile(r"ENOENT: no such file or directory, mkdir '(?P
 _PROCESS_PROGRAMS = "p?kill|killall|ps|pgrep|pidof|pstree|lsof|fuser|jobs"
 _LOOKS_FOR_PROCESSES = re.compile(rf"(?:^|[\s;&|(`])(?:{_PROCESS_PROGRAMS})(?:$|[\s;|)])|/proc/")
 _SENDS_SIGNALS = re.compile(r"\b(?:p?kill|killall)\b")
-_TMP_OR_GLOB = r"(?<![\w/.])/tmp(?:/?(?:$|[\s;&|])|/[\w.-]*\*)"
+_TMP_OR_GLOB = r"(?<![\w/.])/tmp(?:/?(?:$|[\s;&|])|/[\w.-]*\*)"  # `/tmp` itself, or `/tmp/name*`.
 _SEARCHES_TMP = re.compile(rf"\b(?:ls|find|grep|rg|du|cat)\b[^;&|\n>]{{0,200}}{_TMP_OR_GLOB}")
 
 
@@ -183,6 +183,7 @@ class _Advisor:
 
 
 def _first_mentioned(text: str, paths: Sequence[Path]) -> Path | None:
+    """The first of the paths that a text names, in full or from `~` or `$HOME` on."""
     text = re.sub(r"(?:~|\$HOME|\$\{HOME\})\"?(?=/)", lambda _: os.path.realpath(Path.home()), text)
     # The package caches lie inside seqthink's own cache folder, and are not hidden.
     ending = r"(?![\w.-]|/packages\b)"

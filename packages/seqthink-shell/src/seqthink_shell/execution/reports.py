@@ -64,13 +64,7 @@ class Reporter:
     def _observation(self, state: str) -> Observation:
         """What this reply's receipt records. The run itself is recorded until its exit has been reported once."""
         job, launched = self.job, self._launched
-        tree = None
-        if job.exit_code == 0 and self._has_reported:
-            # A later look at a job must rest on the files as they were when the command ended.
-            tree = SeenTree(launched.folder, launched.root, as_of=job.exit_time)
-        elif job.exit_code == 0:
-            watched = repository_of(launched.folder) or launched.root
-            tree = SeenTree(watched, launched.root, state=self.side_effects.state_of(watched))
+        tree = self._tree_it_passed_on()
         run = None
         if not self._has_reported_exit:
             run = observation.Run(
@@ -85,6 +79,16 @@ class Reporter:
         self._has_reported = True
         self._has_reported_exit = job.exited.is_set()
         return Observation(job.command, state, tree, run=run)
+
+    def _tree_it_passed_on(self) -> SeenTree | None:
+        """The files that a successful command vouches for. None for one that failed or still runs."""
+        job, launched = self.job, self._launched
+        if job.exit_code != 0:
+            return None
+        if self._has_reported:  # A later look at a job must rest on the files as they were when the command ended.
+            return SeenTree(launched.folder, launched.root, as_of=job.exit_time)
+        watched = repository_of(launched.folder) or launched.root
+        return SeenTree(watched, launched.root, state=self.side_effects.state_of(watched))
 
 
 def _ending(job: Job) -> Ending:

@@ -41,7 +41,7 @@ class Protection:
     def outer_roots(self) -> tuple[Path, ...]:
         """The roots that no other root holds. A command can replace an inner one with a link, but not these."""
         folders = self.roots.folders
-        return tuple(root for root in folders if not any(other in root.parents for other in folders))
+        return tuple(root for root in folders if set(folders).isdisjoint(root.parents))
 
     @cached_property
     def hidden(self) -> tuple[Path, ...]:

@@ -6,9 +6,11 @@ from typing import NamedTuple
 
 from seqthink_shell.patches.lines import Lines
 
-_CONTINUES_A_BLOCK = re.compile(
-    r"\s*(?:$|[{})\]#]|//|(?:else|elif|except|finally|catch|case|default|where)\b|(?:public|protected|private):)"
-)
+_BLANK_BRACKET_OR_COMMENT = r"$|[{})\]#]|//"
+_BRANCH = r"(?:else|elif|except|finally|catch|case|default|where)\b"
+_ACCESS_LABEL = r"(?:public|protected|private):"
+_CONTINUES_A_BLOCK = re.compile(rf"\s*(?:{_BLANK_BRACKET_OR_COMMENT}|{_BRANCH}|{_ACCESS_LABEL})")
+"""Lines that neither open nor close a block, however little they are indented."""
 _NOT_INSIDE_A_WORD = r"(?:(?<!\w)|(?!\w))"
 _SHORTEST_CUT_ANCHOR = 40
 """A long line may have been cut in the middle of a word, as git does. A short `class B` must not match `class Base`."""

@@ -24,6 +24,7 @@ class GitHeader:
     """Whether there was a `rename to` or a `copy to` line."""
 
     def read(self, file: FilePatch, line: str) -> None:
+        """Enter in `file` what one line of its header says."""
         if line.startswith("similarity index "):
             self.is_identical = line.endswith("100%")
         elif move := _MOVE.match(line):
@@ -50,13 +51,14 @@ class GitHeader:
         """Whether more had to follow this header, which has no hunks and is the last thing in the patch."""
         if not self.is_identical:
             return True
-        if file.old_path is None or file.new_path is None:
-            if file.blobs:
-                return not _is_empty_file(file.blobs)
+        is_created_or_deleted = file.old_path is None or file.new_path is None
+        if is_created_or_deleted and file.blobs:
+            return not _is_empty_file(file.blobs)
+        if is_created_or_deleted:
             return not self.has_file_lines
-        if file.blobs:
+        if file.blobs:  # git gives hashes only when the content has changed.
             return True
-        if file.old_path == file.new_path:
+        if file.old_path == file.new_path:  # Only a change of mode needs no hunk.
             return file.mode is None
         if not self.names_destination:
             return True

@@ -35,6 +35,7 @@ def names_in_git_line(line: str) -> Names:
     if parts is None:
         raise PatchRefused(f"{one_line(line, 200)!r} does not name two files.")
     parted = Names(unquoted(parts["old"]), unquoted(parts["new"]))
+    # Two names that differ only in their first folder are one file behind two prefixes.
     for old, new in (names, parted):
         path = old.partition("/")[2]
         if path and path == new.partition("/")[2]:

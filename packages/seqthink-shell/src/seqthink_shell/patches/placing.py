@@ -17,8 +17,8 @@ def place_hunks(lines: Lines, hunks: Sequence[Hunk], name: str, *, is_same_file:
     every hunk fits at its own. Otherwise they are only hints.
     """
     if is_same_file:
-        stated = [hunk.old_start for hunk in hunks if hunk.old_start is not None and _fits(lines, hunk, hunk.old_start)]
-        if len(stated) == len(hunks):
+        stated = _stated_starts(lines, hunks)
+        if stated is not None:
             return stated
 
     finder = _Finder(lines)
@@ -37,11 +37,17 @@ def _is_in_order(previous: Hunk, hunk: Hunk) -> bool:
     return previous.old_start <= hunk.old_start
 
 
-def _fits(lines: Lines, hunk: Hunk, start: int) -> bool:
-    old_lines = hunk.old_lines
-    if hunk.is_at_end and start + len(old_lines) != len(lines):
-        return False
-    return lines.fits(old_lines, start)
+def _stated_starts(lines: Lines, hunks: Sequence[Hunk]) -> list[int] | None:
+    """The lines that the hunks' headers name. None unless every hunk has one, and fits there."""
+    starts = []
+    for hunk in hunks:
+        start, old_lines = hunk.old_start, hunk.old_lines
+        if start is None or not lines.fits(old_lines, start):
+            return None
+        if hunk.is_at_end and start + len(old_lines) != len(lines):
+            return None
+        starts.append(start)
+    return starts
 
 
 class _Finder:
@@ -67,7 +73,7 @@ class _Finder:
             within = _overlap(within, self._starts_at_end(hunk))
         if hunk.heading:
             headings = self._lines.numbers_of(hunk.heading, self._whole_file)
-            if headings:
+            if headings:  # The hunk cannot lie wholly above the first line that reads like its heading.
                 within = _overlap(within, range(headings[0] - len(hunk.old_lines) + 1, within.stop))
         if hunk.anchors:
             return self._starts_under_anchors(hunk, within)
@@ -86,7 +92,9 @@ class _Finder:
             first = scope.anchor - len(hunk.old_lines) + 1  # The anchor may be one of the hunk's own lines.
             fits = self._first_fits(hunk, _overlap(within, range(first, scope.last + 1)))
             touches_anchor = bool(fits) and fits[0] <= scope.anchor + 1
-            starts.update(fits[:1] if touches_anchor or not scope.is_block else fits)
+            if touches_anchor or not scope.is_block:  # The anchor then points at the nearest place.
+                fits = fits[:1]
+            starts.update(fits)
             if len(starts) > MOST_LISTED_LINES:
                 break
         return sorted(starts)

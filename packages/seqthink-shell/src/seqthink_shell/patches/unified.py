@@ -142,6 +142,7 @@ class _Reader:
         return not line.startswith((" ", "-", "+", "\\")) and not self._more_changes_follow()
 
     def _more_changes_follow(self) -> bool:
+        """Whether a line is added or removed before the next header, so that the hunk's counts were too low."""
         for line in self._lines:
             if line.startswith(("@@", "diff ", "--- ")) or _COMMIT.match(line):
                 return False

@@ -68,7 +68,7 @@ def _confine(ruleset: int) -> None:
     _call_libc("syscall", _LANDLOCK_RESTRICT_SELF, ruleset, 0)
 
 
-def _become(request: bytes, source: int, sink: int, ruleset: int | None) -> None:
+def _execute(request: bytes, source: int, sink: int, ruleset: int | None) -> None:
     """Turn this process into the program, which reads from `source` and writes to `sink`. Never returns."""
     try:
         for ours, theirs in ((source, 0), (sink, 1), (sink, 2)):
@@ -180,7 +180,7 @@ def _supervise(channel: int, source: int, sink: int, ruleset: int | None = None)
     signal.signal(signal.SIGCHLD, lambda number, frame: None)
     program = os.fork()
     if program == 0:
-        _become(request, source, sink, ruleset)
+        _execute(request, source, sink, ruleset)
     os.close(source)  # Only the command may hold its pipes open.
     os.close(sink)
 

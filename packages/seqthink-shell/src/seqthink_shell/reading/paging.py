@@ -24,8 +24,8 @@ class Page:
     start: int
     end: int
     """Like `start`, a byte offset in the file."""
-    first_line: int
-    """Lines before the page; or, if negative, lines from its start to the end of the file."""
+    line_offset: int
+    """The `offset` that gives this page: the lines before it, or, if negative, those from its start to the end."""
     whole_lines: int
     rest_of_line: int = 0
     """How many bytes are left of a line that did not fit."""
@@ -36,9 +36,10 @@ class Page:
         return max(self.whole_lines, 1)
 
     def counted_from_start(self, total_lines: int) -> Self:
-        if self.first_line >= 0:
+        """The same page, with a `line_offset` that is not negative."""
+        if self.line_offset >= 0:
             return self
-        return dataclasses.replace(self, first_line=total_lines + self.first_line)
+        return dataclasses.replace(self, line_offset=total_lines + self.line_offset)
 
 
 class _Place(NamedTuple):
@@ -64,7 +65,10 @@ class Pager:
 
     def page(self, offset: int, limit: int | None, column: int = 0) -> Page:
         """Up to `limit` lines after `offset` lines, which count from the end if negative. `column` skips bytes."""
-        start, first_line = self._from_end(-offset) if offset < 0 else self._forward(self._begin, offset)
+        if offset < 0:
+            start, line_offset = self._from_end(-offset)
+        else:
+            start, line_offset = self._forward(self._begin, offset)
         if column:
             next_line = self._forward(start, 1).position
             start = min(start + column - column % self._unit_width, next_line)
@@ -77,14 +81,15 @@ class Pager:
             lines = lines[:limit]
         elif len(text) <= PAGE_LENGTH:  # All the rest of the file fits.
             line_count = len(lines) + 1 if unended else len(lines)
-            return Page(text, start, start + len(data), first_line, line_count)
+            return Page(text, start, start + len(data), line_offset, line_count)
         elif not lines:  # Not even one line does.
             end = start + byte_length(unended, self._codec)
-            return Page(unended, start, end, first_line, 0, rest_of_line=self._forward(end, 1).position - end)
+            return Page(unended, start, end, line_offset, 0, rest_of_line=self._forward(end, 1).position - end)
         end = self._forward(start, len(lines)).position
-        return Page(self._line_end.join([*lines, ""]), start, end, first_line, len(lines))
+        return Page(self._line_end.join([*lines, ""]), start, end, line_offset, len(lines))
 
     def lines_before(self, position: int) -> int:
+        """How many lines end before a byte offset. It reads the file up to there."""
         count = 0
         for start in range(self._begin, position, _CHUNK):
             chunk = self._read(start, min(_CHUNK, position - start))

@@ -85,8 +85,8 @@ def _page(file: OpenFile, encoding: Encoding, line_end: str, window: Window, tot
     page = pager.page(window.offset, window.limit, window.column)
     if total_lines is not None:
         return page.counted_from_start(total_lines)
-    if window.line_numbers and page.first_line < 0:
-        return dataclasses.replace(page, first_line=pager.lines_before(page.start))
+    if window.line_numbers and page.line_offset < 0:
+        return dataclasses.replace(page, line_offset=pager.lines_before(page.start))
     return page
 
 
@@ -96,4 +96,4 @@ def _has_invalid_bytes(page: Page) -> bool:
 
 def _numbered(page: Page, line_end: str) -> str:
     lines = re.findall(f"[^{line_end}]*{line_end}|[^{line_end}]+", page.text)
-    return "".join(f"{number}\t{line}" for number, line in enumerate(lines, page.first_line + 1))
+    return "".join(f"{number}\t{line}" for number, line in enumerate(lines, page.line_offset + 1))

@@ -28,13 +28,13 @@ def describe_extent(page: Page, window: Window, total: int | None, noun: str) ->
         place = f"offset={window.offset}"
         if window.column:
             place += f" column={window.column}"
-        count = page.first_line if total is None else total
+        count = page.line_offset if total is None else total
         raise ToolError(
             f"Nothing is at {place}: the end comes after {plural(count, noun)}. A negative offset counts from the end."
         )
-    if page.first_line < 0:
-        return f"{plural(page.line_count, noun)}, starting {-page.first_line:,} from the end"
-    extent = f"{noun}s {page.first_line + 1}-{page.first_line + page.line_count}"
+    if page.line_offset < 0:
+        return f"{plural(page.line_count, noun)}, starting {-page.line_offset:,} from the end"
+    extent = f"{noun}s {page.line_offset + 1}-{page.line_offset + page.line_count}"
     return extent if total is None else f"{extent} of {total}"
 
 
@@ -43,7 +43,7 @@ def ways_on(page: Page, window: Window, size: int) -> list[str]:
     notes = []
     bytes_left = size - page.end - page.rest_of_line
     if bytes_left > 0:
-        notes.append(f"{plural(bytes_left, 'byte')} more; continue with offset={page.first_line + page.line_count}")
+        notes.append(f"{plural(bytes_left, 'byte')} more; continue with offset={page.line_offset + page.line_count}")
     if page.rest_of_line:
         notes.append(
             f"This line is cut, with {plural(page.rest_of_line, 'byte')} left. "

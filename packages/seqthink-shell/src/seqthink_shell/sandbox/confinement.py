@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from seqthink_common.errors import ToolError
+from seqthink_common.files.trees import Stamp
 from seqthink_common.state.home import make_private_folder
 from seqthink_common.text import one_line
 from seqthink_shell.files.protection import Protection
@@ -37,6 +38,17 @@ class Survey(NamedTuple):
     controls: Controls
 
 
+class StagedFiles(NamedTuple):
+    """What git's index said about a repository's read-only files."""
+
+    index_stamp: Stamp | None
+    """None when the index was too fresh for its stamp to show a later change."""
+    paths: list[str]
+    """Those that git was asked about."""
+    hashes: dict[str, str]
+    """By path, for those that git tracks."""
+
+
 class Ended(NamedTuple):
     exit_code: int
     output: bytes
@@ -58,8 +70,8 @@ class Confinement:
                 f"Commands cannot run, since {error.filename} cannot be made ({error.strerror}). "
                 "Check its folder's permissions, or set SEQTHINK_HOME or TMPDIR to another."
             ) from error
-        self.index_entries: dict[Path, tuple[object, dict[str, str]]] = {}
-        """For GitWatch: each repository's protected files in its index, with the stamp at which they were read."""
+        self.staged_files: dict[Path, StagedFiles] = {}
+        """By repository. GitWatch keeps them here from one command to the next."""
         self.layout = _fixed_layout(protection, self.scratch, network=network)
         """The part that is the same for every command."""
         try:
@@ -84,8 +96,10 @@ class Confinement:
         inherited = {**invocation.variables, "PATH": self._reachable_path(os.get_exec_path(invocation.variables))}
         variables = self.scratch.variables(inherited, command, invocation.folder, network=layout.network)
         if self.scratch.private_tmp:
-            settings = [value for value in variables.values() if value != command]
-            needed = [*map(str, layout.writable), *map(str, layout.stand_ins), invocation.arguments[0], *settings]
+            # The roots, the shell, or a path in a variable may lie in the real /tmp.
+            needed = [str(folder) for folder in (*layout.writable, *layout.stand_ins)]
+            needed.append(invocation.arguments[0])
+            needed += [value for value in variables.values() if value != command]
             self.scratch.private_tmp.show_named("\n".join(needed), command)
         return self.sandbox.confine(dataclasses.replace(invocation, variables=variables), self.in_force(layout))
 

@@ -96,7 +96,8 @@ class ControlFinder:
             pending = deque(map(str, self._roots))
             while pending and len(self._listings) < MOST_FOLDERS and len(found) < most_found:
                 folder = pending.popleft()
-                listing = self._listings[folder] = _list(folder, earlier.get(folder))
+                listing = _list(folder, earlier.get(folder))
+                self._listings[folder] = listing
                 pending += listing.folders
                 for name in listing.leads:
                     found += _controls_under(Path(folder), name)
@@ -104,8 +105,8 @@ class ControlFinder:
         return Controls(tuple(filter(self._is_inside_a_root, real)), is_complete=not pending)
 
     def _is_inside_a_root(self, path: Path) -> bool:
-        parts = path.parts
-        return any(parts[: len(root.parts)] == root.parts != parts for root in self._roots)
+        folder = path.parts[:-1]  # Comparing parts is far quicker than `is_relative_to`.
+        return any(folder[: len(root.parts)] == root.parts for root in self._roots)
 
 
 def _list(folder: str, earlier: _Listing | None) -> _Listing:
@@ -123,6 +124,7 @@ def _list(folder: str, earlier: _Listing | None) -> _Listing:
 
 
 def _controls_under(folder: Path, name: str) -> Iterator[Path]:
+    """The controls that the entry `name` of a folder is, or holds."""
     if name != ".git":
         for config in PROJECT_CONFIGS:
             if config.partition("/")[0] == name and os.path.exists(folder / config):

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from seqthink_common.files.trees import repository_of, stamp_at, trusted_stamp
 from seqthink_common.text import some_of
-from seqthink_shell.sandbox.confinement import Confinement
+from seqthink_shell.sandbox.confinement import Confinement, StagedFiles
 from seqthink_shell.sandbox.git_folders import own_git_folder
 from seqthink_shell.sandbox.upstreams import set_upstreams
 from seqthink_shell.sandbox.worktrees import Helper, Worktree, finish_removal
@@ -38,7 +38,7 @@ class GitWatch:
         self._protected: dict[Path, list[str]] = defaultdict(list)
         """Each repository's read-only files that git may track, such as `.mcp.json`."""
         for path in filter(os.path.exists, read_only):
-            self._sort_in(path)
+            self._watch(path)
         self._staged_before = {repository: self._staged(repository) for repository in self._protected}
 
     def review(self) -> list[str]:
@@ -51,7 +51,8 @@ class GitWatch:
                 notes.append(finish_removal(worktree, self._command, self._confinement.layout, self._run_helper))
         return [note for note in notes if note]
 
-    def _sort_in(self, path: Path) -> None:
+    def _watch(self, path: Path) -> None:
+        """Note a read-only path as a file of a project, as a repository's config, or as the link of a worktree."""
         if ".git" not in path.parts:
             repository = repository_of(path.parent)
             if repository:
@@ -67,12 +68,15 @@ class GitWatch:
         """The hash of each protected file, as git has staged it. git is asked only when the index has changed."""
         paths = self._protected[repository]
         stamp = stamp_at(str(own_git_folder(repository) / "index"))
-        known_key, blobs = self._confinement.index_entries.get(repository, (None, {}))
-        if stamp and known_key != (stamp, paths):
-            listing = self._run_helper(["git", "ls-files", "--stage", "-z", "--", *paths], repository)
-            blobs = {entry["path"]: entry["blob"] for entry in _INDEX_ENTRY.finditer(listing)}
-            self._confinement.index_entries[repository] = ((trusted_stamp(stamp), paths), blobs)
-        return blobs
+        if stamp is None:
+            return {}
+        known = self._confinement.staged_files.get(repository)
+        if known and known.index_stamp == stamp and known.paths == paths:
+            return known.hashes
+        listing = self._run_helper(["git", "ls-files", "--stage", "-z", "--", *paths], repository)
+        hashes = {entry["path"]: entry["blob"] for entry in _INDEX_ENTRY.finditer(listing)}
+        self._confinement.staged_files[repository] = StagedFiles(trusted_stamp(stamp), paths, hashes)
+        return hashes
 
     def _about_files_left_behind(self, repository: Path) -> str | None:
         """A warning if git has moved on in its index, and could not bring a read-only file along."""

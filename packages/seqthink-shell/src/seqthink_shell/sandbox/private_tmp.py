@@ -14,7 +14,9 @@ from pathlib import Path
 from seqthink_common.state.home import make_private_folder
 
 TMP = Path("/tmp")
-_OVERWRITTEN = re.compile(r"""(?:(?<!>)>\|?|\btee)\s*["']?/tmp/(?P<name>[\w.+-]+)(?=["']?(?:$|[\s;&|)]))""")
+_OVERWRITES = r"(?<!>)>\|?|\btee"  # `>`, `>|` and `tee`, but neither `>>` nor `tee -a`.
+_END_OF_WORD = r"""["']?(?:$|[\s;&|)])"""
+_OVERWRITTEN = re.compile(rf"""(?:{_OVERWRITES})\s*["']?/tmp/(?P<name>[\w.+-]+)(?={_END_OF_WORD})""")
 
 
 class PrivateTmp:
@@ -55,11 +57,12 @@ class PrivateTmp:
             for name in self._real_names:
                 if name in overwritten and os.path.isfile(TMP / name):
                     self._stop_showing(name)
-                elif f"{TMP}/{name}" in mentions and re.search(rf"{TMP}/{re.escape(name)}(?![\w-])", mentions):
+                elif _mentions_entry(mentions, name):
                     self._show(name)
             return [TMP / name for name in sorted(self._shown - before)]
 
     def mounts(self) -> tuple[Path, ...]:
+        """The real entries that the sandbox has to mount. Links are copied instead."""
         with self._lock:
             paths = [TMP / name for name in sorted(self._shown)]
         return tuple(path for path in paths if not os.path.islink(path))
@@ -92,3 +95,9 @@ class PrivateTmp:
         for remove in (os.unlink, os.rmdir):
             with contextlib.suppress(OSError):
                 remove(self.folder / name)
+
+
+def _mentions_entry(text: str, name: str) -> bool:
+    """Whether a text has the path of this entry of /tmp, and not only one with a longer name."""
+    path = f"{TMP}/{name}"
+    return path in text and bool(re.search(rf"{re.escape(path)}(?![\w-])", text))  # The first test is far quicker.

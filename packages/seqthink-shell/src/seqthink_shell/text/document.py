@@ -118,7 +118,7 @@ class Document:
         """Apply splices, which come in order. They take this file's encoding and line endings. Raises ToolError."""
         data = self.data if isinstance(self.data, bytearray) else bytearray(self.data)
         self.data = data
-        pending = map(self._checked, splices)
+        pending = map(self._unless_ambiguous, splices)
         splice = next(pending, None)
         # The window starts at the byte `position`, which was the character `offset` before any splice.
         position, offset = len(self.encoding.bom), 0
@@ -127,11 +127,11 @@ class Document:
             passage = Passage(self.encoding.codec, self._window(position, size), self.endings)
             end = offset + len(passage.text)
             is_last = position + size >= len(data)
-            if splice.start >= end and not is_last:
+            if splice.start >= end and not is_last:  # Nothing changes in this window.
                 position += len(passage.body)
                 offset = end
                 continue
-            if splice.end > end and not is_last:
+            if splice.end > end and not is_last:  # A splice has to fit in one window.
                 size *= 2
                 continue
 
@@ -193,7 +193,7 @@ class Document:
     def _likely_codecs(self) -> list[str]:
         return likely_codecs(self.data)
 
-    def _checked(self, splice: Splice) -> Splice:
+    def _unless_ambiguous(self, splice: Splice) -> Splice:
         """Pass a splice on, unless the encodings that the file may be in would write its text as different bytes."""
         if splice.text.isascii() or not self.encoding.is_guess:
             return splice

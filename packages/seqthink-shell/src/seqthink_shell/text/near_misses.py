@@ -65,7 +65,8 @@ def _start_by_equal_lines(numbers_by_line: Mapping[str, list[int]], wanted: Sequ
             votes[number - position] += len(line)
     if not votes:
         return None
-    return max(max(votes, key=votes.__getitem__), 0)
+    start, _ = votes.most_common(1)[0]
+    return max(start, 0)
 
 
 def _start_by_similar_line(numbers_by_line: Mapping[str, list[int]], wanted: Sequence[str]) -> int | None:

@@ -53,7 +53,7 @@ class Passage:
         # A few legacy characters have two spellings of different lengths, which would throw the offsets out.
         needs_check = self.codec != "utf-8"
         data, expected = bytearray(), bytearray()
-        done = done_bytes = 0
+        done = done_bytes = 0  # Where the previous splice ended, in `_exact` and in `body`.
         for splice in splices:
             start, end = self._exact_offset(splice.start), self._exact_offset(splice.end)
             kept = self._exact[done:start]
@@ -79,7 +79,8 @@ class Passage:
     def _crlf_offsets(self) -> Sequence[int]:
         """The places in `text` of the line feeds that stand for two characters."""
         matches = re.finditer("\r\n", self._exact)
-        return array("I", (match.start() - earlier for earlier, match in enumerate(matches)))
+        # In `text`, each earlier pair has become one character.
+        return array("I", (match.start() - earlier_pairs for earlier_pairs, match in enumerate(matches)))
 
     def _exact_offset(self, offset: int) -> int:
         """Turn an offset in `text` into one in `_exact`."""
@@ -98,8 +99,9 @@ class Passage:
         old = self._exact[start:end]
         if old.isascii() and "\n" not in text and "\r" not in text:
             return encode_exactly(text, self.codec)
-        text_tells_all = old.encode(self.codec, "replace") == old_bytes
-        if len(self.endings) > 1 or not text_tells_all:
+        has_mixed_endings = len(self.endings) > 1
+        has_unusual_bytes = old.encode(self.codec, "replace") != old_bytes  # Invalid ones, or a rarer spelling.
+        if has_mixed_endings or has_unusual_bytes:
             return self._line_by_line(self._lines(old), old_bytes, self._lines(text), self._ending_near(start))
         if self.endings:
             (ending,) = self.endings
