@@ -1,8 +1,11 @@
 """What looks like a secret, and how it is kept out of stores, exports and the environment of commands.
 
-`names` has the words that announce a secret, and `shapes` the secrets that show by their form alone. `values` tells a
-secret from the code or placeholder that may stand in its place. `labels` finds the values that follow such a word, and
-`verdicts` judges them. `nearby` and `private_keys` find the rest, and `masking` replaces all that was found.
+`masking` is the way in. It replaces what these find:
+
+- `shapes`, the tokens that show by their form, and `private_keys`;
+- `places`, such as the password in an address or after `mysql -p`;
+- `labels`, the values that follow one of the `names` of a secret. `verdicts` judges each, by how it looks (`values`);
+- `nearby`, the scrambled words that only stand near such a name.
 
 Hooks import this folder on every event, so a pattern is compiled only when a text has one of its trigger words.
 """

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from seqthink_common.secrets.labels import find_labelled
 from seqthink_common.secrets.names import has_secret_word
 from seqthink_common.secrets.nearby import find_nearby
+from seqthink_common.secrets.places import PLACES, URL_PASSWORD
 from seqthink_common.secrets.private_keys import find_key_bodies
-from seqthink_common.secrets.shapes import PLACES, TOKENS, URL_PASSWORD, Span
+from seqthink_common.secrets.shapes import TOKENS, Span
 from seqthink_common.secrets.values import is_placeholder
 from seqthink_common.secrets.verdicts import is_secret
 

@@ -14,7 +14,7 @@ _BETWEEN_LINES = rf"""(?:\\{{1,2}}[nr]|{_LINE_NUMBER}|[\s"',+>#]|-(?!----[BE])){
 
 _OPENING_LINES = rf"-----BEGIN {_KIND}(?P<lines>(?:(?:{_BETWEEN_LINES})?{_BASE64}{{8,}}+)++)"
 _LAST_LINE = rf"(?:\n|\\n)(?:{_BETWEEN_LINES})?(?![+])(?P<line>{_BASE64}++)(?={_BETWEEN_LINES}-----END {_KIND})"
-_FULL_LINE = rf"{_LINE_START}{_BASE64}{{40,}}+"
+_FULL_LINE = rf"(?<![.]){_LINE_START}{_BASE64}{{40,}}+"
 
 
 def find_key_bodies(text: str) -> Iterator[Span]:

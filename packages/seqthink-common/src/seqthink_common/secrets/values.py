@@ -14,7 +14,8 @@ _SHELL_VARIABLE = r"\$[{(]|\$[A-Za-z_]+\d?$|\$[A-Z_][A-Z0-9_]*\b|\$\d$|\$env:|`"
 _FORMAT_FIELD = r"%[\w(]+[%)]|%[sv]$|#?\{|\}\}|<.*>$|&lt;"
 _BLANKED = r":?[*xX.•…_-]+$|\[|(?i:your[_ -]|redacted$)"
 _PATH = r"(?:~|\.{1,2})/|/(?:[a-z]+|Users)/|[A-Z]:\\"
-_MARKUP_OR_VERSION = r"\]\(|&(?:amp|lt|gt|quot);|\{[%{]|\d\.\d+\.\d|^https?://"
+_MARKUP = r"\]\(|&(?:amp|lt|gt|quot);|\{[%{]"
+_VERSION = r"^(?:v|[a-z][\w-]*:)?\d+\.\d+\.\d"  # As in `v1.2.3` and `jjwt-api:0.11.2`.
 _KEYWORDS = frozenset(
     """
     true false yes no on off none null nil undefined empty unset required optional missing invalid incorrect
@@ -41,7 +42,7 @@ def is_code(value: str) -> bool:
     >>> [is_code(value) for value in ("form.data", "read_token(", "Optional[str]", "new_value", "hunter2")]
     [True, True, True, True, False]
     """
-    call_or_index = r"[&*!(]*[A-Za-z_][\w.:?>!$-]*[(\[<](?!.*[)\]][A-Za-z0-9])"
+    call_or_index = r"[&*!(]*[A-Za-z_][\w.:?>!$-]*[(\[<{](?!.*\)[A-Za-z0-9])"
     pointer = r"[&*][a-z][A-Za-z]*$"
     attribute = r"[&*!]?[A-Za-z_]+\d?(?:(?:\??\.|::|->)[A-Za-z_]+\d?)+!?$"
     compound_name = r"[A-Za-z]*(?:_[A-Za-z]+)+\d?$|[A-Z]?[a-z]+(?:[A-Z][a-z]+)+$"
@@ -54,13 +55,13 @@ def looks_chosen(value: str) -> bool:
     >>> [looks_chosen(word) for word in ("hunter2", "pa$$word", "required", "well-known", "2.4.10")]
     [True, True, False, False, False]
     """
-    if len(value) < _SHORTEST_PASSWORD or re.search(_MARKUP_OR_VERSION, value):
+    if len(value) < _SHORTEST_PASSWORD or re.search(f"{_MARKUP}|{_VERSION}", value):
         return False
     if len(value) >= _SHORTEST_GENERATED and looks_scrambled(value):
         return True
     if is_code(value):
         return False
-    if re.fullmatch(r"[A-Za-z]+!", value):  # The end of a sentence, or a type in GraphQL.
+    if re.fullmatch(r"[a-z]+!|String!", value):  # The end of a sentence, or a type in GraphQL.
         return False
     if re.fullmatch(r"[a-z]{4,}(?:-[a-z]{4,}){2,}", value):  # As in correct-horse-battery.
         return True

@@ -12,7 +12,8 @@ _SHORTEST_IN_A_SENTENCE = 12
 _SHORTEST_PLAIN_TEXT = 16
 
 _TYPE_NAME = r"[\w.]*[a-z](?:Key|Token|Secret|Password)(?:[\w.]*[a-z])?"  # As in `private_key: Ed25519PrivateKey`.
-_NAME_WITH_PARTS = r"&?[A-Za-z]\w*[._][\w.]+"
+_NAME_WITH_PARTS = r"[A-Za-z]+\d*(?:[._][A-Za-z]+\d*)+"  # As in `argon2_hash`, but not `s3cret_42`.
+_PASSWORD_WORD = r"(?i:passw(?:or)?[dt]|passphrase)"
 _END_OF_A_SETTING = r"\r?$|\r?\n|&|[ ]+#|[ ]\w+="  # The line's end, a comment, or the next setting.
 
 
@@ -37,6 +38,8 @@ def _is_part_of_code(labelled: Labelled) -> bool:
         return labelled.value[0].isspace()  # As in `"TOKEN=" + token + "!"`.
     if labelled.form is Form.FIELD and re.fullmatch(_TYPE_NAME, labelled.value):
         return True
+    if labelled.form is Form.SENTENCE:
+        return False
     is_operand = labelled.following.startswith((",", ")", ";\n", ";\r"))
     is_name = bool(re.fullmatch(_NAME_WITH_PARTS, labelled.value))
     return is_operand and is_name and not values.looks_scrambled(labelled.value)
@@ -99,10 +102,24 @@ def _is_caption(value: str) -> bool:
     if re.search(r"[\d@#$%^&]", value):
         return False
     is_phrase = " " in value and value[0].isupper()
-    return is_phrase or not value.isascii() or has_secret_word(value)
+    return is_phrase or not value.isascii() or _is_name_of_a_password(value)
+
+
+def _is_name_of_a_password(value: str) -> bool:
+    """Whether a value names a field or a variable. People also choose passwords that have the word in them.
+
+    >>> [_is_name_of_a_password(value) for value in ("new-password", "userPassword", "mypassword", "my-secret-pw")]
+    [True, True, False, False]
+    """
+    if "secret" in value.lower():
+        return False
+    words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+", value)
+    return any(re.fullmatch(_PASSWORD_WORD, word) for word in words)
 
 
 def _could_be_password(word: str) -> bool:
     if values.looks_chosen(word):
         return True
-    return bool(re.fullmatch(r"[\w-]{6,}", word, re.ASCII)) and not values.is_code(word) and not has_secret_word(word)
+    if values.is_code(word) or _is_name_of_a_password(word) or word in ("secret", "credentials"):
+        return False
+    return bool(re.fullmatch(r"[\w-]{6,}", word, re.ASCII))
