@@ -51,10 +51,9 @@ class GitHeader:
         """Whether more had to follow this header, which has no hunks and is the last thing in the patch."""
         if not self.is_identical:
             return True
-        is_created_or_deleted = file.old_path is None or file.new_path is None
-        if is_created_or_deleted and file.blobs:
-            return not _is_empty_file(file.blobs)
-        if is_created_or_deleted:
+        if file.old_path is None or file.new_path is None:  # The file is created or deleted.
+            if file.blobs:
+                return not _is_empty_file(file.blobs)
             return not self.has_file_lines
         if file.blobs:  # git gives hashes only when the content has changed.
             return True
