@@ -3,10 +3,9 @@
 import os
 import sys
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 from seqthink_common.errors import ToolError
 from seqthink_common.text import shorten, valid_unicode
@@ -57,8 +56,8 @@ def _is_in_mac_application(folder: Path) -> bool:
     return any(name.endswith(".app") and below == "Contents" for name, below in pairwise(folder.parts))
 
 
-@dataclass(frozen=True)
-class Roots:
+# Not a dataclass, because hooks use this module, and importing `dataclasses` would take a sixth of their time.
+class Roots(NamedTuple):
     """Real, absolute folders. There may be none."""
 
     folders: tuple[Path, ...]
