@@ -194,6 +194,8 @@ SENT_BACK = {
     "its file was deleted": Work().red().edit("tests/test_div.py", outcome="deleted").green(),
     "a script only used the code": Work().green().edit().run("python seed.py; ruff format tests"),
     "an unknown script failed": Work().green().edit().run("./go.sh", "", 1),
+    "the default task showed a failure": Work().edit().run("make", RED),
+    "an unknown script ran before the failure": Work().edit().run("./go.sh").red(),
     "an unknown script ran before the edit": Work().green().run("./go.sh").edit(),
     "the only runner was missing": Work().green().edit().run("pytest", "sh: pytest: not found", 127),
     "Maven was told to skip them": Work().edit("A.java").run("mvn -DskipTests verify"),

@@ -28,8 +28,13 @@ def shows_remote_checks(command: Activity) -> bool:
 
 
 def may_have_run_unseen(kind: Kind, commands: Sequence[Activity]) -> bool:
-    """Whether one of `commands` succeeded with a step that was not recognised, but might be a check of this kind."""
+    """Whether a step that was not recognised has succeeded, and might be a newer check of this kind than any on record.
+
+    `commands` come latest first.
+    """
     for command in commands:
+        if any(check.kind == kind for check in command.checks):
+            return False
         if command.exit_code:
             continue
         recognised = {check.command for check in command.checks}
