@@ -144,6 +144,7 @@ HARMLESS = [
     "a single-pass GB18030 decoder; proxy_pass http://localhost:8080/; a library identified by 'name'",
     "RESET_PASSWORD_MINUTES=10 PublicKeyToken=b03f5f7f11d50a3a password_hash: " + HEX,
     "token := md5.Sum([]byte(user.Password + salt))\ntoken := &model.Application{}",
+    "return res.json({ user, token }).status(200);",
     "implementation 'io.jsonwebtoken:jjwt-api:0.11.2'",
     f"example.org/token v1.1.0/go.mod h1:{RANDOM * 2}=",
     f'"js-tokens": ["js-tokens@4.0.0", "sha512-{RANDOM * 4}=="]',

@@ -44,6 +44,7 @@ def test_the_users_file_is_readable_for_as_long_as_it_is_there(shell, run, path)
     put(path, "two")
     assert run(f"cat {path}").text == "two"
     assert "only inside the roots" in run(f"echo more >> {path}").notes
+    assert "A new name works" in run(f"rm -f {path}; true").notes
     assert "outside" in shell.refusal("read_file", path=str(path))
     path.unlink()
     assert "No such file" in run(f"cat {path}").text

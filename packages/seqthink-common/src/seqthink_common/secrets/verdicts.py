@@ -39,7 +39,7 @@ def _is_part_of_code(labelled: Labelled) -> bool:
     if labelled.form is Form.FIELD and re.fullmatch(_TYPE_NAME, labelled.value):
         return True
     if labelled.form is Form.SENTENCE:
-        return False
+        return labelled.value[0] in ")]}"  # As in `json({ user, token }).status(200)`.
     is_operand = labelled.following.startswith((",", ")", ";\n", ";\r"))
     is_name = bool(re.fullmatch(_NAME_WITH_PARTS, labelled.value))
     return is_operand and is_name and not values.looks_scrambled(labelled.value)

@@ -55,6 +55,7 @@ _PROCESS_PROGRAMS = "p?kill|killall|ps|pgrep|pidof|pstree|lsof|fuser|jobs"
 _LOOKS_FOR_PROCESSES = re.compile(rf"(?:^|[\s;&|(`])(?:{_PROCESS_PROGRAMS})(?:$|[\s;|)])|/proc/")
 _SENDS_SIGNALS = re.compile(r"\b(?:p?kill|killall)\b")
 _TMP_OR_GLOB = r"(?<![\w/.])/tmp(?:/?(?:$|[\s;&|])|/[\w.-]*\*)"  # `/tmp` itself, or `/tmp/name*`.
+_TMP_ENTRY_REFUSED = re.compile(r"(?P<path>/tmp/[\w.+-]+)'?: (?:Device or resource busy|Read-only file system)")
 _SEARCHES_TMP = re.compile(rf"\b(?:ls|find|grep|rg|du|cat)\b[^;&|\n>]{{0,200}}{_TMP_OR_GLOB}")
 
 
@@ -113,11 +114,14 @@ class _Advisor:
         if private_tmp is None:
             return
         missed = [str(path) for path in private_tmp.show_named(self._errors)]
+        unchanged = _TMP_ENTRY_REFUSED.search(self._run.output)
         if missed:
             yield (
                 f"{self._sandbox} has its own /tmp, which lacked {some_of(missed, _MOST_NAMED)}. "
                 "Commands can read that from now on, so try again."
             )
+        elif unchanged and Path(unchanged["path"]) in self._layout.shown:
+            yield f"{unchanged['path']} is the user's, so {self._sandbox} keeps it read-only. A new name works."
         elif _SEARCHES_TMP.search(self._run.command):
             yield f"{self._sandbox} has its own /tmp. An entry of the user's appears there once a command names it."
 
