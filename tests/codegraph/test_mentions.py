@@ -127,6 +127,12 @@ CASES = {
 }
 
 
+@pytest.fixture(autouse=True)
+def without_a_second_opinion(monkeypatch):
+    """These tests are of our own rule, and starting libcst would take most of their time."""
+    monkeypatch.setattr("seqthink_codegraph.queries.rename.answer._second_opinion", lambda *given: [])
+
+
 def marked_lines(files):
     marked = set()
     for path, text in files.items():
