@@ -67,6 +67,7 @@ def test_vendor_and_what_is_not_downloaded(serve):
     server = serve({"main.go": MAIN, "go.mod": GO_MOD} | below("vendor/example.com/Sailor/knots/v2", KNOTS))
     reply = server.call("find_symbol", name="knots.Bowline.Tie").data
     assert reply["definitions"][0]["version"] == "v2.1.0"
+    assert server.call("build_project_graph").data["fileCount"] == 1
     assert "example.com/rope v1.0.0 is required in go.mod, but is not downloaded" in note(server, "rope.Rope")
 
 

@@ -92,6 +92,7 @@ def test_the_locked_version_is_read_from_the_registry(serve, tmp_path, monkeypat
 
 def test_vendor_and_what_is_not_downloaded(serve):
     server = serve(APP | crate("vendor/compass", "compass", "1.0.0", COMPASS | {".cargo-checksum.json": "{}"}))
+    assert server.call("build_project_graph").data["fileCount"] == 1
     assert place(server, "needle::Bearing::north") == "compass 1.0.0 lib.rs:2"
     assert "sea-chart 0.3.1 is in Cargo.lock, but is not downloaded" in note(server, "sea_chart::sound_depth")
     assert "log is declared in Cargo.toml, but is not in Cargo.lock" in note(server, "log::info")

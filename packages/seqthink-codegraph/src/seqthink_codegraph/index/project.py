@@ -15,7 +15,7 @@ from seqthink_codegraph.index.graph import Graph, Readers
 from seqthink_codegraph.index.linker import Linker
 from seqthink_codegraph.index.outliner import Batch, Outliner
 from seqthink_codegraph.index.words import WordIndex
-from seqthink_codegraph.languages import language_of
+from seqthink_codegraph.languages import language_of, vendored_folders
 from seqthink_codegraph.symbols.model import Outline
 from seqthink_common.errors import ToolError
 from seqthink_common.files.roots import Roots
@@ -26,7 +26,7 @@ from seqthink_common.files.trees import Stamp, TreeScanner, trusted_stamp
 class Snapshot:
     graph: Graph
     files: Mapping[str, Stamp]
-    """Every file that is not ignored, source or not."""
+    """Every file that is neither ignored nor vendored, source or not."""
     parsed: int
     """How many files had to be parsed to get here."""
 
@@ -52,6 +52,9 @@ class Project:
         self._refresher = ThreadPoolExecutor(1, "refresher")
         self._graph: Graph | None = None
         self._scanned: Mapping[str, Stamp] = {}
+        self._last_scan: Mapping[str, Stamp] = {}
+        self._own_files: Mapping[str, Stamp] = {}
+        """Those of the last scan that are no dependency's."""
         self._read_under: dict[str, Stamp | None] = {}
         """The stamp that each of the graph's files had when it was read, if that can be trusted."""
 
@@ -93,7 +96,7 @@ class Project:
 
     def _refresh(self) -> Snapshot:
         started_ns = time.time_ns()
-        files = self.scan()
+        files = self._without_vendored(self.scan())
         sources = [path for path in files if language_of(path)]
         stale = [path for path in sources if self._read_under.get(path) != files[path]]
         stale.sort(key=files.__getitem__, reverse=True)  # A stamp starts with the size, so the largest come first.
@@ -105,6 +108,15 @@ class Project:
         for path in stale:
             self._read_under[path] = trusted_stamp(files[path], started_ns)
         return Snapshot(graph, files, read.parsed_count)
+
+    def _without_vendored(self, files: Mapping[str, Stamp]) -> Mapping[str, Stamp]:
+        """Dependencies stay out of the graph, even when they are committed. `search_code` still reads them."""
+        if files is not self._last_scan:
+            vendored = vendored_folders(files)
+            self._last_scan = self._own_files = files
+            if vendored:
+                self._own_files = {path: stamp for path, stamp in files.items() if not path.startswith(vendored)}
+        return self._own_files
 
     def _read_outlines(self, paths: list[str]) -> Batch:
         outlines: dict[str, Outline] = {}

@@ -4,6 +4,8 @@
 those of installed libraries.
 """
 
+from collections.abc import Collection
+
 from seqthink_codegraph.languages import c, csharp, go, java, javascript, kotlin, php, python, ruby, rust, swift
 from seqthink_codegraph.languages.base import Language
 from seqthink_codegraph.symbols.names import ModuleRules
@@ -69,3 +71,12 @@ def has_private_names(path: str) -> bool:
 def module_rules_of(path: str) -> ModuleRules:
     language = language_of(path)
     return language.modules if language else ModuleRules()
+
+
+def vendored_folders(files: Collection[str]) -> tuple[str, ...]:
+    """The folders, each with a final slash, in which a project may keep copies of its dependencies."""
+    folders: list[str] = []
+    for language in LANGUAGES:
+        if language.vendored:
+            folders += language.vendored(files)
+    return tuple(folders)

@@ -1,6 +1,6 @@
 """What a language provides. docs/languages.md says how to add one."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 
 from seqthink_codegraph.disk.layout import Layout
@@ -28,5 +28,7 @@ class Language:
     quick_outline: Callable[[str, bytes], Outline] | None = None
     """A second reader, of imports and symbols alone. With it, a file's facts wait until a query needs them."""
     modules: ModuleRules = field(default_factory=ModuleRules)
+    vendored: Callable[[Collection[str]], Iterable[str]] | None = None
+    """Picks, from a project's files, the folders that hold copies of its dependencies. Each ends in a slash."""
     keywords: str = ""
     """The words that nothing can be renamed to, with spaces between them."""

@@ -4,10 +4,17 @@
 finds the routes of web frameworks, and `dependencies/` reads installed modules.
 """
 
+from collections.abc import Collection
+
 from seqthink_codegraph.languages.base import Language
 from seqthink_codegraph.languages.go.binding import GoBinder
 from seqthink_codegraph.languages.go.reading import GoSyntax
 from seqthink_codegraph.languages.go.resolver import GoResolver
+
+
+def _vendored(files: Collection[str]) -> list[str]:
+    return [f"{path.removesuffix('go.mod')}vendor/" for path in files if f"/{path}".endswith("/go.mod")]
+
 
 LANGUAGE = Language(
     suffixes={".go": "Go"},
@@ -16,6 +23,7 @@ LANGUAGE = Language(
     binder=GoBinder,
     resolver=GoResolver,
     is_test=lambda path: path.endswith("_test.go"),
+    vendored=_vendored,
     keywords="""break case chan const continue default defer else fallthrough for func go goto if import interface map
         package range return select struct switch type var""",
 )
