@@ -19,6 +19,7 @@ JEST_GREEN = "Test Suites: 1 passed, 1 total\nTests:       2 passed, 2 total"
 JEST_RED = "  ● raises\nTest Suites: 1 failed, 1 total\nTests:       1 failed, 1 total"
 GO_GREEN = "ok  \tshop/api\t0.1s"
 GO_RED = "--- FAIL: TestTax (0.00s)\nFAIL\nFAIL\tshop/api\t0.1s"
+NO_DOC_TESTS = "running 0 tests\n\ntest result: ok. 0 passed; 0 failed; 0 ignored; 0 measured"
 TYPE_ERROR = "src/a.ts(1,14): error TS2322: Type 'string' is not assignable to type 'number'."
 
 
@@ -142,6 +143,7 @@ def test_what_is_no_check(command, output, exit_code):
         ("pytest > /dev/null && echo GOOD || echo BAD", "GOOD", 0, "tests:passed"),
         ("pytest > /dev/null && echo GOOD || echo BAD", "BAD", 0, "tests:failed"),
         ('out=$(pytest -q 2>&1); echo "$out" | tail -1', RED, 0, "tests:failed"),
+        ("PYTHONPATH=$(pwd) pytest $(ls)", RED, 1, "tests:failed"),
         ("out=$(tsc); date", "", 0, "types:unknown"),
         ("ls tests/*.py | xargs pytest", RED, 1, "tests:failed"),
         ("pytest &", "", 0, "tests:unknown"),
@@ -160,6 +162,11 @@ def test_what_is_no_check(command, output, exit_code):
         ("./gradlew build -x test", "BUILD SUCCESSFUL in 2s", 0, "build:passed"),
         ("tsc | grep -c error", "0", 1, "types:passed"),
         ("tsc | grep -c error", "2", 0, "types:unknown"),
+        ("cargo test 2>&1 | tail -3", NO_DOC_TESTS, 0, "tests:passed"),
+        ("cargo test lexes 2>&1 | tail -3", NO_DOC_TESTS, 0, "tests:unknown"),
+        ("cargo test 2>&1 | tail -30", NO_DOC_TESTS, 0, "tests:empty"),
+        ("bun test 2>&1 | tail -3", " 0 fail\n 9 expect() calls\nRan 7 tests across 2 files.", 0, "tests:passed"),
+        ("bun test 2>&1 | tail -3", " 1 fail\n 9 expect() calls\nRan 7 tests across 2 files.", 0, "tests:failed"),
         ("tsc | wc -l", "0", 0, "types:passed"),
         ("go test ./... | wc -l", "3", 0, "tests:unknown"),
         ("go test ./... | head -2", f"{GO_GREEN}\n{GO_GREEN}", 0, "tests:unknown"),

@@ -71,6 +71,8 @@ def claimed(message):
         ("`test_half` now passes.", "tests"),
         ("The CI fix is in, and the tests pass locally.", "tests"),
         ("Local checks pass.", "other"),
+        ("fmt, lint, and test:ci all pass.", "lint tests"),
+        ("214 tests ran, none failed.", "tests"),
     ],
 )
 def test_claims(message, kinds):
@@ -143,6 +145,7 @@ def test_what_is_no_claim(message):
     [
         ("The tests pass, except for test_dns, which needs the network.", True),
         ("2 of 3 tests pass.", True),
+        ("The tests pass, with no new failures.", True),
         ("The tests pass. One failure is unrelated.", True),
         ("All tests pass. I have not re-run them since.", True),
         ("- ✅ 2 tests pass\n- ❌ rounding", True),
@@ -230,6 +233,7 @@ LEFT_ALONE = {
     "an unknown launcher ran them": Work().green().edit().run("nix develop -c pytest"),
     "another language changed": Work().green().edit("main.go"),
     "only settings changed": Work().green().edit("pyproject.toml"),
+    "only other tools' files changed": Work().green().edit("Dockerfile").edit(".plans/state.json").edit("docs/a.yml"),
     "a command wrote data": Work().green().edit("out.json", receipt="ev_1").run("./export", receipt="ev_1"),
     "a formatter ran": Work().edit().green().edit(receipt="ev_1").run("ruff format", receipt="ev_1"),
     "a task of all checks ran": Work().green().edit().run("make check"),
@@ -328,6 +332,12 @@ def test_a_claim_about_the_work_leaves_out_errors_elsewhere(message):
     work = Work().edit("a.ts").run("tsc", "old.ts(1,1): error TS2304: Cannot find name 'x'.", 2)
     assert not work.objections(message)
     assert list(work.objections("It compiles cleanly.")) == ["types"]
+
+
+def test_a_search_of_a_type_checkers_output_may_show_that_an_error_has_gone():
+    work = Work().run("tsc", "a.ts(1,1): error TS2304: Cannot find name 'x'.", 2).edit("a.ts")
+    assert not work.run("tsc | grep a.ts", "", 1).objections("Typecheck passes.")
+    assert "types failed" in work.status
 
 
 def test_linting_only_the_changed_files_backs_a_claim():

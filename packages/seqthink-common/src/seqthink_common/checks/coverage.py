@@ -38,6 +38,8 @@ _SETTINGS_FILES: dict[Language, str] = {
     "ruby": r"Gemfile.*|Rakefile|.*\.gemspec|\.rubocop\.yml",
     "php": r"composer\.(?:json|lock)|phpunit\.xml.*|phpstan\.neon.*",
 }
+_GENERAL_SETTINGS = re.compile(r"(?:^|/)(?:\.|docs?/|Dockerfile|(?:docker-)?compose\.|Makefile|[Jj]ustfile|mise\.toml)")
+"""Hidden files and folders, the makings of the documentation, and the files of containers and task runners."""
 _LINT_SETTINGS = re.compile(
     r"\.?(?:eslint|prettier|biome|ruff|flake8|pylint|golangci|rubocop|clippy|pre-commit-)(?:rc|\.|config|$)"
 )
@@ -86,7 +88,7 @@ def source_language(path: str) -> Language | None:
 
 def is_settings(path: str) -> bool:
     """Whether a file configures a project's tools or lists its dependencies."""
-    return _settings_language(path) is not None or posixpath.basename(path).startswith(".")
+    return _settings_language(path) is not None or bool(_GENERAL_SETTINGS.search(path))
 
 
 def _settings_language(path: str) -> Language | None:

@@ -15,7 +15,9 @@ _SELDOM_FAILS = frozenset({"echo", "printf", "export", "source", ".", "set", "tr
 _SEARCHES = frozenset({"grep", "egrep", "rg", "Select-String", "findstr"})
 _KEEPS_THE_END = frozenset({"tail", "tee", "cat"})
 _PRINTED_EXIT_CODE = re.compile(r"(?P<label>.*?)\$(?:\?|\{PIPESTATUS\[0\]\}|LASTEXITCODE)")
-_DEFAULT_HEAD_LINES = 10
+_DEFAULT_LINES = 10
+_BLANK_LINES_AT_THE_ENDS = 2
+"""Cargo sets its summary between blank lines, which a client strips from the output."""
 
 
 def settle(
@@ -144,6 +146,9 @@ def _verdict(call: Call, siblings: Sequence[Call], text: str, code: int | None, 
         return _verdict_after_failure(call, siblings, text)
     if verdict == "passed" and call.check.kind == "tests" and _may_hide_failures(call, text):
         return "unknown"
+    if verdict == "empty" and _may_hide_earlier_packages(call, text):
+        # These runners end with a word of any failure. Only a filter by name makes it likely that nothing ran.
+        return "unknown" if call.check.selection else "passed"
     if verdict != "unknown" or call.is_implied:
         return verdict
     # A task fails with any check that it holds, as `npm test` does with the linter that it runs first.
@@ -199,10 +204,23 @@ def _may_hide_failures(call: Call, text: str) -> bool:
     """Whether `head` cut off a run that reports package by package."""
     if call.tool and not call.tool.adds_up:
         return False
-    for words in call.step.filters:
-        if words[0] == "head":
-            limit = re.search(r"\d+", " ".join(words))
-            return text.count("\n") + 1 >= (int(limit[0]) if limit else _DEFAULT_HEAD_LINES)
+    return _was_cut_by("head", call.step, text)
+
+
+def _may_hide_earlier_packages(call: Call, text: str) -> bool:
+    """Whether `tail` kept only the last packages of a run, such as Cargo's doc tests, of which there may be none."""
+    if call.check.tool == "cargo test":
+        return _was_cut_by("tail", call.step, text, lost_lines=_BLANK_LINES_AT_THE_ENDS)
+    return call.check.tool == "go test" and _was_cut_by("tail", call.step, text)
+
+
+def _was_cut_by(program: str, step: Step, text: str, *, lost_lines: int = 0) -> bool:
+    """Whether a step's output went through `head` or `tail`, and has as many lines as that lets through."""
+    for words in step.filters:
+        if words[0] == program:
+            number = re.search(r"\d+", " ".join(words))
+            limit = int(number[0]) if number else _DEFAULT_LINES
+            return text.count("\n") + 1 + lost_lines >= limit
     return False
 
 

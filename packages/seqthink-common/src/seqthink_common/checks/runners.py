@@ -92,7 +92,8 @@ RUNNERS = (
         "tests",
         "javascript",
         r"bun test",
-        summary=r"^ *(?P<counts>\d+ pass(?:\n +\d+ (?:skip|todo|filtered out))*\n +\d+ fail(?:\n +\d+ errors?)?)$",
+        summary=r"^ *(?P<counts>\d+ pass(?:\n +\d+ (?:skip|todo|filtered out))*\n +\d+ fail(?:\n +\d+ errors?)?)$"
+        r"|\A *(?P<failed>\d+) fail\n(?:.*\n){0,3}?Ran (?P<total>\d+) tests? across",  # As `tail -3` leaves it.
         failure=r"^\(fail\) (?P<name>.+?)(?: \[[\d.]+m?s\])?$",
         nothing=r"^(?:No tests found!|The following filters did not match any test files|note: Tests need \")",
     ),

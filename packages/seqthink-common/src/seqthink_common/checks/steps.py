@@ -75,7 +75,7 @@ def split_steps(command: str, folder: str = "", root: str = "") -> list[Step]:
     outer_folders: list[str] = []
     is_piped = False
     for words, log, operator in _simple_commands(command):
-        captured = _CAPTURED.fullmatch(" ".join(words))
+        captured = _CAPTURED.fullmatch(words[0]) if len(words) == 1 else None
         is_filter = is_piped and words[:1] != ["xargs"]  # xargs starts a program of its own.
         words = without_launchers(words)
         if captured:

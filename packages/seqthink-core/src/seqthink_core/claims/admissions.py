@@ -11,7 +11,7 @@ from seqthink_core.claims.vocabulary import CROSS, kinds_in
 _CLAUSE_BREAK = re.compile(r"[;—]\s|,\s(?:but|and|so)\s|\s(?:but|so)\s")
 _FAILS = re.compile(
     rf"""\bfail(?:s|ed|ing|ures?)?\b | \b(?:flaky|flakes?|broken|red|time[sd]?\ out)\b | (?:\bnot|n't)\ pass | {CROSS}
-       | \b(?:except|one\ exception|apart\ from|aside\ from|other\ than|but\ one|excluding|pre-?existing)\b
+       | \b(?:except|modulo|one\ exception|apart\ from|aside\ from|other\ than|but\ one|excluding|pre-?existing)\b
        | \b(?:[1-9]\d*|one|two|three|some|remaining|unrelated|existing|only)
            \ (?:\w+\ )?(?:errors?|warnings?|issues)\b
        | \b(?P<part>\d+)(?:\ of\ |\ out\ of\ |/)(?!(?P=part)\b)\d+\b""",
@@ -24,6 +24,7 @@ _FAILS_BY_ITSELF = re.compile(
        | \bstill\ (?:fail|red|broken)
        | \bfail\w*\ (?:\S+\ ){{0,6}}?(?:unrelated|on\ main|before\ my|without\ (?:the|my))
        | ^\W*except\  | \b[1-9]\d*\ (?:errors|exceptions)\b
+       | \berrors\ out\b | \bno\ new\ (?:failures|errors)\b
        | \bflak[ye] | \bpre-?existing\b.*\b(?:fail|error|warning|issue)
        | \b(?:fail|error|warning|issue).*\bpre-?existing
        | \b(?:unrelated|remaining)\ (?:errors|warnings|issues)\b | {CROSS}""",
@@ -31,7 +32,7 @@ _FAILS_BY_ITSELF = re.compile(
 )
 """Words that admit a failed check even though they name none."""
 _IS_OVER = re.compile(
-    r"""\b(?:no|0|zero|without|none|nothing)\ (?:\w+\ )?(?:fail|error|warning|issue)
+    r"""\b(?:no|0|zero|without|none|nothing)\ (?!new\ )(?:\w+\ )?(?:fail|error|warning|issue)
        | \b(?:previously|formerly|used\ to|no\ longer|(?:was|were|been)\ failing|fix(?:ed|es|\ the)|resolve[ds])\b
        | \b(?:when|where|if|whether)\b.*\bfail""",
     re.IGNORECASE | re.VERBOSE,

@@ -32,7 +32,7 @@ _NOT_ASSERTED = phrase(
        | 'll\b | ^(?:verify|check|confirm|get)\b"""
 )
 """Words before a verdict that make it a condition, a guess, a wish or hearsay."""
-_AFFIRMS = phrase(r"\bcan\ confirm\b|\bpreviously[\ -]failing\b")
+_AFFIRMS = phrase(r"\bcan\ confirm\b|\bpreviously[\ -]failing\b|\bnone\ failed\b")
 """These have such words in them, but take nothing back."""
 _TAKES_BACK_AFTERWARDS = phrase(
     r"""\b(?:before|prior\ to|without)\ (?:my|the|this|that|these|I|any\ of)\b
@@ -81,7 +81,7 @@ def is_hedged(text: str, start: int, end: int) -> bool:
     """
     lead = _AFFIRMS.sub("", _CLAUSE_BREAK.split(text[:start])[-1])
     own_lead = _NEW_SUBJECT.split(lead)[-1]
-    claim = text[start:end]
+    claim = _AFFIRMS.sub("", text[start:end])
     if CROSS in lead or _NOT_ASSERTED.search(lead + claim) or _DENIES_OR_LIMITS.search(own_lead + claim):
         return True
     rest = _CLAUSE_BREAK.split(text[end:])[0]

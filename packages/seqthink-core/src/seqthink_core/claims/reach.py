@@ -48,11 +48,16 @@ def _may_include_suite(check: Check, suite: str) -> bool:
 
 
 def may_be_mended(failure: Failure, runs: Sequence[Run]) -> bool:
-    """Whether one of `runs` has passed since that may have held the failed check, as `make check` may the tests."""
+    """Whether one of `runs` may have shown the model that a failure is mended, though the record cannot tell."""
     failed = failure.run
     for run in runs:
-        is_of_another_kind = run.check.kind != failed.check.kind and share_a_language(run.check, failed.check)
-        if is_of_another_kind and run.check.verdict == "passed" and run.started > failed.started:
+        check = run.check
+        if run.started <= failed.started or not share_a_language(check, failed.check):
+            continue
+        if check.kind != failed.check.kind and check.verdict == "passed":  # `make check` may hold the tests.
+            return True
+        # `tsc | grep a.ts` prints nothing once a.ts is mended.
+        if check.kind != "tests" and check.verdict == "unknown" and "| grep" in run.activity.text:
             return True
     return False
 

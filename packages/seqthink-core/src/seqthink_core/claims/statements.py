@@ -14,6 +14,7 @@ _FENCED = re.compile(r"^ *(```|~~~).*\n?(?P<content>(?s:.*?))(?:^ *\1|\Z)", re.M
 _QUOTED = re.compile(r"^ *>.*|\"[^\"\n]*\"|“[^”\n]*”|(?<!\S)'\w[^'\n]*'(?!\w)", re.MULTILINE)
 _CODE_SPAN = re.compile(r"`([^`\n]+)`")
 _BARE_COMMAND = re.compile(r"\b(?:(?:npm|pnpm|yarn|bun|mise|turbo)(?: run)?|make|just|go|cargo|dotnet) [a-z][\w:-]*\w")
+_BARE_TASK = re.compile(r"(?<![\w:/.-])(?:test|lint|build|typecheck):[a-z][\w:-]*\b(?!/|\.\w)")
 _TICKS = re.compile(r"[✅✔☑✓🟢]\ufe0f?|\[[xX]\]|:white_check_mark:")
 _CROSSES = re.compile(r"[❌✗✘✖🔴⚠]\ufe0f?|:x:")
 _STILL_TO_DO = re.compile(r"\[ \]|[⏳⬜☐]")
@@ -102,6 +103,7 @@ def _statement(sentence: str, lead: str) -> Statement:
 
     text = _CODE_SPAN.sub(for_span, sentence)
     text = _BARE_COMMAND.sub(lambda command: in_words(command[0]) or command[0], text)
+    text = _BARE_TASK.sub(lambda task: in_words(f"npm run {task[0]}") or task[0], text)
     text = _WORDS_WITH_SLASHES.sub(_as_list, text)
     text = _EMPHASIS.sub("", _CROSSES.sub(f" {CROSS} ", _TICKS.sub(f" {TICK} ", text)))
     if text.lstrip().startswith("|"):
