@@ -3,6 +3,7 @@
 import json
 import math
 import os
+import re
 import shutil
 import time
 from types import SimpleNamespace
@@ -205,6 +206,61 @@ def test_removing_what_its_own_background_command_made_draws_no_warning(chat, pr
     assert not any(chat.run("rm serve.out"))
 
 
+def test_a_background_command_draws_its_warning_once_when_it_ends(chat, project):
+    put(project / "a", "a draft")
+    chat.end(chat.begin("sleep 9; rm a"), backgroundTaskId="job1")
+    os.unlink("a")
+    ended = "<task-notification><task-id>job1</task-id><status>completed</status></task-notification>"
+    assert "this command deleted a," in chat.send("UserPromptSubmit", prompt=ended).context
+    assert not any(chat.send("UserPromptSubmit", prompt=ended))
+
+
+def test_the_undo_that_a_warning_offers_works_after_a_reset_and_a_clean(chat, project):
+    git("echo dist > .gitignore; seq 9 > a; git init -q && git add . && git commit -qm one")
+    git("echo shorter > a; rm b; echo idea > draft")
+    before = texts(project)
+    put(project / "dist/bundle", "not covered")
+    (change,) = re.findall(r"ch_\w+", chat.run("git reset -q --hard && git clean -qfdx").context)
+    assert "dist/bundle" in terminal("undo", change)
+    assert texts(project) == before
+
+
+def test_a_file_that_was_saved_before_its_folder_became_ignored_comes_back(chat, project):
+    put(project / "data/notes", "work")
+    chat.run("echo data > .gitignore")
+    chat.run("rm -r data")
+    terminal("undo", change_ids()[0])
+    assert texts(project)["data/notes"] == "work"
+
+
+@pytest.mark.parametrize("ignored", ["nothing", "vendor"])
+@pytest.mark.parametrize("packing", ["git gc -q", "true"])
+def test_a_nested_repository_comes_back_with_objects_too_large_to_copy(
+    chat, project, home, monkeypatch, ignored, packing
+):
+    monkeypatch.setattr(entries, "LARGEST_FILE", 1024**2)
+    put(project / ".gitignore", ignored)
+    put(project / "vendor/lib/large", os.urandom(1_100_000))
+    git("cd vendor/lib && git init -q && git add . && git commit -qm unpushed && git rm -q large && git stash -q")
+    git(f"cd vendor/lib && {packing}")
+    chat.run("rm -rf vendor")
+    terminal("undo", *change_ids())
+    assert "unpushed" in git("cd vendor/lib && git fsck --full && git stash list")
+    terminal("forget", "--yes")
+    assert not list(home.rglob("*.pack-*"))
+
+
+def test_a_pack_that_git_has_replaced_is_let_go_after_a_day(chat, project, home, monkeypatch):
+    monkeypatch.setattr(entries, "LARGEST_FILE", 1024**2)
+    put(project / ".git/objects/pack/old.pack", bytes(1_100_000))
+    chat.run("mv .git/objects/pack/old.pack .git/objects/pack/new.pack")
+    assert len(list(home.rglob("*.pack-*"))) == 2
+    in_two_days = time.time() + 2 * 86400
+    monkeypatch.setattr(time, "time", lambda: in_two_days)
+    chat.run("true")
+    assert len(list(home.rglob("*.pack-*"))) == 1
+
+
 def test_an_edit_in_a_folder_that_is_not_watched_is_named(chat, project):
     put(project / "node_modules/lib/index.js", "1")
     chat.write("node_modules/lib/index.js", "2")
@@ -273,6 +329,15 @@ def test_the_user_alone_is_told_what_is_not_covered(chat, project, home, monkeyp
         (["echo more >> edited", "git restore edited"], "reset edited to git's version,"),
         (["mv draft renamed", "rm renamed"], "deleted renamed,"),
         (["git stash -q && git stash drop -q"], "reset edited to git's version,"),
+        (["git stash -qu", "git stash drop -q"], "dropped the stash of draft, edited,"),
+        (["git stash -q", "git stash clear"], "dropped the stash of edited,"),
+        (["mkdir d && mv draft clean d", "mv d/clean d/tidy && rm d/draft"], "deleted d/draft,"),
+        (["rm draft && mkdir draft"], "deleted draft,"),
+        (["gzip draft", "rm draft.gz"], "deleted draft.gz,"),
+        (["gzip draft", "gunzip draft.gz"], None),
+        (["git stash -q", "git stash apply -q", "echo more >> edited", "git stash drop -q"], None),
+        (["git stash -q", "echo x > clean && git stash -q", "git stash drop -q"], None),
+        (['mv "$PWD/draft" ../elsewhere'], None),
         (["rm clean debug.log"], None),
         (["echo more >> clean", "git checkout -q clean"], None),
         (["echo x > scratch", "echo y >> scratch", "mv scratch moved", "rm moved"], None),

@@ -124,6 +124,58 @@ def test_a_rewind_leaves_the_users_files_and_names_those_that_both_changed(chat,
     assert texts(project) == {"a": "1", "b": "1", "c": "the user's", "mine": "the user's"}
 
 
+@pytest.mark.parametrize("removal", ["mv new moved", "cat new b > joined && rm new", "rm new"])
+def test_what_the_user_saved_comes_back_when_the_agent_then_moved_or_removed_it(chat, project, removal):
+    chat.ask("rename")
+    chat.run("mv a new")
+    put(project / "new", "the user's")
+    chat.run(removal)
+    assert "Back as you last saved it, since the agent then removed it: new." in terminal("rewind")
+    assert texts(project) == {"a": "1", "b": "1", "c": "1", "new": "the user's"}
+    assert "To go further back" in terminal("rewind")
+    terminal("rewind", "--force")
+    assert texts(project) == {"a": "1", "b": "1", "c": "1"}
+
+
+def test_a_file_that_the_users_save_was_moved_to_stays(chat, project):
+    chat.ask("rotate")
+    chat.run("echo 2 > a")
+    put(project / "a", "the user's")
+    chat.run("mv a a.old; echo 3 > a")
+    assert "Left alone: a, a.old. Both" in terminal("rewind")
+    assert texts(project)["a.old"] == "the user's"
+
+
+def test_a_rewind_keeps_what_the_user_brought_back_from_before_its_goal(chat, project):
+    chat.run("rm a")
+    chat.run("rm b")
+    second, first = change_ids()
+    terminal("undo", first)
+    users_undo = change_ids()[0]
+    terminal("rewind", second)
+    assert texts(project).keys() == {"a", "b", "c"}
+    terminal("rewind", users_undo)
+    assert texts(project).keys() == {"c"}
+
+
+def test_a_file_that_the_agent_left_as_it_found_it_is_the_users_even_by_force(chat, project):
+    chat.ask("try")
+    chat.run("echo 1 > scratch; echo 2 > a")
+    chat.run("rm scratch")
+    terminal("rewind")
+    git("echo mine > scratch; echo mine > a")
+    assert "is left, so nothing was done" in refused("rewind", "--force")
+    assert texts(project) == {"a": "mine", "b": "1", "c": "1", "scratch": "mine"}
+
+
+def test_a_rewind_does_not_bring_back_a_repository_that_the_agent_made_and_removed(chat, project):
+    chat.ask("look at it")
+    chat.run("rm a; git init -q scratch")
+    chat.run("rm -rf scratch")
+    terminal("rewind")
+    assert sorted(os.listdir(project)) == ["a", "b", "c"]
+
+
 def test_a_rewind_spans_the_servers_edits_and_commands(chat, shell, project):
     (project / "a").chmod(0o751)
     before = tree_of(project)
@@ -282,8 +334,10 @@ def test_a_rewind_restores_what_only_the_agent_changed_and_loses_none_of_the_use
     before = texts(root)
     terminal("rewind", first_change, "--root", root)
     after = texts(root)
+    assert {text for text in before.values() if text.startswith("user")} <= set(after.values())
     for name in NAMES:
+        holds_users_work = before.get(name, "").startswith("user")
         if name not in by_user | in_doubt:
-            assert after.get(name) == start.get(name)
+            assert after.get(name) == start.get(name) or (holds_users_work and after[name] == before[name])
         elif name in last_by_user and (name in before or not was_killed):  # After a kill, deleted files come back.
             assert after.get(name) == before.get(name)

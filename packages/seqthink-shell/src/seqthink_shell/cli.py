@@ -1,5 +1,6 @@
 """The entry point of the command. A hook runs around every command of a client, so it must not wait for imports."""
 
+import os
 import sys
 
 
@@ -8,7 +9,8 @@ def main() -> None:
         from seqthink_common.hooks.serving import serve_hook
         from seqthink_shell.hooks.handler import handle
 
-        sys.exit(serve_hook(sys.argv[2:], handle))
+        # It has closed its stores and flushed its reply, and the client should not wait for Python to tidy up.
+        os._exit(serve_hook(sys.argv[2:], handle))
 
     from seqthink_common.cli.main import run
     from seqthink_shell.program import PROGRAM

@@ -7,5 +7,6 @@ compared, and a file can be read as it was in one.
 - `survey` finds what is on the disk, with the help of `git`.
 - `versions` stores each version of each entry once, with the range of states that had it.
 - `reading` hashes and keeps the content of new versions, and `contents` stores it in shared chunks.
+- `packs` holds git's largest files by a link instead.
 - `expiry` keeps a store small, and `places` finds and erases the stores, of which each tree has its own.
 """

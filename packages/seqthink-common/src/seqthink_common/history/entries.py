@@ -10,6 +10,8 @@ MOST_FILES = 200_000
 """A tree with more files that are not ignored has no history."""
 LARGEST_FILE = 100 * 1024**2
 LARGEST_IGNORED_FILE = 1024**2
+LARGEST_PACK = 1024**3
+"""Of a file with git's objects. Above `LARGEST_FILE`, it is held by a link: see `packs`."""
 MOST_BYTES = 2 * 1024**3
 """Of the present files of one tree."""
 MOST_OLD_BYTES = 256 * 1024**2

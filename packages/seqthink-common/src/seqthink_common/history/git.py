@@ -1,7 +1,8 @@
 """What git knows about a tree. Nothing here writes to a repository, or runs a program that its config names."""
 
+import hashlib
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from seqthink_common.files.trees import repository_of
 _PATIENCE_SECONDS = 10
 _SAFE_OPTIONS = ("--no-optional-locks", "-c", "core.fsmonitor=false", "-c", "protocol.allow=never")
 _LARGEST_REF_FILE = 16 * 1024**2
+_LFS_POINTER = b"version https://git-lfs.github.com/spec/v1\noid sha256:%b\nsize %d\n"
 
 
 class Head(NamedTuple):
@@ -42,6 +44,25 @@ def ask_git(folder: Path, arguments: Sequence[str], given: bytes = b"") -> bytes
 def tracked_paths(folder: Path) -> list[str]:
     """The paths under a folder that are in git's index, relative to that folder."""
     return os.fsdecode(ask_git(folder, ["ls-files", "-z"])).split("\0")[:-1]
+
+
+def blob_ids(content: bytes) -> set[bytes]:
+    """The ids that git may have given to a file: as it is, with its line endings converted, or through Git LFS."""
+    pointer = _LFS_POINTER % (hashlib.sha256(content).hexdigest().encode(), len(content))
+    ids = set()
+    for stored in (content, content.replace(b"\r\n", b"\n"), pointer):
+        blob = b"blob %d\0%b" % (len(stored), stored)
+        ids.add(hashlib.sha1(blob, usedforsecurity=False).hexdigest().encode())
+        ids.add(hashlib.sha256(blob).hexdigest().encode())
+    return ids
+
+
+def held_by_git(repository: Path, ids_by_path: Mapping[Path, set[bytes]]) -> set[Path]:
+    """The paths for which the repository has an object, given each path's `blob_ids`."""
+    asked = set().union(*ids_by_path.values())
+    answers = ask_git(repository, ["cat-file", "--batch-check=%(objectname)"], b"\n".join(asked) + b"\n")
+    found = set(answers.splitlines())  # The line for an unknown id goes on with " missing".
+    return {path for path, ids in ids_by_path.items() if not ids.isdisjoint(found)}
 
 
 def git_folder(repository: Path) -> Path:

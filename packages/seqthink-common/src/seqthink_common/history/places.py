@@ -21,7 +21,13 @@ def store_of(home: Home, folder: Path) -> Path:
 
 def stored_bytes(home: Home, project: Path) -> int:
     """The disk space that `erase` would give back."""
-    return sum(file.stat().st_size for store in _stores_about(home, project) for file in _files_of(store))
+    total = 0
+    for store in _stores_about(home, project):
+        for file in _files_of(store):
+            status = file.stat()
+            if status.st_nlink == 1:  # A pack that its repository still has takes no space of ours.
+                total += status.st_size
+    return total
 
 
 def erase(home: Home, project: Path) -> None:
@@ -67,7 +73,7 @@ def _all_stores(home: Home) -> list[Path]:
 
 
 def _files_of(store: Path) -> list[Path]:
-    """The database, and its log if it has one."""
+    """The database, with its log and its links to packs."""
     return sorted(store.parent.glob(f"{store.name}*"))
 
 

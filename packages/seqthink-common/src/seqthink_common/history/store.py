@@ -9,6 +9,7 @@ from pathlib import Path
 
 from seqthink_common.history import contents, entries, expiry, places, versions
 from seqthink_common.history.entries import Difference, Entry, Keep, Role, SharedEvent, State, StateGone, TreeTooLarge
+from seqthink_common.history.packs import Packs
 from seqthink_common.history.reading import Reader
 from seqthink_common.history.survey import Survey
 from seqthink_common.state.database import Database
@@ -43,6 +44,7 @@ class History:
         self._path = None if in_memory else places.store_of(home, folder)
         self._database = Database(self._path, versions.MIGRATIONS, durable=False, patience=patience, shrinks=True)
         self._reader = Reader(folder, self._database, is_hidden)
+        self._packs = Packs(self._path, folder, is_hidden) if self._path else None
         self._survey = Survey(folder)
         self._survey_revision: int | None = None
 
@@ -79,7 +81,11 @@ class History:
             return State(state)
         # However long a large tree took to list, its most urgent files are still read.
         deadline = max(deadline, time.monotonic() + seconds * _LEAST_READING_SHARE)
-        return State(state, self._reader.keep_unread(keep, deadline, is_urgent))
+        unread = self._reader.keep_unread(keep, deadline, is_urgent)
+        if keep == Keep.EVERYTHING and self._packs:
+            with self._database.read() as sql:
+                self._packs.hold(sql)
+        return State(state, unread)
 
     def changes(self, earlier: int, later: int) -> list[Difference]:
         """The project's files and links whose content differs between two states. Raises StateGone.
@@ -137,6 +143,13 @@ class History:
         with self._database.read() as sql:
             for digest in digests:
                 contents.copy(sql, target, digest)
+
+    def rescue_pack(self, difference: Difference, target: sqlite3.Connection) -> Difference:
+        """If a large file of git's was deleted but is still held, copy it into another store, and add its digest."""
+        path, before, after = difference
+        if self._packs is None or after or before is None or before.digest or before.role != Role.GIT:
+            return difference
+        return difference._replace(before=before._replace(digest=self._packs.keep(path, before.size, target)))
 
     def adopt(self, states: Mapping[int, float], old_versions: Iterable[tuple[str, Entry, int, int]]) -> None:
         """Take over states that were stored elsewhere, each with the time when it was seen.

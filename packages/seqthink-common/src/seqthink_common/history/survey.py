@@ -141,20 +141,30 @@ class Survey:
         waiting = deque([top])
         while waiting:
             folder = waiting.popleft()
-            names = None if _stays_closed(folder, role) else self._names_in(folder)
-            if names is None or added + len(names) > room:
+            if role == Role.UNKEPT and _name_of(folder) == ".git":  # People often ignore a nested repository.
+                self._open(folder, Role.GIT, _MOST_IN_A_GIT_FOLDER)
+                continue
+            if _stays_closed(folder, role):
+                self._closed.add(folder)
+                continue
+            names = self._names_in(folder)
+            if added + len(names) > room:
                 self._closed.add(folder)
                 continue
             added += len(names)
+            if role == Role.GIT and _holds_loose_objects(folder):
+                self._add_loose_objects(folder, names)
+                continue
             for name in sorted(names):
-                if role == Role.GIT and _holds_loose_objects(folder):
-                    with contextlib.suppress(OSError):
-                        self._git_objects[folder + name] = node_of(os.lstat(self._prefix + folder + name))
-                    continue
                 path = self._add(folder + name, role)
                 if path and is_folder_path(path):
                     waiting.append(path)
         return added
+
+    def _add_loose_objects(self, folder: str, names: Sequence[str]) -> None:
+        for name in names:
+            with contextlib.suppress(OSError):
+                self._git_objects[folder + name] = node_of(os.lstat(self._prefix + folder + name))
 
     def _add_tracked(self, repository: str) -> None:
         """What git tracks is the project's, whatever the ignore files say."""

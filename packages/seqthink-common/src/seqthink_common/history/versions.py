@@ -13,6 +13,7 @@ from typing import Any
 from seqthink_common.history import contents, entries
 from seqthink_common.history.entries import Difference, Entry, Kind, Role, StateGone
 
+IS_LARGE_GIT_FILE = f"role = {Role.GIT.value} AND size > {1024**2}"
 MIGRATIONS = (
     f"""
 CREATE TABLE tree (
@@ -35,6 +36,7 @@ CREATE INDEX versions_by_first ON versions (first);
 CREATE INDEX versions_by_end ON versions (ended) WHERE ended IS NOT NULL;
 CREATE INDEX versions_by_digest ON versions (digest) WHERE digest IS NOT NULL;
 CREATE INDEX unread_versions ON versions (role) WHERE is_unread AND ended IS NULL;
+CREATE INDEX large_git_files ON versions (ended) WHERE {IS_LARGE_GIT_FILE};
 {contents.SCHEMA}
 """,
 )

@@ -12,6 +12,7 @@ from seqthink_common.hooks.events import Action, Event, Kind, Reply
 from seqthink_common.hooks.serving import HookArguments
 from seqthink_common.state.home import Home
 from seqthink_common.text import inert, new_id, plural, valid_unicode
+from seqthink_shell.hooks.lost_work import warning_about
 from seqthink_shell.journal.store import Journal
 from seqthink_shell.recording.recorder import Recorder
 from seqthink_shell.recording.recordings import Look, Phase, Recording
@@ -140,25 +141,24 @@ class _Handler:
         if result.ending == "finished":
             in_background = recording.phase == Phase.OUTLIVED
             self._recorder.note_result(recording, result.output, result.exit_code, in_background=in_background)
-        if look.state == recording.state:
-            return None
         return self._about_losses(recording, look)
 
-    def _background_end(self) -> None:
+    def _background_end(self) -> Reply | None:
         result = self._event.result
-        if result and result.job:
-            for recording in self._recorder.open_recordings(self._key(result.job)):
-                self._recorder.advance(recording, self._look(recording.root), then=None)
-                if result.ending == "finished":
-                    self._recorder.note_result(recording, result.output, result.exit_code, in_background=True)
+        if result is None or not result.job:
+            return None
+        recordings = self._recorder.open_recordings(self._key(result.job))
+        if not recordings:
+            return None
+        recording = recordings[0]
+        look = self._look(recording.root)
+        self._recorder.advance(recording, look, then=None)
+        if result.ending == "finished":
+            self._recorder.note_result(recording, result.output, result.exit_code, in_background=True)
+        return self._about_losses(recording, look)
 
     def _about_losses(self, recording: Recording, look: Look) -> Reply | None:
-        change = self._recorder.journal.find(recording.change)
-        if change is None:
-            return None
-        from seqthink_shell.hooks.lost_work import warning_about
-
-        return warning_about(change, self._recorder, look, self._name_of)
+        return warning_about(recording, self._recorder, look, self._name_of)
 
     def _look(self, root: Path, command: str = "") -> Look:
         return self._recorder.look(root, _READING_SECONDS, SharedEvent(self._event.id, "shell"), command=command)

@@ -3,45 +3,67 @@
 A false alarm would teach the model to ignore them all, so a file counts only when nothing else is known to hold it.
 """
 
-import hashlib
 import os
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import islice, product
 from pathlib import Path
+from typing import NamedTuple
 
 from seqthink_common.files.trees import repository_of
 from seqthink_common.history.entries import Role
-from seqthink_common.history.git import ask_git
+from seqthink_common.history.git import ask_git, blob_ids
 from seqthink_common.hooks.events import Reply
 from seqthink_common.text import some_of
 from seqthink_shell.journal.records import Change, Claim, FileChange
 from seqthink_shell.journal.store import Journal
 from seqthink_shell.journal.summary import NameOf, names
-from seqthink_shell.recording.naming import CommandText
+from seqthink_shell.recording.naming import ARCHIVE_SUFFIXES, CommandText
 from seqthink_shell.recording.recorder import Recorder
-from seqthink_shell.recording.recordings import Look
+from seqthink_shell.recording.recordings import Look, Recording
 
 _RECENT_COMMITS = 12
 _MOST_LOOKUPS = 20_000
+_LEAST_SOURCES = 4
 _RESETS_FILES = re.compile(r"\bgit\b.*\b(?:checkout|restore|switch|checkout-index|read-tree|reset)\b")
-_LFS_POINTER = b"version https://git-lfs.github.com/spec/v1\noid sha256:%b\nsize %d\n"
+_DROPS_STASHES = re.compile(r"\bgit\b.*\bstash\s+(?:drop|clear)\b")
+_MOST_CHANGES_SINCE_A_STASH = 200
 
 
-def warning_about(change: Change, recorder: Recorder, look: Look, name_of: NameOf) -> Reply | None:
-    """One line for the model and the user, if the change has destroyed such work."""
-    lost = _lost_files(change, recorder, look)
-    if lost:
+def warning_about(recording: Recording, recorder: Recorder, look: Look, name_of: NameOf) -> Reply | None:
+    """One line for the model and the user, if a command has destroyed such work. No change is told of twice."""
+    change = recorder.journal.find(recording.change)
+    if change and (lost := _lost_files(change, recorder, look)):
         deeds = []
-        for verb, words in (("deleted", "deleted {}"), ("changed", "reset {} to git's version")):
-            if files := [file for file in lost if file.verb == verb]:
-                deeds.append(words.format(names(files, name_of)))
-        line = (
-            f"seqthink: this command {' and '.join(deeds)}, with uncommitted work that was there before this chat. "
-            f"If that was not meant, `seqthink-shell undo {change.id}` or undo_edit brings it back."
-        )
-        return Reply(context=line, notice=line)
+        deleted = [file for file in lost if _is_removed(file)]
+        if deleted:
+            deeds.append(f"deleted {names(deleted, name_of)}")
+        reset = [file for file in lost if not _is_removed(file)]
+        if reset:
+            deeds.append(f"reset {names(reset, name_of)} to git's version")
+        return _warning(" and ".join(deeds), change, recorder, look)
+    if _DROPS_STASHES.search(recording.subject):
+        for stashing in _unrestored_stashings(recording, recorder, look):
+            if lost := _lost_files(stashing, recorder, look):
+                warning = _warning(f"dropped the stash of {names(lost, name_of)}", stashing, recorder, look)
+                if warning:
+                    return warning
+    return _notice_of_uncovered(change, recorder, look, name_of) if change else None
 
+
+def _warning(deed: str, change: Change, recorder: Recorder, look: Look) -> Reply | None:
+    if not recorder.journal.milestones.is_news(look.root, change.chat or "", topic=change.id):
+        return None
+    line = (
+        f"seqthink: this command {deed}, with uncommitted work that was there before this chat. "
+        f"If that was not meant, `seqthink-shell undo {change.id}` or undo_edit brings it back."
+    )
+    return Reply(context=line, notice=line)
+
+
+def _notice_of_uncovered(change: Change, recorder: Recorder, look: Look, name_of: NameOf) -> Reply | None:
+    """Tells the user of the project's own files that were destroyed unsaved, being too large or too new."""
     history = recorder.history(look.root)
     beyond_undo = []
     for item in change.uncovered:
@@ -49,39 +71,60 @@ def warning_about(change: Change, recorder: Recorder, look: Look, name_of: NameO
             entry = history.entry(change.state, item.path.relative_to(look.root).as_posix())
             if entry and entry.role == Role.PROJECT:
                 beyond_undo.append(name_of(item.path))
-    if beyond_undo:
-        return Reply(notice=f"seqthink: this command destroyed {some_of(beyond_undo, 6)}, which undo does not cover.")
-    return None
+    if not beyond_undo:
+        return None
+    return Reply(notice=f"seqthink: this command destroyed {some_of(beyond_undo, 6)}, which undo does not cover.")
+
+
+def _unrestored_stashings(recording: Recording, recorder: Recorder, look: Look) -> Iterator[Change]:
+    """The chat's earlier `git stash` commands, each with only the files that nothing has changed since."""
+    changed_later: set[Path] = set()
+    for change in islice(recorder.journal.recent([look.root]), _MOST_CHANGES_SINCE_A_STASH):
+        if change.chat == recording.chat and change.project == look.root and "stash" in change.subject:
+            yield change._replace(files=[file for file in change.files if file.path not in changed_later])
+        changed_later.update(file.path for file in change.files)
 
 
 def _lost_files(change: Change, recorder: Recorder, look: Look) -> list[FileChange]:
-    journal = recorder.journal
-    command = CommandText(change.subject)
-    created_names = {file.path.name for file in change.files if file.verb == "created"}
-    by_repository: dict[Path | None, list[FileChange]] = defaultdict(list)
-    for file in change.files:
-        if not _may_hold_work(file):
-            continue
-        if file.after is None:
-            is_moved = file.path.name in created_names or command.moves(file.path.relative_to(look.root).parts)
-            if is_moved:
-                continue
-        elif "git" not in change.subject:
-            continue
-        by_repository[repository_of(file.path.parent)].append(file)
-    if not by_repository:
+    suspects = _removed_or_reset(change, look.root)
+    if not suspects:
         return []
-
     still_there = {entry.digest for entry in recorder.history(look.root).files(look.state).values()}
     still_there.update(file.after.digest for file in change.files if file.after)
+    by_repository: dict[Path | None, list[FileChange]] = defaultdict(list)
+    for file in suspects:
+        if file.before and file.before.digest not in still_there:
+            by_repository[repository_of(file.path.parent)].append(file)
     lost = []
     for repository, files in by_repository.items():
-        files = [file for file in files if file.before and file.before.digest not in still_there]
         git = _GitVersions(repository, files, change)
-        for file in files:
-            if _is_lost(file, change, journal, git):
-                lost.append(file)
+        lost += [file for file in files if _is_lost(file, change, recorder.journal, git)]
     return lost
+
+
+def _removed_or_reset(change: Change, root: Path) -> list[FileChange]:
+    """The files that may have held work, and that the command deleted without moving them, or let git change."""
+    command = CommandText(change.subject)
+    new_names = {_unpacked_name(file.path) for file in change.files if file.before is None and not file.is_folder}
+    found = []
+    for file in filter(_may_hold_work, change.files):
+        if _is_removed(file):
+            is_moved = _unpacked_name(file.path) in new_names or command.moves(file.path.relative_to(root).as_posix())
+            if not is_moved:
+                found.append(file)
+        elif "git" in change.subject:
+            found.append(file)
+    return found
+
+
+def _is_removed(file: FileChange) -> bool:
+    """Whether a file has gone, even if a folder or a link has taken its name."""
+    return file.after is None or file.after.kind != "file"
+
+
+def _unpacked_name(path: Path) -> str:
+    """Packing `a.csv` into `a.csv.gz` is a move, and so is unpacking it."""
+    return path.stem if path.suffix in ARCHIVE_SUFFIXES else path.name
 
 
 def _may_hold_work(file: FileChange) -> bool:
@@ -96,7 +139,7 @@ def _is_lost(file: FileChange, change: Change, journal: Journal, git: "_GitVersi
     destroyed = journal.content(file.before.digest)
     if not destroyed.strip() or git.has(file.path, destroyed):
         return False
-    if file.after:
+    if file.after and not _is_removed(file):
         present = journal.content_if_kept(file.after.digest)
         if present is None or not git.had(file.path, present):
             return False
@@ -128,9 +171,21 @@ def _versions_before_a_move(created: FileChange, change_id: str, journal: Journa
     if change is None or created.after is None or change.chat is None:
         return set()
     for file in change.files:
-        if file.after is None and file.before and file.before.digest == created.after.digest:
+        if file.after or file.before is None:
+            continue
+        is_packed = file.path != created.path and _unpacked_name(file.path) == _unpacked_name(created.path)
+        if is_packed or file.before.digest == created.after.digest:
             return _versions_from_others(file.path, change, journal)
     return set()
+
+
+class _Source(NamedTuple):
+    """A place in git where a version of a file may be."""
+
+    revision: str
+    """Empty for the index."""
+    is_older: bool
+    """Whether it was there before the command."""
 
 
 class _GitVersions:
@@ -139,46 +194,36 @@ class _GitVersions:
     def __init__(self, repository: Path | None, files: Sequence[FileChange], change: Change) -> None:
         self._now: dict[Path, set[bytes]] = defaultdict(set)
         self._before: dict[Path, set[bytes]] = defaultdict(set)
-        if repository is None or not files:
+        if repository is None:
             return
-        sources = _sources(repository, change)[: max(_MOST_LOOKUPS // len(files), 4)]
-        asked = [(file.path, *source) for file in files for source in sources if "\n" not in str(file.path)]
-        lines = [f"{revision}:{path.relative_to(repository).as_posix()}\n" for path, revision, _ in asked]
+        paths = [file.path for file in files if "\n" not in str(file.path)]  # Git reads one question to a line.
+        source_count = max(_MOST_LOOKUPS // len(files), _LEAST_SOURCES)
+        asked = list(product(paths, _sources(repository, change)[:source_count]))
+        lines = [f"{source.revision}:{path.relative_to(repository).as_posix()}\n" for path, source in asked]
         answers = ask_git(repository, ["cat-file", "--batch-check=%(objectname)"], os.fsencode("".join(lines)))
-        for (path, _, is_old), blob in zip(asked, answers.split(b"\n"), strict=False):
+        for (path, source), blob in zip(asked, answers.split(b"\n"), strict=False):
             self._now[path].add(blob)
-            if is_old:
+            if source.is_older:
                 self._before[path].add(blob)
 
     def has(self, path: Path, content: bytes) -> bool:
-        return not self._now[path].isdisjoint(_blob_ids(content))
+        return not self._now[path].isdisjoint(blob_ids(content))
 
     def had(self, path: Path, content: bytes) -> bool:
         """Whether git had this version before the command, which therefore did not commit it."""
-        return not self._before[path].isdisjoint(_blob_ids(content))
+        return not self._before[path].isdisjoint(blob_ids(content))
 
 
-def _sources(repository: Path, change: Change) -> list[tuple[str, bool]]:
-    """Revisions to look in, the likeliest first, each with whether it was there before the command."""
-    is_reset = _RESETS_FILES.search(change.subject) is not None
-    sources = [("", is_reset)]  # The index.
+def _sources(repository: Path, change: Change) -> list[_Source]:
+    """The places to look in, the likeliest first."""
+    sources = [_Source("", is_older=_RESETS_FILES.search(change.subject) is not None)]
     if change.head_before and change.head_before.commit:
-        sources.append((change.head_before.commit, True))
-    sources += [("stash", False), ("stash^3", False)]  # The third parent of a stash has its untracked files.
+        sources.append(_Source(change.head_before.commit, is_older=True))
+    sources.append(_Source("stash", is_older=False))
+    sources.append(_Source("stash^3", is_older=False))  # The third parent of a stash has its untracked files.
     for walk in (["-1"], ["--all", "--reflog", f"-{_RECENT_COMMITS}"]):
         log = ask_git(repository, ["rev-list", "--timestamp", *walk, "HEAD"]).decode()
         for line in log.splitlines():
             committed, commit = line.split()
-            sources.append((commit, int(committed) < int(change.made)))
+            sources.append(_Source(commit, is_older=int(committed) < int(change.made)))
     return sources
-
-
-def _blob_ids(content: bytes) -> set[bytes]:
-    """The ids that git may have given to a file: as it is, with its line endings converted, or through Git LFS."""
-    pointer = _LFS_POINTER % (hashlib.sha256(content).hexdigest().encode(), len(content))
-    ids = set()
-    for stored in (content, content.replace(b"\r\n", b"\n"), pointer):
-        blob = b"blob %d\0%b" % (len(stored), stored)
-        ids.add(hashlib.sha1(blob, usedforsecurity=False).hexdigest().encode())
-        ids.add(hashlib.sha256(blob).hexdigest().encode())
-    return ids

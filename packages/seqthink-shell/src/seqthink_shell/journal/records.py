@@ -123,6 +123,8 @@ class Change(NamedTuple):
     undoes: str | None = None
     rewinds_to: float | None = None
     """For a rewind, when the first change that it took back began."""
+    by_user: bool = False
+    """Whether it is an undo or a rewind from the terminal. Such a change belongs to no request."""
     chat: str | None = None
     """Known only for what a hook recorded."""
     request: int | None = None

@@ -57,6 +57,7 @@ _FORMAT_3 = f"""
 ALTER TABLE change_sets ADD COLUMN project BLOB;
 ALTER TABLE change_sets ADD COLUMN recorded REAL NOT NULL DEFAULT 0;  -- When its latest file was added or written.
 ALTER TABLE change_sets ADD COLUMN rewinds_to REAL;
+ALTER TABLE change_sets ADD COLUMN by_user INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE change_sets ADD COLUMN chat TEXT;
 ALTER TABLE change_sets ADD COLUMN request INTEGER;
 ALTER TABLE change_sets ADD COLUMN state INTEGER;

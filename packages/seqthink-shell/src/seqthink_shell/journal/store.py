@@ -43,12 +43,10 @@ class Journal:
         """A lock under which no other thread or server changes a file. What is unfinished then was interrupted."""
         return self._lock.write()
 
-    def begin(
-        self, change: Change, at_hand: Mapping[bytes, Data], read_old: Callable[[FileChange], Data], *, by_user: bool
-    ) -> None:
+    def begin(self, change: Change, at_hand: Mapping[bytes, Data], read_old: Callable[[FileChange], Data]) -> None:
         """Record a change that is about to be written. `read_old` is asked for old content that is nowhere else."""
         with self.synced.write() as sql:
-            if change.project and not by_user:
+            if change.project and not change.by_user:
                 change = change._replace(request=current_request(sql, change.project, None))
             serial = rows.insert_change(sql, change)
             for file in change.files:

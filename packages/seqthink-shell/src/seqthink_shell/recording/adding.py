@@ -23,7 +23,7 @@ def add_stretch(
 ) -> None:
     recording = stretch.recording
     try:
-        findings = findings_between(history, recording, stretch.look.state, is_hidden)
+        findings = findings_between(sql, history, recording, stretch.look.state, is_hidden)
     except StateGone:  # Nothing is known, which the change must say.
         _add_uncovered(sql, _serial_for(sql, recording), [Uncovered(recording.root / "*", is_lost=False)])
         return

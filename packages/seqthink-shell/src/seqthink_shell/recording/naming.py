@@ -5,6 +5,8 @@ import re
 from collections.abc import Sequence
 from functools import cached_property
 
+ARCHIVE_SUFFIXES = (".tar", ".tgz", ".gz", ".bz2", ".xz", ".zst", ".zip", ".7z")
+
 _BETWEEN_ARGUMENTS = re.compile(r"""[\s;&|<>()'"`=]+""")
 _BETWEEN_NAMES = re.compile(r"""[\s;&|<>()'"`=,/\\]+""")
 _WRITES = re.compile(
@@ -61,10 +63,27 @@ class CommandText:
         """Whether a file's name is the target of a redirection, of `tee` or of `sed -i`."""
         return any(name in _BETWEEN_NAMES.split(targets) for targets in _WRITES.findall(self._text))
 
-    def moves(self, parts: Sequence[str]) -> bool:
-        """Whether a step that moves files mentions this one."""
-        return self.moves_files and CommandText(" ".join(_MOVES.findall(self._text))).mentions(parts)
+    def moves(self, path: str) -> bool:
+        """Whether an argument of a step that moves files is this path in the root, or a folder above it.
+
+        >>> command = CommandText("cd src && mv old/*.py /tmp/saved && rm old/notes.txt")
+        >>> command.moves("src/old/a.py"), command.moves("src/old/notes.txt")
+        (True, False)
+        """
+        for argument in _BETWEEN_ARGUMENTS.split(" ".join(_MOVES.findall(self._text))):
+            pattern = argument.replace("\\", "/").removeprefix("./").strip("/")
+            is_relative_match = fnmatch.fnmatchcase(f"/{path}/", f"*/{pattern}/*")
+            is_absolute_match = any(f"/{pattern}".endswith(f"/{above}") for above in _with_folders_above(path))
+            if is_relative_match or is_absolute_match:
+                return True
+        return False
 
     @cached_property
     def moves_files(self) -> bool:
         return _MOVES.search(self._text) is not None
+
+
+def _with_folders_above(path: str) -> list[str]:
+    """`a/b` gives `a` and `a/b`."""
+    parts = path.split("/")
+    return ["/".join(parts[:length]) for length in range(1, len(parts) + 1)]

@@ -3,6 +3,7 @@
 import contextlib
 import os
 import re
+import sqlite3
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -32,9 +33,9 @@ class Findings(NamedTuple):
 
 
 def findings_between(
-    history: History, recording: Recording, state: int, is_hidden: Callable[[str], bool] | None
+    sql: sqlite3.Connection, history: History, recording: Recording, state: int, is_hidden: Callable[[str], bool] | None
 ) -> Findings:
-    """What changed from the recording's state to this one, whoever changed it."""
+    """What changed from the recording's state to this one, whoever changed it. `sql` is the journal's."""
     root = history.folder
     command = CommandText(recording.subject)
     differences = history.all_changes(recording.state, state)
@@ -51,7 +52,7 @@ def findings_between(
             continue
         if recording.paths is not None and not _belongs_to_edit(path, difference, recording.paths):
             continue
-        file = _file_change(path, difference)
+        file = _file_change(path, history.rescue_pack(difference, sql))
         if file is None:
             if _is_worth_naming(difference, command):
                 not_restorable.append(difference)
@@ -105,7 +106,7 @@ def _destroyed_git_folders(
         deleted = {change.path for change in changes if change.after is None}
         lost_objects = any(_GIT_OBJECT.fullmatch(path) for path in deleted)
         # When git tidies up, it packs the objects that it removes.
-        has_new_pack = any(change.after and change.path.endswith(".pack") for change in changes)
+        has_new_pack = any(change.before is None and change.path.endswith(".pack") for change in changes)
         # Git writes this file only when it makes a repository.
         old, new = (history.entry(state, folder + "description") for state in (earlier, later))
         is_made_anew = old and new and old.stamp[1] != new.stamp[1]
@@ -117,7 +118,7 @@ def _destroyed_git_folders(
 def _file_change(path: Path, difference: Difference) -> FileChange | None:
     """The change that undo could take back. None when one side's content is unknown."""
     _, before, after = difference
-    if before and before.role == Role.UNKEPT:
+    if before and before.role == Role.UNKEPT and not before.digest:  # It has one if it was saved before it was ignored.
         return None
     if before and after and before.digest and not after.digest:
         after = _with_digest(path, after)

@@ -3,16 +3,18 @@
 After `gzip big.csv` that is `big.csv.gz`, and after `mv ~/Downloads/a.pdf .` it is `a.pdf`.
 """
 
+from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
 from seqthink_common.errors import StoreError
+from seqthink_common.files.trees import repository_of
+from seqthink_common.history.git import blob_ids, held_by_git
 from seqthink_shell.journal.records import Change
-from seqthink_shell.recording.naming import CommandText
+from seqthink_shell.journal.store import Journal
+from seqthink_shell.recording.naming import ARCHIVE_SUFFIXES, CommandText
 from seqthink_shell.recording.recorder import Recorder
 from seqthink_shell.recording.sorting import is_lost
-
-_ARCHIVES = (".tar", ".tgz", ".gz", ".bz2", ".xz", ".zst", ".zip", ".7z")
 
 Copies = dict[Path, list[Path]]
 """Each file, with the originals that it may hold. None are listed for one that came from outside."""
@@ -21,20 +23,50 @@ Copies = dict[Path, list[Path]]
 def possible_copies(changes: Sequence[Change], recorder: Recorder) -> Copies:
     """The possible copies among the files of some changes, which are given with the latest first."""
     copying = [change for change in changes if any(file.has_grown for file in change.files)]
-    lost_since = _lost_since(copying[-1], recorder) if copying else []
+    if not copying:
+        return {}
+    lost_since = _lost_since(copying[-1], recorder)
     copies: Copies = {}
     for change in copying:
-        copies.update({item.path: [] for item in change.uncovered if item.is_moved_in})
-        lost_by_it = [item.path for item in change.uncovered if item.is_lost]
-        # The original may also have gone later, as when `rm -r results` follows `tar czf old.tgz results`.
-        named = _named_by(change, lost_since)
-        for file in change.files:
-            originals = lost_by_it
-            if not originals and file.before is None:
-                originals = lost_since if file.path.suffix in _ARCHIVES else named
-            if file.has_grown and originals:
-                copies[file.path] = originals
+        suspects = _copies_made_by(change, lost_since)
+        for path in suspects.keys() - _safe_to_remove(change, suspects, recorder.journal):
+            copies[path] = suspects[path]
     return copies
+
+
+def _copies_made_by(change: Change, lost_since: list[Path]) -> Copies:
+    copies: Copies = {item.path: [] for item in change.uncovered if item.is_moved_in}
+    lost_by_it = [item.path for item in change.uncovered if item.is_lost]
+    # The original may also have gone later, as when `rm -r results` follows `tar czf old.tgz results`.
+    named_and_lost = _named_by(change, lost_since)
+    for file in change.files:
+        if not file.has_grown:
+            continue
+        if lost_by_it or file.before:
+            originals = lost_by_it
+        elif file.path.suffix in ARCHIVE_SUFFIXES:
+            originals = lost_since
+        else:
+            originals = named_and_lost
+        if originals:
+            copies[file.path] = originals
+    return copies
+
+
+def _safe_to_remove(change: Change, suspects: Copies, journal: Journal) -> set[Path]:
+    """The suspects whose new content git has too, as after `git reset --hard && git clean -fdx`."""
+    ids_by_repository: dict[Path, dict[Path, set[bytes]]] = defaultdict(dict)
+    for file in change.files:
+        if file.path not in suspects or file.after is None:
+            continue
+        content = journal.content_if_kept(file.after.digest)
+        repository = repository_of(file.path.parent)
+        if content is not None and repository:
+            ids_by_repository[repository][file.path] = blob_ids(content)
+    safe = set()
+    for repository, ids in ids_by_repository.items():
+        safe |= held_by_git(repository, ids)
+    return safe
 
 
 def _lost_since(change: Change, recorder: Recorder) -> list[Path]:

@@ -60,8 +60,7 @@ class Saver:
     ) -> str:
         """Write all of a change, and return its id. Raises ToolError or StoreError, with the files as they were.
 
-        `at_hand` has content by its digest. New content that it lacks comes from the journal. A change that is made
-        `by_user` belongs to no request.
+        `at_hand` has content by its digest. New content that it lacks comes from the journal.
         """
         files = [file._replace(new_folders=_missing_folders(file)) for file in files]
         root = self.access.to_restore(files[0].path).root
@@ -74,9 +73,10 @@ class Saver:
             temporary=temporary_name(),
             undoes=undoes,
             rewinds_to=rewinds_to,
+            by_user=by_user,
             head_before=head_of(root),
         )
-        self.journal.begin(change, at_hand, self._read_old_content, by_user=by_user)
+        self.journal.begin(change, at_hand, self._read_old_content)
         try:
             self._apply(change, files, at_hand)
         except SeqthinkError:
