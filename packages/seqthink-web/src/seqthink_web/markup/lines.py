@@ -75,27 +75,26 @@ def lines_of(root: HtmlElement) -> list[Line]:
     line = None
     for event, element in etree.iterwalk(root, events=("start", "end")):
         tag = element.tag
-        is_link = tag == "a" and not element.get("href", "#").startswith("#")  # A heading often links to itself.
-        if tag in BLOCKS or tag == "br":
-            line = None
-        if event == "start":
-            if tag in BLOCKS:
-                open_blocks.append(element)
-            open_links += is_link
-            slot, text = Slot(element, "text"), element.text
-        elif element is not root:
-            if tag in BLOCKS:
-                open_blocks.pop()
-            open_links -= is_link
-            slot, text = Slot(element, "tail"), element.tail
-        else:
+        is_start = event == "start"
+        if element is root and not is_start:
             break
+        if tag in BLOCKS:
+            line = None
+            if is_start:
+                open_blocks.append(element)
+            else:
+                open_blocks.pop()
+        elif tag == "br":
+            line = None
+        elif tag == "a" and not element.get("href", "#").startswith("#"):  # A heading often links to itself.
+            open_links += 1 if is_start else -1
+        text = element.text if is_start else element.tail
         if not text or (line is None and text.isspace()):
             continue
         if line is None:
             line = Line(open_blocks[-1])
             lines.append(line)
-        line.slots.append(slot)
+        line.slots.append(Slot(element, "text" if is_start else "tail"))
         line.text += text
         if open_links:
             line.linked += len(fold_space(text))

@@ -6,9 +6,11 @@ import warnings
 from collections import Counter
 from itertools import chain
 
+from lxml import etree
 from lxml.html import HtmlElement
 
 from seqthink_common.text import UNSPACED_LETTERS
+from seqthink_web.markup.elements import blank, contains
 from seqthink_web.markup.lines import Line, common_ancestor, lines_inside
 
 _WORD = re.compile(rf"[{UNSPACED_LETTERS}]|[^\W{UNSPACED_LETTERS}]+")
@@ -40,6 +42,11 @@ def article_text(body: HtmlElement, url: str) -> str:
 
     page = body.makeelement("html")
     page.append(copy.deepcopy(body))
+    # It copies and searches the page many times, so what is never prose goes first.
+    etree.strip_elements(page, "meta", "link", with_tail=False)
+    for menu in list(page.iter("nav")):
+        if not contains(menu, "p", "h1"):
+            blank(menu)
     return trafilatura.extract(page, url=url, include_comments=False, favor_precision=True) or ""
 
 

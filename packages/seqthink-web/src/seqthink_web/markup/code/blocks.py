@@ -24,8 +24,9 @@ _CODE_WORDS = {"code", "codeblock", "sourcecode", "mono", "monospace"}
 _EDITOR_WORDS = {"code", "fragment", "cm", "highlight", "crayon"}
 _KEEPS_SPACE = re.compile(r"white-space:\s*(?:pre(?!-line)|break-spaces)")
 _NEVER_WRAPS = re.compile(r"white-space:\s*pre(?!-)")
-_LAST_NAME_OF_SELECTOR = re.compile(r"([.#][\w-]+)\s*(?:,|$)")
-_UTILITY_STYLES = {".whitespace-pre": "white-space: pre", ".whitespace-pre-wrap": "white-space: pre-wrap"}
+_HINT_OF_CODE = re.compile(r"ode|mono|lang|source-|highlight-")  # Far quicker to look for than the words.
+_LAST_NAME_OF_SELECTOR = re.compile(r"[.#]([\w-]+)\s*(?:,|$)")
+_UTILITY_STYLES = {"whitespace-pre": "white-space: pre", "whitespace-pre-wrap": "white-space: pre-wrap"}
 """Tailwind's classes, whose style sheet is seldom in the page."""
 
 
@@ -62,21 +63,18 @@ def ids_by_line(block: HtmlElement) -> dict[str, int]:
 
 
 def _styles_that_keep_space(root: HtmlElement) -> dict[str, str]:
-    """For each `.class` or `#id` whose white space the page's style sheets keep, the declarations that say so."""
+    """For each class or id whose white space the page's style sheets keep, the declarations that say so."""
     styles = dict(_UTILITY_STYLES)
     for sheet in root.iter("style"):
-        for rule in (sheet.text or "").split("}"):
+        for rule in filter(_KEEPS_SPACE.search, (sheet.text or "").split("}")):
             selectors, _, declarations = rule.rpartition("{")
-            if _KEEPS_SPACE.search(declarations):
-                styles |= dict.fromkeys(_LAST_NAME_OF_SELECTOR.findall(selectors), declarations)
+            styles |= dict.fromkeys(_LAST_NAME_OF_SELECTOR.findall(selectors), declarations)
     return styles
 
 
 def _is_code_block(element: HtmlElement, styles: dict[str, str]) -> bool:
     if element.tag in ("code", "tt"):
         return _stands_alone(element) and _has_own_lines(element)
-    if not element.attrib:
-        return False
     if element.tag == "span":  # A reference may give each declaration a cell.
         parent = element.getparent()
         is_cell = parent is not None and parent.tag == "td" and len(parent) == 1
@@ -113,8 +111,12 @@ def _is_list_of_lines(element: HtmlElement) -> bool:
 
 def _is_styled_as_code(element: HtmlElement, styles: dict[str, str]) -> bool:
     """Whether the element's styles and names say that its lines and indentation matter."""
-    selectors = [f"#{element.get('id')}", *(f".{name}" for name in classes_of(element))]
-    style = ";".join([element.get("style", ""), *(styles[name] for name in selectors if name in styles)])
+    style = element.get("style", "")
+    for name in (element.get("id"), *classes_of(element)):
+        if name in styles:
+            style += f";{styles[name]}"
+    if "white-space" not in style and not _HINT_OF_CODE.search(" ".join([element.get("class", ""), *element.keys()])):
+        return False
     keeps_space = bool(_KEEPS_SPACE.search(style))
     if keeps_space and "monospace" in style:
         return not any(inner.tag in ("pre", "p", *HEADINGS) for inner in element.iterdescendants())
