@@ -1,6 +1,7 @@
 import base64
 import hashlib
 import os
+import sys
 
 import pytest
 
@@ -194,6 +195,11 @@ def test_an_environment_may_be_kept_elsewhere(serve, project, tmp_path, monkeypa
     write(tmp_path, distribution("tide", "3", {"tide.py": "def height(): pass"}, f"envs/{name}/lib/p/site-packages"))
     monkeypatch.setenv(kept_by, str(tmp_path / "envs" / ("" if "POETRY" in kept_by else name)))
     assert place(serve({"app.py": "import tide", "pyproject.toml": ""}), "tide.height") == "tide 3 tide.py:1"
+
+
+def test_the_servers_own_environment_is_not_taken_for_the_projects(serve, monkeypatch):
+    monkeypatch.setenv("VIRTUAL_ENV", sys.prefix)
+    assert note(serve({"app.py": "import pydantic"}), "pydantic.BaseModel") == "Nothing is defined under this name."
 
 
 def test_what_cannot_be_read_gets_a_plain_answer(serve, project):

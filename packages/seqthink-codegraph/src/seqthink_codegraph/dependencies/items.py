@@ -30,6 +30,8 @@ class Reference(NamedTuple):
 
 @dataclass(eq=False)
 class Item:
+    """A module, or one declaration in it."""
+
     name: str
     kind: Kind
     line: int = 1
@@ -76,7 +78,13 @@ def item_for(name: str, kind: Kind, node: Node, body: Node | None = None, outer:
     return Item(name, kind, *lines, _signature(node, body))
 
 
+def children_of(node: Node | None) -> list[Node]:
+    """The named children of a node that may be missing."""
+    return node.named_children if node else []
+
+
 def alias(name: str, target: Reference, node: Node) -> Item:
+    """The item for an import, or for an export of something that is declared elsewhere."""
     item = item_for(name, "import", node)
     item.target = target
     return item

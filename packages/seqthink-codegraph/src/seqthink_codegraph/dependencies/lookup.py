@@ -106,29 +106,38 @@ class Lookup:
         if inherited and (_is_final(inherited[0]) or not own):
             return inherited
         with self._step(("fallback", entry.item, name)) as is_new:
-            return (self.ecosystem.fallback_member(self, entry, name) if is_new else []) or own
+            if not is_new:
+                return own
+            return self.ecosystem.fallback_member(self, entry, name) or own
 
     def _inherited(self, entry: Entry, name: str) -> list[Entry]:
+        """A member that an entry does not declare itself, from the nearest holder that has it."""
         second_best: list[Entry] = []
         with self._step(("member", entry.item, name)) as is_new:
-            for holder in self.holders(entry, name) if is_new else ():
-                found = self._meanings(holder, holder.item.visible.get(name, ())) if holder is not entry else []
+            if not is_new:
+                return []
+            for holder in self.holders(entry, name):
+                if holder is entry:
+                    continue
+                found = self._meanings(holder, holder.item.visible.get(name, ()))
                 if found and _is_final(found[0]):
                     return found
                 second_best = second_best or found
         return second_best
 
     def _meanings(self, holder: Entry, items: Sequence[Item]) -> list[Entry]:
+        """What the declarations of one name stand for. An import that leads nowhere counts only if all do."""
         found: list[Entry] = []
         dead_ends: list[Entry] = []
         for item in filter(self.ecosystem.exists, items):
+            is_hidden = bool(found) and not (self.ecosystem.merges_declarations or item.is_overload)
+            if is_hidden:
+                continue
             followed = self.follow(holder.inner(item))
             if followed and followed[0].item.kind == "import":
                 dead_ends += followed
-            elif not found or self.ecosystem.merges_declarations or item.is_overload:
+            else:
                 found += followed
-            if found and not (self.ecosystem.merges_declarations or any(each.is_overload for each in items)):
-                break
         return found or dead_ends[:1]
 
     def follow(self, entry: Entry) -> list[Entry]:
@@ -167,18 +176,21 @@ class Lookup:
                     yield from self._passed_on(holder, name, seen) if is_module else self._ancestors(holder, name)
 
     def _ancestors(self, entry: Entry, name: str | None) -> list[Entry]:
-        """A base that is reached twice comes at its last place, after all that inherit from it."""
-        found: list[Entry] = []
+        """A type's other parts, and then its bases. One that is reached twice comes after all that inherit from it."""
         with self._step(("bases", entry.item)) as is_new, self._looking_for(None):
-            parts = self.ecosystem.parts(self, entry, name) if is_new else []
-            found += parts
-            for part in [entry, *parts] if is_new else []:
-                for base in (base for reference in part.item.bases for base in self._bases(part, reference)):
-                    found += self.holders(base, name)
+            if not is_new:
+                return []
+            parts = self.ecosystem.parts(self, entry, name)
+            found = list(parts)
+            for part in [entry, *parts]:
+                for reference in part.item.bases:
+                    for base in self._bases(part, reference):
+                        found += self.holders(base, name)
         last_places = {holder.item: place for place, holder in enumerate(found)}
         return [holder for place, holder in enumerate(found) if last_places[holder.item] == place]
 
     def _bases(self, entry: Entry, reference: Reference) -> list[Entry]:
+        """What one of an entry's bases stands for. One that cannot be followed is noted in `unread`."""
         key = entry.file, entry.item, reference
         if key not in self._resolved:
             bases = self.resolve(reference, entry.outer)

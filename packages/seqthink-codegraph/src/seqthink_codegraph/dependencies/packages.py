@@ -49,6 +49,8 @@ class Surroundings:
 
 @dataclass(frozen=True)
 class Package:
+    """One installed version of a library. Its files are only read through this class."""
+
     name: str
     version: str
     folder: Path

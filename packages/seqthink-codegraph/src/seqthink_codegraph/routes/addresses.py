@@ -34,6 +34,8 @@ def spelled_in(run: Interpreter, path: str) -> Spelled:
 
 
 class _Finder:
+    """Collects what one file spells, in `spelled`."""
+
     def __init__(self, run: Interpreter) -> None:
         self._run = run
         self.spelled = Spelled()
@@ -76,6 +78,7 @@ class _Finder:
         self.spelled = counted
 
     def _visit_call(self, call: code.Call, scope: Scope) -> None:
+        """The first argument of `get`, `post` and their kin is a request, and that of `reverse` or `url_for` a name."""
         name = call.function.name if isinstance(call.function, code.Name | code.Member) else ""
         verb = _VERB_IN_NAME.fullmatch(name)
         arguments = [*call.arguments, *call.keywords.values()]

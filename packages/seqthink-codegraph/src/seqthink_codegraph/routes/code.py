@@ -138,6 +138,8 @@ class Parameter:
 
 @dataclass(eq=False)
 class Function(Code):
+    """A function, a method or a function literal."""
+
     name: str
     """Empty for a function literal."""
     line: int

@@ -21,6 +21,11 @@ FunctionRule = Callable[["Interpreter", "Framework", Invocation], Value]
 MethodRule = Callable[["Interpreter", Router, Invocation], Value]
 
 
+def any_of(*expressions: bytes) -> re.Pattern[bytes]:
+    """A framework's hint, from one regular expression for each sign of routing."""
+    return re.compile(b"|".join(expressions))
+
+
 class Dialect:
     """How one language's files are read, and how its names lead from file to file."""
 
@@ -58,6 +63,8 @@ class Dialect:
 
 @dataclass(frozen=True, eq=False)
 class Framework:
+    """One web framework, as the rules for its calls and the way that it writes and matches paths."""
+
     dialect: Dialect
     syntax: Syntax
     """How its paths write their parameters."""

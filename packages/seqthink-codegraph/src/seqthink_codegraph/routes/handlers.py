@@ -56,6 +56,7 @@ def _wrapped_by(run: Interpreter, closure: Closure, depth: int) -> Served | None
 
 
 def _behind_call(run: Interpreter, call: Invocation, depth: int) -> Served | None:
+    """For a registered call: the view that it adapts, the function that it wraps, or else what it makes."""
     owner = call.function.owner if isinstance(call.function, Unknown) else None
     if isinstance(owner, Type) or call.name == "bind":  # `View.as_view()`, `handler.bind(this)`
         return served_by(run, owner, depth)

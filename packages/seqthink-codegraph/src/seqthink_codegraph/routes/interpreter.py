@@ -163,6 +163,7 @@ class Interpreter:
     # Expressions and statements
 
     def evaluate(self, node: Code, scope: Scope) -> Value:  # noqa: C901 (one case for each kind of code)
+        """Acts out an expression or a statement. Raises OutOfSteps."""
         self._steps += 1
         if self._steps > _MOST_STEPS:
             raise OutOfSteps

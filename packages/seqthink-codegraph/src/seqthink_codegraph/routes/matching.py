@@ -104,6 +104,7 @@ def _serves_method(route: Route, method: str) -> bool:
 
 
 def _fit(route: Route, request: Request) -> Fit | None:
+    """How a route's path fits a request's, or None if it does not."""
     pattern, path = route.pattern, request.path
     if pattern.loose.fullmatch(path):
         if pattern.catches_all:

@@ -29,6 +29,8 @@ class Handler(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Route:
+    """One HTTP method on one path, and the code that serves it."""
+
     method: str
     pattern: Pattern
     handler: Handler

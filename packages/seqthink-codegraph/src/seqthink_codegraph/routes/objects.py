@@ -83,6 +83,7 @@ def _member_of_object(run: Interpreter, owner: Object, name: str) -> Value | Non
 
 
 def _member_of_type(run: Interpreter, start: Type, name: str, receiver: Object | Type) -> Value | None:
+    """A method or field from the nearest class that declares it. A field is worked out once for each receiver."""
     for owner in ancestry(run, start):
         if not isinstance(owner, Type):
             continue
@@ -204,6 +205,7 @@ def method(run: Interpreter, owner: Value, name: str, place: Place) -> Value:
 
 
 def _router_with_method(run: Interpreter, owner: Value, name: str, place: Place) -> Router | None:
+    """The router that a call of `owner.name` is on. Something unknown that is named like a router is taken for one."""
     if isinstance(owner, Router):
         return owner if name in owner.framework.methods else None
     if isinstance(owner, Object) and owner.type:  # It may embed a router, or extend one.

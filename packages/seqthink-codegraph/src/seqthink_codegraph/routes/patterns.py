@@ -153,6 +153,8 @@ def regex(path: str, converters: Mapping[str, str]) -> list[Piece]:
 
 @dataclass(frozen=True)
 class Pattern:
+    """A route's whole path, as literal pieces and parameters."""
+
     pieces: tuple[Piece, ...]
     is_open: bool = False
     """Whether an unknown prefix may come before it."""
@@ -191,6 +193,7 @@ class Pattern:
         return re.compile(self._expression(is_loose=True).removesuffix("/") + "/?", re.IGNORECASE)
 
     def _expression(self, *, is_loose: bool) -> str:
+        """The regular expression. The slash before an optional parameter is optional too."""
         expression = ""
         for piece in self.pieces:
             if isinstance(piece, str):

@@ -6,12 +6,7 @@ from typing import ClassVar
 from tree_sitter import Node
 
 from seqthink_codegraph.routes.code import SKIPPED, Block, Code, Either, Items, Join, Name, Text
-
-
-def text(node: Node | None) -> str:
-    if node is None or node.text is None:
-        return ""
-    return node.text.decode(errors="replace")
+from seqthink_codegraph.symbols.trees import field_text, text_of
 
 
 def line(node: Node) -> int:
@@ -52,9 +47,9 @@ class Reader:
         if method:
             return method(node)
         if node.type in self.names:
-            return Name(text(node))
+            return Name(text_of(node))
         if node.type in self.literals:
-            return Text(text(node))
+            return Text(text_of(node))
         parts = self.read_all(children(node))
         if node.type in self.lists:
             return Items(parts)
@@ -72,12 +67,12 @@ class Reader:
 
     def read_escape_sequence(self, node: Node) -> Code:
         """Only the escapes that a path or its regular expression can hold are undone."""
-        escaped = text(node)
+        escaped = text_of(node)
         return Text(escaped[1:] if escaped[1:] in ("\\", "/", "'", '"') else escaped)
 
     def read_binary_expression(self, node: Node) -> Code:
         sides = [self.field(node, "left"), self.field(node, "right")]
-        operator = text(node.child_by_field_name("operator"))
+        operator = field_text(node, "operator")
         if operator == "+":
             return Join(sides)
         if operator in ("||", "??", "or"):

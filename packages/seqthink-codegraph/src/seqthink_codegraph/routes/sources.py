@@ -10,6 +10,8 @@ from seqthink_codegraph.symbols.model import Link, Outline
 
 @dataclass
 class Sources:
+    """A project's files, outlines and imports, with the indexes that are built from them on first use."""
+
     files: Collection[str]
     """Every file that is not ignored."""
     outlines: Mapping[str, Outline]

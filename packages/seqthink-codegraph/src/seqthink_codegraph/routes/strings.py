@@ -50,6 +50,7 @@ def joined(run: Interpreter, parts: Sequence[Value]) -> Value:
 
 
 def _text_of_call(run: Interpreter, call: Invocation) -> str:
+    """The result of a library's function that formats, joins or trims text, or that reads a setting."""
     owner = call.function.owner if isinstance(call.function, Unknown) else None
     name = call.name
     if name in ("format", "formatted", "%") and isinstance(owner, str):
@@ -70,6 +71,7 @@ def _text_of_call(run: Interpreter, call: Invocation) -> str:
 def _formatted(
     run: Interpreter, template: str, arguments: Sequence[Value], call: Invocation, placeholder: re.Pattern[str]
 ) -> str:
+    """A template with its placeholders filled in, from the call's keywords or else in order."""
     remaining = [item for argument in arguments for item in items_of(argument)]
 
     def fill(match: re.Match[str]) -> str:

@@ -86,6 +86,7 @@ def _count_files_calling(run: Interpreter, name: str) -> int:
 
 
 def _candidates(run: Interpreter) -> list[_Candidate]:
+    """The routes below every router that is not mounted in another."""
     mounted = {entry.target for router in run.routers for entry in router.entries}
     mounting_unknown = {router.framework for router in run.routers if router.has_unknown_mounts}
     candidates: list[_Candidate] = []
@@ -111,6 +112,7 @@ def _mounts_unknown(router: Router, seen: set[Router]) -> bool:
 
 
 def _below(run: Interpreter, router: Router, way: _Way, prefix: str, namespace: str) -> Iterator[_Candidate]:
+    """The routes of a router and of those mounted in it. `prefix` and `namespace` are the ones that it gets here."""
     if router in way.routers:
         return
     way = _extended(run, way, router, Entry(prefix, router, router.place, router.methods))
@@ -137,6 +139,7 @@ def _below(run: Interpreter, router: Router, way: _Way, prefix: str, namespace: 
 
 
 def _extended(run: Interpreter, way: _Way, router: Router, entry: Entry) -> _Way:
+    """The way after one more path, prefix or restriction of methods."""
     syntax = entry.syntax or router.framework.syntax
     pieces = syntax(entry.path, run.converters)
     if pieces and router.framework.joins_with_slash:

@@ -154,6 +154,8 @@ class Entry:
 
 @dataclass(eq=False)
 class Router:
+    """An application, a blueprint or a group: anything that holds routes and can be mounted."""
+
     framework: Framework
     place: Place
     prefix: str = ""

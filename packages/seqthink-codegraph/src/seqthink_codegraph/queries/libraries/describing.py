@@ -42,6 +42,7 @@ def about(package: Package) -> dict[str, Any]:
 
 
 def describe(located: Located, top: Path, room: int, *, wants_body: bool) -> dict[str, Any]:
+    """One of `find_symbol`'s definitions, in about `room` bytes. Paths are shown from `top`, the project's folder."""
     entry = main_entry(located.entries)
     declared = located.typed or located.entries
     item = entry.item
@@ -84,14 +85,16 @@ def _overloads(entries: Sequence[Entry], room: int) -> dict[str, Any]:
 
 
 def _members(located: Located, entries: Sequence[Entry], room: int) -> dict[str, Any]:
+    """The `members` of a type or module, its `constructor`, and as `overloads` the ways in which it can be called."""
     described: dict[str, Any] = {}
     entry = main_entry(entries)
-    for name in _CONSTRUCTORS if entry.item.kind in ("class", "variable") else ():
-        if constructors := located.lookup.member(entry, name):
-            described["constructor"] = constructors[0].item.signature
-            break
-    calls = located.lookup.member(entry, "(call)") if entry.item.kind in ("type", "variable") else []
-    if calls:
+    if entry.item.kind in ("class", "variable"):
+        for name in _CONSTRUCTORS:
+            if constructors := located.lookup.member(entry, name):
+                described["constructor"] = constructors[0].item.signature
+                break
+    if entry.item.kind in ("type", "variable"):
+        calls = located.lookup.member(entry, "(call)")
         signatures = [shorten(call.item.signature, _LONGEST_OVERLOAD) for call in calls]
         described |= _as_many_as_fit("overload", signatures, room // 2)
     return described | _as_many_as_fit("member", member_names(located), room)

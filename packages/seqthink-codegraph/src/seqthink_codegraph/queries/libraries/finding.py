@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from posixpath import dirname, join
+from posixpath import basename, dirname, join
 from typing import NamedTuple
 
 from seqthink_codegraph.dependencies.ecosystem import Binding, Entry
@@ -72,7 +72,7 @@ class Finder:
         names = tuple(name.split("."))
         found = self._locate_all([*self._imported(names, path), *self._spelled_out(name, path)], is_certain=True)
         if not found and len(names) > 1 and depth < _DEEPEST_INHERITANCE:
-            found = self._inherited(names, path, depth)
+            found = self._inherited(names, depth)
         if not found and not self.notes:
             found = self._locate_all(list(self._members_of_modules(names, path)), is_certain=False)
         if not found:
@@ -151,17 +151,22 @@ class Finder:
                 if target.names and file in with_name:
                     yield self._start(file, path, target, names)
 
-    def _inherited(self, names: tuple[str, ...], path: str | None, depth: int) -> list[Located]:
+    def _inherited(self, names: tuple[str, ...], depth: int) -> list[Located]:
         """For a member that one of the project's classes inherits from a library's."""
         found = []
         for file in self._files_with(names[0], None):
-            ecosystem = ecosystem_of(language_of(file))
-            if ecosystem and any(symbol.name == names[0] for symbol in self.graph.outlines[file].symbols):
-                module = self._parser.parse(ecosystem.read, file.rpartition("/")[2], self.graph.text(file))
-                for item in module.members.get(names[0], ()) if module else ():
-                    for base in item.bases:
-                        found += self.find(".".join((*base.names, *names[1:])), file, depth + 1)
+            for base in self._bases_of(file, names[0]):
+                found += self.find(".".join((*base.names, *names[1:])), file, depth + 1)
         return found
+
+    def _bases_of(self, file: str, class_name: str) -> list[Reference]:
+        ecosystem = ecosystem_of(language_of(file))
+        if not ecosystem or all(symbol.name != class_name for symbol in self.graph.outlines[file].symbols):
+            return []
+        module = self._parser.parse(ecosystem.read, basename(file), self.graph.text(file))
+        if module is None:
+            return []
+        return [base for item in module.members.get(class_name, ()) for base in item.bases]
 
     def _places(self, name: str, path: str | None) -> list[tuple[Language, str]]:
         """Each language and folder from which a package may be meant. Those of files that name it come first."""
@@ -211,6 +216,7 @@ class Finder:
         return list(found.values())
 
     def _locate(self, start: _Start, is_certain: bool) -> Located | None:
+        """Follows a name as far as it goes, in the source and in any stubs. The first name it lacks is `missing`."""
         lookup = self._lookup(start.language, start.folder)
         with_types = lookup.ecosystem.with_types(lookup)
         names = start.reference.names

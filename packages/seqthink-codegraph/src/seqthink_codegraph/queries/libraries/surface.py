@@ -15,7 +15,8 @@ from seqthink_common.text import plural, shorten
 _LONGEST_SIGNATURE = 160
 _SHARE_OF_README = 0.25
 _SHARE_OF_MODULES = 0.1
-_USUAL_LINE = 80
+_SHARE_OF_BARE_NAMES = 0.65
+_FEWEST_SIGNATURES = 10
 _DECORATION = re.compile(
     r"""
     <!--.*?-->
@@ -41,9 +42,8 @@ def surface_of(graph: Graph, access: Access, name: str, focus: Sequence[str], bu
     entry = main_entry(located.entries)
     package = entry.package
     members = located.lookup.public_members(located.entries)
-    words = [word.casefold() for term in focus for word in re.findall(r"\w+", term)]
-    names = [name for name in members if not words or any(word in name.casefold() for word in words)]
-
+    words = re.findall(r"\w+", " ".join(focus).casefold())
+    names = [name for name in members if _holds_any(name, words)]
     names.sort(key=lambda name: members[name].item.kind == "variable")
 
     tail = []
@@ -66,11 +66,21 @@ def surface_of(graph: Graph, access: Access, name: str, focus: Sequence[str], bu
     return Surface(str(package), "\n\n".join(["\n".join([head, *lines]), *tail]) + "\n", notes)
 
 
+def _holds_any(name: str, words: Sequence[str]) -> bool:
+    """True when there are no words."""
+    return not words or any(word in name.casefold() for word in words)
+
+
 def _lines(located: Located, members: dict[str, Entry], room: int) -> tuple[list[str], int]:
     """Signatures for as long as the names of all the rest still fit, and then bare names. Also how many are shown."""
     lines: list[str] = []
     rest = list(members)
-    while rest and room - min(len(", ".join(rest)), room * 2 // 3 if len(lines) < 10 else room) > _USUAL_LINE:
+    while rest:
+        kept_for_names = len(", ".join(rest))
+        if len(lines) < _FEWEST_SIGNATURES:
+            kept_for_names = min(kept_for_names, int(room * _SHARE_OF_BARE_NAMES))
+        if room - kept_for_names <= _LONGEST_SIGNATURE:
+            break
         name = rest.pop(0)
         item = main_entry(located.lookup.walk(located.entries, [name]) or [members[name]]).item
         signature = shorten(item.signature or f"module {name}", _LONGEST_SIGNATURE)

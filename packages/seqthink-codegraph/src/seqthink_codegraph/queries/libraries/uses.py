@@ -52,6 +52,7 @@ def _place(entry: Entry) -> tuple[object, int]:
 
 
 def _uses_in(finder: Finder, path: str, words: set[str], wanted: set[tuple[object, int]]) -> Iterator[Use]:
+    """A file's uses of some words that mean a wanted place, and its uses of them as members of something unknown."""
     graph = finder.graph
     text = graph.text(path)
     for word in words:

@@ -28,6 +28,7 @@ class Handlers(NamedTuple):
 
 
 def find_handlers(graph: Graph, request: Request, path: str | None) -> Handlers:
+    """With `path`, only among the routes that this file serves or registers."""
     table = route_table(graph)
     every_route = [
         route for route in (*table.routes, *table.others) if path in (None, route.handler.file, route.place.file)
@@ -71,6 +72,7 @@ def _definition_of(graph: Graph, handler: Handler) -> Found:
 
 
 def _notes(table: RouteTable, fitting: list[Match], request: Request) -> list[str]:
+    """What a caller must know about how well the first route fits."""
     if not (table.routes or table.others):
         return [f"No routes were found in this project. They are read for {KNOWN_FRAMEWORKS}."]
     if not fitting:

@@ -34,14 +34,17 @@ def _find(graph: Graph) -> RouteTable:
 
 def labels_of(graph: Graph, path: str, symbol: Symbol, *, as_view: bool = True) -> list[str]:
     """The routes that a definition serves, such as `GET /users`. With `as_view`, a class has those of its methods."""
-    own_name = symbol.name.rpartition(".")[2]
     labels = []
-    for route in graph.derived(_by_file).get(path, ()):
-        for served_by in (route.handler, route.view) if as_view else (route.handler,):
-            is_here = served_by and served_by.file == path and symbol.line <= served_by.line <= symbol.last_line
-            if served_by and is_here and served_by.name.rpartition(".")[2] == own_name:
-                labels.append(route.label)
+    for route in routes_in(graph, path):
+        if _is_defined_by(route.handler, path, symbol) or (as_view and _is_defined_by(route.view, path, symbol)):
+            labels.append(route.label)
     return list(dict.fromkeys(labels))
+
+
+def _is_defined_by(handler: Handler | None, path: str, symbol: Symbol) -> bool:
+    if handler is None or handler.file != path or not symbol.line <= handler.line <= symbol.last_line:
+        return False
+    return handler.name.rpartition(".")[2] == symbol.name.rpartition(".")[2]
 
 
 def described_routes(graph: Graph, path: str, symbol: Symbol) -> dict[str, Any]:

@@ -50,6 +50,7 @@ def _is_controller(run: Interpreter, declared: Type) -> bool:
 
 
 def _entries(run: Interpreter, controller: Type, *, uses_slugs: bool) -> Iterator[Entry]:
+    """One for each path of each action. With `uses_slugs`, `[action]` gives `my-account` for `MyAccount`."""
     prefixes = [_template(run, route) for route in _routes_of_class(run, controller)]
     areas = [text_of(run, area.argument(0)) for area in inherited_annotations(run, controller, "Area")]
     for method, attributes in annotated_methods(run, controller, [*_VERBS, "Route", "AcceptVerbs"]):

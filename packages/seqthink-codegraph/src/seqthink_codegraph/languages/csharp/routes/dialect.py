@@ -9,10 +9,11 @@ from seqthink_codegraph.routes import code, objects
 from seqthink_codegraph.routes.code import SKIPPED, Code
 from seqthink_codegraph.routes.framework import Dialect
 from seqthink_codegraph.routes.interpreter import Interpreter
-from seqthink_codegraph.routes.reading import Reader, children, line, text
+from seqthink_codegraph.routes.reading import Reader, children, line
 from seqthink_codegraph.routes.sources import nearest_first
 from seqthink_codegraph.routes.values import Closure, Invocation, Router, Rule, Type, Value
 from seqthink_codegraph.symbols import trees
+from seqthink_codegraph.symbols.trees import field_text, text_of
 
 _TYPES = ("class_declaration", "record_declaration", "struct_declaration")
 
@@ -53,15 +54,15 @@ class _CSharpReader(Reader):
 
     def read_using_directive(self, node: Node) -> Code:
         if any(child.type == "static" for child in node.children):
-            return code.ImportAll(code.Name(text(children(node)[-1]).rpartition(".")[2]))
+            return code.ImportAll(code.Name(text_of(children(node)[-1]).rpartition(".")[2]))
         return SKIPPED
 
     def read_string_content(self, node: Node) -> Code:
-        return code.Text(text(node).replace("{{", "{").replace("}}", "}"))
+        return code.Text(text_of(node).replace("{{", "{").replace("}}", "}"))
 
     def read_member_access_expression(self, node: Node) -> Code:
         owner = node.child_by_field_name("expression") or node.child_by_field_name("qualifier")
-        if text(node) in ("string.Empty", "String.Empty"):
+        if text_of(node) in ("string.Empty", "String.Empty"):
             return code.Text("")
         return code.Member(self.read(owner), _name_of(node))
 
@@ -76,8 +77,8 @@ class _CSharpReader(Reader):
     def read_invocation_expression(self, node: Node) -> Code:
         function = node.child_by_field_name("function")
         arguments = node.child_by_field_name("arguments")
-        if text(function) == "nameof":
-            return code.Text(text(arguments).strip("()").rpartition(".")[2])
+        if text_of(function) == "nameof":
+            return code.Text(text_of(arguments).strip("()").rpartition(".")[2])
         return self._call(self.read(function), arguments, line(function or node))
 
     def read_object_creation_expression(self, node: Node) -> Code:
@@ -99,7 +100,9 @@ class _CSharpReader(Reader):
 
     def read_anonymous_object_creation_expression(self, node: Node) -> Code:
         parts = children(node)
-        return code.Record({text(name): self.read(value) for name, value in zip(parts[::2], parts[1::2], strict=False)})
+        return code.Record(
+            {text_of(name): self.read(value) for name, value in zip(parts[::2], parts[1::2], strict=False)}
+        )
 
     def read_variable_declarator(self, node: Node) -> code.Assign:
         values = children(node)[1:]
@@ -121,9 +124,12 @@ class _CSharpReader(Reader):
 
     def read_lambda_expression(self, node: Node) -> code.Function:
         listed = node.child_by_field_name("parameters")
+        declared = children(listed)
+        if listed and listed.type == "implicit_parameter":  # `x => x`
+            declared = [listed]
         parameters = []
-        for parameter in [listed] if listed and listed.type == "implicit_parameter" else children(listed):
-            name = _name_of(parameter) or text(parameter)
+        for parameter in declared:
+            name = _name_of(parameter) or text_of(parameter)
             default = children(parameter)[-1] if any(child.type == "=" for child in parameter.children) else None
             parameters.append(code.Parameter(code.Name(name), self.field(parameter, "type"), self.read(default)))
 
@@ -164,11 +170,11 @@ class _CSharpReader(Reader):
 
 
 def _name_of(node: Node) -> str:
-    return text(node.child_by_field_name("name")).partition("<")[0]
+    return field_text(node, "name").partition("<")[0]
 
 
 def _has_modifier(node: Node, keyword: str) -> bool:
-    return any(text(modifier) == keyword for modifier in children(node, "modifier"))
+    return any(text_of(modifier) == keyword for modifier in children(node, "modifier"))
 
 
 class _CSharp(Dialect):
@@ -183,6 +189,7 @@ class _CSharp(Dialect):
         return objects.own_member(run, run.module(files[0]), name) if files else None
 
     def extension(self, run: Interpreter, path: str, receiver: Value, name: str) -> Value | None:
+        """Only on a router, since no other foreign object takes part in routing."""
         if not isinstance(receiver, Router):
             return None
         methods = []

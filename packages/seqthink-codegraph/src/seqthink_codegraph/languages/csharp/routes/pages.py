@@ -17,6 +17,7 @@ _HANDLER_SEGMENT = re.compile(r"\{handler\??\}")
 
 
 def add_routes(run: Interpreter, framework: Framework) -> None:
+    """Adds a router for each page that has a `@page` directive."""
     for file in run.sources.ending_in(".cshtml"):
         page = _PAGE.fullmatch(file)
         directive = page and _DIRECTIVE.search(run.sources.text(file))

@@ -22,6 +22,8 @@ def package_name(import_path: str) -> str:
 
 @dataclass
 class ModFile:
+    """What a `go.mod` says."""
+
     folder: Path
     module: str = ""
     required: dict[str, str] = field(default_factory=dict)

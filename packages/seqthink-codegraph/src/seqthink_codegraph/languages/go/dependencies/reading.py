@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from seqthink_codegraph.dependencies.items import Item, Reference, alias, item_for
+from seqthink_codegraph.dependencies.items import Item, Reference, alias, children_of, item_for
 from seqthink_codegraph.languages.go.dependencies.installed import package_name
 from seqthink_codegraph.symbols import trees
 from seqthink_codegraph.symbols.trees import field_text, text_of
@@ -35,16 +35,16 @@ def _with_visibility(item: Item) -> Item:
 
 def _add_method(file: Item, node: Node) -> None:
     receivers = node.child_by_field_name("receiver")
-    for receiver in receivers.named_children if receivers else ():
+    for receiver in children_of(receivers):
         for owner in _named_by(receiver.child_by_field_name("type")):
             block = Item(owner.names[-1], "type")
-            block.add(
-                _with_visibility(item_for(field_text(node, "name"), "method", node, node.child_by_field_name("body")))
-            )
+            method = item_for(field_text(node, "name"), "method", node, node.child_by_field_name("body"))
+            block.add(_with_visibility(method))
             file.additions.append(block)
 
 
 def _declared(node: Node) -> Iterator[Item]:
+    """The items of a function, type, variable, constant or field. Any other node has none."""
     if node.type == "function_declaration":
         yield item_for(field_text(node, "name"), "function", node, node.child_by_field_name("body"))
     elif node.type in ("type_spec", "type_alias"):
@@ -60,6 +60,7 @@ def _declared(node: Node) -> Iterator[Item]:
 
 
 def _type(node: Node) -> Item:
+    """A type with its fields or its interface's methods. What it embeds becomes its bases."""
     declared = node.child_by_field_name("type")
     has_body = declared is not None and declared.type in ("struct_type", "interface_type")
     item = item_for(field_text(node, "name"), "type", node, declared.children[1] if declared and has_body else None)

@@ -9,9 +9,10 @@ from seqthink_codegraph.routes import code, objects
 from seqthink_codegraph.routes.code import SKIPPED, Code
 from seqthink_codegraph.routes.framework import Dialect
 from seqthink_codegraph.routes.interpreter import Interpreter
-from seqthink_codegraph.routes.reading import Reader, children, line, text
+from seqthink_codegraph.routes.reading import Reader, children, line
 from seqthink_codegraph.routes.values import Package, Type, Unknown, Value
 from seqthink_codegraph.symbols import trees
+from seqthink_codegraph.symbols.trees import field_text, text_of
 
 _MAJOR_VERSION = re.compile(r"[/.]v\d+$")
 _METHOD_CONSTANT = re.compile(rb"http\.Method(\w+)")
@@ -32,7 +33,7 @@ class _GoReader(Reader):
     def read_selector_expression(self, node: Node) -> Code:
         if constant := _METHOD_CONSTANT.fullmatch(node.text or b""):
             return code.Text(constant[1].decode().upper())
-        return code.Member(self.field(node, "operand"), text(node.child_by_field_name("field")))
+        return code.Member(self.field(node, "operand"), field_text(node, "field"))
 
     def read_qualified_type(self, node: Node) -> Code:
         return code.Member(self.field(node, "package"), _name_of(node))
@@ -63,7 +64,7 @@ class _GoReader(Reader):
             value = children(part.child_by_field_name("value") or part)[0]
             read = self._literal(value, element) if value.type == "literal_value" else self.read(value)
             if part.type == "keyed_element":
-                fields[text(part.child_by_field_name("key")).strip('"')] = read
+                fields[field_text(part, "key").strip('"')] = read
             else:
                 positional.append(read)
         if element and not fields:
@@ -99,7 +100,7 @@ class _GoReader(Reader):
         return body
 
     def read_import_spec(self, node: Node) -> Code:
-        module = text(node.child_by_field_name("path"))[1:-1]
+        module = field_text(node, "path")[1:-1]
         if _name_of(node) == ".":
             return code.ImportAll(code.Import(module))
         return code.Assign(code.Name(_name_of(node) or _package_name(module)), code.Import(module))
@@ -117,7 +118,7 @@ class _GoReader(Reader):
         embedded = []
         for declaration in (field for listed in children(node) for field in children(listed)):
             declared = self.field(declaration, "type")
-            names = [text(name) for name in declaration.children_by_field_name("name") if name.is_named]
+            names = [text_of(name) for name in declaration.children_by_field_name("name") if name.is_named]
             if not names and isinstance(declared, code.Name | code.Member):
                 embedded.append(declared)
                 names = [declared.name]
@@ -149,7 +150,7 @@ class _GoReader(Reader):
     def _parameters(self, listed: Node | None) -> list[code.Parameter]:
         parameters = []
         for declaration in children(listed):
-            names = [text(name) for name in declaration.children_by_field_name("name") if name.is_named]
+            names = [text_of(name) for name in declaration.children_by_field_name("name") if name.is_named]
             parameters += [code.Parameter(code.Name(name), self.field(declaration, "type")) for name in names or ["_"]]
             if declaration.type == "variadic_parameter_declaration":
                 parameters[-1].takes = "arguments"
@@ -157,7 +158,7 @@ class _GoReader(Reader):
 
 
 def _name_of(node: Node) -> str:
-    return text(node.child_by_field_name("name"))
+    return field_text(node, "name")
 
 
 def _package_name(module: str) -> str:

@@ -6,10 +6,11 @@ from seqthink_codegraph.routes import code, objects
 from seqthink_codegraph.routes.code import Code
 from seqthink_codegraph.routes.framework import Dialect
 from seqthink_codegraph.routes.interpreter import Interpreter
-from seqthink_codegraph.routes.reading import Reader, children, line, text
+from seqthink_codegraph.routes.reading import Reader, children, line
 from seqthink_codegraph.routes.sources import nearest_first
 from seqthink_codegraph.routes.values import Value
 from seqthink_codegraph.symbols import trees
+from seqthink_codegraph.symbols.trees import field_text, text_of
 
 
 class _JavaReader(Reader):
@@ -20,7 +21,7 @@ class _JavaReader(Reader):
     wrappers = frozenset({"parenthesized_expression", "expression_statement", "generic_type"})
 
     def read_field_access(self, node: Node) -> Code:
-        return code.Member(self.field(node, "object"), text(node.child_by_field_name("field")))
+        return code.Member(self.field(node, "object"), field_text(node, "field"))
 
     def read_scoped_identifier(self, node: Node) -> Code:
         return code.Member(self.field(node, "scope"), _name_of(node))
@@ -29,7 +30,7 @@ class _JavaReader(Reader):
         """Classes are found by their names, so only a static import says anything new."""
         if not any(child.type == "static" for child in node.children):
             return code.SKIPPED
-        names = text(children(node)[0]).split(".")
+        names = text_of(children(node)[0]).split(".")
         if children(node, "asterisk"):
             return code.ImportAll(code.Name(names[-1]))
         return code.Assign(code.Name(names[-1]), code.Member(code.Name("".join(names[-2:-1])), names[-1]))
@@ -44,7 +45,7 @@ class _JavaReader(Reader):
         arguments, keywords = [], {}
         for argument in children(node.child_by_field_name("arguments")):
             if argument.type == "element_value_pair":
-                keywords[text(argument.child_by_field_name("key"))] = self.field(argument, "value")
+                keywords[field_text(argument, "key")] = self.field(argument, "value")
             else:
                 arguments.append(self.read(argument))
         return code.Call(self.field(node, "name"), arguments, keywords, line(node))
@@ -93,7 +94,7 @@ class _JavaReader(Reader):
 
 
 def _name_of(node: Node) -> str:
-    return text(node.child_by_field_name("name"))
+    return field_text(node, "name")
 
 
 def _has_modifier(node: Node, keyword: str) -> bool:

@@ -92,19 +92,27 @@ def _methods(run: Interpreter, mapping: Invocation) -> list[str]:
 def _finish(run: Interpreter, framework: Framework) -> None:
     for controller in classes_of(run, framework):
         carriers = list(_with_composed(run, controller))
-        if controller.definition.is_abstract or not any(annotations_of(run, each, *_CONTROLLERS) for each in carriers):
-            continue
-        properties = _properties_for(run, controller.scope.file)
-        context = "/".join(properties.get(_relaxed(key), "") for key in _PREFIX_PROPERTIES)
-        router = run.new_router(framework, Place(controller.scope.file, controller.definition.line), "", True)
-        outer = [mapping for carrier in carriers for mapping in inherited_annotations(run, carrier, _ANY_MAPPING)][:1]
-        prefixes = _paths(run, outer[0]) if outer else [""]
-        for method, mappings in annotated_methods(run, controller, _MAPPINGS):
-            for mapping in mappings:
-                methods = _methods(run, mapping) or (_methods(run, outer[0]) if outer else [])
-                for prefix, path in product(prefixes, _paths(run, mapping)):
-                    whole = _filled(f"{context}/{prefix}/{path}", properties)
-                    run.add(router, Entry(whole, handler_of(method), mapping.place, methods))
+        is_marked = any(annotations_of(run, carrier, *_CONTROLLERS) for carrier in carriers)
+        if is_marked and not controller.definition.is_abstract:
+            place = Place(controller.scope.file, controller.definition.line)
+            router = run.new_router(framework, place, is_application=True)
+            for entry in _entries(run, controller, carriers):
+                run.add(router, entry)
+
+
+def _entries(run: Interpreter, controller: Type, carriers: list[Type]) -> Iterator[Entry]:
+    """`carriers` are the classes whose `@RequestMapping` counts as the controller's."""
+    properties = _properties_for(run, controller.scope.file)
+    context = "/".join(properties.get(_relaxed(key), "") for key in _PREFIX_PROPERTIES)
+    prefixes, class_methods = [""], []
+    for carrier in reversed(carriers):
+        for mapping in inherited_annotations(run, carrier, _ANY_MAPPING):
+            prefixes, class_methods = _paths(run, mapping), _methods(run, mapping)
+    for method, mappings in annotated_methods(run, controller, _MAPPINGS):
+        for mapping in mappings:
+            for prefix, path in product(prefixes, _paths(run, mapping)):
+                whole = _filled(f"{context}/{prefix}/{path}", properties)
+                yield Entry(whole, handler_of(method), mapping.place, _methods(run, mapping) or class_methods)
 
 
 FRAMEWORK = Framework(

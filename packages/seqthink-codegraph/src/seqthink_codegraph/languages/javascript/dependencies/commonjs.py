@@ -54,6 +54,7 @@ def _read_call(module: Item, call: Node) -> None:
 
 
 def _assign(module: Item, target: re.Match[str], value: Node, statement: Node) -> None:
+    """For `exports.a = …`, `A.b = …`, `A.prototype.b = …`, `A.prototype = {…}` and `module.exports = …`."""
     name, is_export = target["name"], target["owner"] in _EXPORTS
     owners = module.members.get(target["owner"], [])
     if name and is_export and not target["prototype"]:
@@ -71,6 +72,7 @@ def _assign(module: Item, target: re.Match[str], value: Node, statement: Node) -
 
 
 def _export_whole(module: Item, value: Node, statement: Node) -> None:
+    """`module.exports = value`. An object's properties become exports, and anything else stands for the module."""
     if value.type == "object":
         for member in members_of_object(value):
             export(module, member)

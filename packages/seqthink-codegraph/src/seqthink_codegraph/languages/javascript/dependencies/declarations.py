@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from seqthink_codegraph.dependencies.items import Item, Kind, Reference, alias, item_for
+from seqthink_codegraph.dependencies.items import Item, Kind, Reference, alias, children_of, item_for
 from seqthink_codegraph.symbols.trees import field_text, text_of
 
 FUNCTION_VALUES = ("arrow_function", "function_expression", "generator_function")
@@ -50,6 +50,7 @@ def declared(node: Node, statement: Node) -> Iterator[Item]:
 
 
 def definition(name: str, node: Node, statement: Node) -> Item:
+    """The item for a function, class, type, enum or member. `statement` is what holds it, with any `export`."""
     kind = _KINDS.get(node.type, "function")
     body = node.child_by_field_name("body")
     item = item_for(name, kind, node, body, statement)
@@ -74,7 +75,7 @@ def definition(name: str, node: Node, statement: Node) -> Item:
 
 
 def _add_members(owner: Item, body: Node | None) -> None:
-    for member in body.named_children if body else ():
+    for member in children_of(body):
         if member.type in _UNNAMED_MEMBERS:
             owner.add(item_for(_UNNAMED_MEMBERS[member.type], "method", member)).is_overload = True
             if member.type == "construct_signature" and owner.kind == "variable":  # It stands for a class.
@@ -95,10 +96,9 @@ def _add_type(item: Item, node: Node | None) -> None:
         _add_type(item, node.named_children[-1].named_children[0])
     elif node.type == "generic_type" and (named := reference_to(node.child_by_field_name("name"))):
         first = next(iter(node.named_children[-1].named_children), None)
-        argument = reference_to(
-            first and (first.child_by_field_name("name") if first.type == "generic_type" else first)
-        )
-        item.bases.append(named._replace(argument=argument))
+        if first and first.type == "generic_type":
+            first = first.child_by_field_name("name")
+        item.bases.append(named._replace(argument=reference_to(first)))
     elif node.type.endswith(("identifier", "member_expression", "call_expression")):
         item.bases += filter(None, [reference_to(node)])
     elif node.type.endswith(("annotation", "heritage", "clause", "query")) or node.type in _COMBINED_TYPES:
@@ -107,6 +107,7 @@ def _add_type(item: Item, node: Node | None) -> None:
 
 
 def _variables(declarator: Node, statement: Node, keyword: str) -> Iterator[Item]:
+    """The names that one declarator binds. Those that take their value from `require` are imports."""
     name, value = declarator.child_by_field_name("name"), declarator.child_by_field_name("value")
     target = reference_to(value)
     if name is None:
@@ -144,7 +145,10 @@ def valued(name: str, node: Node, value: Node | None, statement: Node) -> Item:
 
 
 def members_of_object(value: Node | None) -> Iterator[Item]:
-    for part in value.named_children if value and value.type == "object" else ():
+    """The properties of an object literal. Any other value has none."""
+    if value is None or value.type != "object":
+        return
+    for part in value.named_children:
         if part.type == "pair":
             yield valued(field_text(part, "key").strip("'\""), part, part.child_by_field_name("value"), part)
         elif part.type == "shorthand_property_identifier":

@@ -77,13 +77,15 @@ def entry_file(package: Package, subpath: str, *, typed: bool) -> Path | None:
 
 
 def _targets(package: Package, subpath: str) -> Iterator[str]:
+    """The paths that a manifest gives for a subpath, the most binding first. They may lack their suffixes."""
     manifest = manifest_of(package)
     exports = manifest.get("exports")
     if not any(key.startswith(".") for key in table(exports)):
         exports = {".": exports}
     yield from _mapped(table(exports), f"./{subpath}" if subpath else ".")
-    for paths in table(manifest, "typesVersions").values() if subpath else ():
-        yield from _mapped(table(paths), subpath)
+    if subpath:
+        for paths in table(manifest, "typesVersions").values():
+            yield from _mapped(table(paths), subpath)
     inner = manifest_of(package, package.folder / subpath)
     for key in ("types", "typings", "main"):
         if isinstance(inner.get(key), str):

@@ -22,6 +22,7 @@ class NodePackages(Ecosystem):
     read = staticmethod(reading.read_module)
 
     def import_module(self, lookup: Lookup, module: str, importer: Entry | None) -> list[Entry]:
+        """A package's own types, else those in `@types`, else its JavaScript, else a module of Node itself."""
         if module.startswith("."):
             return self._relative(lookup, module, importer) if importer else []
         folder = importer.file.parent if importer else self.start
@@ -93,8 +94,10 @@ class NodePackages(Ecosystem):
     def _added_blocks(self, lookup: Lookup, home: Entry, word: str) -> list[Entry]:
         """The `declare module` blocks in those of a module's included files that spell a word."""
         module = home.module
+        if module not in (home, home.outer):
+            return []
         blocks = []
-        for path in module.item.included if home is module or home.outer is module else ():
+        for path in module.item.included:
             file = module.package.file(module.file.parent / path)
             if file and word.encode() in module.package.read(file):
                 for included in lookup.open(module.package, file, path):

@@ -71,6 +71,7 @@ def _read_block(module: Item, owner: Item, block: Node, *, is_ambient: bool) -> 
 
 
 def _declarations(module: Item, node: Node, statement: Node) -> Iterator[Item]:
+    """The items that a statement declares, namespaces included. `declare module` goes to the module's additions."""
     if node.type in ("ambient_declaration", "expression_statement") and node.named_children:
         node = node.named_children[0]
     if node.type == "statement_block":  # `declare global {}`
@@ -94,6 +95,7 @@ def _declarations(module: Item, node: Node, statement: Node) -> Iterator[Item]:
 
 
 def _imported(statement: Node) -> Iterator[Item]:
+    """An item for each name that an `import` statement binds."""
     module = field_text(statement, "source")[1:-1]
     pending = list(statement.named_children)
     for node in pending:
@@ -110,6 +112,7 @@ def _imported(statement: Node) -> Iterator[Item]:
 
 
 def _read_export(module: Item, owner: Item, statement: Node) -> None:
+    """Adds what an `export` statement declares, exports and passes on."""
     source = field_text(statement, "source")[1:-1] or None
     words = {child.type for child in statement.children}
     declaration = statement.child_by_field_name("declaration")
@@ -126,6 +129,7 @@ def _read_export(module: Item, owner: Item, statement: Node) -> None:
     for clause in statement.named_children:
         if clause.type == "namespace_export":
             export(owner, alias(text_of(clause.named_children[0]), Reference(module=source), clause))
-        for specifier in clause.named_children if clause.type == "export_clause" else ():
-            if name := field_text(specifier, "name"):
+        for specifier in clause.named_children:
+            if specifier.type == "export_specifier":
+                name = field_text(specifier, "name")
                 export(owner, alias(field_text(specifier, "alias") or name, Reference((name,), source), specifier))

@@ -9,9 +9,10 @@ from seqthink_codegraph.routes import code, objects
 from seqthink_codegraph.routes.code import Code
 from seqthink_codegraph.routes.framework import Dialect
 from seqthink_codegraph.routes.interpreter import Interpreter
-from seqthink_codegraph.routes.reading import Reader, children, line, text
+from seqthink_codegraph.routes.reading import Reader, children, line
 from seqthink_codegraph.routes.values import Object, Scope, Unknown, Value, settled
 from seqthink_codegraph.symbols import trees
+from seqthink_codegraph.symbols.trees import field_text, text_of
 
 _EXPORTS = code.Name("exports")
 _DEFAULT_OF = "default of "
@@ -50,10 +51,10 @@ class _ScriptReader(Reader):
     read_program = read_statement_block
 
     def read_member_expression(self, node: Node) -> Code:
-        return code.Member(self.field(node, "object"), text(node.child_by_field_name("property")))
+        return code.Member(self.field(node, "object"), field_text(node, "property"))
 
     def read_nested_type_identifier(self, node: Node) -> Code:
-        return code.Member(self.field(node, "module"), text(node.child_by_field_name("name")))
+        return code.Member(self.field(node, "module"), field_text(node, "name"))
 
     def read_subscript_expression(self, node: Node) -> Code:
         return code.Index(self.field(node, "object"), self.field(node, "index"))
@@ -62,13 +63,13 @@ class _ScriptReader(Reader):
         return code.Spread(self.read(children(node)[0]))
 
     def read_regex(self, node: Node) -> Code:
-        return code.Call(code.Name("RegExp"), [code.Text(text(node.child_by_field_name("pattern")))])
+        return code.Call(code.Name("RegExp"), [code.Text(field_text(node, "pattern"))])
 
     def read_object(self, node: Node) -> Code:
         fields, spreads = {}, []
         for part in children(node):
             if part.type in ("pair", "pair_pattern"):
-                key = text(part.child_by_field_name("key")).strip("'\"")
+                key = field_text(part, "key").strip("'\"")
                 fields[key] = _named(self.field(part, "value"), key, part)
             elif part.type == "method_definition":
                 fields[_name_of(part)] = self._function(part)
@@ -83,8 +84,8 @@ class _ScriptReader(Reader):
     def read_call_expression(self, node: Node) -> Code:
         function = node.child_by_field_name("function") or node.child_by_field_name("constructor")
         given = children(node.child_by_field_name("arguments"))
-        if text(function) in ("require", "import") and given and given[0].type == "string":
-            return code.Import(text(given[0])[1:-1])
+        if text_of(function) in ("require", "import") and given and given[0].type == "string":
+            return code.Import(text_of(given[0])[1:-1])
         # In a chain of calls, each is on the line of its own name.
         called = function and function.child_by_field_name("property")
         return code.Call(self.read(function), self.read_all(given), {}, line(called or node))
@@ -139,7 +140,7 @@ class _ScriptReader(Reader):
             for name, alias in map(_name_and_alias, children(clause, "export_specifier")):
                 exported[alias] = code.Member(code.Import(module), name) if module else code.Name(name)
         for namespace in children(node, "namespace_export"):
-            exported[text(children(namespace)[0])] = code.Import(module)
+            exported[text_of(children(namespace)[0])] = code.Import(module)
         if node.child_by_field_name("value"):
             exported["default"] = self.field(node, "value")
         elif module and not exported:
@@ -159,7 +160,7 @@ class _ScriptReader(Reader):
             default = parameter.child_by_field_name("value") or parameter.child_by_field_name("right")
             parameters.append(code.Parameter(self.read(target), self.field(parameter, "type"), self.read(default)))
             if target.type == "rest_pattern":
-                parameters[-1] = code.Parameter(code.Name(text(target).lstrip(". ")), takes="arguments")
+                parameters[-1] = code.Parameter(code.Name(text_of(target).lstrip(". ")), takes="arguments")
 
         def read_body() -> Code:
             body = node.child_by_field_name("body")
@@ -192,6 +193,7 @@ class _ScriptReader(Reader):
         return code.Class(_name_of(node), line(node), bases, fields, methods, self.read_all(decorators), constructor)
 
     def _members(self, body: Node | None) -> tuple[dict[str, code.Assign], list[code.Function]]:
+        """A class's fields by name, and its methods."""
         fields, methods = {}, []
         decorators = []  # In TypeScript's grammar they stand before their method, and in JavaScript's inside it.
         for member in children(body):
@@ -202,7 +204,7 @@ class _ScriptReader(Reader):
                 methods.append(self._function(member))
                 methods[-1].decorators = self.read_all([*decorators, *children(member, "decorator")])
             elif member.type.endswith("field_definition"):
-                name = _name_of(member) or text(member.child_by_field_name("property"))
+                name = _name_of(member) or field_text(member, "property")
                 value = _named(self.field(member, "value"), name, member)
                 fields[name] = code.Assign(code.Name(name), value, self.field(member, "type"))
             decorators = []
@@ -210,15 +212,15 @@ class _ScriptReader(Reader):
 
 
 def _name_of(node: Node) -> str:
-    return text(node.child_by_field_name("name"))
+    return field_text(node, "name")
 
 
 def _name_and_alias(specifier: Node) -> tuple[str, str]:
-    return _name_of(specifier), text(specifier.child_by_field_name("alias")) or _name_of(specifier)
+    return _name_of(specifier), field_text(specifier, "alias") or _name_of(specifier)
 
 
 def _source_of(node: Node) -> str:
-    return text(node.child_by_field_name("source"))[1:-1]
+    return field_text(node, "source")[1:-1]
 
 
 def _declares_function(statement: Node) -> bool:
@@ -230,7 +232,7 @@ def _parameter_properties(function: Node) -> list[Code]:
     statements: list[Code] = []
     for parameter in children(function.child_by_field_name("parameters")):
         if any(child.type in ("accessibility_modifier", "readonly") for child in parameter.children):
-            name = text(parameter.child_by_field_name("pattern"))
+            name = field_text(parameter, "pattern")
             statements.append(code.Assign(code.Member(code.Name("this"), name), code.Name(name)))
     return statements
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from seqthink_codegraph.languages.javascript.routes.dialect import DIALECT
 from seqthink_codegraph.routes import patterns
-from seqthink_codegraph.routes.framework import Framework, MethodRule
+from seqthink_codegraph.routes.framework import Framework, MethodRule, any_of
 from seqthink_codegraph.routes.handlers import served_by
 from seqthink_codegraph.routes.interpreter import Interpreter
 from seqthink_codegraph.routes.model import HTTP_METHODS
@@ -14,6 +14,7 @@ from seqthink_codegraph.routes.rules import UNKNOWN_ROUTER, NewRouter, add_route
 from seqthink_codegraph.routes.strings import text_of
 from seqthink_codegraph.routes.values import Entry, Invocation, Router, Unknown, Value, items_of, settled
 
+_NAME_OF_A_PATH = re.compile(r"(?i)RegExp|path|prefix|url|base|root|env\.")
 _HAS_PATH = "has its path"
 """Marks what `router.route(path)` gives, whose methods take handlers alone."""
 
@@ -51,32 +52,38 @@ def _route(run: Interpreter, router: Router, call: Invocation) -> Value:
 
 def _use(run: Interpreter, router: Router, call: Invocation) -> Value:
     """`app.use([path,] ...middleware and routers)`"""
-    mounted = [item for argument in call.arguments for item in items_of(argument)]
-    children = [child for item in mounted if isinstance(child := served_by(run, item), Router)]
-    paths = _paths(run, call.arguments[0]) if len(call.arguments) > 1 and _is_path(run, call.arguments[0]) else []
-    for child in children:
-        for path, syntax in paths or [("", patterns.colons)]:
-            run.add(router, Entry(path, child, call.place, syntax=syntax))
-    if paths and not children and served_by(run, mounted[-1]) is None and not is_foreign(mounted[-1]):
+    mounted: list[Value] = []
+    for argument in call.arguments:
+        mounted += items_of(argument)
+    has_path = len(mounted) > 1 and _is_path(run, mounted[0])
+    paths = _paths(run, call.arguments[0] if has_path else "")
+    served = [served_by(run, item) for item in mounted]
+    for child in served:
+        if isinstance(child, Router):
+            for path, syntax in paths:
+                run.add(router, Entry(path, child, call.place, syntax=syntax))
+    mounts_a_router = any(isinstance(child, Router) for child in served)
+    if has_path and not mounts_a_router and served[-1] is None and not is_foreign(mounted[-1]):
         run.add_gap(call.place, UNKNOWN_ROUTER)
     return router
 
 
 def _is_path(run: Interpreter, value: Value) -> bool:
-    for first in map(settled, items_of(value)[:1]):
-        if isinstance(first, str) or text_of(run, first) != HOLE:
-            return True
-        name = first.name if isinstance(first, Unknown | Invocation) else ""
-        return bool(re.search(r"(?i)RegExp|path|prefix|url|base|root|env\.", name))
-    return False
+    """An unknown first argument of `use` is told from middleware by its name."""
+    given = settled(value)
+    if isinstance(given, str) or text_of(run, given) != HOLE:
+        return True
+    return isinstance(given, Unknown | Invocation) and bool(_NAME_OF_A_PATH.search(given.name))
 
 
 FRAMEWORK = Framework(
     dialect=DIALECT,
     syntax=patterns.colons,
-    hint=re.compile(
-        rb"\bexpress\(|Router\(|\.use\(|\.route\(|[rR]outer\s*[.\[]|\bapp\s*[.\[]"
-        rb"|\.(?:get|post|put|patch|delete|all)\(\s*['\"`]/"
+    hint=any_of(
+        rb"\bexpress\(|Router\(",
+        rb"\.(?:use|route)\(",
+        rb"(?:[rR]outer|\bapp)\s*[.\[]",
+        rb"\.(?:get|post|put|patch|delete|all)\(\s*['\"`]/",
     ),
     functions={
         "express": NewRouter(is_application=True),

@@ -36,15 +36,20 @@ def _setting_of(run: Interpreter, name: str, controller: Type) -> Invocation | N
 
 
 def _version_segments(run: Interpreter, versioning: Invocation | None, declared: Value | None) -> list[str]:
+    """What URI versioning puts in the path, such as `v1`, for each of a route's versions."""
     options = versioning.argument(0) if versioning else None
     kind = _option(run, options, "type")
     if not versioning or (isinstance(kind, Unknown) and kind.last_name != "URI"):
         return [""]
     prefix = _option(run, options, "prefix") or "v"
+    if not isinstance(prefix, str):  # `prefix: false`
+        prefix = ""
     segments = []
     for version in items_of(declared or _option(run, options, "defaultVersion")):
-        is_neutral = isinstance(version, Unknown) and version.last_name == "VERSION_NEUTRAL"
-        segments.append("" if is_neutral else (prefix if isinstance(prefix, str) else "") + text_of(run, version))
+        if isinstance(version, Unknown) and version.last_name == "VERSION_NEUTRAL":
+            segments.append("")
+        else:
+            segments.append(prefix + text_of(run, version))
     return segments or [""]
 
 
@@ -71,13 +76,16 @@ def _module_prefixes(run: Interpreter) -> dict[Type, str]:
 
 
 def _controllers_below(run: Interpreter, routes: Value | None, above: str, depth: int) -> Iterator[tuple[Type, str]]:
+    """Each controller in a tree of module routes, with the prefix that it gets there."""
     for route in map(settled, items_of(routes) if depth < _DEEPEST_MODULES else ()):
         prefix, module = above, route
         if isinstance(route, Object):
             prefix = f"{above}/{text_of(run, _option(run, route, 'path'))}"
             module = settled(_option(run, route, "module") or Unknown())
             yield from _controllers_below(run, _option(run, route, "children"), prefix, depth + 1)
-        for declaration in annotations_of(run, module, "Module") if isinstance(module, Type) else ():
+        if not isinstance(module, Type):
+            continue
+        for declaration in annotations_of(run, module, "Module"):
             for controller in map(settled, items_of(_option(run, declaration.argument(0), "controllers"))):
                 if isinstance(controller, Type):
                     yield controller, prefix
@@ -93,8 +101,11 @@ def _finish(run: Interpreter, framework: Framework) -> None:
 
 
 def _entries(run: Interpreter, controller: Type, declared: Value | None, module_prefix: str) -> Iterator[Entry]:
-    has_options = declared is not None and isinstance(settled(declared), Object)
-    prefixes = texts_of(run, _option(run, declared, "path") if has_options else declared) or [""]
+    """`declared` is the argument of `@Controller`: one or more paths, or options."""
+    declared_path = declared
+    if declared is not None and isinstance(settled(declared), Object):
+        declared_path = _option(run, declared, "path")
+    prefixes = texts_of(run, declared_path) or [""]
     versioning = _setting_of(run, "enableVersioning", controller)
     prefixing = _setting_of(run, "setGlobalPrefix", controller)
     for method, decorators in annotated_methods(run, controller, list(_DECORATORS)):

@@ -17,7 +17,8 @@ _IN_APP = re.compile(r"(?:src/)?app/(?P<path>(?:.*/)?)(?P<kind>route|page)\.[jt]
 _IN_PAGES = re.compile(r"(?:src/)?pages/(?P<path>.*?)(?:(?<![^/])index)?(?<!\.d)\.[jt]sx?")
 _NOT_IN_PATH = re.compile(r"\(.*\)|@.*")
 """A route group, and a parallel route's slot."""
-_PARAMETER = re.compile(r"\[(?P<optional>\[)?(?P<rest>\.\.\.)?(?P<name>[^\]]+)\]+")
+_PARAMETER = re.compile(r"(?P<opening>\[[\[.]*)(?P<name>[^\]]+)\]+")
+_ACCEPTED_AFTER = {"[": SEGMENT, "[...": ".+", "[[...": REST}
 _DEPENDS_ON_NEXT = re.compile(rb'"next"\s*:')
 
 
@@ -25,8 +26,7 @@ def _brackets(path: str, converters: Mapping[str, str]) -> list[Piece]:
     pieces: list[Piece] = []
     for segment in path.split("/"):
         if match := _PARAMETER.fullmatch(segment):
-            accepts = REST if match["optional"] else ".+" if match["rest"] else SEGMENT
-            pieces += ["/", Parameter(match["name"], accepts)]
+            pieces += ["/", Parameter(match["name"], _ACCEPTED_AFTER.get(match["opening"], SEGMENT))]
         elif not _NOT_IN_PATH.fullmatch(segment):
             pieces += ["/", segment]
     return pieces
@@ -53,6 +53,7 @@ def _base_path(run: Interpreter, folder: str) -> str:
 
 
 def _finish(run: Interpreter, framework: Framework) -> None:
+    """Adds a router for each application, with the files of its `app` and `pages` folders."""
     for folder in _applications(run):
         router = run.new_router(framework, Place(f"{folder}package.json", 1), _base_path(run, folder), True)
         for file in run.sources.outlines:

@@ -4,6 +4,7 @@ import base64
 import hashlib
 import os
 import re
+import sys
 import tomllib
 from collections.abc import Iterator
 from email.parser import HeaderParser
@@ -53,7 +54,11 @@ def _environments(surroundings: Surroundings, start: Path) -> Iterator[Path]:
         yield from (folder / name for name in _USUAL_NAMES)
         yield from (folder / name for name in entries_of(folder) if os.path.isfile(folder / name / "pyvenv.cfg"))
         yield from _kept_by_poetry(surroundings, folder)
-    yield from filter(None, map(surroundings.folder_named, ("VIRTUAL_ENV", "CONDA_PREFIX")))
+    for variable in ("VIRTUAL_ENV", "CONDA_PREFIX"):
+        active = surroundings.folder_named(variable)
+        # `uv run` activates the environment of this very server, whose versions say nothing about the project's.
+        if active and active != resolved(sys.prefix):
+            yield active
 
 
 def _kept_by_poetry(surroundings: Surroundings, project: Path) -> list[Path]:
@@ -126,6 +131,7 @@ class Site:
         return self._records[metadata]
 
     def _package(self, metadata: str) -> Package:
+        """The distribution that a `.dist-info` or `.egg-info` folder describes."""
         if metadata not in self._packages:
             fields = HeaderParser().parsestr(self._read(metadata, "METADATA") or self._read(metadata, "PKG-INFO"))
             name, _, version = metadata.rpartition(".")[0].partition("-")

@@ -71,6 +71,7 @@ class PythonPackages(Ecosystem):
             raise Unavailable(f"{top} is declared as a dependency, but is not installed. {where}")
 
     def _module(self, lookup: Lookup, module: str) -> list[Entry]:
+        """The module of an absolute name: a package, a file, a stub, or a folder without `__init__`."""
         site = self._site
         if site is None or not all(part.isidentifier() for part in module.split(".")):
             return []
@@ -78,7 +79,8 @@ class PythonPackages(Ecosystem):
         stem, stubs = module.replace(".", "/"), "/".join(filter(None, (f"{top}-stubs", rest.replace(".", "/"))))
         sources = [f"{stem}/__init__.py", f"{stem}.py"]
         typed = [f"{stubs}/__init__.pyi", f"{stubs}.pyi", f"{stem}/__init__.pyi", f"{stem}.pyi"]
-        for relative in [*typed, *sources] if self.prefers_stubs else [*sources, *typed]:
+        candidates = [*typed, *sources] if self.prefers_stubs else [*sources, *typed]
+        for relative in candidates:
             if os.path.isfile(site.folder / relative):
                 package = site.owner(relative)
                 file = package.file(site.folder / relative)

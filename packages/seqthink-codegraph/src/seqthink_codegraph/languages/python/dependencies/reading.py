@@ -9,7 +9,7 @@ from inspect import cleandoc
 
 from tree_sitter import Node
 
-from seqthink_codegraph.dependencies.items import Item, Reference, alias, item_for
+from seqthink_codegraph.dependencies.items import Item, Reference, alias, children_of, item_for
 from seqthink_codegraph.symbols import trees
 from seqthink_codegraph.symbols.trees import field_text, text_of
 
@@ -50,6 +50,7 @@ def _may_be_passed_on(imported: Reference | None) -> bool:
 
 
 def _read_block(owner: Item, block: Node | None) -> None:
+    """Adds the members of a module or class, with the likeliest meaning of each name first."""
     for statement in _statements(block):
         condition, holds = _guard_of(statement)
         for item in _declared(owner, statement):
@@ -88,7 +89,7 @@ def _versions(condition: str, holds: bool) -> tuple[tuple[int, ...], tuple[int, 
 
 def _statements(block: Node | None) -> Iterator[Node]:
     """In an order in which the branch that is likeliest to run comes last."""
-    for statement in block.named_children if block else ():
+    for statement in children_of(block):
         if statement.type not in ("if_statement", "try_statement", "with_statement"):
             yield statement
             continue
@@ -102,11 +103,13 @@ def _statements(block: Node | None) -> Iterator[Node]:
         )
         if statement.type == "try_statement" or is_first_likelier:
             branches.reverse()
-        for branch in branches if "__main__" not in condition else ():
-            yield from _statements(branch)
+        if "__main__" not in condition:
+            for branch in branches:
+                yield from _statements(branch)
 
 
 def _declared(owner: Item, statement: Node) -> Iterator[Item]:
+    """The items that one statement declares."""
     node = statement.child_by_field_name("definition") or statement
     if node.type == "expression_statement" and node.named_children:
         node = node.named_children[0]
@@ -123,6 +126,7 @@ def _declared(owner: Item, statement: Node) -> Iterator[Item]:
 
 
 def _function(owner: Item, node: Node, statement: Node) -> Iterator[Item]:
+    """A function, after the attributes that it sets on `self`. A property's setter adds nothing."""
     decorators = [text_of(child) for child in statement.named_children if child.type == "decorator"]
     if any(decorator.endswith((".setter", ".deleter")) for decorator in decorators):
         return
@@ -156,7 +160,7 @@ def _class(node: Node, statement: Node) -> Item:
     body = node.child_by_field_name("body")
     item = item_for(field_text(node, "name"), "class", node, body, statement)
     superclasses = node.child_by_field_name("superclasses")
-    for base in superclasses.named_children if superclasses else ():
+    for base in children_of(superclasses):
         if base.type != "keyword_argument" and not base.is_extra:
             item.bases += [named for named in _named_by(text_of(base)) if named.names[-1] not in _WITHOUT_MEMBERS]
     _read_block(item, body)
@@ -164,6 +168,7 @@ def _class(node: Node, statement: Node) -> Item:
 
 
 def _variables(assignment: Node, target: Node | None) -> Iterator[Item]:
+    """The names that an assignment binds. `a = b.c` is an alias, and `a = B()` has the members of `B`."""
     value = assignment.child_by_field_name("right")
     if value and value.type == "assignment":  # `a = b = c`
         yield from _variables(value, value.child_by_field_name("left"))
@@ -196,6 +201,7 @@ def _named_by(annotation: str) -> list[Reference]:
 
 
 def _imports(owner: Item, node: Node) -> Iterator[Item]:
+    """The names that an import binds. `import *` becomes a base of the module."""
     module = field_text(node, "module_name")
     if any(child.type == "wildcard_import" for child in node.named_children):
         owner.bases.append(Reference(module=module))

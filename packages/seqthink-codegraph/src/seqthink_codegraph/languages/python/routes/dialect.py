@@ -8,11 +8,12 @@ from seqthink_codegraph.routes import code, objects
 from seqthink_codegraph.routes.code import SKIPPED, Code
 from seqthink_codegraph.routes.framework import Dialect
 from seqthink_codegraph.routes.interpreter import Interpreter
-from seqthink_codegraph.routes.reading import Reader, children, line, text
+from seqthink_codegraph.routes.reading import Reader, children, line
 from seqthink_codegraph.routes.sources import nearest_first
 from seqthink_codegraph.routes.values import Package, Unknown, Value, is_known
 from seqthink_codegraph.symbols import trees
 from seqthink_codegraph.symbols.model import WHOLE_MODULE
+from seqthink_codegraph.symbols.trees import field_text, text_of
 
 _TOP_PACKAGE = "^"
 """Before a module's name: the package that `import a.b.c` binds, which is `a`."""
@@ -29,15 +30,15 @@ class _PythonReader(Reader):
     read_boolean_operator = Reader.read_binary_expression
 
     def read_string_content(self, node: Node) -> Code:
-        opening = text(node.parent.children[0]).lower() if node.parent else ""
-        content = text(node) if "r" in opening else text(node).replace("\\\\", "\\")
+        opening = text_of(node.parent.children[0]).lower() if node.parent else ""
+        content = text_of(node) if "r" in opening else text_of(node).replace("\\\\", "\\")
         return code.Text(content.replace("{{", "{").replace("}}", "}") if "f" in opening else content)
 
     def read_interpolation(self, node: Node) -> Code:
         return self.field(node, "expression")
 
     def read_binary_operator(self, node: Node) -> Code:
-        if text(node.child_by_field_name("operator")) == "%":
+        if field_text(node, "operator") == "%":
             return code.Call(code.Member(self.field(node, "left"), "%"), [self.field(node, "right")])
         return self.read_binary_expression(node)
 
@@ -45,7 +46,7 @@ class _PythonReader(Reader):
         return code.Either(self.read_all(children(node)[::2]))
 
     def read_attribute(self, node: Node) -> Code:
-        return code.Member(self.field(node, "object"), text(node.child_by_field_name("attribute")))
+        return code.Member(self.field(node, "object"), field_text(node, "attribute"))
 
     def read_subscript(self, node: Node) -> Code:
         return code.Index(self.field(node, "value"), self.field(node, "subscript"))
@@ -56,7 +57,7 @@ class _PythonReader(Reader):
     def read_dictionary(self, node: Node) -> Code:
         fields = {}
         for pair in children(node, "pair"):
-            fields[text(pair.child_by_field_name("key")).strip("'\"")] = self.field(pair, "value")
+            fields[field_text(pair, "key").strip("'\"")] = self.field(pair, "value")
         return code.Record(fields)
 
     def read_list_comprehension(self, node: Node) -> Code:
@@ -70,7 +71,7 @@ class _PythonReader(Reader):
         arguments, keywords = [], {}
         for argument in children(node.child_by_field_name("arguments")):
             if argument.type == "keyword_argument":
-                keywords[text(argument.child_by_field_name("name"))] = self.field(argument, "value")
+                keywords[field_text(argument, "name")] = self.field(argument, "value")
             elif argument.type == "dictionary_splat":
                 keywords[code.OTHER_KEYWORDS] = self.read(children(argument)[0])
             else:
@@ -101,7 +102,7 @@ class _PythonReader(Reader):
         return code.Block(statements)
 
     def read_import_from_statement(self, node: Node) -> Code:
-        module = code.Import(text(node.child_by_field_name("module_name")))
+        module = code.Import(field_text(node, "module_name"))
         if children(node, "wildcard_import"):
             return code.ImportAll(module)
         statements = []
@@ -116,7 +117,7 @@ class _PythonReader(Reader):
         return definition
 
     def read_function_definition(self, node: Node) -> Code:
-        name = text(node.child_by_field_name("name"))
+        name = field_text(node, "name")
         return code.Assign(code.Name(name), self._function(node, name))
 
     def read_lambda(self, node: Node) -> Code:
@@ -126,11 +127,11 @@ class _PythonReader(Reader):
         parameters = []
         for parameter in children(node.child_by_field_name("parameters")):
             if not parameter.type.endswith("separator"):
-                written = text(next(iter(children(parameter)), parameter))
+                written = text_of(next(iter(children(parameter)), parameter))
                 target = code.Name(written.lstrip("*"))
                 parameters.append(code.Parameter(target, self.field(parameter, "type"), self.field(parameter, "value")))
-                if text(parameter).startswith("*"):
-                    parameters[-1].takes = "keywords" if text(parameter).startswith("**") else "arguments"
+                if text_of(parameter).startswith("*"):
+                    parameters[-1].takes = "keywords" if text_of(parameter).startswith("**") else "arguments"
 
         def read_body() -> Code:
             return self.field(node, "body") if name else code.Return(self.field(node, "body"))
@@ -138,7 +139,7 @@ class _PythonReader(Reader):
         return code.Function(name, line(node), node.text or b"", parameters, read_body)
 
     def read_class_definition(self, node: Node) -> Code:
-        name = text(node.child_by_field_name("name"))
+        name = field_text(node, "name")
         bases = self.read_all(children(node.child_by_field_name("superclasses")))
         fields, methods = {}, []
         for member in self.read_all(children(node.child_by_field_name("body"))):
@@ -155,8 +156,8 @@ class _PythonReader(Reader):
 
 def _name_and_alias(node: Node) -> tuple[str, str]:
     if node.type == "aliased_import":
-        return text(node.child_by_field_name("name")), text(node.child_by_field_name("alias"))
-    return text(node), ""
+        return field_text(node, "name"), field_text(node, "alias")
+    return text_of(node), ""
 
 
 def _as_method(function: code.Function) -> code.Function:

@@ -5,7 +5,7 @@ import re
 from seqthink_codegraph.languages.python.routes import rest_framework
 from seqthink_codegraph.languages.python.routes.dialect import DIALECT, module_named
 from seqthink_codegraph.routes import objects, patterns
-from seqthink_codegraph.routes.framework import Framework, FunctionRule
+from seqthink_codegraph.routes.framework import Framework, FunctionRule, any_of
 from seqthink_codegraph.routes.handlers import served_by
 from seqthink_codegraph.routes.interpreter import Interpreter
 from seqthink_codegraph.routes.model import Place
@@ -31,11 +31,15 @@ _URL_PATTERNS = re.compile(rb"\burlpatterns\b")
 
 
 def _path_in(syntax: patterns.Syntax) -> FunctionRule:
+    """The rule for `path` or `re_path`, which differ only in how they write a path."""
+
     def path(run: Interpreter, framework: Framework, call: Invocation) -> Value:
         router = run.new_router(framework, call.place)
         route, view = text_of(run, call.argument(0, "route", "regex")), call.argument(1, "view") or Unknown()
-        instance = settled(view)  # A feed is registered as an instance of its class.
-        served = served_by(run, view) or (instance.type if isinstance(instance, Object) else None)
+        served = served_by(run, view)
+        instance = settled(view)
+        if served is None and isinstance(instance, Object):  # A feed is registered as an instance of its class.
+            served = instance.type
         if isinstance(settled(view), list) and not isinstance(served, Closure):
             view = _include(run, framework, Invocation(call.function, [view], {}, call.place))
         if isinstance(served, Type):
@@ -69,6 +73,7 @@ def _include(run: Interpreter, framework: Framework, call: Invocation) -> Value:
 
 
 def _router_of(run: Interpreter, framework: Framework, included: Value, place: Place) -> Router:
+    """A router for a list of patterns, or for a module that has `urlpatterns`."""
     router = run.new_router(framework, place)
     listed = objects.own_member(run, included, "urlpatterns")
     if listed is not None:
@@ -123,7 +128,12 @@ def _finish(run: Interpreter, framework: Framework) -> None:
 FRAMEWORK = Framework(
     dialect=DIALECT,
     syntax=patterns.angles,
-    hint=re.compile(rb"\burlpatterns\b|\b(?:re_)?path\(\s*[rf]?['\"]|register_converter\(|Router\(|router\.register\("),
+    hint=any_of(
+        rb"\burlpatterns\b",
+        rb"\b(?:re_)?path\(\s*[rf]?['\"]",
+        rb"register_converter\(",
+        rb"Router\(|router\.register\(",
+    ),
     functions={
         "django.path": _path_in(patterns.angles),
         "django.re_path": _path_in(patterns.regex),

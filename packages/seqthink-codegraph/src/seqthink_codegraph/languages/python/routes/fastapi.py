@@ -4,7 +4,7 @@ import re
 
 from seqthink_codegraph.languages.python.routes.dialect import DIALECT
 from seqthink_codegraph.routes import patterns
-from seqthink_codegraph.routes.framework import Framework
+from seqthink_codegraph.routes.framework import Framework, any_of
 from seqthink_codegraph.routes.rules import NOWHERE, AddRoute, At, Mount, NewRouter, verbs
 
 _PATH = At(0, "path")
@@ -18,9 +18,10 @@ def _route(*methods: str, endpoint: At = NOWHERE) -> AddRoute:
 FRAMEWORK = Framework(
     dialect=DIALECT,
     syntax=patterns.braces,
-    hint=re.compile(
-        rb"FastAPI\(|APIRouter\b|\.include_router\(|\.add_(?:api_|websocket_)*route\(|\.mount\("
-        rb"|@[\w.]+\.(?:get|post|put|patch|delete|head|options|api_route|route|websocket)\("
+    hint=any_of(
+        rb"FastAPI\(|APIRouter\b",
+        rb"\.(?:include_router|mount|add_route|add_api_\w*route)\(",
+        rb"@[\w.]+\.(?:get|post|put|patch|delete|head|options|api_route|route|websocket)\(",
     ),
     functions={
         "fastapi.FastAPI": NewRouter(is_application=True),

@@ -4,7 +4,7 @@ import re
 
 from seqthink_codegraph.languages.python.routes.dialect import DIALECT
 from seqthink_codegraph.routes import patterns
-from seqthink_codegraph.routes.framework import Framework, FunctionRule
+from seqthink_codegraph.routes.framework import Framework, FunctionRule, any_of
 from seqthink_codegraph.routes.interpreter import Interpreter
 from seqthink_codegraph.routes.rules import NOWHERE, AddRoute, At, Mount, NewRouter, add_route, methods_in, verbs
 from seqthink_codegraph.routes.strings import text_of
@@ -46,7 +46,8 @@ def _add_resource(run: Interpreter, api: Router, call: Invocation) -> Value:
     for path in call.arguments[1:]:
         methods = methods_in(run, _METHODS.of(call))
         for entry in add_route(run, api, text_of(run, path), resource, call.place, methods):
-            entry.name = text_of(run, _ENDPOINT.of(call)) or (entry.view.name.lower() if entry.view else "")
+            if entry.view:
+                entry.name = text_of(run, _ENDPOINT.of(call)) or entry.view.name.lower()
     return resource or Unknown()
 
 
@@ -73,9 +74,10 @@ _BLUEPRINT = NewRouter(prefix=_URL_PREFIX, name=At(0, "name"))
 FRAMEWORK = Framework(
     dialect=DIALECT,
     syntax=patterns.angles,
-    hint=re.compile(
-        rb"\b(?:Flask|Quart|Blueprint|Api|Namespace)\(|\.(?:register_blueprint|add_url_rule|add_resource|add_namespace)\("
-        rb"|\.route\(|\.init_app\(|@[\w.]+\.(?:get|post|put|patch|delete|resource)\("
+    hint=any_of(
+        rb"\b(?:Flask|Quart|Blueprint|Api|Namespace)\(",
+        rb"\.(?:route|register_blueprint|add_url_rule|add_resource|add_namespace|init_app)\(",
+        rb"@[\w.]+\.(?:get|post|put|patch|delete|resource)\(",
     ),
     functions={
         "flask.Flask": _APPLICATION,

@@ -20,9 +20,10 @@ _TAIL = "tail"
 
 def methods_of_function(run: Interpreter, served: Served | None) -> list[str]:
     """Those that `@api_view` allows. Empty, which means any, for a plain Django view."""
-    for decorator in annotations_of(run, served, "api_view") if isinstance(served, Closure) else ():
-        return methods_in(run, decorator.argument(0, "http_method_names")) or ["GET"]
-    return []
+    decorators = annotations_of(run, served, "api_view") if isinstance(served, Closure) else []
+    if not decorators:
+        return []
+    return methods_in(run, decorators[0].argument(0, "http_method_names")) or ["GET"]
 
 
 def entries_of_view(run: Interpreter, view: Type, registered: Value, path: str, place: Place) -> list[Entry]:

@@ -83,6 +83,7 @@ class Crates:
         return {used.partition(" (")[0] for locked in entries for used in strings(locked.get("dependencies"))}
 
     def _on_disk(self, locked: dict[str, Any]) -> Package:
+        """The folder of a lock file's entry, checked against the crate's own manifest. Raises Unavailable."""
         name, version = str(locked["name"]), str(locked.get("version", ""))
         for store, candidate in self._places(name, version, str(locked["source"])):
             folder = folder_within(store, candidate)
@@ -104,6 +105,8 @@ class Crates:
         for index in entries_of(registry):
             yield registry, registry / index / f"{name}-{version}"
         commit = source.partition("#")[2][:7]
-        for repository in entries_of(checkouts) if commit else ():
+        if not commit:
+            return
+        for repository in entries_of(checkouts):
             for inside in ("", name, f"crates/{name}"):
                 yield checkouts, checkouts / repository / commit / inside

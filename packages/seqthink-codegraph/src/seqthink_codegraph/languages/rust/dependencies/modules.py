@@ -49,6 +49,7 @@ class RustCrates(Ecosystem):
         return lookup.open(package, file, package.name.replace("-", "_"))
 
     def _file_module(self, lookup: Lookup, parent: Entry, name: str, path: str) -> list[Entry]:
+        """The file of `mod name;`. `path` is that of its `#[path]` attribute, or empty."""
         file, package = parent.module.file, parent.package
         owns_folder = file.name == "mod.rs" or file == _root_file(package)
         folder = file.parent if owns_folder else file.with_suffix("")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from seqthink_codegraph.dependencies.items import Item, Kind, Reference, alias, item_for
+from seqthink_codegraph.dependencies.items import Item, Kind, Reference, alias, children_of, item_for
 from seqthink_codegraph.symbols import trees
 from seqthink_codegraph.symbols.trees import field_text, text_of
 
@@ -38,7 +38,7 @@ class _Reader:
         self._source = source
 
     def read_block(self, owner: Item, block: Node | None, *, is_all_public: bool = False) -> None:
-        for node in block.named_children if block else ():
+        for node in children_of(block):
             is_public = is_all_public or any(text_of(child) == "pub" for child in node.named_children[:1])
             for item in self._declared(owner, node):
                 item.is_public = is_public or item.kind == "macro"
@@ -47,6 +47,7 @@ class _Reader:
                 owner.add(item)
 
     def _declared(self, owner: Item, node: Node) -> Iterator[Item]:
+        """The items that a node declares. Blocks that hold items for their owner add those themselves."""
         if node.type in _KINDS:
             yield self._definition(node)
         elif node.type == "mod_item" and "cfg(test)" not in _attributes(node):
@@ -68,14 +69,17 @@ class _Reader:
     def _definition(self, node: Node) -> Item:
         kind, name = _KINDS[node.type], field_text(node, "name")
         body = node.child_by_field_name("body")
-        is_tuple = body is not None and body.type == "ordered_field_declaration_list"
-        item = item_for(name, kind, node, node.children[2] if kind == "macro" else None if is_tuple else body)
+        end_of_signature = body
+        if kind == "macro":
+            end_of_signature = node.children[2]
+        elif body and body.type == "ordered_field_declaration_list":  # A tuple's fields are part of it.
+            end_of_signature = None
+        item = item_for(name, kind, node, end_of_signature)
         if derived := _DERIVE.search(_attributes(node)):
             item.name, item.kind = derived[1], "macro"
         if kind in ("class", "enum", "type"):
             self.read_block(item, body, is_all_public=kind != "class")
-        bounds = node.child_by_field_name("bounds")
-        for declared in bounds.named_children if bounds else node.children_by_field_name("type"):
+        for declared in children_of(node.child_by_field_name("bounds")) or node.children_by_field_name("type"):
             item.bases += [base for base in _named_by(declared) if base.names[-1] not in _PLAIN_TRAITS]
         return item
 
@@ -114,6 +118,7 @@ def _named_by(declared: Node | None) -> list[Reference]:
 
 
 def _used(owner: Item, node: Node | None, above: tuple[str, ...]) -> Iterator[Item]:
+    """The names that a part of a `use` statement binds, below the path `above`. A glob becomes a base."""
     if node is None or node.is_extra:
         return
     if node.type == "use_list":
