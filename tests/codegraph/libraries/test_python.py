@@ -135,6 +135,7 @@ def test_a_near_miss_names_the_version_and_what_it_has(server):
     reply = server.call("find_symbol", name="Bowline.unty").data
     assert reply["note"] == "Bowline has no unty in Sailors-Knots 1.4, the installed version."
     assert (reply["definitionCount"], reply["version"], reply["suggestions"][0]) == (0, "1.4", "untie")
+    assert server.call("find_symbol", name="Mooring.mooor").data["suggestions"][0] == "moor"
     assert "could still come from json.JSONEncoder" in note(server, "rope.Coil.encode")
     assert "made at run time" in note(server, "knots.lazy.anything")
     assert "which cannot be read" in note(server, "knots.getcwd.x")
@@ -199,7 +200,7 @@ def test_an_environment_may_be_kept_elsewhere(serve, project, tmp_path, monkeypa
 
 def test_the_servers_own_environment_is_not_taken_for_the_projects(serve, monkeypatch):
     monkeypatch.setenv("VIRTUAL_ENV", sys.prefix)
-    assert note(serve({"app.py": "import pydantic"}), "pydantic.BaseModel") == "Nothing is defined under this name."
+    assert note(serve({"app.py": "import pydantic"}), "pydantic.BaseModel").endswith("or is not installed.")
 
 
 def test_what_cannot_be_read_gets_a_plain_answer(serve, project):

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from seqthink_codegraph.disk.sources import Unreadable, read_source
 from seqthink_common.files.roots import Roots
@@ -24,6 +25,8 @@ class Surroundings:
     project: Path
     roots: Roots
     environment: Mapping[str, str]
+    seen: dict[Path, Any] = field(default_factory=dict)
+    """What has been learnt about a folder of packages, for the other parts of the project that share it."""
 
     def upwards(self, start: Path) -> Iterator[Path]:
         """A folder and those above it, as far as the project or the roots reach."""

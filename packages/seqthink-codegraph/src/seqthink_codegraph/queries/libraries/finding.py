@@ -62,6 +62,8 @@ class Finder:
         self.top = Path(graph.linker.layout.top)
         self.notes: dict[str, None] = {}
         """Why a library that the question points at cannot be read."""
+        self.is_inherited = False
+        """Whether the answer was reached through one of the project's own classes."""
         self._surroundings = Surroundings(self.top, access.roots, os.environ)
         self._parser = access.parser
         self._deadline = deadline
@@ -70,9 +72,14 @@ class Finder:
     def find(self, name: str, path: str | None, depth: int = 0) -> list[Located]:
         """The definitions of a name, as one file or any file would mean it. Failing that, the nearest miss."""
         names = tuple(name.split("."))
-        found = self._locate_all([*self._imported(names, path), *self._spelled_out(name, path)], is_certain=True)
+        imported = list(self._imported(names, path))
+        found = self._locate_all([*imported, *self._spelled_out(name, path)], is_certain=True)
+        if imported and not (found or self.notes):
+            module = imported[0].reference.module
+            self.notes[f"It comes from {module}, which is a standard library's, or is not installed."] = None
         if not found and len(names) > 1 and depth < _DEEPEST_INHERITANCE:
             found = self._inherited(names, depth)
+            self.is_inherited = bool(found)
         if not found and not self.notes:
             found = self._locate_all(list(self._members_of_modules(names, path)), is_certain=False)
         if not found:

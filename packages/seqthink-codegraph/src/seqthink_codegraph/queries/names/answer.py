@@ -77,6 +77,8 @@ def find_symbol(graph: Graph, question: Question, page: Page, deadline: float) -
         finder = Finder(graph, question.libraries, deadline)
         wishes = Wishes(question.wants_references, question.wants_body)
         if reply := library_symbol(finder, name.removesuffix("!"), question.path, wishes, page):
+            if not reply["definitionCount"] and finder.is_inherited:  # The project's own class may have a closer one.
+                reply["suggestions"] = [*_similar_names(graph, name), *reply.get("suggestions", ())]
             return reply
         notes += finder.notes
     if not candidates:

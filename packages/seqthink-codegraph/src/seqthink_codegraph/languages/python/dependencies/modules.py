@@ -22,13 +22,18 @@ class PythonPackages(Ecosystem):
     star_import = re.compile(rb"import \*")
     scopes = ("module", "class")
     prefers_stubs = False
+    _typed_lookup: Lookup | None = None
 
     read = staticmethod(reading.read_module)
 
     @cached_property
     def _site(self) -> Site | None:
         folder = site_packages(self.surroundings, self.start)
-        return Site(folder) if folder else None
+        if folder is None:
+            return None
+        site: Site = self.surroundings.seen.get(folder) or Site(folder)
+        self.surroundings.seen[folder] = site
+        return site
 
     def entry_points(self, lookup: Lookup, name: str) -> list[Entry]:
         """A distribution may be called by another name than its modules, as PyYAML is."""
@@ -137,9 +142,11 @@ class PythonPackages(Ecosystem):
         return is_lazy or "__getattr__" in entry.item.members
 
     def with_types(self, lookup: Lookup) -> Lookup | None:
-        typed = PythonPackages(self.surroundings, self.start)
-        typed.prefers_stubs = True
-        return Lookup(typed, lookup.parser, lookup.deadline)
+        if self._typed_lookup is None:
+            typed = PythonPackages(self.surroundings, self.start)
+            typed.prefers_stubs = True
+            self._typed_lookup = Lookup(typed, lookup.parser, lookup.deadline)
+        return self._typed_lookup
 
     @classmethod
     def doc(cls, source: bytes, first_line: int) -> str:
