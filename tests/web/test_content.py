@@ -204,6 +204,25 @@ def test_a_story_stays_an_article_however_much_surrounds_it(monkeypatch, is_decl
     assert read_html(page, URL).text == "\n\n".join(paragraphs(0, 8)) + "\n"
 
 
+def test_a_short_post_is_not_lost_to_the_small_print_below_it(monkeypatch):
+    monkeypatch.setattr("seqthink_web.markup.picking.article_text", lambda *_: "\n".join(paragraphs(0, 6)))
+    post = "<div><h2>Result</h2><p>The pier will open again in May.</p></div>"
+    page = news(f"<main>{post}<div>{as_html(paragraphs(0, 6))}</div></main>")
+    assert "The pier will open again in May." in read_html(page, URL).text
+
+
+def test_a_product_is_its_description_without_the_reviews():
+    head = f'<meta property="og:type" content="product">{FOREIGN_SCRIPTS}'
+    page = f'{head}<main>{as_html(paragraphs(0, 2))}<div class="product-reviews">{other_stories(9)}</div></main>'
+    assert read_html(page, URL).text == "\n\n".join(paragraphs(0, 2)) + "\n"
+
+
+def test_a_listing_says_once_what_each_card_repeats():
+    card = '<div><h3>Rope {0}</h3><p>$5</p><a href="/{0}"><img alt="Photo" src="/p"></a><p><a href="/{0}">Buy</a></div>'
+    text = read_html(f"{FOREIGN_SCRIPTS}<main>{as_html(range(12), card)}</main>", URL).text
+    assert [text.count(words) for words in ("Rope", "$5", "Buy", "Photo")] == [12, 12, 1, 0]
+
+
 def test_one_card_of_a_listing_is_no_article(monkeypatch):
     monkeypatch.setattr("seqthink_web.markup.picking.article_text", lambda *_: paragraphs(0, 1)[0])
     text = read_html(news(f"<div>{as_html(paragraphs(0, 12))}</div>"), URL).text

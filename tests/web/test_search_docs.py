@@ -1,5 +1,6 @@
 """search_docs against sites on loopback."""
 
+import gzip
 import itertools
 import json
 import threading
@@ -230,6 +231,34 @@ def test_robots_txt_is_obeyed_and_the_gap_is_named(web, site, manual):
     assert "/docs/2.0/ropes.html" not in paths(site)
 
 
+def test_a_page_that_has_moved_is_found_by_the_words_of_its_old_links(web, site, manual):
+    site.serve("/docs/2.0/locks.html", redirect("/docs/2.0/water/gates.html"))
+    moved = site.serve("/docs/2.0/water/gates.html", page("Sluices"))
+    assert urls(search(web, manual, "canal")) == [f"{moved}#top"]
+
+
+def test_a_packed_sitemap_is_found_through_an_index_of_sitemaps(web, site):
+    site.serve("/sitemap.xml", redirect("/maps/all.xml"))
+    site.serve("/maps/all.xml", Reply(f"<sitemapindex><loc>{site.url}/maps/1.gz</loc></sitemapindex>"))
+    site.serve("/maps/1.gz", Reply(gzip.compress(f"<urlset><loc>{site.url}/lone.html</loc></urlset>".encode())))
+    site.serve("/searchindex.js", Reply("Search.setIndex({damaged"))
+    lone = site.serve("/lone.html", page("Lone", "A bowline never slips."))
+    assert urls(search(web, site.serve("/", page("Home")), "bowline")) == [f"{lone}#use"]
+
+
+def test_reading_stops_when_the_site_refuses_page_after_page(web, site):
+    data = search(web, many_pages(site, 30, lambda _: Reply(status=403)), "bowline")
+    assert "requests in a row failed" in warnings(data)["stopped"]
+    assert "indexing" in data
+
+
+def test_a_site_that_forbids_all_crawling_or_cannot_say_is_refused(web, site, manual):
+    site.serve("/robots.txt", Reply(status=501))
+    assert "may not be crawled now" in web.refusal("search_docs", url=manual, query="bowline")
+    site.serve("/robots.txt", Reply("User-agent: *\nDisallow: /"))
+    assert "read_webpage can still" in web.refusal("search_docs", url=manual, query="bowline")
+
+
 def test_a_refusal_for_speed_is_waited_out(web, site, manual):
     site.serve("/docs/2.0/ropes.html", Reply(status=429), page("Ropes", "A bowline never slips."))
     assert urls(search(web, manual, "bowline")) == [f"{manual}ropes.html#use"]
@@ -293,6 +322,8 @@ SPHINX = {"docnames": ["lone"], "titles": ["Lone"], "terms": {"bowlin": 0}}
     [
         ("llms.txt", "# Site\n\n- [Knots](/lone.html): all of them"),
         ("llms-full.txt", "# Lone\nSource: {url}/lone.html\n\nA bowline."),
+        ("llms-full.txt", "# [Lone]({url}/lone.html)\n\nA bowline."),
+        ("llms-full.txt", "---\nurl: /lone.html\n---\n\n# Lone\n\nText."),
         ("sitemap.xml", "<urlset><url><loc>https://built-for.example/lone.html</loc></url></urlset>"),
         ("searchindex.js", f"Search.setIndex({json.dumps(SPHINX)})"),
         ("searchindex.js", 'Search.setIndex({docnames:["lone"],titles:["Lone"],terms:{bowlin:[0]}})'),
@@ -352,6 +383,13 @@ def test_web_search_without_a_provider_points_here(web):
 )
 def test_the_scope_keeps_to_a_version_and_a_language(path, links, prefix):
     assert scope_of(ORIGIN + path, "", [ORIGIN + link for link in links], [], "").prefix == prefix
+
+
+def test_a_page_may_state_its_sites_root_and_name_its_version_in_the_query():
+    links = [f"{ORIGIN}/kb/a/view?topic=2&utm_source=b"]
+    scope = scope_of(f"{ORIGIN}/kb/a/view?topic=1&v=3&utm_source=a", '<html data-content_root="../">', links, [], "")
+    assert scope.root == f"{ORIGIN}/kb/?v=3"
+    assert scope.page_address(links[0]) == f"{ORIGIN}/kb/a/view?topic=2&v=3"
 
 
 @given(st.sampled_from(["", ORIGIN, f"{ORIGIN}/docs/", f"{ORIGIN}/docs"]), st.text(st.characters(codec="utf-8")))

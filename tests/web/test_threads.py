@@ -111,5 +111,57 @@ def test_an_answer_without_a_byline_stays_after_its_question():
     assert words(1) in read_html(page, ADDRESSES[2]).text
 
 
+def test_comments_stand_under_their_answers_and_scores_are_given():
+    comment = '<li><span class="copy">{text}</span> <a class="user">{who}</a> <span>2026-04-0{day} 10:15</span></li>'
+    answer = (
+        '<div class="answer"><b itemprop="upvoteCount">{day}</b><div><div class="prose">{text}</div>'
+        '<span itemprop="author"><meta itemprop="name" content="{who}"></span>'
+        '<time itemprop="dateCreated" datetime="2026-03-0{day}"></time></div>'
+        "<div><div><ul>{comment}</ul></div></div></div>"
+    )
+    answers = [
+        answer.format(
+            who=who,
+            day=n + 1,
+            text=f"<p>{words(n) * 3}</p>",
+            comment=comment.format(who="tern", day=n + 1, text=words(9)),
+        )
+        for n, who in enumerate(PEOPLE[:2])
+    ]
+    text = read_html(f"<h1>Valve</h1><div>{''.join(answers)}</div>", "https://example.org/questions/7/valve").text
+    assert re.findall(r"^#{2,} .*", text, re.MULTILINE) == [
+        *("## heron · 2026-03-01 · score 1", "### tern · 2026-04-01"),
+        *("## kestrel · 2026-03-02 · score 2", "### tern · 2026-04-02"),
+    ]
+
+
+def test_an_answer_that_only_the_data_calls_accepted_is_marked():
+    data = json.dumps({"acceptedAnswer": {"@type": "Answer", "text": words(2)}})
+    head = f'<script type="application/ld+json">{data}</script>'
+    found = bylines(
+        read_html(thread(LAYOUTS["blocks"], [f"<p>{words(n)}</p>" for n in range(4)], head), ADDRESSES[0]).text
+    )
+    assert [line for line in found if "Accepted answer" in line] == ["plover · 2026-03-03 · Accepted answer"]
+
+
+def test_an_opening_post_of_another_make_comes_whole_and_signatures_go():
+    extras = '<div class="signature">FURNITURE</div><img src="/face.png"><span>Joined: 2019-01-01</span>'
+    layout = LAYOUTS["blocks"].replace('<div class="x2">', f'{extras}<div class="x2">')
+    opening = f"<section><p>{words(7)}</p><ul><li>Cold start</ul></section>"
+    page = thread(layout, [f"<p>{words(n)}</p>" for n in range(4)]).replace("</h1>", f"</h1>{opening}")
+    text = read_html(page, ADDRESSES[0]).text
+    assert text.startswith(f"# The valve sticks\n\n{words(7)}\n\n- Cold start\n\n## heron · 2026-03-01\n")
+    assert "FURNITURE" not in text
+
+
+def test_a_list_of_teasers_is_no_thread():
+    teaser = LAYOUTS["blocks"].replace(
+        "<time", '<h3><a href="/t/{day}">A long headline about valve number {day}</a></h3><time'
+    )
+    text = read_html(thread(teaser, [f"<p>{words(n)}</p>" for n in range(4)]), ADDRESSES[1]).text
+    assert text.count("(https://forum.example.org/t/") == 4
+    assert "heron · " not in text
+
+
 def test_a_menu_alone_earns_no_note():
     assert read_html(thread(LAYOUTS["blocks"], [f"<p>{words(n)}</p>" for n in range(4)]), ADDRESSES[0]).remarks == []

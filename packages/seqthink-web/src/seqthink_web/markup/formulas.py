@@ -40,7 +40,7 @@ def write_formulas(body: HtmlElement) -> None:
     for drawing in _KATEX_DRAWINGS(body):  # Those that are left have no source, so their signs have to do.
         drawing.attrib.pop("aria-hidden", "")
         for exponent in drawing.iterfind(".//*[@class='msupsub']"):
-            exponent.text = " "
+            exponent.text = f" {exponent.text or ''}"
     for picture in list(body.iter("img")):
         if class_words(picture) & _TEX_PICTURE_WORDS:
             _write(picture, picture.get("alt", ""))
