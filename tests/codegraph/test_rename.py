@@ -39,6 +39,10 @@ def test_a_python_function_with_its_imports_and_exports(rename, project):
     assert check(rename, project, files, "area", filePath="core.py") == [("p/core.py", 2)]  # The comment.
 
 
+def test_default_is_an_ordinary_name_where_no_export_is_called_so(rename, project):
+    check(rename, project, {"a.py": "def OLD(): pass\nOLD()\n"}, "default")
+
+
 def test_a_method_with_its_whole_family(rename, project):
     source = """class Base:
     def OLD(self): pass

@@ -68,6 +68,10 @@ class Ecosystem:
     comment_marks: tuple[str, ...] = ("//",)
     star_import = re.compile(b"")
     """Matches in every file that may pass on a name which it does not spell."""
+    default_export = ""
+    """The name of the export that stands for its module, if the language has one."""
+    packages_need_imports = True
+    """If not, a file can start a path with a package's name and import nothing."""
 
     def __init__(self, surroundings: Surroundings, start: Path) -> None:
         self.surroundings = surroundings

@@ -13,6 +13,8 @@ from seqthink_codegraph.symbols.names import ModuleRules
 LANGUAGES = tuple(
     module.LANGUAGE for module in (python, javascript, go, java, csharp, rust, c, php, ruby, kotlin, swift)
 )
+FOLDER_MODULES = frozenset(language.modules.folder_module for language in LANGUAGES if language.modules.folder_module)
+"""The names, without a suffix, of the files that stand for their folder in some language."""
 
 _BY_SUFFIX = {suffix: language for language in LANGUAGES for suffix in language.suffixes}
 _NOT_GRAPHED = {
@@ -60,15 +62,18 @@ def names_only_language_of(path: str) -> str | None:
 
 
 def is_test(path: str) -> bool:
+    """Whether a file's path alone marks it as a test."""
     language = language_of(path)
     return bool(language and language.is_test(path))
 
 
 def has_private_names(path: str) -> bool:
+    """Whether a file must export a top-level name before another file can import it."""
     return module_rules_of(path).has_private_names
 
 
 def module_rules_of(path: str) -> ModuleRules:
+    """How a file hands names to other files. The defaults, if it is in no language that we read."""
     language = language_of(path)
     return language.modules if language else ModuleRules()
 

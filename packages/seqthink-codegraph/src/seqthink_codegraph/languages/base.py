@@ -32,3 +32,5 @@ class Language:
     """Picks, from a project's files, the folders that hold copies of its dependencies. Each ends in a slash."""
     keywords: str = ""
     """The words that nothing can be renamed to, with spaces between them."""
+    has_hash_comments: bool = False
+    """Whether its comments start with `#`. If not, they are those of C."""

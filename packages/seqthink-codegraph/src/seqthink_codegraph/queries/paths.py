@@ -6,11 +6,11 @@ import unicodedata
 from collections.abc import Collection
 from pathlib import Path, PurePosixPath
 
+from seqthink_codegraph.languages import FOLDER_MODULES
 from seqthink_common.errors import ToolError
 from seqthink_common.files.roots import Roots
 from seqthink_common.text import shorten
 
-_FOLDER_MODULES = ("__init__", "index", "mod")
 _LONGEST_SHOWN_PATH = 300
 _MOST_LISTED = 8
 _MOST_SUGGESTED = 3
@@ -111,7 +111,7 @@ def module_name(path: str) -> str:
     ('money', 'shop')
     """
     file = PurePosixPath(path)
-    if file.stem in _FOLDER_MODULES:
+    if file.stem in FOLDER_MODULES:
         return file.parent.name
     return file.stem
 

@@ -28,6 +28,24 @@ class ModuleRules(NamedTuple):
     """Whether an import of nothing but types is dropped before the code runs, even when it is not marked so."""
     default_export: str = ""
     """The name of the export that stands for its module, if the language has one."""
+    export_list: str = ""
+    """The variable in which a module may list, as strings, what an import of every name takes."""
+    hidden_prefix: str = ""
+    """An import of every name leaves out the names that start with this, unless there is an `export_list`."""
+    folder_module: str = ""
+    """The name, without its suffix, of the file that an import of its folder leads to."""
+    has_dotted_packages: bool = False
+    """Whether a dotted name in a string, such as `"shop.mail"`, may mean the `folder_module` of `shop/mail`."""
+
+    def is_default_export(self, name: str) -> bool:
+        return bool(name) and name == self.default_export
+
+    def is_export_list(self, name: str) -> bool:
+        return bool(name) and name == self.export_list
+
+    def is_hidden(self, name: str) -> bool:
+        """Whether a name starts with the `hidden_prefix`, if the language has one."""
+        return bool(self.hidden_prefix) and name.startswith(self.hidden_prefix)
 
 
 class Bound(NamedTuple):

@@ -59,10 +59,6 @@ class Scopes(ScopeHooks):
 
     def look_up(self, use: Expression) -> list[Value]:
         """Searches the scopes around a use from the inside out."""
-        if self.imports_are_absolute and use.scope.kind == "file" and use.is_in_import:
-            if (use.name,) in self.namespaces:
-                return [Value(Namespace((use.name,)))]
-            return [self.binder.outside(use.name)]
         is_direct = True
         scope: Scope | None = use.scope
         while scope:

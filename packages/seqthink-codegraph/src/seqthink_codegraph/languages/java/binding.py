@@ -7,18 +7,22 @@ from seqthink_codegraph.symbols.calls import Calls
 from seqthink_codegraph.symbols.facts import FUNCTIONS, TYPE_NAMES, Definition, Expression, Scope
 from seqthink_codegraph.symbols.members import Members
 from seqthink_codegraph.symbols.scopes import Scopes
-from seqthink_codegraph.symbols.values import Outside, Value
+from seqthink_codegraph.symbols.values import Namespace, Outside, Value
 
 # As in `org.apache.commons`.
 _PACKAGE_PARTS = 3
 
 
 class JavaScopes(Scopes):
-    imports_are_absolute = True
-
     def look_up(self, use: Expression) -> list[Value]:
-        """A name after `case` may be a constant of the enum that is switched on, which we do not follow."""
-        return [] if "label" in use.flags else super().look_up(use)
+        """The path of an import starts at a top-level package, whatever else has that name."""
+        if "label" in use.flags:  # After `case` it may be a constant of the switch's enum, which we do not follow.
+            return []
+        if use.scope.kind != "file" or not use.is_in_import:
+            return super().look_up(use)
+        if (use.name,) in self.namespaces:
+            return [Value(Namespace((use.name,)))]
+        return [self.binder.outside(use.name)]
 
     def accepts(self, use: Expression, definition: Definition) -> bool:
         """Types, methods and fields may share a name."""

@@ -49,7 +49,9 @@ LANGUAGE = Language(
     imports_files=True,
     resolver=JavaScriptResolver,
     is_test=_is_test,
-    modules=ModuleRules(has_private_names=True, erases_types=True, default_export=DEFAULT_EXPORT),
+    modules=ModuleRules(
+        has_private_names=True, erases_types=True, default_export=DEFAULT_EXPORT, folder_module="index"
+    ),
     keywords="""await break case catch class const continue debugger default delete do else enum export extends false
         finally for function if implements import in instanceof interface let new null package private protected
         public return static super switch this throw true try typeof var void while with yield""",

@@ -17,6 +17,7 @@ from seqthink_codegraph.languages.python.manifests import MANIFESTS
 from seqthink_codegraph.languages.python.outline import outline
 from seqthink_codegraph.languages.python.reading import PythonSyntax
 from seqthink_codegraph.languages.python.resolver import PythonResolver, is_test
+from seqthink_codegraph.symbols.names import ModuleRules
 
 LANGUAGE = Language(
     suffixes={".py": "Python", ".pyi": "Python", ".pyw": "Python"},
@@ -27,5 +28,7 @@ LANGUAGE = Language(
     resolver=PythonResolver,
     imports_files=True,
     quick_outline=outline,
+    modules=ModuleRules(export_list="__all__", hidden_prefix="_", folder_module="__init__", has_dotted_packages=True),
     keywords=" ".join(keyword.kwlist),
+    has_hash_comments=True,
 )

@@ -14,4 +14,5 @@ LANGUAGE = Language(
     syntax=Syntax(__file__, "tree_sitter_ruby"),
     binder=NamesOnly,
     is_test=lambda path: bool(_TEST.search(path)),
+    has_hash_comments=True,
 )

@@ -12,6 +12,7 @@ from seqthink_codegraph.languages.base import Language
 from seqthink_codegraph.languages.rust.binding import RustBinder
 from seqthink_codegraph.languages.rust.reading import RustSyntax
 from seqthink_codegraph.languages.rust.resolver import RustResolver
+from seqthink_codegraph.symbols.names import ModuleRules
 
 _TEST = re.compile(r"(?:^|/)(?:tests/(?!mod\.rs)[^/]+|tests)\.rs$")
 _LEFT_BY_CARGO_VENDOR = ".cargo-checksum.json"
@@ -31,6 +32,7 @@ LANGUAGE = Language(
     binder=RustBinder,
     resolver=RustResolver,
     is_test=lambda path: bool(_TEST.search(path)),
+    modules=ModuleRules(folder_module="mod"),
     vendored=_vendored,
     keywords="""as async await break const continue crate dyn else enum extern false fn for if impl in let loop match
         mod move mut pub ref return self Self static struct super trait true type unsafe use where while""",

@@ -10,6 +10,7 @@ from collections.abc import Hashable
 from typing import NamedTuple
 
 from seqthink_codegraph.index.graph import Graph
+from seqthink_codegraph.languages import module_rules_of
 from seqthink_codegraph.queries.impact.strings import NAME_IN_STRING, PREFIX_IN_STRING, NamedFiles
 from seqthink_codegraph.queries.impact.units import Unit, Units, units_of
 from seqthink_codegraph.queries.names.families import is_abstract, owner_of
@@ -165,8 +166,8 @@ class StepGraph:
     def _read_string(self, unit: Unit, module: str, name: str, file: Facts) -> None:
         """A string may name a member, a fixture, a module, or a top-level definition of a module or of its own file."""
         self._add(unit, Said(name), GUESSED)
-        if isinstance(unit, Definition) and unit.name == "__all__":
-            return
+        if isinstance(unit, Definition) and module_rules_of(file.path).is_export_list(unit.name):
+            return  # To list a name is not to use it.
         homes = [file]
         if module:
             named = self._graph.derived(NamedFiles).files_for(module + name)

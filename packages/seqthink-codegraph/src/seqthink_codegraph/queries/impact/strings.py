@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from posixpath import basename, dirname, splitext
 
 from seqthink_codegraph.index.graph import Graph
+from seqthink_codegraph.languages import module_rules_of
 from seqthink_codegraph.queries.names.surroundings import is_document
 
 NAME_IN_STRING = re.compile(rb"""["'`](?P<module>(?:[\w/]++[.:])*)(?P<name>\w+)["'`]""")
@@ -13,7 +14,6 @@ PREFIX_IN_STRING = re.compile(rb"""["'`](?P<prefix>\w+_)(?:\$?\{|%s|["'] *\+)"""
 """The start of a name that is put together at run time, as in `getattr(self, f"visit_{kind}")`."""
 
 _PATH_IN_STRING = re.compile(rb"""["']([\w/@-]*+[.:][\w./:@-]++)["']""")
-_PACKAGE_FILES = ("__init__",)
 _MOST_FILES_OF_A_NAME = 5
 """A string that fits more files than this, such as `"index.js"`, tells nothing."""
 
@@ -28,7 +28,8 @@ class NamedFiles:
             self._by_name.setdefault(basename(path), []).append(path)
         self._packages: dict[str, list[str]] = {}
         for path in graph.outlines:
-            if splitext(basename(path))[0] in _PACKAGE_FILES:
+            rules = module_rules_of(path)
+            if rules.has_dotted_packages and splitext(basename(path))[0] == rules.folder_module:
                 self._packages.setdefault(basename(dirname(path)), []).append(path)
         self._named: dict[str, list[str]] = {}
         self.namers: dict[str, list[str]] = {}

@@ -125,7 +125,8 @@ def near_miss(located: Located) -> tuple[str, dict[str, Any]]:
         return f"{owner.package} takes {owner.item.name} from {owner.item.target}, which cannot be read.", {}
     lookup.unread.clear()
     names = member_names(located)
-    name = ".".join(part for part in located.reference.names if part != "default") or located.reference.module
+    parts = [part for part in located.reference.names if part != lookup.ecosystem.default_export]
+    name = ".".join(parts) or located.reference.module
     note = f"{name} has no {located.missing} in {owner.package}, the installed version."
     if name == located.reference.module == owner.package.name:
         note = f"{owner.package}, the installed version, has no {located.missing}."

@@ -11,12 +11,15 @@ from typing import NamedTuple
 from seqthink_codegraph.dependencies.ecosystem import Entry
 from seqthink_codegraph.dependencies.items import Reference
 from seqthink_codegraph.languages import language_of
+from seqthink_codegraph.languages.ecosystems import ecosystem_of
 from seqthink_codegraph.queries.libraries.finding import Finder, Located
 
 _SEPARATOR = re.compile(r"\s*(?:\??\.|::)\s*")
 _DOTTED = r"[\w$]+(?:(?:\.|::)[\w$]+)*"
 _OWNERS_BEFORE = re.compile(r"(?<![\w$.)\]])(?:[\w$]+\s*(?:\??\.|::)\s*)*$")
 _LONGEST_CHAIN = 200
+_FACTORY_METHODS = ("new", "default")
+"""By custom in any language, these give an instance of the type that they are called on."""
 _DECLARATIONS = (
     rf"\??\s*:\s*(?:&|mut |Optional\[|Annotated\[|[\"'])*({_DOTTED})",  # name: Type
     rf"\s*:?=\s*(?:new |await |&)?({_DOTTED})\s*[({{<]",  # name = Type(
@@ -78,7 +81,7 @@ def _meaning(finder: Finder, path: str, names: list[str]) -> list[Entry]:
     for declaration in _DECLARATIONS:
         for declared in set(re.findall(rf"(?<![\w$]){re.escape(names[-2])}{declaration}", text)):
             type_names = _SEPARATOR.split(declared)
-            if type_names[-1] in ("new", "default"):  # Rust's usual constructors.
+            if type_names[-1] in _FACTORY_METHODS:
                 type_names.pop()
             if type_names and (found := _through_imports(finder, path, [*type_names, names[-1]])):
                 return found
@@ -91,6 +94,7 @@ def _through_imports(finder: Finder, path: str, names: list[str]) -> list[Entry]
             rest = names[1:] if local else names
             if found := finder.resolve(path, Reference((*target.names, *rest), target.module)):
                 return found
-    if path.endswith(".rs") and len(names) > 1:  # A crate needs no import.
+    ecosystem = ecosystem_of(language_of(path))
+    if ecosystem and not ecosystem.packages_need_imports and len(names) > 1:
         return finder.resolve(path, Reference(tuple(names[1:]), names[0]))
     return []

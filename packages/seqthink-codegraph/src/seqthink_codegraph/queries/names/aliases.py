@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator
 
 from seqthink_codegraph.index.graph import Graph
+from seqthink_codegraph.languages import module_rules_of
 from seqthink_codegraph.symbols.facts import Definition, Expression
 from seqthink_codegraph.symbols.model import EVERY_NAME, WHOLE_MODULE
 
@@ -40,9 +41,10 @@ def _passed_on(graph: Graph, path: str, name: str) -> Iterator[tuple[str, str]]:
     for exported, local in graph.outlines[path].exports.items():
         if local == name:
             yield path, exported
+    stands_for_module = module_rules_of(path).is_default_export(name)
     for importer, link in graph.imports_to.get(path, ()):
         for imported, local in link.source.bindings:
-            if imported == name or (imported == WHOLE_MODULE and name == "default"):
+            if imported == name or (imported == WHOLE_MODULE and stands_for_module):
                 yield importer, local
             if imported in (name, WHOLE_MODULE, EVERY_NAME):
                 yield importer, name

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 from functools import cached_property
 
 from seqthink_codegraph.index.graph import Graph
-from seqthink_codegraph.languages import language_of
+from seqthink_codegraph.languages import language_of, module_rules_of
 from seqthink_codegraph.queries.excerpts import line_around
 from seqthink_codegraph.queries.names.families import owner_of
 from seqthink_codegraph.queries.names.references import Judge
@@ -200,8 +200,9 @@ class KnownPlaces:
             first = first.inner
         if receiver is None or first is None or receiver.name[:1].isupper():
             return False
+        default_export = module_rules_of(self._file.path).default_export
         for link, binding in self._graph.names.bound(self._file.path, first.name):
-            is_the_package = first is receiver and binding.imported in (WHOLE_MODULE, "default")
+            is_the_package = first is receiver and binding.imported in (WHOLE_MODULE, default_export)
             if link.leads_to == "package" and not is_the_package:
                 return True
         return False

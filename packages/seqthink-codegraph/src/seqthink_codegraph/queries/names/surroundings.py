@@ -25,7 +25,6 @@ _DOCUMENT_SUFFIXES = (".md", ".markdown", ".rst", ".adoc", ".asciidoc", ".po", "
 _DOCUMENT_NAME = re.compile(r"(?:^|/)(?:README|CHANGE|HISTORY|NEWS|LICEN[CS]E|AUTHORS|NOTICE)[^/]*$")
 _DOCUMENT_IN_DOCS = re.compile(r"(?:^|/)docs?/.*\.(?:txt|html|mdx)$")
 _IN_TEMPLATES = re.compile(r"(?:^|/)templates?/")
-_SUFFIXES_WITH_HASH_COMMENTS = (".py", ".pyi", ".pyw", ".rb")
 
 _DOUBLE_QUOTED = rb'"(?:[^"\\\n]|\\.)*+"'
 _SINGLE_QUOTED = rb"'(?:[^'\\\n]|\\.)*+'"
@@ -50,10 +49,11 @@ class Surroundings:
 
     def __init__(self, path: str, text: bytes) -> None:
         self._text = text
-        self._is_code = language_of(path) is not None
+        language = language_of(path)
+        self._is_code = language is not None
         self._is_document = not self._is_code and is_document(path)
         pattern = _WITH_SLASH_COMMENTS
-        if path.endswith(_SUFFIXES_WITH_HASH_COMMENTS):
+        if language and language.has_hash_comments:
             pattern = _WITH_HASH_COMMENTS
         self._unread_tokens = pattern.finditer(text)
         self._starts: list[int] = []

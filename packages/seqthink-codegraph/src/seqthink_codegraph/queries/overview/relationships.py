@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from seqthink_codegraph.index.graph import Graph
-from seqthink_codegraph.languages import has_private_names, names_only_language_of
+from seqthink_codegraph.languages import has_private_names, module_rules_of, names_only_language_of
 from seqthink_codegraph.queries.heading import heading
 from seqthink_codegraph.queries.overview.summary import LONGEST_NAME, describe_unresolved, external_packages
 from seqthink_codegraph.queries.paging import Listing, Page
@@ -62,7 +62,7 @@ def _warning(path: str, outline: Outline | None) -> str | None:
 
 def _exported_symbols(graph: Graph, path: str) -> Iterator[dict[str, Any]]:
     for name, local_name in graph.outlines.get(path, Outline()).exports.items():
-        shown = local_name if name == "default" else name
+        shown = local_name if module_rules_of(path).is_default_export(name) else name
         for kind, line in _kinds_and_lines(graph, path, local_name).items():
             yield {"name": shorten(shown, LONGEST_NAME), "kind": kind, "line": line}
 

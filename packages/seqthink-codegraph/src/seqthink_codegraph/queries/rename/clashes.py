@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from seqthink_codegraph.index.graph import Graph
-from seqthink_codegraph.languages import has_private_names, language_of
+from seqthink_codegraph.languages import language_of, module_rules_of
 from seqthink_codegraph.queries.names.families import derives_from, members_named, owner_of
 from seqthink_codegraph.symbols.facts import Definition, Expression
 from seqthink_common.errors import ToolError
@@ -99,11 +99,12 @@ def _shadowing(graph: Graph, use: Expression, new: str) -> list[Definition]:
 
 
 def _would_not_be_imported(graph: Graph, use: Expression, definition: Definition, new: str) -> bool:
-    """Whether a use has the name from Python's `import *`, which leaves out those that start with an underscore."""
+    """Whether a use has the name from an import of every name, which would leave out the new name as hidden."""
     file = use.scope.file
-    if not new.startswith("_") or file is definition.file or "__all__" in definition.file.named:
+    rules = module_rules_of(file.path)
+    if file is definition.file or not rules.is_hidden(new):
         return False
-    if not graph.language_of(file.path).quick_outline or has_private_names(file.path):
+    if any(map(rules.is_export_list, definition.file.named)):
         return False
     is_imported_by_name = use.name in file.named
     return not is_imported_by_name

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from seqthink_codegraph.index.graph import Graph
-from seqthink_codegraph.languages import names_only_language_of
+from seqthink_codegraph.languages import module_rules_of, names_only_language_of
 from seqthink_codegraph.queries.names.aliases import import_around
 from seqthink_codegraph.queries.names.definitions import clean_name, definitions_of_all, find_definitions, identity
 from seqthink_codegraph.queries.names.families import family
@@ -89,7 +89,8 @@ def _check_can_be_renamed(graph: Graph, definition: Definition, name: str) -> No
     if language:
         raise ToolError(f"{language} has references by name only, too little for a rename. find_symbol lists them.")
     is_constructor = graph.binder_for(definition.file.path).calls.is_constructor(definition)
-    if is_constructor or "unnamed" in definition.flags or definition.name == "default":
+    is_default_export = module_rules_of(definition.file.path).is_default_export(definition.name)
+    if is_constructor or is_default_export or "unnamed" in definition.flags:
         raise ToolError(f"{name} has no name of its own to change.")
 
 

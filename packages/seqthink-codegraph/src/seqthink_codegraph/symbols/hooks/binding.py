@@ -26,8 +26,6 @@ class ScopeHooks(ABC):
     """Whether a bare name can mean a member of the type around it. `directly` leaves out the type's functions."""
     declares_in_order = True
     """Whether a local variable is visible only after its declaration."""
-    imports_are_absolute = False
-    """Whether the path of an import starts at a top-level package, whatever else has that name."""
     namespaces_are_values = True
     """Whether a name can mean a namespace outside an import, and where no type is expected."""
 

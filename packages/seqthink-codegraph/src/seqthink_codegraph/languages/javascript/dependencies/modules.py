@@ -9,6 +9,7 @@ from seqthink_codegraph.dependencies.ecosystem import Ecosystem, Entry
 from seqthink_codegraph.dependencies.items import Reference
 from seqthink_codegraph.dependencies.lookup import Lookup
 from seqthink_codegraph.dependencies.packages import Package, Unavailable
+from seqthink_codegraph.languages.javascript.commonjs import DEFAULT_EXPORT
 from seqthink_codegraph.languages.javascript.dependencies import installed, reading
 
 _NODE_TYPES = "@types/node"
@@ -16,6 +17,7 @@ _NODE_TYPES = "@types/node"
 
 class NodePackages(Ecosystem):
     merges_declarations = True
+    default_export = DEFAULT_EXPORT
     scopes = ("module", "namespace")
     star_import = re.compile(rb"export\s*(?:type\s*)?[*=]|exports\s*=|__export")
 

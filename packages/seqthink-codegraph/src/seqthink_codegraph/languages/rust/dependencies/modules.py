@@ -21,6 +21,7 @@ _EXTERN_CRATES = Item("", "namespace")
 
 class RustCrates(Ecosystem):
     merges_declarations = True
+    packages_need_imports = False
     comment_marks = ("///",)
 
     read = staticmethod(reading.read_module)
