@@ -67,6 +67,7 @@ class Finder:
         self._surroundings = Surroundings(self.top, access.roots, os.environ)
         self._parser = access.parser
         self._deadline = deadline
+        self._tops: dict[tuple[str, Language], str] = {}
         self._lookups: dict[tuple[Language, str], Lookup] = {}
 
     def find(self, name: str, path: str | None, depth: int = 0) -> list[Located]:
@@ -188,13 +189,16 @@ class Finder:
 
     def _folder_of(self, path: str) -> str:
         """The nearest folder above a file that has a manifest or its own installed packages."""
-        language = language_of(path)
-        folder = dirname(path)
-        while folder and language and not any(join(folder, name) in self.graph.files for name in language.manifests):
-            if any(os.path.isdir(self.top / folder / name) for name in ("node_modules", ".venv")):
-                break
-            folder = dirname(folder)
-        return folder
+        return self._top_above(dirname(path), language_of(path))
+
+    def _top_above(self, folder: str, language: Language | None) -> str:
+        if not folder or language is None:
+            return folder
+        if (folder, language) not in self._tops:
+            has_manifest = any(join(folder, name) in self.graph.files for name in language.manifests)
+            is_top = has_manifest or any(os.path.isdir(self.top / folder / name) for name in ("node_modules", ".venv"))
+            self._tops[folder, language] = folder if is_top else self._top_above(dirname(folder), language)
+        return self._tops[folder, language]
 
     # Following it.
 
