@@ -20,8 +20,9 @@ def reduce_to_posts(page: HtmlElement, posts: list[Post]) -> None:
     in_bodies = {element for body in bodies for element in body.iter()}
     title = _title_before(posts[0].body)
     skeleton: set[HtmlElement] = set()  # The title, the bodies, and what holds them.
-    for part in bodies if title is None else {*bodies, title}:
-        skeleton.update((part, *part.iterancestors()))
+    for part in (*bodies, title):
+        if part is not None:
+            skeleton.update((part, *part.iterancestors()))
 
     def is_unwanted(element: HtmlElement) -> bool:
         if element in skeleton:

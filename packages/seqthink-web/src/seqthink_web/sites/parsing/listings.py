@@ -134,7 +134,9 @@ def _read_sphinx(text: str, address: str, scope: Scope) -> Content:
     index = _script_object(text[text.index("(") + 1 : text.rindex(")")])
     words: list[list[str]] = [[] for _ in index["docnames"]]
     for term, numbers in [*index["terms"].items(), *index.get("titleterms", {}).items()]:
-        for number in [numbers] if isinstance(numbers, int) else numbers:
+        if isinstance(numbers, int):  # A word that only one page has.
+            numbers = [numbers]
+        for number in numbers:
             words[number].append(term)
     titles = [_without_tags(title, "") for title in index["titles"]]
     labels = [[title] for title in titles]
