@@ -155,3 +155,16 @@ def test_ten_affected_files_come_first_and_the_offset_leads_to_the_rest(serve):
     assert (len(first["affected"]), first["totals"]["affected"]) == (10, 30)
     assert len({item["file"] for item in first["affected"] + second["affected"]}) == 30
     assert len(affected(server, files=["a.py"], maxLength=8000)) == 30
+
+
+@pytest.mark.parametrize("fields", ["{\n age: number(),\n}", "{\n body: object({\n age: number(),\n }),\n}"])
+def test_a_key_of_a_schema_matters_through_the_schema(serve, project, fields):
+    files = {
+        "model.ts": f"export const User = object({fields})\nexport function other() {{}}",
+        "user.test.ts": "import { User } from './model'\ntest('it', () => User.parse({}))",
+    }
+    server = serve(files)
+    commit_all(project)
+    write(project, {"model.ts": files["model.ts"].replace("age", "years")})
+    reply = server.call("get_impact").data
+    assert (reply["tests"], reply["likelyTestCount"]) == (["user.test.ts"], 1)

@@ -10,6 +10,7 @@ from seqthink_codegraph.index.project import Project
 from seqthink_codegraph.queries.impact import git
 from seqthink_codegraph.queries.impact.units import Unit, Units, units_of
 from seqthink_codegraph.queries.names.definitions import Found, clean_name, definitions_of_all, find_definitions
+from seqthink_codegraph.queries.names.families import owner_of
 from seqthink_codegraph.queries.paths import Locator
 from seqthink_codegraph.symbols.facts import Definition
 from seqthink_common.errors import ToolError
@@ -135,9 +136,28 @@ def _edited_parts(graph: Graph, files: Sequence[str], edits: Mapping[str, Sequen
         units: list[Unit] = []
         for edit in edits[path]:
             units += _units_around(edit, units_of(graph, path), lines)
+        units = _with_values_made_from(graph, units)
         units += _broken_by_removals(graph, path, edits[path])
         parts[path] = list(dict.fromkeys(units))
     return parts
+
+
+def _with_values_made_from(graph: Graph, changed: Sequence[Unit]) -> list[Unit]:
+    """Adds the unit around each changed member of an object literal that no variable holds.
+
+    No code names the `age` of `const User = schema({ age: number() })`. It matters through `User`.
+    """
+    units = list(changed)
+    for unit in units:  # The list grows while it is read, for literals inside literals.
+        if not (isinstance(unit, Definition) and unit.is_member):
+            continue
+        owner = owner_of(graph, unit)
+        if owner and not owner.name and owner.holder is None:
+            start, _ = owner.span
+            around = units_of(graph, unit.file.path).at(start)
+            if around not in units:
+                units.append(around)
+    return units
 
 
 def _units_around(edit: git.Edit, units: Units, lines: list[bytes]) -> list[Unit]:
