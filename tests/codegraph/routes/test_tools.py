@@ -163,3 +163,22 @@ def test_routes_are_exported(project, capsys):
 def test_the_summary_counts_routes_and_names_their_gaps(server):
     reply = server.call("get_project_graph_summary").data
     assert (reply["routeCount"], len(reply["gaps"]["routes"])) == (5, 1)
+
+
+def test_a_request_below_the_routes_of_a_library_says_where_they_are_mounted(serve):
+    urls = """
+        from django.contrib import admin
+        from django.urls import include, path
+        urlpatterns = [
+            path("admin/", admin.site.urls),
+            path("<slug:team>/accounts/", include("django.contrib.auth.urls")),
+        ]
+    """
+    server = serve({"urls.py": urls})
+
+    def note(request):
+        return server.call("find_symbol", name=request).data["note"]
+
+    assert "urls.py:4 mounts one's routes under /admin/" in note("/admin/shop/book/1/")
+    assert "urls.py:5 mounts one's routes under /{team}/accounts/" in note("GET /red/accounts/login/")
+    assert note("/administrators/") == "No route that was found fits this request."

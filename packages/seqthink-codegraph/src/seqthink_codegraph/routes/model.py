@@ -9,6 +9,8 @@ INLINE = "(inline)"
 """The name of a handler that is a function literal."""
 ELSEWHERE = "(elsewhere)"
 """That of one which is not known to be in the project."""
+MOUNTED = "(mounted)"
+"""That of a dependency's whole set of routes, which is mounted under a prefix."""
 HTTP_METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS", "TRACE")
 ANY_METHOD = "ANY"
 
@@ -65,5 +67,7 @@ class RouteTable:
     """Those that the project's own code serves."""
     others: list[Route] = field(default_factory=list)
     """Those whose handler is a dependency's, or unknown. The line that registers one stands in for its handler."""
+    mounts: list[Route] = field(default_factory=list)
+    """The prefixes under which a dependency adds routes of its own."""
     gaps: list[Gap] = field(default_factory=list)
     """The places where routes may be missing or incomplete."""

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from seqthink_codegraph.routes.code import Function
 from seqthink_codegraph.routes.framework import Dialect, Framework
 from seqthink_codegraph.routes.interpreter import Interpreter
-from seqthink_codegraph.routes.model import ANY_METHOD, ELSEWHERE, Gap, Handler, Place, Route, RouteTable
+from seqthink_codegraph.routes.model import ANY_METHOD, ELSEWHERE, MOUNTED, Gap, Handler, Place, Route, RouteTable
 from seqthink_codegraph.routes.patterns import COMPUTED, HOLE, Pattern, Piece
 from seqthink_codegraph.routes.sources import Sources
 from seqthink_codegraph.routes.values import Entry, Router
@@ -61,6 +61,9 @@ def _add_routes(table: RouteTable, run: Interpreter) -> None:
     table.gaps += [Gap(*place, reason) for place, reason in run.guessed_gaps.items() if place not in served | mounted]
     table.gaps += [Gap(*place, reason) for place, reason in run.gaps.items()]
     for route, way in candidates:
+        if route.handler.name == MOUNTED:
+            table.mounts.append(route)
+            continue
         if way.has_path:
             (table.others if route.handler.name == ELSEWHERE else table.routes).append(route)
         if way.has_path or route.place not in served or way.origins == {None}:

@@ -73,10 +73,10 @@ def _definition_of(graph: Graph, handler: Handler) -> Found:
 
 def _notes(table: RouteTable, fitting: list[Match], request: Request) -> list[str]:
     """What a caller must know about how well the first route fits."""
-    if not (table.routes or table.others):
+    if not (table.routes or table.others or table.mounts):
         return [f"No routes were found in this project. They are read for {KNOWN_FRAMEWORKS}."]
     if not fitting:
-        return ["No route that was found fits this request."]
+        return ["No route that was found fits this request.", *_mounts_above(table, request)]
     first = fitting[0].route
     notes = [_NOTES[fitting[0].fit]] if fitting[0].fit in _NOTES else []
     if first.handler.name == ELSEWHERE:
@@ -85,6 +85,17 @@ def _notes(table: RouteTable, fitting: list[Match], request: Request) -> list[st
     rivals = {match.route.handler for match in fitting if match.route.label == first.label}
     if len(rivals) > 1:
         notes.append("Several handlers have this route. Which one serves it depends on what is mounted at run time.")
+    return notes
+
+
+def _mounts_above(table: RouteTable, request: Request) -> list[str]:
+    """A note for each dependency whose routes, which are not read, are mounted above the request's path."""
+    notes = []
+    for mount in table.mounts:
+        ends = [end for end, character in enumerate(f"{request.path}/", 1) if character == "/"]
+        if any(mount.pattern.loose.fullmatch(request.path[:end]) for end in ends):
+            where = f"{mount.place.file}:{mount.place.line}"
+            notes.append(f"A library may serve it: {where} mounts one's routes under {mount.label}.")
     return notes
 
 

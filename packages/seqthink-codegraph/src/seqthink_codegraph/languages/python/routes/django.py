@@ -8,7 +8,7 @@ from seqthink_codegraph.routes import objects, patterns
 from seqthink_codegraph.routes.framework import Framework, FunctionRule, any_of
 from seqthink_codegraph.routes.handlers import served_by
 from seqthink_codegraph.routes.interpreter import Interpreter
-from seqthink_codegraph.routes.model import Place
+from seqthink_codegraph.routes.model import MOUNTED, Handler, Place
 from seqthink_codegraph.routes.patterns import HOLE
 from seqthink_codegraph.routes.rules import UNKNOWN_ROUTER, add_route, is_foreign
 from seqthink_codegraph.routes.strings import text_of
@@ -40,7 +40,8 @@ def _path_in(syntax: patterns.Syntax) -> FunctionRule:
         instance = settled(view)
         if served is None and isinstance(instance, Object):  # A feed is registered as an instance of its class.
             served = instance.type
-        if isinstance(settled(view), list) and not isinstance(served, Closure):
+        is_library_site = isinstance(instance, Unknown) and instance.last_name == "urls" and is_foreign(instance)
+        if is_library_site or (isinstance(settled(view), list) and not isinstance(served, Closure)):
             view = _include(run, framework, Invocation(call.function, [view], {}, call.place))
         if isinstance(served, Type):
             entries = rest_framework.entries_of_view(run, served, view, route, call.place)
@@ -66,9 +67,11 @@ def _include(run: Interpreter, framework: Framework, call: Invocation) -> Value:
         namespace = namespace or text_of(run, included[-1])
         included = settled(included[0])
     if isinstance(included, str) and HOLE not in included:
-        included = module_named(run, included, call.place.file) or []  # Not found, it is a dependency's.
+        included = module_named(run, included, call.place.file) or Unknown(included, is_imported=True)
     router = _router_of(run, framework, included, call.place)
     router.name = namespace or router.name
+    if is_foreign(included):
+        run.add(router, Entry("", Handler(*call.place, MOUNTED), call.place))
     return router
 
 
