@@ -88,3 +88,17 @@ def test_a_tree_that_does_not_fit_keeps_its_upper_levels(serve):
     assert [child["name"] for child in tree["calls"]] == ["g", "h"]
     assert "Level 2 is not complete" in tree["callsCut"]
     assert len(reply.text) <= 1500
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("Book.objects.filter(id=1)", ["Book"]),
+        ("select(Book); select(Book)", ["Book"]),
+        ("model = Book", ["Book"]),
+        ("Book(); Book.own(); book: Book = None", None),
+    ],
+)
+def test_classes_that_a_library_works_on_are_named(serve, body, expected):
+    source = f"from orm import Model, select\nclass Book(Model):\n def own(): pass\ndef f(): {body}"
+    assert calls(serve({"a.py": source}), "f", 1).get("classes") == expected

@@ -69,6 +69,7 @@ class _Tree:
             binder = self._graph.binder_for(use.scope.file.path)
             if not binder.known_meanings(use):
                 self._add_unresolved(node, use)
+            self._add_classes(node, use)
             for callee in _callees(self._graph, use):
                 if callee in listed:
                     continue
@@ -107,6 +108,14 @@ class _Tree:
         if is_call and is_new and use.name in self._graph.derived(_function_names):
             self._append(node, "unresolved", use.name)
 
+    def _add_classes(self, node: Node, use: Expression) -> None:
+        """Note a class that a library works on. That is how code reaches a database through an ORM."""
+        for target in self._graph.binder_for(use.scope.file.path).targets(use):
+            if target.kind != "class" or target.is_local or not target.symbol:
+                continue
+            if target.full_name not in node.get("classes", ()) and _is_handed_over(self._graph, use):
+                self._append(node, "classes", target.full_name)
+
     def _append(self, node: Node, key: str, item: object) -> None:
         self._room -= size_of(item) + 1
         if key not in node:
@@ -143,6 +152,21 @@ def _is_called(graph: Graph, use: Expression) -> bool:
     if isinstance(whole, Expression) and whole.form == "generic" and whole.inner is use:
         use, whole = whole, whole.context
     return isinstance(whole, Expression) and whole.form == "new" and whole.inner is use
+
+
+def _is_handed_over(graph: Graph, use: Expression) -> bool:
+    """Whether a class is used as a value, as in `select(Book)`, `model = Book` and `Book.objects`.
+
+    A member that the project defines is listed among the calls instead.
+    """
+    whole = use.context
+    if isinstance(whole, Definition):
+        return whole.value is use and whole.kind == "variable"
+    if whole is None:
+        return False
+    if whole.form == "member":
+        return not graph.binder_for(use.scope.file.path).known_meanings(whole)
+    return whole.form == "call" and whole.inner is not use
 
 
 def _run_by_calling(graph: Graph, callee: Definition) -> list[Definition]:
