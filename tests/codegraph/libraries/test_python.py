@@ -285,3 +285,12 @@ def test_a_large_package_is_cut_to_size(serve):
     assert "of 301 public names" in drawn.notes
     assert definition(server, "shapes")["members"] == ["Alias", "second", "first", "left", "right", "Box"]
     assert definition(server, "shapes.Box.lid.lid")["signature"] == '@property def lid(self) -> "Box"'
+
+
+def test_a_library_is_not_said_to_lack_what_a_metaclass_or_the_project_makes(serve):
+    orm = distribution("orm", "1", {"orm.py": "class Base(type): pass\nclass Model(metaclass=Base): pass"})
+    models = "from orm import Model\nclass Book(Model):\n    fields = ['title']\n    due = make()"
+    server = serve({"models.py": models} | orm)
+    assert "made at run time" in note(server, "Book.objects.filter")
+    for name in ("Book.title", "Book.due.year"):
+        assert "The type's file has the word" in note(server, name)

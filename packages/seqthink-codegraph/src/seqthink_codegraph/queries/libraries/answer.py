@@ -15,6 +15,7 @@ from seqthink_common.server.replies import without_empty
 # The share of a page that one definition may take.
 _SHARE_ALONE = 0.8
 _SHARE_BESIDE_REFERENCES = 0.35
+_MAY_BE_OWN = "Its type is built on a library's, which may add it. The type's file has the word: try search_code."
 
 
 class Wishes(NamedTuple):
@@ -26,6 +27,9 @@ def library_symbol(finder: Finder, name: str, path: str | None, wishes: Wishes, 
     """None if no library was found to have the name or its owner. Then `finder.notes` may say why."""
     found = finder.find(name, path)
     if not found:
+        return None
+    if found[0].missing and finder.is_inherited and _may_be_own(finder.graph, name):
+        finder.notes[_MAY_BE_OWN] = None
         return None
     head = heading(finder.graph)
     if found[0].missing:
@@ -45,6 +49,18 @@ def library_symbol(finder: Finder, name: str, path: str | None, wishes: Wishes, 
         head |= {"referenceCount": len(uses), "resolvedCount": sum(use.is_resolved for use in uses)}
         listings["references"] = Listing(uses, partial(_describe_use, finder.graph))
     return page.fill(head, **listings)
+
+
+def _may_be_own(graph: Graph, name: str) -> bool:
+    """Whether the file that defines the project's type spells the member, so that the library is not what lacks it.
+
+    In `type User = infer<typeof schema>`, `User.age` comes from a key of `schema`.
+    """
+    owner, member, *_ = name.split(".")
+    for path in graph.files_mentioning(member):
+        if any(symbol.name == owner for symbol in graph.outlines[path].symbols):
+            return True
+    return False
 
 
 def _describe_use(graph: Graph, use: Use) -> dict[str, Any]:

@@ -139,7 +139,9 @@ class PythonPackages(Ecosystem):
 
     def takes_any_member(self, entry: Entry) -> bool:
         is_lazy = _is_package(entry) and b"sys.modules[" in entry.source()
-        return is_lazy or "__getattr__" in entry.item.members
+        signature = entry.item.signature
+        has_metaclass = entry.item.kind == "class" and "metaclass=" in signature and "ABCMeta" not in signature
+        return is_lazy or has_metaclass or "__getattr__" in entry.item.members
 
     def with_types(self, lookup: Lookup) -> Lookup | None:
         if self._typed_lookup is None:
