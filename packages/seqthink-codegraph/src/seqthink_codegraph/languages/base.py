@@ -20,14 +20,19 @@ class Language:
     manifests: Collection[str]
     """File names that mark the top of a project."""
     syntax: Syntax
+    """Turns one file into facts."""
     binder: type[Binder]
+    """Says what each name means."""
     is_test: Callable[[str], bool]
+    """Whether a path is that of a test file."""
     resolver: Callable[[Layout], Resolver] = Resolver
+    """Says where each import leads."""
     imports_files: bool = False
     """Whether its imports name files. If not, a file depends on those that declare the names it uses."""
     quick_outline: Callable[[str, bytes], Outline] | None = None
     """A second reader, of imports and symbols alone. With it, a file's facts wait until a query needs them."""
     modules: ModuleRules = field(default_factory=ModuleRules)
+    """How its files hand names to each other."""
     vendored: Callable[[Collection[str]], Iterable[str]] | None = None
     """Picks, from a project's files, the folders that hold copies of its dependencies. Each ends in a slash."""
     keywords: str = ""

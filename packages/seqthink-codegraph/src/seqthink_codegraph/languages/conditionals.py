@@ -101,6 +101,11 @@ def read_directives(source: bytes, defined: Mapping[str, int]) -> Directives:
 
 
 def _condition_of(word: str, rest: str) -> str:
+    """The condition of a directive, as `#if` would spell it.
+
+    >>> _condition_of("ifndef", "A"), _condition_of("elif", "B > 1"), _condition_of("else", "")
+    ('!defined A', 'B > 1', '1')
+    """
     if word.endswith("ifdef"):
         return f"defined {rest}"
     if word.endswith("ifndef"):
@@ -205,7 +210,7 @@ def _inside(spans: list[Span], items: list[Definition | Expression]) -> Iterator
         return
     edges = [edge for span in spans for edge in span]
     for item in items:
-        if bisect_right(edges, item.start) % 2:
+        if bisect_right(edges, item.start) % 2:  # After an odd number of edges, a span is still open.
             yield item
 
 

@@ -1,4 +1,4 @@
-"""What files define and use, and which definition each use means. Nothing here knows a language or the index.
+"""What files define and use, and which definition each use means. Nothing here imports a language or the index.
 
 Reading a file, which depends on its text alone:
 - `trees` parses it, around the grammar's `gaps`. `captures` runs the language's queries on the tree.
@@ -12,4 +12,13 @@ Binding a name, which depends on the whole `project`:
 - `names` follows imports from file to file, by outlines alone.
 
 `hooks` declares all that a language may override.
+
+Four words recur. Take `rows: list[Row]`, and later `rows[0].save()`:
+- A *use* is one mention of a name, such as this `save`.
+- Its *meanings* are all that the name may refer to there, in the project or outside it.
+- Its *targets* are those meanings that are definitions of the project, such as `Row.save`.
+- A *value* is what an expression gives: for `rows[0]`, an instance of `Row`.
+
+The *library* is our own short declaration of a language's standard types, such as `list`. What is in neither the
+project nor the library is *outside*. The *usual build* is the one configuration by which `#if` branches are judged.
 """

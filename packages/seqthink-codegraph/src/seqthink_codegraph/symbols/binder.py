@@ -6,7 +6,7 @@ lists what they may override.
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 from seqthink_codegraph.symbols.calls import Calls
 from seqthink_codegraph.symbols.evaluation import Evaluator
@@ -19,7 +19,16 @@ from seqthink_codegraph.symbols.scopes import Scopes, split_name
 from seqthink_codegraph.symbols.values import NULL, Outside, Value, definitions_in
 
 
+class _Edge(NamedTuple):
+    path: str
+    """The file that declares what is used."""
+    is_inactive: bool
+    """Whether the uses lie in code that the usual build skips."""
+
+
 class Binder(Evaluator):
+    """Binds the names of one language. Start with `targets` for what a use refers to, and `known_value` for a type."""
+
     scopes_class: ClassVar[type[Scopes]] = Scopes
     members_class: ClassVar[type[Members]] = Members
     calls_class: ClassVar[type[Calls]] = Calls
@@ -73,14 +82,14 @@ class Binder(Evaluator):
         return found
 
     def known_meanings(self, use: Expression) -> Sequence[Value]:
-        """`meanings` for callers outside the binder: a chain of thousands of steps counts as unknown."""
+        """All that a use may mean, for callers outside the binder. Empty if working it out overflows the stack."""
         try:
             return self.meanings(use)
         except RecursionError:
             return ()
 
     def known_value(self, expression: Expression | None) -> Value | None:
-        """`value` for callers outside the binder: a chain of thousands of steps counts as unknown."""
+        """What an expression stands for, for callers outside the binder. None if working it out overflows the stack."""
         try:
             return self.value(expression)
         except RecursionError:
@@ -89,19 +98,25 @@ class Binder(Evaluator):
     def meanings(self, use: Expression) -> Sequence[Value]:
         """All that a use may mean, outside the project too, remembered. Empty when that is unknown."""
         found = self._meanings.get(use)
-        if found is None:
-            self._meanings[use] = ()  # What depends on itself is unknown.
-            found = [] if "unparsed" in use.flags else self.bind(use)
-            call = self.calls.call_of(use) if found else None
-            if call:
-                found = self._suiting(found, call)
-            self._meanings[use] = found
+        if found is not None:
+            return found
+        if "unparsed" in use.flags:
+            return []
+        self._meanings[use] = ()  # What depends on itself is unknown.
+        found = self.bind(use)
+        call = self.calls.call_of(use)
+        if found and call:
+            found = self._overloads_for(found, call)
+        self._meanings[use] = found
         return found
 
-    def _suiting(self, candidates: list[Value], call: Expression) -> list[Value]:
-        """The overloads that suit a call best. Signatures of one function all stay, with the best ones first."""
+    def _overloads_for(self, candidates: list[Value], call: Expression) -> list[Value]:
+        """The candidates that suit a call best.
+
+        In a language without overloads they are signatures of one function, so all stay, with the best ones first.
+        """
         calls = self.calls
-        if calls.has_overloads and not any(calls.takes(candidate, call) for candidate in candidates):
+        if calls.has_overloads and not any(calls.takes_argument_count(candidate, call) for candidate in candidates):
             return []
         if len(candidates) < 2:
             return candidates
@@ -141,8 +156,11 @@ class Binder(Evaluator):
 
     # Conditional code.
 
-    def preferred(self, declared: list[Definition]) -> list[Definition]:
-        """Some namesakes, without those that the usual build leaves out in favour of another of them."""
+    def without_replaced(self, declared: list[Definition]) -> list[Definition]:
+        """Drops, from definitions of one name, each inactive one that an active one replaces.
+
+        Of `#ifdef _WIN32 int f(); #else int f(); #endif` only the second `f` stays. With no `#else`, the first would.
+        """
         if len(declared) < 2:
             return declared
         active = [definition for definition in declared if not self.is_inactive(definition)]
@@ -174,19 +192,21 @@ class Binder(Evaluator):
                 package = self._outside_package(definition)
                 if package:
                     yield Link(Import(definition.module, definition.line), "package", package)
-        for (path, is_inactive), first_lines in sorted(self._first_uses(file).items()):
+        for edge, first_lines in sorted(self._first_uses(file).items()):
             bindings = tuple(Binding(name, WHOLE_MODULE) for name in first_lines)
-            timing: Timing = "conditional" if is_inactive else "runtime"
-            yield Link(Import(path, min(first_lines.values()), timing, bindings, form="name"), "file", path)
+            timing: Timing = "conditional" if edge.is_inactive else "runtime"
+            implied_import = Import(edge.path, min(first_lines.values()), timing, bindings, form="name")
+            yield Link(implied_import, "file", edge.path)
 
-    def _first_uses(self, file: Facts) -> dict[tuple[str, bool], dict[str, int]]:
-        """The first line at which a file uses each name of another, by that file and whether the use is inactive."""
-        first_uses: dict[tuple[str, bool], dict[str, int]] = {}
+    def _first_uses(self, file: Facts) -> dict[_Edge, dict[str, int]]:
+        """For each other file whose names a file uses: those names, each with the line of its first use."""
+        first_uses: dict[_Edge, dict[str, int]] = {}
         for use in self.uses_named(file, self._shared_names):
             for target in self.targets(use) or self._overload_in_known_file(use):
                 home = target.scope.file
                 if home is not file:
-                    first_lines = first_uses.setdefault((home.path, "inactive" in use.flags), {})
+                    edge = _Edge(home.path, is_inactive="inactive" in use.flags)
+                    first_lines = first_uses.setdefault(edge, {})
                     first_lines.setdefault(target.name, use.line)
         return first_uses
 
@@ -198,7 +218,10 @@ class Binder(Evaluator):
         return overloads[:1]
 
     def names_of(self, definitions: Iterable[Definition]) -> set[str]:
-        """All that some definitions may be called. A use of any other name means none of them, and needs no binding."""
+        """Every name by which a use could reach some definitions: their own, and any that an import gives or takes.
+
+        A use of any other name means none of them, so it need not be bound.
+        """
         names = set(self._imported_names)
         for definition in definitions:
             names.add(definition.name)
@@ -225,7 +248,8 @@ class Binder(Evaluator):
     @cached_property
     def _shared_names(self) -> set[str]:
         """The names under which one file may use what another declares."""
-        return self.names_of(each for each in self.all_definitions() if each.scope.kind not in LOCAL_SCOPES)
+        shared = [definition for definition in self.all_definitions() if definition.scope.kind not in LOCAL_SCOPES]
+        return self.names_of(shared)
 
     def _outside_package(self, imported: Definition) -> str:
         """The package that an import takes from, unless that is the project's own or comes with the language."""

@@ -10,6 +10,12 @@ _DEEPEST_TYPE_ARGUMENT = 4
 
 
 class Calls(Overloads):
+    """Types flow both ways through a call.
+
+    `result` goes outwards: `first(rows)` gives a `Row`. `expected` goes inwards: in `rows.map(row => ...)`, the
+    parameter that takes the lambda says what `row` is.
+    """
+
     def callable(self, value: Value | None, call: Expression | None = None) -> Value | None:
         """A function itself, the first choice of a union that can be called, or an instance's `call_member`."""
         if value is None or value.kind in FUNCTIONS:
@@ -43,14 +49,14 @@ class Calls(Overloads):
         return functions[0] if functions else None
 
     def callee(self, call: Expression) -> Value | None:
-        """Calling a type runs its constructor."""
+        """The function that a call runs. For the call of a type, that is its constructor."""
         value = self.binder.value(call.inner)
         if value and _is_type(value):
             return self.constructor(value, call)
         return self.callable(value, call)
 
     def result(self, call: Expression) -> Value | None:
-        """A new instance, or the function's return type with what the arguments say about its type parameters."""
+        """What a call gives: a new instance, or the function's return type with its type parameters filled in."""
         value = self.binder.value(call.inner)
         if value is None:
             return None
@@ -62,7 +68,7 @@ class Calls(Overloads):
         declared = self.binder.type_of(callee.definition)
         if not _is_generic(declared):
             return declared
-        return substituted(declared, self.inferred(callee, call, with_callbacks=True), callee.receiver)
+        return substituted(declared, self.inferred_bindings(callee, call, with_callbacks=True), callee.receiver)
 
     def _constructed(self, value: Value, call: Expression) -> Value | None:
         """An instance of a type. Type arguments that are not written follow from the constructor's arguments."""
@@ -74,25 +80,28 @@ class Calls(Overloads):
         if parameters and not value.arguments:
             constructor = self.constructor(value, call)
             if constructor:
-                bindings = self.inferred(constructor, call, with_callbacks=False)
+                bindings = self.inferred_bindings(constructor, call, with_callbacks=False)
                 value = value._replace(arguments=tuple(map(bindings.get, parameters)))
         return instance_of(value)
 
-    def returned(self, callee: Value) -> Value | None:
+    def return_type(self, callee: Value) -> Value | None:
         """What a function returns, whatever its arguments."""
         if callee.definition is None:
             return None
         return substituted(self.binder.type_of(callee.definition), callee.bindings, callee.receiver)
 
-    def inferred(self, callee: Value, call: Expression, with_callbacks: bool) -> Bindings:
-        """What a call's arguments say about the type parameters, where the callee's own bindings say nothing.
+    def inferred_bindings(self, callee: Value, call: Expression, with_callbacks: bool) -> Bindings:
+        """What each type parameter stands for in one call: for `first(items: list[T])`, `first(rows)` binds T to `Row`.
 
-        The lambdas among the arguments must be left out while their own parameters are being worked out.
+        What the callee has bound already, as in `first<Row>(...)`, wins over the arguments. `with_callbacks` must be
+        false while the parameters of a lambda among the arguments are being worked out, since those depend on this.
         """
         bindings: Bindings = {}
-        for parameter, argument in self.pairs(callee, call):
+        for parameter, argument in self.parameters_and_arguments(callee, call):
             wanted = self.wanted_by(parameter, argument)
-            if _is_generic(wanted) and (with_callbacks or function_at(argument) is None):
+            if not _is_generic(wanted):
+                continue
+            if with_callbacks or function_at(argument) is None:
                 self.unify(wanted, self.binder.value(argument), bindings)
         for type_parameter, bound in callee.bindings.items():
             if bound or type_parameter not in bindings:
@@ -112,7 +121,7 @@ class Calls(Overloads):
         elif given.kind in FUNCTIONS:
             signature = self.callable(wanted)
             if signature:
-                self.unify(self.returned(signature), self.returned(given), bindings, depth + 1)
+                self.unify(self.return_type(signature), self.return_type(given), bindings, depth + 1)
         elif wanted.arguments:
             seen = self.binder.members.seen_as(given, wanted.target)
             if seen:
@@ -120,49 +129,52 @@ class Calls(Overloads):
                     self.unify(wanted_argument, given_argument, bindings, depth + 1)
 
     def expected(self, expression: Expression) -> Value | None:
-        """Looks at what an expression is the value of, is cast to, or is an argument of."""
+        """The type that an expression's place asks for: `Row` for the `x` in `a: Row = x`, `(Row) x` or `save(x)`."""
         whole = expression.context
         if whole is None:
             return None
         if isinstance(whole, Definition):
-            return self._expected_by(whole) if whole.value is expression else None
+            return self._expected_of_value(whole) if whole.value is expression else None
         if whole.form == "union":
             return self.expected(whole)
         if whole.form == "cast":
             return self.binder.value(whole)
         call = whole.whole if whole.form == "keyword" else whole
-        if call and (call.form == "call" or call.form == "new") and call.inner is not expression:
+        if call and call.form in ("call", "new") and call.inner is not expression:
             return self._expected_of_argument(expression, call)
         return None
 
     def _expected_of_argument(self, argument: Expression, call: Expression) -> Value | None:
+        """The type of the parameter that takes an argument, as far as the call's other arguments fill it in."""
         callee = self.callee(call)
-        parameter = self.parameter_for(callee, call, argument) if callee else None
-        if callee is None or parameter is None:
+        if callee is None:
+            return None
+        parameter = self.parameter_for(callee, call, argument)
+        if parameter is None:
             return None
         wanted = self.wanted_by(parameter, argument)
-        bindings = self.inferred(callee, call, with_callbacks=False) if _is_generic(wanted) else {}
+        bindings = self.inferred_bindings(callee, call, with_callbacks=False) if _is_generic(wanted) else {}
         return substituted(wanted, bindings, callee.receiver)
 
     def parameter_for(self, callee: Value, call: Expression, argument: Expression) -> Definition | None:
         """The parameter that takes one argument of a call."""
-        for parameter, candidate in self.pairs(callee, call):
+        for parameter, candidate in self.parameters_and_arguments(callee, call):
             if candidate is argument:
                 return parameter
         return None
 
-    def _expected_by(self, holder: Definition) -> Value | None:
+    def _expected_of_value(self, holder: Definition) -> Value | None:
         """The type that a variable asks of its value, or a function of what it returns."""
         if holder.type:
             return self.binder.instance(holder.type)
         if holder.kind in FUNCTIONS:
-            signature = self.callable(self._expected_of(holder))
-            return self.returned(signature) if signature else None
+            signature = self.callable(self._expected_of_literal(holder))
+            return self.return_type(signature) if signature else None
         if holder.scope.kind == "type":
-            return self._expected_of(holder)
+            return self._expected_of_literal(holder)
         return None
 
-    def _expected_of(self, definition: Definition) -> Value | None:
+    def _expected_of_literal(self, definition: Definition) -> Value | None:
         """The type that is asked of a lambda, an object literal, or a member of an object literal."""
         if definition.expression:
             return self.expected(definition.expression)
@@ -174,7 +186,7 @@ class Calls(Overloads):
         literal = member.scope.owner
         if literal is None or literal.kind != "object" or not member.name:
             return []
-        wanted = self._expected_of(literal)
+        wanted = self._expected_of_literal(literal)
         if wanted is None:
             return []
         return [found for found in self.binder.members.find(wanted, member.name) if found.definition]
@@ -184,7 +196,7 @@ class Calls(Overloads):
         function = parameter.scope.owner
         if function is None:
             return None
-        signature = self.callable(self._expected_of(function))
+        signature = self.callable(self._expected_of_literal(function))
         if signature is None:
             return None
         declared = self.parameters(signature)

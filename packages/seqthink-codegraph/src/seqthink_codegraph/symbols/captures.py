@@ -218,6 +218,7 @@ class Captures:
         return sorted(merged.values(), key=lambda match: (match.part("name") or match.node).start_byte)
 
     def _gather(self, matches: list[tuple[int, dict[str, list[Node]]]]) -> None:
+        """Files each of tree-sitter's matches under marks, definitions or expressions, merged with earlier ones."""
         for rank, captures in matches:
             if not captures:
                 continue
@@ -257,6 +258,7 @@ class Captures:
 
 
 def _pattern_of(captures: dict[str, list[Node]]) -> _Pattern:
+    """Finds the head among a match's captures. Raises ValueError if it has none."""
     for name in captures:
         head, _, detail = name.partition(".")
         if head in _DETAILS:

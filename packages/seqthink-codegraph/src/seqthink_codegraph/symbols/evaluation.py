@@ -26,7 +26,10 @@ from seqthink_codegraph.symbols.vocabulary import Operation
 
 
 class Evaluator(BinderHooks):
-    """The half of `Binder` that deals in values. What depends on itself is unknown."""
+    """The half of `Binder` that deals in values.
+
+    An answer is stored as None while it is being worked out, so a circle such as `a = b; b = a` ends as unknown.
+    """
 
     scopes: Scopes
     members: Members
@@ -64,26 +67,27 @@ class Evaluator(BinderHooks):
         return instance_of(value)
 
     def builtin_instance(self, name: str, *arguments: Value | None) -> Value:
-        """An instance of one of the language's own types, such as a list of rows."""
+        """An instance of one of the language's own types. `builtin_instance("list", row)` is a `list[Row]`."""
         return Value(self.builtin(name).target, arguments, is_instance=True)
 
     def evaluate(self, expression: Expression) -> Value | None:
+        """Works out what an expression stands for, by its form."""
         form = expression.form
         if form in USES:
             return self._named_value(expression)
         if form == "call" or form == "new":
             return self.calls.result(expression)
         if form == "self":
-            own = self.members.self_of(expression.scope)
-            return own._replace(is_self=True, is_instance=expression.name != "type") if own else None
+            return self._self_value(expression)
         if form == "super":
             return self._first_base(expression)
         if form == "operation":
-            operand = self.value(expression.inner)
-            return union(self.operate(expression.name, choice) for choice in operand.choices) if operand else None
+            return self.operate_on_choices(expression.name, self.value(expression.inner))
         if form == "generic":
             base = self.value(expression.inner)
-            return self.apply(base, tuple(map(self.instance, expression.arguments))) if base else None
+            if base is None:
+                return None
+            return self.apply(base, tuple(map(self.instance, expression.arguments)))
         return self._evaluate_written_out(expression)
 
     def _evaluate_written_out(self, expression: Expression) -> Value | None:
@@ -114,20 +118,32 @@ class Evaluator(BinderHooks):
             return self._loaded_module(expression)
         return None
 
+    def _self_value(self, expression: Expression) -> Value | None:
+        """What `self` or `this` stands for: an instance of the type around it, or in a type's place that type."""
+        own = self.members.self_of(expression.scope)
+        if own is None:
+            return None
+        return own._replace(is_self=True, is_instance=expression.name != "type")
+
     def _first_base(self, expression: Expression) -> Value | None:
+        """What `super` stands for: the first base of the type around it."""
         own = self.members.self_of(expression.scope)
         if own is None or own.definition is None:
             return None
         return next(iter(self.members.ancestors(own.definition)), None)
 
     def _loaded_module(self, load: Expression) -> Value | None:
+        """The module that an expression such as `require("a")` gives."""
         for link in self.project.import_links.get(load.scope.file.path, ()):
             if link.source.module == load.name:
                 return next(iter(self.scopes.from_link(link)), None)
         return None
 
     def _named_value(self, use: Expression) -> Value | None:
-        """What a name gives when it is read. Of overloads that is the best, and of assignments their union."""
+        """What a name gives when it is read.
+
+        A name with several overloads gives the best one. A variable with several assignments gives their union.
+        """
         if use.name in use.scope.file.narrowings and use.form == "use":
             narrowed = self._narrowed(use)
             if narrowed:
@@ -137,7 +153,7 @@ class Evaluator(BinderHooks):
             return None
         if len(meanings) == 1:
             return self.value_of(meanings[0])
-        values = [self.value_of(meaning) for meaning in _deciding(meanings, use)]
+        values = [self.value_of(meaning) for meaning in _deciding_assignments(meanings, use)]
         if values[0] and values[0].kind in FUNCTIONS:
             return values[0]
         return union(values)
@@ -177,7 +193,11 @@ class Evaluator(BinderHooks):
         return value
 
     def apply(self, base: Value, arguments: tuple[Value | None, ...]) -> Value | None:
-        """An alias is replaced by its type, a function remembers its type arguments, and a type takes them."""
+        """What `base<arguments>` stands for.
+
+        After `type Rows<T> = List<T>`, the alias `Rows<A>` is `List<A>`. The function `f<A>` stays `f`, with its T
+        bound to `A`. Any other type just takes the arguments.
+        """
         definition = base.definition
         if definition and (definition.kind == "alias" or definition.kind in FUNCTIONS):
             bindings = dict(base.bindings)
@@ -188,6 +208,12 @@ class Evaluator(BinderHooks):
         if base.target is UNION:
             return base
         return base._replace(arguments=arguments)
+
+    def operate_on_choices(self, operation: str, operand: Value | None) -> Value | None:
+        """What an operation gives for a value that may be a union: indexing `list[A] | list[B]` gives `A | B`."""
+        if operand is None:
+            return None
+        return union(self.operate(operation, choice) for choice in operand.choices)
 
     def operate(self, operation: str, operand: Value) -> Value | None:
         """Goes through the members that the language's `operations` list, such as `__iter__` and then `__next__`."""
@@ -207,7 +233,7 @@ class Evaluator(BinderHooks):
                 return None
             value = self.value_of(members[0])
             if value and value.kind == "method":
-                value = self.calls.returned(value)
+                value = self.calls.return_type(value)
         return value
 
 
@@ -220,16 +246,27 @@ def _is_assigned_since(check: Definition, use: Expression) -> bool:
     return False
 
 
-def _deciding(meanings: Sequence[Value], use: Expression) -> Sequence[Value]:
+def _deciding_assignments(meanings: Sequence[Value], use: Expression) -> Sequence[Value]:
     """Of several assignments to one variable, those that decide its type at a use.
 
-    A declared type wins. Within one function, they are the assignments above the use, back to the nearest one whose
-    block holds it, since that one is sure to have run.
+    A declared type wins. Otherwise, within one function, they are the assignments above the use, back to the nearest
+    one that is sure to have run, because its block holds the use:
+
+        a = A()      # No: it is overwritten.
+        a = B()      # Yes, and the search stops here.
+        if ready:
+            a = C()  # Yes.
+        a.run()
     """
-    typed = [each for each in meanings if each.kind in VARIABLES and each.definition and each.definition.type]
+    typed = []
+    for meaning in meanings:
+        if meaning.kind in VARIABLES and meaning.definition and meaning.definition.type:
+            typed.append(meaning)
     if typed:
+        # The fields that a union's choices give are different variables, and each has its own type.
         is_one_variable = typed[0].receiver is typed[-1].receiver
         return typed[:1] if is_one_variable else typed
+
     function = next(scope for scope in use.scope.outwards() if scope.kind != "block")
     above = []
     for meaning in reversed(meanings):

@@ -42,6 +42,7 @@ class ScopeMap:
     def __init__(self, facts: Facts, size: int, definitions: list[Match], blocks: list[Match]) -> None:
         self._bodies: dict[int, Scope] = {}
         self._edges: list[int] = []
+        """The offsets at which a scope starts or ends, in order."""
         self._scope_after_edge: list[Scope] = []
 
         top = Scope("file", 0, size + 1, 0, facts)
@@ -136,6 +137,7 @@ class ExpressionBuilder:
         return self._source[node.start_byte : node.end_byte].decode(errors="replace")
 
     def _build(self, node: Node, match: Match | None) -> Expression | None:
+        """Makes a node's expression, and those of its parts. A wrapper such as brackets gives what it wraps."""
         if match and match.head == "use":
             return self.add("use", self.text(node), node, (), match.flags(with_detail=True))
         if node.id in self.definitions:
@@ -161,6 +163,7 @@ class ExpressionBuilder:
 
 
 def _part_nodes(match: Match) -> list[Node | None]:
+    """The nodes of an expression's parts, in the order of `Expression.parts`: for `f(a, b)`, f, a and b."""
     if match.head == "member":
         return [match.part("object")]
     if match.head in _FIRST_PARTS:

@@ -51,6 +51,8 @@ def extract(syntax: Syntax, path: str, source: bytes, ranges: Sequence[tuple[int
 
 
 class _Extractor:
+    """Makes the definitions of one file from its matches, and has an `ExpressionBuilder` make their parts."""
+
     def __init__(self, path: str, source: bytes, captures: Captures, reparsed: dict[int, Node]) -> None:
         self._facts = Facts(path)
         self._source = source
@@ -71,6 +73,7 @@ class _Extractor:
         for match in self._definition_matches:
             if not self._assigns_to_a_part(match):
                 declared.append((match, self._declare(match)))
+        # Unpacking drops matches, so the patterns are all picked first.
         patterns = [(match, definition) for match, definition in declared if self._is_pattern(match)]
         for match, definition in patterns:
             value = self._builder.add("definition", "", match.node, definition=definition)
@@ -151,6 +154,7 @@ class _Extractor:
         return definition
 
     def _declaring_scope(self, place: Node, flags: Flags, body: Scope | None) -> Scope:
+        """The scope around a definition. A hoisted one, such as `var a`, belongs to the scope around all blocks."""
         scope = body.parent if body and body.parent else self._scopes.at(place.start_byte)
         if "hoisted" in flags:
             while scope.kind == "block" and scope.parent:
@@ -180,6 +184,7 @@ class _Extractor:
         definition.signature = signature_of(node, self._source, body, is_data=is_data)
 
     def _attach_expressions(self, match: Match, definition: Definition) -> None:
+        """Gives a definition its type, owner, value and bases."""
         builder = self._builder
         definition.type = builder.expression_of(match.part("type"))
         definition.owner = builder.expression_of(match.part("owner"))
@@ -199,7 +204,10 @@ class _Extractor:
                 definition.value = builder.add("import", name, original, definition=definition)
 
     def _unpack(self, node: Node, value: Expression | None, whole: Definition) -> None:
-        """Defines the names in a pattern, each with its part of a value. `whole` is the pattern's own definition."""
+        """Defines the names in a pattern, each with its part of a value. `whole` is the pattern's own definition.
+
+        `const [a, { b }] = c` defines `a` as item 0 of `c`, and `b` as the member `b` of item 1.
+        """
         match = self._expression_matches.get(node.id)
         if match is None:
             return
@@ -224,6 +232,7 @@ class _Extractor:
             self._define_part(key, member, whole)
 
     def _unpack_list(self, match: Match, value: Expression | None, whole: Definition) -> None:
+        """For a pattern with children. Each takes an item of a tuple, an operation's result, or the whole value."""
         builder = self._builder
         if match.has("type"):  # As in `Some(x)`, which looks at the value as one variant.
             variant = builder.expression_of(match.part("type"))
@@ -237,6 +246,7 @@ class _Extractor:
             self._unpack(child, part, whole)
 
     def _define_part(self, name: Node, value: Expression | None, whole: Definition) -> None:
+        """Adds the variable for one name in a pattern."""
         variable = Definition(
             kind="variable",
             name=self._builder.text(name),
@@ -294,6 +304,7 @@ def _reach_of(definition: Definition, match: Match) -> Span:
 
 
 def _is_name_also_used(definition: Definition, match: Match) -> bool:
+    """Whether a definition's name is a use of something else as well, as the `a` of `isinstance(a, B)` is."""
     if definition.kind == "narrowing" or "used" in definition.flags:
         return True
     # The `b` of `use a::b` names the import, and is the end of its path.

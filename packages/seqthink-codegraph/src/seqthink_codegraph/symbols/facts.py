@@ -120,6 +120,7 @@ class Expression:
 
     @property
     def outermost(self) -> Expression:
+        """The largest expression that this is a part of: `a.b(c)` for its `a`."""
         expression = self
         while isinstance(expression.context, Expression):
             expression = expression.context
@@ -213,6 +214,7 @@ class Definition:
         return f"{self._container_name()}.{self.name}".strip(".")
 
     def _container_name(self) -> str:
+        """The name of the type that this is written for, or else the full name of the definition around it."""
         written = self.owner
         while written and written.form not in USES:
             written = written.inner

@@ -40,6 +40,11 @@ WHOLE_EXTENSIONS = ""
 
 
 class Members(MemberHooks):
+    """`find` is the entry. It asks `declared`, which goes through a type's `lineage` for each ancestor's `own` members.
+
+    A type's members may be written in its body, in its other `parts`, or outside it, where they are `attached`.
+    """
+
     def __init__(self, binder: Binder) -> None:
         self.binder = binder
         self.lineages: dict[Definition, list[Value]] = {}
@@ -76,13 +81,22 @@ class Members(MemberHooks):
                 members = self._other_overloads(members, nearer=definitions_in(found))
             if not members:
                 continue
-            seen_as = owner if ancestor.target is target else substituted(ancestor, self.bindings(owner))
-            bindings = self.bindings(seen_as or ancestor)
-            for member in members:
-                found.append(Value(member, bindings=self._bindings_for(member, bindings, seen_as), receiver=owner))
-            if not (self.binder.calls.has_overloads and members[0].kind in FUNCTIONS):
+            found += self._as_members_of(owner, ancestor, members)
+            may_inherit_overloads = self.binder.calls.has_overloads and members[0].kind in FUNCTIONS
+            if not may_inherit_overloads:
                 break
         return found
+
+    def _as_members_of(self, owner: Value, ancestor: Value, members: list[Definition]) -> list[Value]:
+        """An ancestor's members as they are taken from `owner`: in a `list[Row]`, the T of `Iterable[T]` is `Row`."""
+        seen_as: Value | None = owner
+        if ancestor.target is not owner.target:
+            seen_as = substituted(ancestor, self.bindings(owner))
+        bindings = self.bindings(seen_as or ancestor)
+        values = []
+        for member in members:
+            values.append(Value(member, bindings=self._bindings_for(member, bindings, seen_as), receiver=owner))
+        return values
 
     def _other_overloads(self, inherited: list[Definition], nearer: list[Definition]) -> list[Definition]:
         """The inherited functions that no nearer member overrides."""
@@ -107,7 +121,7 @@ class Members(MemberHooks):
     def own(self, definition: Definition, name: str) -> list[Definition]:
         """A type's own members called `name`, without those in an inactive `#if` branch."""
         members = self.all_own(definition, name)
-        return self.binder.preferred(members) if len(members) > 1 else members
+        return self.binder.without_replaced(members) if len(members) > 1 else members
 
     def all_own(self, definition: Definition, name: str) -> list[Definition]:
         """Every member called `name` that is written in a part of a type, or attached to it from outside."""
@@ -121,7 +135,7 @@ class Members(MemberHooks):
         return members + self.attached(definition, name)
 
     def parts(self, definition: Definition) -> Sequence[Definition]:
-        """All the declarations of a type that is written in several."""
+        """All the declarations of a `partial` type. Any other type is its own only part."""
         if "partial" not in definition.flags:
             return (definition,)
         scopes, scope = self.binder.scopes, definition.scope
@@ -146,14 +160,19 @@ class Members(MemberHooks):
                 return []
             file = target.file
         if (file, name) not in self._attached:
-            by_owner = self._attached[file, name] = {}  # Stored first, since finding an owner may lead back here.
-            members = filter(_is_detached, file.named.get(name, ())) if file else self.detached.get(name, ())
-            for member in members:
-                owner = self.owner_of(member)
-                if owner:
-                    for choice in owner.choices:
-                        by_owner.setdefault(choice.target, []).append(member)
+            self._attach(file, name)
         return self._attached[file, name].get(target, [])
+
+    def _attach(self, file: Facts | None, name: str) -> None:
+        """Finds and remembers the owner of each detached member called `name`, in one file or in all."""
+        by_owner: dict[Target, list[Definition]] = {}
+        self._attached[file, name] = by_owner  # Stored first, since finding an owner may lead back here.
+        members_by_name = file.named if file else self.detached
+        for member in filter(_is_detached, members_by_name.get(name, ())):
+            owner = self.owner_of(member)
+            if owner:
+                for choice in owner.choices:
+                    by_owner.setdefault(choice.target, []).append(member)
 
     @cached_property
     def detached(self) -> dict[str, list[Definition]]:
@@ -173,9 +192,8 @@ class Members(MemberHooks):
 
     def self_of(self, scope: Scope) -> Value | None:
         """An instance of the innermost type that a scope is written in, or written for."""
-        around: Scope | None = scope
-        while around:
-            definition, around = around.owner, around.parent
+        for around in scope.outwards():
+            definition = around.owner
             if definition is None:
                 continue
             if definition.kind in TYPES:
@@ -221,11 +239,15 @@ class Members(MemberHooks):
         return bases
 
     def _written_bases(self, definition: Definition) -> Iterator[Expression]:
+        """The bases that are named by any part of a type, or by a block that extends it."""
         for holder in (*self.parts(definition), *self.attached(definition, WHOLE_EXTENSIONS)):
             yield from holder.bases
 
     def lineage(self, definition: Definition) -> list[Value]:
-        """A type, and then its ancestors depth first. A shared ancestor comes after all that derive from it."""
+        """A type, and then its ancestors depth first. A shared ancestor comes after all that derive from it.
+
+        For `D(B, C)`, where both B and C derive from A, that is D, B, C, A.
+        """
         if definition in self.lineages:
             return self.lineages[definition]
         itself = Value(definition, is_instance=True)
@@ -237,7 +259,7 @@ class Members(MemberHooks):
                 bindings = self.bindings(base)
                 line += [substituted(above, bindings) or above for above in self.ancestors(base.definition)]
             for ancestor in line:
-                ancestors.pop(ancestor.target, None)
+                ancestors.pop(ancestor.target, None)  # One that is met again moves to the end.
                 ancestors[ancestor.target] = ancestor
         ancestors.pop(definition, None)
         self.lineages[definition] = [itself, *ancestors.values()]
@@ -265,7 +287,10 @@ class Members(MemberHooks):
         return None
 
     def hides(self, member: Definition, inherited: Definition) -> bool:
-        """An overload hides only one whose parameters are not known to differ. Any other member hides its namesake."""
+        """Whether a member takes the place of another of its name.
+
+        Where there are overloads, a function does so unless their parameters are known to differ.
+        """
         if not (self.binder.calls.has_overloads and member.kind in FUNCTIONS):
             return True
         if len(member.parameters) != len(inherited.parameters):

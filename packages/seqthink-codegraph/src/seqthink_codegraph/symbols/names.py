@@ -66,7 +66,12 @@ class _Trail(NamedTuple):
 
 
 class Names:
-    """Each answer is a set, because a name may be bound in several branches, or in none."""
+    """Says which symbol a top-level name stands for, through any chain of imports.
+
+    If `shop/__init__.py` has `from .money import total`, then `exported("shop/__init__.py", "total")` is
+    `{Meaning("shop/money.py", "total")}`. Each answer is a set, because a name may be bound in several branches, or in
+    none.
+    """
 
     def __init__(
         self,
@@ -128,8 +133,10 @@ class Names:
     def timing(self, path: str, link: Link) -> Timing:
         """When an import takes effect. One of nothing but types counts as type-only where the compiler drops it."""
         written = link.source
-        if written.timing != "runtime" or not written.bindings or not self._rules_of(path).erases_types:
+        if written.timing != "runtime":
             return written.timing
+        if not written.bindings or not self._rules_of(path).erases_types:
+            return "runtime"
         for binding in written.bindings:
             for meaning in self.imported(link, binding):
                 if {symbol.kind for symbol in self.symbols(meaning)} != {"type"}:
@@ -137,6 +144,7 @@ class Names:
         return "type"
 
     def _member(self, owner: Meaning, attribute: str) -> set[Meaning]:
+        """What `owner.attribute` stands for: an export of a module, or a member that a symbol declares itself."""
         if not owner.file:  # A member of something unknown or external is the same.
             return {owner}
         if owner.name == WHOLE_MODULE:
@@ -145,6 +153,7 @@ class Names:
         return {member} if self.symbols(member) else {UNKNOWN}
 
     def _export(self, path: str, name: str, trail: _Trail) -> set[Meaning]:
+        """What a file offers under a name. Empty if it has no such export, or the search has come round in a circle."""
         wanted = Meaning(path, name)
         if wanted in trail.seen or trail.depth > _LONGEST_CHAIN or path not in self._outlines:
             return set()
@@ -180,7 +189,7 @@ class Names:
         return self._starred(path, name, trail)
 
     def _starred(self, path: str, name: str, trail: _Trail) -> set[Meaning]:
-        """What a file gets under a name from the last of its imports of every name that offers it."""
+        """What a name means through a file's `from a import *` or `export * from "a"`. The last that offers it wins."""
         for link, binding in reversed(self.bound(path, "")):
             if binding.imported != EVERY_NAME or link.leads_to != "file" or self._withholds(link.target, name):
                 continue
@@ -196,6 +205,7 @@ class Names:
         return name not in self._outlines[path].exports
 
     def _import(self, link: Link, binding: Binding, trail: _Trail) -> set[Meaning]:
+        """What one name of an import stands for, as one more step of a search."""
         if link.leads_to == "nowhere":
             return {UNKNOWN}
         if link.leads_to != "file":

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from seqthink_codegraph.symbols.binder import Binder
 
 _ARRAYS = ("Array", "slice")
+"""What the languages' libraries call the type that a variadic parameter gathers its arguments in."""
 
 
 class Fit:
@@ -38,6 +39,10 @@ class Fit:
     """`List<A>` suits `List<T>` less well than `List<A>`, but better than any base of `List`."""
     TYPE_ARGUMENT_WEIGHT = 0.25
     """How much the misfit of a type argument counts, as of `List<A>` for `List<B>`."""
+
+
+_REJECTED_SCORE = Fit.IMPOSSIBLE / 2
+"""An overload that scores no more than this is taken to have an argument that cannot fit."""
 
 
 class _Slack(NamedTuple):
@@ -70,7 +75,9 @@ class Overloads(CallHooks):
 
     def choose(self, candidates: Sequence[Value], call: Expression) -> list[Value]:
         """Chooses by the number of arguments, then by their types, and then the overload with the least slack."""
-        fitting = [candidate for candidate in candidates if self.takes(candidate, call)] or list(candidates)
+        fitting = [candidate for candidate in candidates if self.takes_argument_count(candidate, call)] or list(
+            candidates
+        )
         if len(fitting) < 2:
             return fitting
         scores = [self.score(candidate, call) for candidate in fitting]
@@ -84,10 +91,13 @@ class Overloads(CallHooks):
         return [candidate for candidate in best if self._slack(candidate) == least_slack]
 
     def _hangs_on_an_unknown(self, tied: Sequence[Value], call: Expression) -> bool:
-        """Whether some overloads differ in what they want for an argument whose type is unknown."""
+        """Whether tied overloads want different types for an argument whose type is unknown.
+
+        So it is with `f(int)` and `f(String, ...)` for `f(unknown)`. To choose the tighter one would be a guess.
+        """
         wanted_types: dict[Expression, set[Target | None]] = {}
         for callee in tied:
-            for parameter, argument in self.pairs(callee, call):
+            for parameter, argument in self.parameters_and_arguments(callee, call):
                 if function_at(argument) is None and self.binder.value(argument) is None:
                     wanted = self.wanted_by(parameter, argument)
                     wanted_types.setdefault(argument, set()).add(wanted.target if wanted else None)
@@ -97,11 +107,11 @@ class Overloads(CallHooks):
         parameters = self.parameters(callee)
         return _Slack(any("variadic" in parameter.flags for parameter in parameters), len(parameters))
 
-    def applies(self, callee: Value, call: Expression) -> bool:
+    def takes_arguments(self, callee: Value, call: Expression) -> bool:
         """Whether a function can take a call's arguments, by their number and their types."""
-        return self.takes(callee, call) and self.score(callee, call) > Fit.IMPOSSIBLE / 2
+        return self.takes_argument_count(callee, call) and self.score(callee, call) > _REJECTED_SCORE
 
-    def takes(self, callee: Value, call: Expression) -> bool:
+    def takes_argument_count(self, callee: Value, call: Expression) -> bool:
         """Whether a call has a number of arguments that a function can take. True for anything but a function."""
         if callee.kind not in FUNCTIONS or callee.has_flag("open"):
             return True
@@ -112,7 +122,7 @@ class Overloads(CallHooks):
                 is_variadic = True
             elif "optional" not in parameter.flags:
                 required += 1
-        given = len(call.parts) - 1
+        given = len(call.arguments)
         return required <= given and (is_variadic or given <= len(parameters))
 
     def score(self, callee: Value, call: Expression) -> float:
@@ -121,7 +131,7 @@ class Overloads(CallHooks):
         if function is None or function.kind not in FUNCTIONS:
             return Fit.UNKNOWN
         score = 0.0
-        for parameter, argument in self.pairs(callee, call):
+        for parameter, argument in self.parameters_and_arguments(callee, call):
             wanted = substituted(self.wanted_by(parameter, argument), callee.bindings)
             fit = self._argument_fit(argument, wanted)
             if wanted and wanted.target in function.type_parameters:
@@ -134,11 +144,12 @@ class Overloads(CallHooks):
         if function and wanted:
             return self._lambda_fit(function, wanted)
         fit = self.fit(self.binder.value(argument), wanted)
-        if fit < 0 and "constant" in argument.flags and name_of(wanted) in self.narrow_integers:
+        if fit < Fit.UNKNOWN and "constant" in argument.flags and name_of(wanted) in self.narrow_integers:
             return Fit.WRITTEN_NUMBER
         return fit
 
     def _lambda_fit(self, function: Definition, wanted: Value) -> float:
+        """How well a lambda suits a parameter's type. Only the number of its parameters is compared."""
         signature = self.callable(wanted)
         if signature:
             has_same_count = len(self.parameters(signature)) == len(function.parameters)
@@ -182,6 +193,7 @@ class Overloads(CallHooks):
         return self._conversion_fit(given, wanted)
 
     def _type_argument_misfit(self, given: Value, wanted: Value) -> float:
+        """How far the type arguments of two forms of one type fall short of an exact fit. 0 if none does."""
         misfit = 0.0
         for given_argument, wanted_argument in zip(given.arguments, wanted.arguments, strict=False):
             if given_argument is None or wanted_argument is None:
@@ -202,9 +214,12 @@ class Overloads(CallHooks):
         for distance, ancestor in enumerate(lineage[1:], 1):
             if _is_same_type(ancestor, wanted):
                 return Fit.CONVERTED + 1 / distance
-        if wider_types or not wanted_name or wanted_name in self.widenings:
+        # We know all the conversions of plain types, and all that derives from one of the project's types.
+        is_either_plain = bool(wider_types) or wanted_name in self.widenings
+        wants_own_type = not wanted_name
+        if is_either_plain or wants_own_type:
             return Fit.IMPOSSIBLE
-        # Only what derives from an outside type may be of another outside type that we do not know it to be.
+        # An ancestor that is not the project's may derive from the wanted type without our knowing.
         if any(ancestor.definition is None or name_of(ancestor) for ancestor in lineage):
             return Fit.DOUBTFUL
         return Fit.IMPOSSIBLE
@@ -216,6 +231,7 @@ class Overloads(CallHooks):
             if name.lower() == "string":
                 return operand
         if all(name in self.widenings for name in names):
+            # The widest type is the one with the fewest to widen to.
             widest = min([*names, "int"], key=lambda name: len(self.widenings[name]))
             return instance_of(self.binder.builtin(widest))
         first = operands[0]
@@ -236,11 +252,14 @@ class Overloads(CallHooks):
             return True
         return callee.has_flag("classmethod")
 
-    def pairs(self, callee: Value, call: Expression) -> Iterator[tuple[Definition, Expression]]:
-        """Each known argument of a call, after the parameter that takes it."""
+    def parameters_and_arguments(self, callee: Value, call: Expression) -> Iterator[tuple[Definition, Expression]]:
+        """Pairs each known argument of a call with the parameter that takes it.
+
+        For `def f(a, *rest, key)`, the call `f(1, 2, 3, key=4)` gives (a, 1), (rest, 2), (rest, 3) and (key, 4).
+        """
         parameters = self.parameters(callee)
         position = 0
-        for argument in call.parts[1:]:
+        for argument in call.arguments:
             if argument and argument.form == "keyword":
                 for parameter in parameters:
                     if parameter.name == argument.name and argument.inner:

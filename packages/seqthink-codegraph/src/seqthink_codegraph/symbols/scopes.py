@@ -37,6 +37,13 @@ class _Closeness(NamedTuple):
     shared_folders: int
 
 
+class _Shape(NamedTuple):
+    """Only namesakes of one shape compete for a use: `A` and `A<T>` are different types."""
+
+    is_type: bool
+    type_parameter_count: int
+
+
 def split_name(name: str) -> Path:
     """The parts of a qualified name, whichever separator it has.
 
@@ -44,6 +51,11 @@ def split_name(name: str) -> Path:
     (('a', 'b'), ('a', 'b'))
     """
     return tuple(filter(None, _SEPARATOR.split(name)))
+
+
+def _is_seen_from_the_head(definition: Definition) -> bool:
+    """Whether a definition is no member of its scope's owner, but a type parameter or a function's name for itself."""
+    return definition.kind == "type_parameter" or "inner" in definition.flags
 
 
 class Scopes(ScopeHooks):
@@ -80,12 +92,13 @@ class Scopes(ScopeHooks):
             found = self._declared_in(scope, use, is_shared)
             if found is not None:
                 return found
-        if use.start < scope.body_start:
+        if use.start < scope.body_start:  # A head, such as a list of bases, does not see into its own body.
             return None
         owner = scope.owner
-        if owner and (scope.kind == "type" or owner.owner):
-            sees_members = self.sees_members == "always" or (self.sees_members == "directly" and is_direct)
-            members = self.in_type(scope, use) if sees_members else None
+        # A method that is written outside its type names that type as its own `owner`.
+        belongs_to_a_type = owner is not None and (scope.kind == "type" or owner.owner is not None)
+        if belongs_to_a_type and self._can_mean_a_member(is_direct):
+            members = self.in_type(scope, use)
             if members:
                 return members
         if is_shared:
@@ -94,19 +107,30 @@ class Scopes(ScopeHooks):
             return self.in_wildcards(scope, use) or None
         return None
 
+    def _can_mean_a_member(self, is_direct: bool) -> bool:
+        if self.sees_members == "directly":
+            return is_direct
+        return self.sees_members == "always"
+
     def _declared_in(self, scope: Scope, use: Expression, is_shared: bool) -> list[Value] | None:
         """What a name means among the definitions that are written in a scope itself."""
         declared = scope.names[use.name]
         if use.start < scope.body_start or scope.kind == "type":  # Members are looked up along with inherited ones.
-            declared = [each for each in declared if each.kind == "type_parameter" or "inner" in each.flags]
-        found = self.among(self.visible(declared, use), use)
+            declared = list(filter(_is_seen_from_the_head, declared))
+        found = self.meanings_among(self.visible(declared, use), use)
         if is_shared and all(definition.kind != "import" for definition in declared):
             return None  # Other files may add overloads, so the whole namespace is searched.
         return found
 
     def visible(self, declared: list[Definition], use: Expression) -> list[Definition]:
-        """Where locals are declared in order, the last variable before the use hides all the scope's others."""
-        if not (self.declares_in_order and declared and declared[0].scope.kind in LOCAL_SCOPES):
+        """Of one scope's definitions of a name, those that a use can see from its place.
+
+        Where locals are declared in order, that is the last variable before the use. In `let a = 1; let a = a + 1;`
+        the `a` of `a + 1` sees only the first.
+        """
+        if not self.declares_in_order or not declared:
+            return declared
+        if declared[0].scope.kind not in LOCAL_SCOPES:
             return declared
         for definition in reversed(declared):
             if definition.kind in VARIABLES and definition.reach.start <= use.start:
@@ -136,13 +160,13 @@ class Scopes(ScopeHooks):
     def _accepts_namespaces(self, use: Expression) -> bool:
         return self.namespaces_are_values or "type" in use.flags or use.is_in_import
 
-    def among(self, declared: Sequence[Definition], use: Expression | None) -> list[Value] | None:
+    def meanings_among(self, declared: Sequence[Definition], use: Expression | None) -> list[Value] | None:
         """What a use means among some definitions of its name, with imports followed. None if it means none of them.
 
         An import that leads nowhere gives an empty list, since it still hides what lies further out.
         """
         if len(declared) > 1:
-            declared = self.binder.preferred(list(declared))
+            declared = self.binder.without_replaced(list(declared))
         found: list[Value] = []
         is_hidden = False
         for definition in declared:
@@ -173,7 +197,10 @@ class Scopes(ScopeHooks):
         )
 
     def in_outer_namespaces(self, scope: Scope, use: Expression) -> list[Value]:
-        """Searches `a.b` and `a` for the scope `a.b.c`, but leaves to the scope around it what that will search."""
+        """Searches the namespaces that a block's dotted name skips.
+
+        For `namespace a { namespace b.c.d {} }` those are `a.b.c` and then `a.b`. The outer block searches `a` itself.
+        """
         if not self.sees_outer_namespaces:
             return []
         path = self.path_of(scope)
@@ -208,33 +235,44 @@ class Scopes(ScopeHooks):
         """Searches a namespace's definitions, then its inner namespaces, then what it passes on by a wildcard."""
         names = self.namespaces.get(path, {})
         if name in names:
-            declared = [each for each in names[name] if each.kind != "namespace" and self.is_offered(each, use)]
+            declared = []
+            for definition in names[name]:
+                if definition.kind != "namespace" and self.is_offered(definition, use):
+                    declared.append(definition)
             if use and len(declared) > 1:
                 declared = self.closest(declared, use)
-            found = self.among(declared, use)
+            found = self.meanings_among(declared, use)
             if found:
                 return found
         if (*path, name) in self.namespaces:
             return [Value(Namespace((*path, name)))]
         if WILDCARD not in names:
             return []
-        key = path, use.scope.file if use else None
+        using_file = use.scope.file if use else None
+        key = path, using_file
         if key not in self._offered_wildcards:
             self._offered_wildcards[key] = [wildcard for wildcard in names[WILDCARD] if self.is_offered(wildcard, use)]
         return self.through_wildcards(self._offered_wildcards[key], name, use)
 
     def closest(self, declared: list[Definition], use: Expression) -> list[Definition]:
-        """Modules of one project may each define a type. A use means the one that it can see, or else the nearest."""
+        """Where several files define one type in one namespace, keeps the `nearest`. Functions and variables all stay.
+
+        That happens when two modules of a build each have their own `com.shop.Config`.
+        """
         if len({definition.file for definition in declared}) < 2:
             return declared
         if any("partial" in definition.flags for definition in declared):
             return declared
-        rivals: dict[tuple[bool, int], list[Definition]] = {}
-        for definition in declared:  # `A` and `A<T>` are different types.
-            rivals.setdefault((definition.kind in TYPE_NAMES, len(definition.type_parameters)), []).append(definition)
+        rivals: dict[_Shape, list[Definition]] = {}
+        for definition in declared:
+            shape = _Shape(definition.kind in TYPE_NAMES, len(definition.type_parameters))
+            rivals.setdefault(shape, []).append(definition)
         kept: list[Definition] = []
-        for (are_types, _), group in rivals.items():
-            kept += self.nearest(group, use) if are_types else group
+        for shape, group in rivals.items():
+            if shape.is_type:
+                kept += self.nearest(group, use)
+            else:
+                kept += group
         return kept
 
     def nearest(self, definitions: Sequence[Definition], use: Expression) -> list[Definition]:
@@ -252,10 +290,12 @@ class Scopes(ScopeHooks):
         return [definition for definition in definitions if closeness[definition] == best]
 
     def is_offered(self, definition: Definition, use: Expression | None) -> bool:
-        """A namespace offers the imports that it passes on, and keeps private definitions to their own file."""
+        """Whether a use can reach a definition through its namespace. An import must be exported for that."""
         if definition.kind == "import":
             return "exported" in definition.flags
-        return "private" not in definition.flags or use is None or use.scope.file is definition.file
+        if use and "private" in definition.flags:
+            return use.scope.file is definition.file
+        return True
 
     def in_module(self, path: str, name: str) -> list[Value]:
         return self._from_meanings(self.binder.project.names.exported(path, name), name)
@@ -270,7 +310,9 @@ class Scopes(ScopeHooks):
         elif (use.name,) in self.namespaces:
             return [Value(Namespace((use.name,)))]
         builtin = self.binder.builtin(use.name)
-        return [builtin] if builtin.definition or "type" in use.flags else []
+        if builtin.definition or "type" in use.flags:  # A type that nothing declares must be an outside one.
+            return [builtin]
+        return []
 
     def imported(self, definition: Definition) -> list[Value]:
         """What an import brings in, remembered."""
@@ -290,6 +332,7 @@ class Scopes(ScopeHooks):
         return [value] if value else []
 
     def _follow_links(self, definition: Definition) -> list[Value]:
+        """What an import brings in, by the links that the language's resolver has made for its file."""
         names = self.binder.project.names
         local_name = "" if definition.name == WILDCARD else definition.name
         bound = names.bound(definition.file.path, local_name)
@@ -341,6 +384,7 @@ class Scopes(ScopeHooks):
         return declarations
 
     def _namesakes_beside(self, definition: Definition) -> list[Definition]:
+        """All that has a definition's name in its type, namespace or scope. What is private counts in its own file."""
         members = self.binder.members
         owner = members.owner_of(definition) if definition.is_member else None
         if owner and owner.definition:

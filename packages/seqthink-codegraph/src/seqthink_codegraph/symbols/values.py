@@ -37,7 +37,9 @@ class Outside:
 Target = Definition | Namespace | Module | Outside
 
 UNION = Outside("|")
+"""A value with this target is any one of its arguments."""
 TUPLE = Outside("()")
+"""A value with this target has its arguments as its items."""
 NULL = Outside("null")
 EXACTLY = Outside("typeof")
 """As a type: its one argument as it is, where another type would stand for its instances."""
@@ -113,7 +115,12 @@ def name_of(value: Value | None) -> str:
 
 
 def union(values: Iterable[Value | None]) -> Value | None:
-    """A value that is any one of these. Null has no members, so it is left out. One unknown makes the whole unknown."""
+    """A value that is any one of these. Null has no members, so it is left out. One unknown makes the whole unknown.
+
+    >>> path = Value(Outside("Path"))
+    >>> union([path, Value(NULL), path]) == path, union([path, None])
+    (True, None)
+    """
     parts: dict[tuple[Target, bool], Value] = {}
     for value in values:
         if value is None:
@@ -127,7 +134,7 @@ def union(values: Iterable[Value | None]) -> Value | None:
 
 
 def exactly(value: Value | None) -> Value | None:
-    """The type whose instance is this very value."""
+    """Wraps a value as a type, such as `typeof value`, which `instance_of` turns back into that very value."""
     return Value(EXACTLY, (value,)) if value else None
 
 
@@ -164,9 +171,9 @@ def substituted(
     if type(target) is Definition:
         if target in bindings:
             return bindings[target] if value.is_instance else class_of(bindings[target])
-        # These have no type arguments of their own, so they carry the bindings along until they are used.
-        is_open = not target.name or target.kind == "function" or target.kind == "method"
-        if bindings and is_open:
+        # A function or a nameless type has no type arguments to fill in, so it carries the bindings until it is used.
+        carries_bindings = not target.name or target.kind in ("function", "method")
+        if bindings and carries_bindings:
             carried = dict(bindings)
             for parameter, bound in value.bindings.items():
                 carried[parameter] = substituted(bound, bindings)

@@ -47,13 +47,14 @@ class CMembers(Members):
         """`a->b` goes through the `operator->` of a smart pointer or an iterator."""
         if use and "arrow" in use.flags:
             operators = self.declared(owner, "operator->")
-            pointed_to = self.binder.calls.returned(operators[0]) if operators else None
+            pointed_to = self.binder.calls.return_type(operators[0]) if operators else None
             found = self.declared(pointed_to, name, use) if pointed_to else []
             if found:
                 return found
         return super().find(owner, name, use)
 
     def hides(self, member: Definition, inherited: Definition) -> bool:
+        """C++ functions are one overload if their `const` and parameters are written alike. C has no overloads."""
         if member.kind not in FUNCTIONS or "plain" in member.flags or "plain" in inherited.flags:
             return True
         if ("const" in member.flags) != ("const" in inherited.flags):
@@ -79,9 +80,11 @@ class CCalls(Calls):
         return [overload for overload in best if self._moves(overload) == has_temporary] or best
 
     def _moves(self, overload: Value) -> bool:
+        """Whether a function has a `T&&` parameter."""
         return any("moved" in parameter.flags for parameter in self.parameters(overload))
 
     def _has_const_receiver(self, callee: Expression | None) -> bool:
+        """Whether a method is called on something `const`: the `a` of `a.f()`, or the `this` of a bare `f()`."""
         if callee and callee.form == "generic":
             callee = callee.inner
         if callee is None:
@@ -200,7 +203,7 @@ class CBinder(Binder):
         for step in _OPERATORS[operation]:
             operators = self.members.declared(value, step) if value else []
             if operators:
-                value = self.calls.returned(operators[0])
+                value = self.calls.return_type(operators[0])
             elif name_of(value):
                 return None
         return value
@@ -212,11 +215,9 @@ class CBinder(Binder):
     def completed_files(self, file: Facts) -> Iterator[str]:
         """The files with prototypes of this file's functions."""
         for function in file.definitions:
-            if (
-                function.kind not in FUNCTIONS
-                or not function.name
-                or function.has_any("declaration", "private", "main")
-            ):
+            if function.kind not in FUNCTIONS or not function.name:
+                continue
+            if function.has_any("declaration", "private", "main"):
                 continue
             for other in self.scopes.declarations_of(function):
                 if "declaration" in other.flags:
@@ -228,4 +229,8 @@ def _as_written(parameter: Definition) -> _WrittenParameter:
     if written and written.form == "generic":
         written = written.inner
     passing = parameter.flags & _WAYS_OF_PASSING
-    return _WrittenParameter(written.name if written else None, passing, bool(passing) and "const" in parameter.flags)
+    return _WrittenParameter(
+        type_name=written.name if written else None,
+        passing=passing,
+        points_to_const=bool(passing) and "const" in parameter.flags,
+    )

@@ -96,7 +96,10 @@ def _read_declarator(captures: Captures, match: Match) -> None:
 
 
 def _unwrap(match: Match, declarator: Node) -> tuple[Node | None, Node | None]:
-    """The name inside a declarator, and the part with its parameters if it declares a function. Flags go on `match`."""
+    """The name inside a declarator, and the part with its parameters if it declares a function. Flags go on `match`.
+
+    `*f(int)` gives `f` and `f(int)`. `(*f)(int)` gives `f` and None, since it declares a pointer.
+    """
     node: Node | None = declarator
     function = None
     while node and node.type.endswith("declarator") and node.type != "structured_binding_declarator":
@@ -145,8 +148,10 @@ def _is_macro_call(declarator: Node) -> bool:
     if callee is None or callee.type not in ("identifier", "field_identifier", "type_identifier"):
         return False
     parent = declarator.parent
-    if parent is None or parent.type in _NEVER_AROUND_A_FUNCTION:
-        return parent is not None
+    if parent is None:
+        return False
+    if parent.type in _NEVER_AROUND_A_FUNCTION:
+        return True
     if parent.type != "function_definition" or parent.child_by_field_name("type") is None:
         return False
     has_one_name = _ONE_NAME_IN_BRACKETS.fullmatch(trees.field_text(declarator, "parameters"))
@@ -204,6 +209,7 @@ def _read_parameter_kind(match: Match) -> None:
 
 
 def _defines_something(match: Match) -> bool:
+    """False for what only looks like a definition, such as `class A;`, a `friend` line or the `void` of `f(void)`."""
     node = match.node
     if match.kind == "parameter":
         return _is_real_parameter(node)

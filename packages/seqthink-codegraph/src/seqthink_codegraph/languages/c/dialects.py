@@ -59,12 +59,14 @@ def preprocess(path: str, source: bytes) -> Preprocessed:
     False
     """
     code = _COMMENT_OR_STRING.sub(_blanked_if_comment, source)
-    is_header = path.endswith(".h")
-    if path.endswith(".c") or (is_header and not _CPP_DECLARATION.search(code)):
+    if path.endswith(".c"):
+        return Preprocessed(is_cpp=False, code=code, directives=read_directives(code, _IN_C))
+    if path.endswith(".h") and not _CPP_DECLARATION.search(code):
         directives = read_directives(code, _IN_C)
-        if not is_header or not _CPP_SIGN.search(_STRING.sub(b"", trees.without(code, directives.inactive))):
-            return Preprocessed(False, code, directives)
-    return Preprocessed(True, code, read_directives(code, _IN_CPP))
+        seen_by_c = _STRING.sub(b"", trees.without(code, directives.inactive))
+        if not _CPP_SIGN.search(seen_by_c):
+            return Preprocessed(is_cpp=False, code=code, directives=directives)
+    return Preprocessed(is_cpp=True, code=code, directives=read_directives(code, _IN_CPP))
 
 
 def _blanked_if_comment(match: re.Match[bytes]) -> bytes:

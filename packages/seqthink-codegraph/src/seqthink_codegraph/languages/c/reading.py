@@ -43,6 +43,7 @@ class CSyntax(Syntax):
         declarators.amend(captures)
 
     def finish(self, facts: Facts, source: bytes) -> None:
+        """Moves names to the scopes that C puts them in, adds the macros, and marks what `#if` skips."""
         file = preprocess(facts.path, source)
         owners = facts.owners()
         for definition in facts.definitions:
@@ -78,6 +79,7 @@ def _directives_like(pattern: re.Pattern[bytes], file: Preprocessed) -> Iterator
 
 
 def _read_function(function: Definition, is_cpp: bool) -> None:
+    """Marks `main`, and marks a function of plain C as one that has no overloads and takes any arguments."""
     if function.body is None:
         return
     function.body.body_start = function.start + len(function.name)  # The parameters' types see the class's members.

@@ -32,6 +32,10 @@ class CResolver(Resolver):
             yield self._link(path, include)
 
     def _link(self, path: str, include: Import) -> Link:
+        """Where one `#include` leads: to a file on the include path, or else to the nearest file with that ending.
+
+        If neither exists it is a system header, a missing file of the project's own, or a package's header.
+        """
         if include.form == "computed":
             return Link(include, "nowhere")
         name, is_quoted = include.module.strip("<>"), not include.module.startswith("<")

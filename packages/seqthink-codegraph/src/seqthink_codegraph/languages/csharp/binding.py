@@ -29,10 +29,10 @@ class CSharpMembers(Members):
     implicit_members = ("ToString", "Equals", "GetHashCode", "GetEnumerator", "Dispose", "Deconstruct")
 
     def declared(self, owner: Value, name: str, use: Expression | None = None) -> list[Value]:
-        """A class need not offer the methods that the project's interfaces declare."""
+        """A use on a class never means the method of an interface, since the class may implement it explicitly."""
         found = super().declared(owner, name, use)
         if use and owner.kind == "class":
-            return [member for member in found if not _is_interface_method(member) or name_of(member)]
+            return [member for member in found if not _is_project_interface_method(member)]
         return found
 
     def find(self, owner: Value, name: str, use: Expression | None = None) -> list[Value]:
@@ -45,7 +45,9 @@ class CSharpMembers(Members):
         declared = [member for member in found if member.definition]
         if call is None:
             return declared or self._extensions_for(owner, use, None) or found
-        if any(calls.callable(self.binder.value_of(member)) and calls.applies(member, call) for member in found):
+        if any(
+            calls.callable(self.binder.value_of(member)) and calls.takes_arguments(member, call) for member in found
+        ):
             return found
         extensions = self._extensions_for(owner, use, call)
         if extensions:
@@ -73,6 +75,7 @@ class CSharpMembers(Members):
         best_fit = Fit.UNKNOWN
         for member in self._extensions[use.name]:
             receiver = _receiver_of(member)
+            # `static void F(this A a)` is called on an instance. A static member of an `extension` block is not.
             extends_instances = "static" not in member.flags or receiver in member.parameters
             if receiver is None or extends_instances != owner.is_instance:
                 continue
@@ -85,7 +88,9 @@ class CSharpMembers(Members):
             binder.calls.unify(wanted, owner, bindings)
             extension = Value(member, bindings=bindings, receiver=owner)
             fit = binder.calls.fit(owner, wanted)
-            if fit <= Fit.UNKNOWN or fit < best_fit or (call and not binder.calls.applies(extension, call)):
+            if fit <= Fit.UNKNOWN or fit < best_fit:
+                continue
+            if call and not binder.calls.takes_arguments(extension, call):
                 continue
             if fit > best_fit:
                 best, best_fit = [], fit
@@ -127,6 +132,7 @@ class CSharpCalls(Calls):
         return super().callable(value, call)
 
     def fit(self, given: Value | None, wanted: Value | None) -> float:
+        """Null suits no struct, and an `int` suits an `int?`."""
         if given is None or wanted is None:
             return Fit.UNKNOWN
         if given.target is NULL:
@@ -168,7 +174,8 @@ class CSharpBinder(Binder):
         found = super().bind(use)
         if not any(self._has_other_arity(value, use) for value in found):
             return found
-        return [value for value in found if not self._has_other_arity(value, use)] or self.scopes.undeclared(use)
+        with_same_arity = [value for value in found if not self._has_other_arity(value, use)]
+        return with_same_arity or self.scopes.undeclared(use)
 
     def _has_other_arity(self, value: Value, use: Expression) -> bool:
         """Whether a value is one of our library's types that was found by its name alone, and does not suit a use."""
@@ -181,6 +188,7 @@ class CSharpBinder(Binder):
         return with_other_bodies(super().targets(use), _have_same_head)
 
     def other_spellings(self, definition: Definition) -> Sequence[str]:
+        """The class `AuditAttribute` may be written `Audit`."""
         short = definition.name.removesuffix("Attribute")
         if definition.kind in TYPES and short and short != definition.name:
             return [short]
@@ -201,6 +209,7 @@ class CSharpBinder(Binder):
         return ".".join(split_name(module)[:_PACKAGE_PARTS])
 
     def evaluate(self, expression: Expression) -> Value | None:
+        """Adds the rules for nullable values: `A?`, branches of which one is nullable, and `a ?? b`."""
         if expression.form == "builtin" and expression.name == "Nullable":
             inner = self.instance(expression.inner)
             if inner is None or not _is_struct(inner):  # For a class, `A?` is the same type as `A`.
@@ -252,8 +261,9 @@ def _is_struct(value: Value) -> bool:
     return name in _STANDARD_STRUCTS or name in CSharpCalls.widenings or value.has_flag("struct")
 
 
-def _is_interface_method(member: Value) -> bool:
-    if member.definition is None or member.kind not in FUNCTIONS:
+def _is_project_interface_method(member: Value) -> bool:
+    """Whether a member is a method of one of the project's interfaces, and not of our library's."""
+    if member.definition is None or member.kind not in FUNCTIONS or name_of(member):
         return False
     owner = member.definition.scope.owner
     return owner is not None and owner.kind == "interface"

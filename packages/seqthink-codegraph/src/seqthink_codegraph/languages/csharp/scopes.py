@@ -56,9 +56,8 @@ class CSharpScopes(Scopes):
             return False
         if "inactive" in definition.flags and "inactive" not in use.flags:
             return False
-        whole = use.whole
         declared = len(definition.type_parameters)
-        written = len(whole.arguments) if whole and whole.form == "generic" and whole.inner is use else None
+        written = _type_argument_count(use)
         if definition.kind not in TYPE_NAMES:
             return written is None or written == declared  # A method's type arguments may be left out.
         if self.binder.calls.call_of(use):
@@ -82,13 +81,14 @@ class CSharpScopes(Scopes):
         if found or scope.kind != "file":
             return found
         written, configured = self._global_usings_of(scope.file)
-        found = self.among([alias for alias in written if alias.name == use.name], use) or []
+        found = self.meanings_among([alias for alias in written if alias.name == use.name], use) or []
         found += self.through_wildcards([using for using in written if using.name == WILDCARD], use.name, use)
         for namespace in configured:
             found += self.in_namespace(namespace, use.name, use)
         return [value for value in found if not isinstance(value.target, Namespace)]
 
     def undeclared(self, use: Expression) -> list[Value]:
+        """One of our library's types, or else an outside type or namespace. `dynamic` says nothing."""
         name = SAME_TYPES.get(use.name, use.name)
         for declared in self.namespaces[LIBRARY].get(name, ()):
             if self.accepts(use, declared):
@@ -107,7 +107,8 @@ class CSharpScopes(Scopes):
         usings = list(written)
         for scope in use.scope.outwards():
             usings += scope.names.get(WILDCARD, ())
-        homes = [Namespace(home), *(scope.owner for scope in member.scope.outwards() if scope.kind == "type")]
+        classes_around = [scope.owner for scope in member.scope.outwards() if scope.kind == "type"]
+        homes = [Namespace(home), *classes_around]
         return any(value.target in homes for using in usings for value in self.imported(using))
 
     def _global_usings_of(self, file: Facts) -> _GlobalUsings:
@@ -122,3 +123,11 @@ class CSharpScopes(Scopes):
     @cached_property
     def _written_globally(self) -> list[Definition]:
         return [definition for definition in self.binder.all_definitions() if "global" in definition.flags]
+
+
+def _type_argument_count(use: Expression) -> int | None:
+    """How many type arguments follow a name: 2 in `Dictionary<K, V>`. None if no angle brackets follow it."""
+    whole = use.whole
+    if whole and whole.form == "generic" and whole.inner is use:
+        return len(whole.arguments)
+    return None

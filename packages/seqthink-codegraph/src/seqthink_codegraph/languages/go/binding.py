@@ -46,6 +46,7 @@ class GoScopes(Scopes):
         return use is None or _is_test(use.scope.file) or not _is_test(definition.file)
 
     def follow(self, definition: Definition) -> list[Value]:
+        """An import brings in the package in its folder, or else an outside one."""
         links = self.binder.project.import_links[definition.file.path]
         link = next(link for link in links if link.source.module == definition.module)
         if link.leads_to == "nowhere":
@@ -55,6 +56,7 @@ class GoScopes(Scopes):
         return [self.binder.outside(definition.module)]
 
     def undeclared(self, use: Expression) -> list[Value]:
+        """The name of an imported package, or one of Go's predeclared names."""
         package = self._packages_imported_by(use.scope.file).get(use.name)
         if package:
             return [package]
@@ -92,7 +94,7 @@ class GoMembers(Members):
     """A named type's first ancestor is the nameless struct, interface or other type that it is made from."""
 
     def lineage(self, definition: Definition) -> list[Value]:
-        """Embedded types promote their members, the shallowest first."""
+        """A type and all that it embeds, breadth first, since the shallowest member of a name is the one promoted."""
         if definition in self.lineages:
             return self.lineages[definition]
         lineage = self.lineages[definition] = [Value(definition, is_instance=True)]
@@ -115,9 +117,11 @@ class GoMembers(Members):
         if not bases or not definition.name or definition.kind == "type_parameter":
             return bases
         made_from = bases[0].definition
-        if made_from is None or not made_from.name:
+        if made_from is None or not made_from.name:  # As in `type A struct {}`.
             return bases
-        return [_underlying(self, bases[0])] if self.ancestors(made_from) else []
+        if not self.ancestors(made_from):
+            return []
+        return [_underlying(self, bases[0])]
 
     def overridden(self, member: Definition) -> list[Definition]:
         """A type implements each interface whose methods it has."""
@@ -134,6 +138,7 @@ class GoMembers(Members):
         return bool(_STANDARD_METHOD.fullmatch(member.name))
 
     def _implements(self, value: Value, interface: Definition) -> bool:
+        """Whether a type has every method of an interface, each with the same signature."""
         for wanted in self.all_members(interface):
             if wanted.kind != "method":
                 continue
@@ -154,14 +159,19 @@ class GoMembers(Members):
 
     @cached_property
     def _interface_methods(self) -> dict[str, list[Definition]]:
-        return by_name(each for each in self.binder.all_definitions() if each.kind == "method" and not each.owner)
+        """The methods that interfaces declare, by name. Only these have no receiver."""
+        definitions = self.binder.all_definitions()
+        return by_name(method for method in definitions if method.kind == "method" and not method.owner)
 
 
 class GoCalls(Calls):
     has_overloads = False
 
     def callable(self, value: Value | None, call: Expression | None = None) -> Value | None:
-        return super().callable(_underlying(self.binder.members, value), call) if value else None
+        """A value of `type Handler func()` is called as the function type behind it."""
+        if value is None:
+            return None
+        return super().callable(_underlying(self.binder.members, value), call)
 
     def result(self, call: Expression) -> Value | None:
         callee = self.binder.value(call.inner)
@@ -206,6 +216,7 @@ class GoBinder(Binder):
         return super().evaluate(expression)
 
     def operate(self, operation: str, operand: Value) -> Value | None:
+        """Takes one of several results, or the key or element of a slice, map or channel. `range` gives both."""
         if operation.isdigit():
             if operand.target is TUPLE:
                 return operand.argument(int(operation))

@@ -27,6 +27,7 @@ class GoSyntax(Syntax):
         return self.parsed(root)
 
     def finish(self, facts: Facts, source: bytes) -> None:
+        """Reads repeated constants, named results, `...T`, embedded fields, and which names are exported."""
         _repeat_constants(facts)
         _join_named_results(facts)
         for definition in list(facts.definitions):

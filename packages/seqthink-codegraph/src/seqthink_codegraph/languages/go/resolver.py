@@ -31,6 +31,7 @@ class GoResolver(Resolver):
             yield self._link(found, modules)
 
     def _link(self, found: Import, modules: _Modules) -> Link:
+        """Where one import leads, going by the module with the longest name that its path starts with."""
         package = found.module
         holding = [module for module in modules if f"{package}/".startswith(f"{module}/")]
         module = max(holding, key=len, default="")

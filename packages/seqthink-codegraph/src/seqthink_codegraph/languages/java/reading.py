@@ -21,6 +21,7 @@ class JavaSyntax(Syntax):
     )
 
     def finish(self, facts: Facts, source: bytes) -> None:
+        """Adds what Java leaves unsaid: the base and constants' type of an enum, and a record's accessors."""
         owners = facts.owners()
         methods = {(method.scope, method.name) for method in facts.definitions if method.kind == "method"}
         for definition in list(facts.definitions):

@@ -25,7 +25,11 @@ class ScriptScopes(Scopes):
 
     def visible(self, declared: list[Definition], use: Expression) -> list[Definition]:
         """`export { a } from "b"` and `exports.a = ...` bind no name in their own file."""
-        return [each for each in declared if "inner" in each.flags or not each.has_any("exported", "commonjs")]
+        visible = []
+        for definition in declared:
+            if "inner" in definition.flags or not definition.has_any("exported", "commonjs"):
+                visible.append(definition)
+        return visible
 
     def accepts(self, use: Expression, definition: Definition) -> bool:
         """A type and a value may share a name."""
@@ -38,7 +42,8 @@ class ScriptScopes(Scopes):
     def follow(self, definition: Definition) -> list[Value]:
         """`require` gives what `module.exports` was set to, as well as the module."""
         found = super().follow(definition)
-        if definition.value and definition.value.form == "load" and found and isinstance(found[0].target, Module):
+        is_require = definition.value is not None and definition.value.form == "load"
+        if is_require and found and isinstance(found[0].target, Module):
             return self.in_module(found[0].target.path, DEFAULT_EXPORT) + found
         return found
 
@@ -69,7 +74,8 @@ class ScriptMembers(Members):
         found = super().declared(owner, name, use)
         if owner.kind != "class":
             return found
-        return [member for member in found if member.has_flag("static") != owner.is_instance] or found
+        wants_static = not owner.is_instance
+        return [member for member in found if member.has_flag("static") == wants_static] or found
 
     def missing(self, owner: Value, name: str, use: Expression | None) -> list[Value]:
         if name == "prototype" and not owner.is_instance:
@@ -135,6 +141,7 @@ class ScriptBinder(Binder):
         return value.form in ("use", "member") and any(target in originals for target in self.targets(value))
 
     def evaluate(self, expression: Expression) -> Value | None:
+        """Adds the element type of `[a, b]`, the rules for `this`, what is promised for later, and `a["b"]`."""
         if expression.form == "literal" and expression.name == "Array":
             element = union(map(self.value, expression.parts)) if expression.parts else None
             return self.builtin_instance("Array", element)
@@ -144,8 +151,7 @@ class ScriptBinder(Binder):
         if "later" in expression.flags:
             return self.builtin_instance("Promise", value)
         if value is None and "quoted" in expression.flags:  # `table["a"]` is no member if the table takes any key.
-            table = self.value(expression.inner)
-            return union(self.operate("index", choice) for choice in table.choices) if table else None
+            return self.operate_on_choices("index", self.value(expression.inner))
         if expression.form == "new" and value and value.kind == "alias":
             return instance_of(self.apply(value, ()))
         return value

@@ -38,6 +38,7 @@ def read_variable(facts: Facts, variable: Definition) -> None:
 
 
 def _is_loaded(value: Expression | None) -> bool:
+    """Whether a value is a loaded module, or is taken from one by members, patterns and `await`."""
     while value and (value.form == "member" or value.form == "definition" or value.name == "await"):
         value = value.definition.value if value.definition else value.inner
     return value is not None and value.form == "load"

@@ -110,6 +110,7 @@ def read_imports(script: Script, only_types: bool) -> list[Import]:
 
 
 def _import_at(source: bytes, offset: int, keyword: Node, line: int) -> Import | None:
+    """The import that starts at an `import`, `export` or `require`, if one does."""
     declaration = _DECLARATION.match(source, offset)
     if declaration:
         return _declared(declaration, line)
@@ -204,7 +205,10 @@ def _is_called_at_once(function: Node) -> bool:
 
 
 def _stored_in(call: Node) -> _Stored:
-    """Follows the result of a call up to the variable or export that takes it, or one member of it."""
+    """Follows the result of a call up to the variable or export that takes it, or one member of it.
+
+    `const b = require("m").a` gives the binding of `a` as `b`.
+    """
     imported = WHOLE_MODULE
     for node in ancestors(call):
         if node.type == "member_expression" and imported == WHOLE_MODULE:

@@ -41,6 +41,7 @@ _QUOTES = "\"'"
 
 
 def outline(path: str, source: bytes) -> Outline:
+    """A script's imports, symbols and exports, in both ESM and CommonJS."""
     script = Script(path, without_documentation(source))
     imports = read_imports(script, only_types=path.endswith((".d.ts", ".d.mts", ".d.cts")))
     reader = _SymbolReader(script.source)
@@ -158,6 +159,7 @@ class _SymbolReader:
         return names
 
     def _read_export(self, statement: Node, container: str) -> None:
+        """Reads `export const a`, `export { a as b }` and `export default a`. An `export ... from` is an import."""
         declaration = statement.child_by_field_name("declaration")
         declared = self.read([declaration], container) if declaration else []
         if container:  # What a namespace exports is a member of that, and no export of the file.
@@ -191,6 +193,7 @@ class _SymbolReader:
             self._add(target.replace(".prototype.", "."), "method", assignment, value)
 
     def _export_members(self, literal: Node) -> None:
+        """Exports each key of `module.exports = { a, b: c, d() {} }`."""
         for member in literal.named_children:
             if member.type in ("pair", "method_definition", "shorthand_property_identifier"):
                 name = field_text(member, "key") or field_text(member, "name") or text_of(member)

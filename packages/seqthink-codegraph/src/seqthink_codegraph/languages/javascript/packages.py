@@ -77,11 +77,11 @@ class Package:
         exports = self.manifest.get("exports")
         has_subpaths = any(key.startswith(".") for key in table(exports))
         by_subpath = table(exports) if has_subpaths else {".": exports}
-        return [joined(self.folder, target) for target in _mapped(by_subpath, subpath, conditions)]
+        return [joined(self.folder, target) for target in _targets_for(by_subpath, subpath, conditions)]
 
     def imported(self, specifier: str, conditions: Conditions) -> list[str]:
         """The targets that `imports` offers for a `#name`, as written."""
-        return _mapped(table(self.manifest, "imports"), specifier, conditions)
+        return _targets_for(table(self.manifest, "imports"), specifier, conditions)
 
     def has_major_version(self, major: str | None) -> bool:
         """Whether the package is of a major version, or states none. None stands for any."""
@@ -95,7 +95,7 @@ class Package:
         return places
 
 
-def _mapped(entries: dict[str, Any], key: str, conditions: Conditions) -> list[str]:
+def _targets_for(entries: dict[str, Any], key: str, conditions: Conditions) -> list[str]:
     """The targets that an `exports` or `imports` map has for a key."""
     match = best_match(entries, key)
     if match is None:

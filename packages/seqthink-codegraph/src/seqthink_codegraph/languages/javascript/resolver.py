@@ -98,14 +98,20 @@ class JavaScriptResolver(Resolver):
         suffixes = [*filter(None, strings(request.config.value("moduleSuffixes"))), *self._platforms]
         if not suffixes or answer.leads_to == "builtin":
             return [answer]
-        if answer.leads_to == "file":
-            stem = splitext(self.layout.absolute(answer.target).replace(".d.ts", ".ts"))[0]
-            variants = [_to_file(self._files.with_ending(stem + suffix, SCRIPT_ENDINGS)) for suffix in suffixes]
-        else:
-            spellings = [f"{request.specifier}{index}{suffix}" for index in ("", "/index") for suffix in suffixes]
-            variants = [self._resolve(request._replace(specifier=spelling)) for spelling in spellings]
+        variants = self._platform_variants(request, answer, suffixes)
         files = [found for found in dict.fromkeys([answer, *variants]) if found.leads_to == "file"]
         return files or [answer]
+
+    def _platform_variants(self, request: _Request, plain: _Answer, suffixes: list[str]) -> Iterator[_Answer]:
+        """Where an import leads with each platform's suffix. `plain` is where it leads without one."""
+        if plain.leads_to == "file":
+            stem = splitext(self.layout.absolute(plain.target).replace(".d.ts", ".ts"))[0]
+            for suffix in suffixes:
+                yield _to_file(self._files.with_ending(stem + suffix, SCRIPT_ENDINGS))
+            return
+        for stem in (request.specifier, f"{request.specifier}/index"):
+            for suffix in suffixes:
+                yield self._resolve(request._replace(specifier=stem + suffix))
 
     @cached_property
     def _platforms(self) -> tuple[str, ...]:
@@ -116,6 +122,7 @@ class JavaScriptResolver(Resolver):
         return ()
 
     def _resolve(self, request: _Request) -> _Answer:
+        """Where one import leads, leaving platforms aside."""
         specifier = request.specifier.rpartition("!")[2].partition("?")[0]  # Loaders and queries are for the bundler.
         if request.form == "path":
             program = self._program(specifier, request.folder)
@@ -147,7 +154,9 @@ class JavaScriptResolver(Resolver):
         """Tries the config's `paths` and `baseUrl`, and then packages."""
         config, folder = request.config, request.folder
         alias = best_match(config.aliases, specifier)
-        alias_places = [normpath(alias.fill(target)) for target in config.aliases[alias.pattern]] if alias else []
+        alias_places = []
+        if alias:
+            alias_places = [normpath(alias.fill(target)) for target in config.aliases[alias.pattern]]
         base_places = [joined(base, specifier) for base in config.places("baseUrl")]
         file = self._files.first(alias_places + base_places)
         if file:
@@ -179,7 +188,11 @@ class JavaScriptResolver(Resolver):
         return _to_file(file)
 
     def _bare(self, specifier: str, folder: str, conditions: frozenset[str]) -> _Answer:
-        """Where `name` or `name/subpath` leads."""
+        """Where `name` or `name/subpath` leads.
+
+        It tries a built-in module, one of the project's packages, a declared dependency and a file by custom, in that
+        order. Anything else that is spelled like a package is taken for one.
+        """
         name, subpath = split_specifier(specifier)
         scheme = _SCHEME.match(specifier)
         if scheme:

@@ -60,7 +60,12 @@ class PythonScopes(Scopes):
         """The first iterable of a comprehension is read outside it, so it does not see the loop's variable."""
         if not declared or declared[0].scope.kind != "block":
             return declared
-        return [variable for variable in declared if not variable.start < use.start < variable.reach.start]
+        visible = []
+        for variable in declared:
+            is_in_its_iterable = variable.start < use.start < variable.reach.start
+            if not is_in_its_iterable:
+                visible.append(variable)
+        return visible
 
     def in_type(self, scope: Scope, use: Expression) -> list[Value]:
         """A class's body sees what it has defined so far, and nothing that it inherits."""
@@ -69,7 +74,7 @@ class PythonScopes(Scopes):
         return [Value(member) for member in scope.names.get(use.name, ()) if member.span.end <= use.start]
 
     def follow(self, definition: Definition) -> list[Value]:
-        """`import a.b` binds `a`, though its link leads to `b`."""
+        """`import a.b` binds `a`, though its link leads to `a/b.py`. So this walks back up to `a/__init__.py`."""
         if "dotted" not in definition.flags or "." not in definition.module:
             return super().follow(definition)
         bound = self.binder.project.names.bound(definition.file.path, definition.module)
@@ -144,6 +149,7 @@ class PythonCalls(Calls):
     constructor_name = "__init__"
 
     def result(self, call: Expression) -> Value | None:
+        """Adds `super()`, `type(a)`, and the instance that the call of an outside class gives."""
         callee = self.binder.value(call.inner)
         if callee is None or callee.is_instance:
             return super().result(call)
@@ -158,7 +164,9 @@ class PythonCalls(Calls):
         if name == "type" and len(call.arguments) == 1:
             return class_of(self.binder.value(call.arguments[0]))
         is_class = name[0].isupper() and name != "NewType"  # By custom, only a class starts with a capital.
-        return instance_of(callee) if is_class and name not in _SAYS_NOTHING else None
+        if is_class and name not in _SAYS_NOTHING:
+            return instance_of(callee)
+        return None
 
 
 class PythonBinder(Binder):
@@ -173,6 +181,7 @@ class PythonBinder(Binder):
     }
 
     def bind(self, use: Expression) -> list[Value]:
+        """A name that asks for a fixture is looked up as pytest does it."""
         if "fixture" in use.flags:
             return fixtures.look_up(self, use)
         return super().bind(use)
@@ -201,6 +210,7 @@ class PythonBinder(Binder):
         return None if any(name in _SAYS_NOTHING for name in names) else value
 
     def evaluate(self, expression: Expression) -> Value | None:
+        """Adds the element type of `[a, b]`, `a.__class__`, and the two meanings of `a[b]`."""
         if expression.form == "literal" and expression.name == "list":
             element = union(map(self.value, expression.parts)) if expression.parts else None
             return self.builtin_instance("list", element)
@@ -226,6 +236,7 @@ class PythonBinder(Binder):
         return super().evaluate(expression)
 
     def apply(self, base: Value, arguments: tuple[Value | None, ...]) -> Value | None:
+        """Sees through the wrappers of `typing`: `Optional[A]` is A, and `type[A]` is the class A itself."""
         name = _outside_name(base)
         first = arguments[0] if arguments else None
         if name in _TRANSPARENT:
@@ -237,15 +248,17 @@ class PythonBinder(Binder):
         return super().apply(base, arguments)
 
     def operate(self, operation: str, operand: Value) -> Value | None:
+        """A loop over a tuple gives any of its items, and `async with` goes through `__aenter__`."""
         if operation == "element" and operand.target is TUPLE:
             return union(operand.arguments)
         found = super().operate(operation, operand)
         if found is None and operation == "enter":
             methods = self.members.declared(operand, "__aenter__")
-            return self.calls.returned(methods[0]) if methods else None
+            return self.calls.return_type(methods[0]) if methods else None
         return found
 
     def infer(self, definition: Definition) -> Value | None:
+        """Adds the types of fixtures, of `cls`, and of what a `@contextmanager` function returns."""
         if definition.kind == "parameter" and "fixture" in definition.flags and not definition.type:
             return self._fixture_value(definition)
         value = super().infer(definition)

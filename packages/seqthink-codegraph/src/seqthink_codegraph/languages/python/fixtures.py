@@ -71,6 +71,7 @@ def look_up(binder: Binder, request: Expression) -> list[Value]:
 
 
 def _places_to_look(binder: Binder, request: Expression) -> Iterator[Iterable[Definition]]:
+    """The definitions of a request's name in each class around it, in its file, and in each `conftest.py` upwards."""
     for scope in request.scope.outwards():
         owner = binder.members.self_of(scope) if scope.kind == "type" else None
         if owner:
@@ -84,12 +85,12 @@ def _places_to_look(binder: Binder, request: Expression) -> Iterator[Iterable[De
 
 def _in_possible_plugins(binder: Binder, name: str) -> list[Definition]:
     """The top-level fixtures of a name in files that are neither tests nor `conftest.py`."""
-    found = []
+    found: list[Definition] = []
     for path, outline in binder.project.outlines.items():
         if not path.endswith(".py") or name not in outline.exports:
             continue
         if not is_test(path) and basename(path) != "conftest.py":
-            found += [each for each in binder.project.facts(path).top.names.get(name, ()) if _is_fixture(each)]
+            found += filter(_is_fixture, binder.project.facts(path).top.names.get(name, ()))
     return found
 
 

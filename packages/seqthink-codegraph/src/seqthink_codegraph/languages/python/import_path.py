@@ -24,6 +24,7 @@ _MOST_ROOTS = 2
 
 
 def is_init(path: str) -> bool:
+    """Whether a file is a package's `__init__.py`, or its stub."""
     return basename(path).startswith("__init__.")
 
 

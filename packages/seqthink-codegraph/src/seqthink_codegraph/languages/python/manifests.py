@@ -12,6 +12,8 @@ from seqthink_codegraph.disk.layout import Layout, joined, strings, table
 MANIFESTS = ("pyproject.toml", "setup.cfg", "setup.py")
 _REQUIREMENTS = ("requirements.txt", "requirements.in", "requirements-dev.txt", "dev-requirements.txt")
 _PACKAGE_DIR = re.compile(r"""package_dir\s*=\s*\{\s*(?:""|'')\s*:\s*["']([^"']+)""")
+# The line `= src`, whose empty key stands for every package.
+_PACKAGE_DIR_IN_INI = re.compile(r"^\s*=\s*(\S+)", re.MULTILINE)
 _PLUGIN_OPTION = re.compile(r"(?<!\S)-p\s*([\w.]+)(?!\S)")
 _REQUIREMENT_NAME = re.compile(r"\s*(\w[\w.-]*)")
 
@@ -70,7 +72,7 @@ class Manifests:
 
     def _read_ini(self, folder: str, ini: dict[str, Any]) -> None:
         options = table(ini, "options")
-        self._add_roots(folder, re.findall(r"^\s*=\s*(\S+)", options.get("package_dir", ""), re.MULTILINE))
+        self._add_roots(folder, _PACKAGE_DIR_IN_INI.findall(options.get("package_dir", "")))
         self._add_dependencies(options.get("install_requires", "").splitlines())
         for section in ("pytest", "tool:pytest"):
             self._add_roots(folder, table(ini, section).get("pythonpath", "").split())

@@ -14,7 +14,7 @@ from seqthink_codegraph.languages.python.imports import (
 )
 from seqthink_codegraph.languages.python.plugins import plugin_imports
 from seqthink_codegraph.symbols import trees
-from seqthink_codegraph.symbols.model import Outline, Symbol, SymbolKind
+from seqthink_codegraph.symbols.model import WHOLE_MODULE, Outline, Symbol, SymbolKind, Timing
 from seqthink_codegraph.symbols.signatures import symbol_for
 from seqthink_codegraph.symbols.trees import field_text, text_of
 
@@ -27,6 +27,7 @@ _UNPACKING = ("pattern_list", "tuple_pattern", "list_pattern", "list_splat_patte
 
 
 def outline(path: str, source: bytes) -> Outline:
+    """A file's imports, symbols and exports. It exports the names in `__all__`, or without that its public names."""
     root = parsing.parse(source)
     statements = trees.statements_of(root, parsing.grammar(), source, _STATEMENT_START)
     reader = _SymbolReader(source)
@@ -36,7 +37,8 @@ def outline(path: str, source: bytes) -> Outline:
     is_package = path.rpartition("/")[2].startswith("__init__.")
     public = [symbol.name for symbol in reader.symbols if "." not in symbol.name and not symbol.name.startswith("_")]
     imports = []
-    for statement in import_statements(statements, source, "type" if path.endswith(".pyi") else "runtime"):
+    timing: Timing = "type" if path.endswith(".pyi") else "runtime"
+    for statement in import_statements(statements, source, timing):
         passed_on = _passed_on(statement, listed, is_package)
         public += filter(None, passed_on)
         imports.append(statement.found._replace(reexport=True) if passed_on else statement.found)
@@ -58,8 +60,10 @@ def _passed_on(statement: Statement, listed: Collection[str], is_package: bool) 
         return []
     names = []
     for imported, local in statement.found.bindings:
-        is_public_in_package = is_package and bool(imported) and not local.startswith("_")
-        is_offered = local in listed if listed else is_public_in_package
+        if listed:
+            is_offered = local in listed
+        else:
+            is_offered = is_package and imported != WHOLE_MODULE and not local.startswith("_")
         if is_offered or local in statement.repeated_names:
             names.append(local)
     return names
@@ -107,6 +111,7 @@ class _SymbolReader:
         self.symbols.append(symbol_for(name, kind, node, self._source, colon))
 
     def _read_assignment(self, statement: Node, container: str) -> None:
+        """Adds the variables that a statement assigns to, or the names that it puts in `__all__`."""
         if self._source.startswith(b"__all__", statement.start_byte):
             if _COMPUTED_LIST.search(text_of(statement)):
                 self.is_list_computed = True

@@ -57,7 +57,7 @@ def _without_type_defaults(source: bytes) -> bytes:
                 depth -= 1
             elif depth == 1 and mark[0] in b",:":
                 has_bound = mark[0] == b":"
-            elif depth == 1:
+            elif depth == 1:  # The `=` of a default.
                 patched[mark.start() : mark.end()] = (b"|" if has_bound else b":") + trees.blanked(mark[0][1:])
             if depth == 0:
                 break

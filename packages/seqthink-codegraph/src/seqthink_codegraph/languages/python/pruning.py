@@ -21,7 +21,9 @@ def without_unrelated_code(source: bytes, words: frozenset[str]) -> bytes:
     """
     root = parse(source)
     # What `a.b.word` means depends on whatever binds `a`.
-    owners = {_first_name(trees.node_at(root, match.start())) for match in trees.whole_words(words).finditer(source)}
+    owners = set()
+    for match in trees.whole_words(words).finditer(source):
+        owners.add(_first_name(trees.node_at(root, match.start())))
     mention = trees.whole_words(words | (owners - {"", "self", "cls"}))
 
     pieces = []

@@ -59,11 +59,13 @@ class PythonSyntax(Syntax):
             yield node, root
 
     def finish(self, facts: Facts, source: bytes) -> None:
+        """Reads decorators, `self`, type aliases, `global` and `nonlocal`, and the fixtures that tests ask for."""
         declared_outer = set()
         for definition in facts.definitions:
             if definition.kind == "outer":
                 declared_outer.add((definition.scope, source[definition.start : definition.span.end].decode()))
 
+        # The bodies of the methods whose first parameter, which is `self` or `cls`, has not come yet.
         awaiting_receiver: set[Scope | None] = set()
         for definition in facts.definitions:
             if definition.kind == "function" or definition.kind == "method":
@@ -91,6 +93,7 @@ class PythonSyntax(Syntax):
 
 
 def _read_decorators(function: Definition, source: bytes) -> None:
+    """Gives a function the flags that its decorators stand for, such as `static` for `@staticmethod`."""
     decorators = source[function.span.start : function.start]
     names = _DECORATOR.findall(decorators)
     for name in names:

@@ -60,6 +60,7 @@ class PythonResolver(Resolver):
         return [file] if file else []
 
     def _relative_links(self, found: Import, folder: str) -> list[Link]:
+        """Where `from ..a import b` leads, from a file in `folder`."""
         name = found.module.lstrip(".")
         steps_up = len(found.module) - len(name) - 1
         stem = joined(folder, "../" * steps_up + name.replace(".", "/"))
@@ -69,13 +70,19 @@ class PythonResolver(Resolver):
         return self._links(found, module, [stem])
 
     def _absolute_links(self, found: Import, path: str, folder: str, is_script: bool) -> list[Link]:
+        """Where `import a.b` leads: to the project's files, the standard library or a package, in that order.
+
+        A module that seems to be the project's own but is not found leads nowhere, so that it is reported.
+        """
         import_path = self._import_path
         top_name, relative_stem = found.module.partition(".")[0], found.module.replace(".", "/")
         roots = []
         for root in import_path.roots_of(top_name, folder, is_script):
             top_module = import_path.module_at(f"{root}/{top_name}")
             # A plain module has no submodules, and a `celery.py` that imports `celery` means the installed one.
-            if top_module is None or is_init(top_module) or (top_name == found.module and top_module != path):
+            is_package = top_module is None or is_init(top_module)
+            is_other_plain_module = top_name == found.module and top_module != path
+            if is_package or is_other_plain_module:
                 roots.append(root)
 
         stems = [f"{root}/{relative_stem}" for root in roots]
@@ -105,11 +112,15 @@ class PythonResolver(Resolver):
                 submodule = self._first_module([f"{stem}/{binding.imported}" for stem in stems])
             if submodule:
                 whole = found._replace(bindings=(Binding(WHOLE_MODULE, binding.local),))
-                links.append(Link(whole, "file", submodule, unless=(module, binding.imported) if module else None))
+                # What the package's `__init__.py` binds under the name comes before the submodule.
+                unless = (module, binding.imported) if module else None
+                links.append(Link(whole, "file", submodule, unless=unless))
             elif module or not self._is_namespace_package(stems, binding.imported):
                 other_names.append(binding)
         if other_names:
-            rest = found._replace(bindings=tuple(other_names)) if len(other_names) < len(found.bindings) else found
+            rest = found
+            if len(other_names) < len(found.bindings):
+                rest = found._replace(bindings=tuple(other_names))
             links.append(Link(rest, "file", module) if module else Link(rest, "nowhere"))
         return links
 

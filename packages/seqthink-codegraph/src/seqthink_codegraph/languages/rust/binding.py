@@ -38,6 +38,7 @@ class RustCalls(Calls):
         return None
 
     def result(self, call: Expression) -> Value | None:
+        """Adds derived methods such as `clone`, and the call of a variant, which makes a value of its enum."""
         callee = self.binder.value(call.inner)
         if callee and callee.target is GIVES:
             return callee.argument(0)
@@ -52,14 +53,16 @@ class RustCalls(Calls):
         return callee._replace(arguments=tuple(map(bindings.get, callee.definition.type_parameters)))
 
     def expected(self, expression: Expression) -> Value | None:
-        """A closure's parameter is typed by a bound, which speaks of the method's own type parameters."""
+        """For an argument, the `Fn` bound of its parameter: `Fn(Row)` for `each<F: Fn(T)>(f: F)` where T is `Row`."""
         call = expression.whole
-        callee = self.callee(call) if call and call.form == "call" else None
-        parameter = self.parameter_for(callee, call, expression) if callee and call else None
-        if call is None or callee is None or parameter is None:
+        if call is None or call.form != "call":
+            return super().expected(expression)
+        callee = self.callee(call)
+        parameter = self.parameter_for(callee, call, expression) if callee else None
+        if callee is None or parameter is None:
             return super().expected(expression)
         signature = self.callable(self.binder.type_of(parameter))
-        return substituted(signature, self.inferred(callee, call, with_callbacks=False), callee.receiver)
+        return substituted(signature, self.inferred_bindings(callee, call, with_callbacks=False), callee.receiver)
 
     def unify(self, wanted: Value | None, given: Value | None, bindings: Bindings, depth: int = 0) -> None:
         """A closure is compared with the `Fn` bound of the type parameter that takes it."""
@@ -95,12 +98,14 @@ class RustBinder(Binder):
         return super().is_inactive(definition) or any(span.holds(definition.start) for span in self._left_out[file])
 
     def _leaves_out(self, call: Definition) -> bool:
+        """Whether this is the call of a macro whose items the usual build skips."""
         if call.kind != "expansion" or call.value is None:
             return False
         return any("leaves_out" in macro.flags for macro in self.targets(call.value))
 
     @cached_property
     def _left_out(self) -> dict[Facts, list[Span]]:
+        """For each file that has been looked at, where it calls such macros."""
         return {}
 
     def replaces(self, active: Definition, inactive: Definition) -> bool:
@@ -123,6 +128,7 @@ class RustBinder(Binder):
         return super().value_of(meaning)
 
     def evaluate(self, expression: Expression) -> Value | None:
+        """`if` and `match` have the type of their first known branch, and a pattern that of the variant it names."""
         if expression.form in USES:
             return self._evaluate_name(expression)
         if expression.form == "group" and expression.name == "branches":
@@ -162,6 +168,7 @@ class RustBinder(Binder):
         return super().apply(base, arguments)
 
     def operate(self, operation: str, operand: Value) -> Value | None:
+        """Takes a numbered field, or applies `?`. Loops, indexing and `await` give the type's `Item` or `Output`."""
         if operation.isdigit():
             if operand.target is TUPLE:
                 return operand.argument(int(operation))

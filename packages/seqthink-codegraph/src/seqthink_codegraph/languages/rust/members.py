@@ -43,7 +43,10 @@ class RustMembers(Members):
         return [member for member in found if self._is_for(member, owner)] or found
 
     def _is_sure_for_outside_type(self, member: Value, call: Expression) -> bool:
-        """`usize::from` has many more versions than the project adds, so one of those must be known to fit."""
+        """Whether a call on an outside type, such as `usize::from(a)`, can be trusted to mean this member.
+
+        A standard trait has many more `impl` blocks than the project adds, so the arguments must be known to fit.
+        """
         if member.definition is None or not self._implements_standard_trait(member.definition):
             return True
         return self.binder.calls.score(member, call) > Fit.UNKNOWN
@@ -82,6 +85,7 @@ class RustMembers(Members):
         return super().missing(owner, name, use)
 
     def _dereferenced(self, owner: Value) -> Value | None:
+        """The `Target` of a type's `impl Deref`, if it has one."""
         aliases = self.declared(owner, "Target")
         return instance_of(self.binder.value_of(aliases[0])) if aliases else None
 

@@ -38,6 +38,7 @@ class RustSyntax(Syntax):
         formats.mark_strings(captures)
 
     def finish(self, facts: Facts, source: bytes) -> None:
+        """Reads `where` clauses, `use` trees, tuple fields, attributes, format strings and the bodies of macros."""
         facts.apply_bounds()
         _join_prefixes(facts)
         _number_fields(facts)
@@ -151,6 +152,7 @@ def _join_prefixes(facts: Facts) -> None:
 
 
 def _put_under(prefix: Definition | None, item: Definition) -> None:
+    """Joins an item's path to that of the braces around it: in `use a::{b::c}`, `b::c` becomes `a::b::c`."""
     first = item.value
     while first and first.form == "member":
         first = first.inner

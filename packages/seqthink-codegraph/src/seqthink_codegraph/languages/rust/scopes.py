@@ -69,13 +69,17 @@ class RustScopes(Scopes):
             if inline_module not in found:
                 found = [*found, inline_module]
         found = self.accepted(use, found)
-        if found or use is None or use.form != "member" or self.open_wildcards:
+        if found or use is None:
             return found
+        # Only a path that names this very module, as `a::b` does, shows that the name must be in it.
+        if use.form != "member" or self.open_wildcards:
+            return []
         if "macro" in use.flags or use.is_in_import:
             found = self._macro(name, path[0])
         return found or self._made_by_macro(path[0], name)
 
     def _relative_module(self, path: Path, name: str) -> Path:
+        """The module that `self`, `super` or `crate` means in the module at `path`."""
         if name == "self":
             return path
         upwards = self._upwards(path)
@@ -84,17 +88,20 @@ class RustScopes(Scopes):
         return upwards[-1]
 
     def _made_by_macro(self, path: str, name: str) -> list[Value]:
-        """A path leads into a file that does not declare the name. If it hands the name to a macro, that must."""
+        """A stand-in for a name that a file does not declare, but hands to a macro, as in `define_id!(UserId)`."""
         if (path, name) not in self._made_by_macros:
             made = self._first_mention_in_macro(path, name) if path in self.binder.project.outlines else None
             self._made_by_macros[path, name] = [Value(made)] if made else []
         return self._made_by_macros[path, name]
 
     def _first_mention_in_macro(self, path: str, name: str) -> Definition | None:
+        """Makes up a type's definition at the first place where a top-level macro call in a file has the name."""
         file, text = self.binder.project.facts(path), self.binder.project.text(path)
         word = whole_words([name])
         for call in file.named.get("", ()):
-            mention = word.search(text, *call.span) if call.kind == "expansion" and not call.is_local else None
+            if call.kind != "expansion" or call.is_local:
+                continue
+            mention = word.search(text, *call.span)
             if mention:
                 span, line = Span(*mention.span()), line_at(text, mention.start())
                 return Definition("class", name, span.start, line, span, Lines(line, line), file.top)
