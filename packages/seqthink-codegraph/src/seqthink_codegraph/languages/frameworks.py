@@ -30,7 +30,7 @@ _SIGNS = {
     "javascript.routes.nest": _Signs(("@nestjs/common",)),
     "javascript.routes.next": _Signs(("next/",), re.compile(r"next\.config\.|app/(?:.*/)?route\.[jt]s|pages/api/")),
     "java.routes.spring": _Signs(("org.springframework.web",)),
-    "csharp.routes.aspnet": _Signs(("Microsoft.AspNetCore",), re.compile(r"Program\.cs$|appsettings\.json$")),
+    "csharp.routes.aspnet": _Signs(("Microsoft.AspNetCore",), re.compile(r"(?m)Program\.cs$|appsettings\.json$")),
     "go.routes.net_http": _Signs(("net/http",)),
     "go.routes.chi": _Signs(("github.com/go-chi/chi",)),
     "go.routes.gin": _Signs(("github.com/gin-gonic/gin",)),
@@ -40,17 +40,26 @@ _SIGNS = {
 
 def frameworks_of(sources: Sources) -> "list[Framework]":
     """Those that a project uses. A framework's own repository imports its own files, and so does not count."""
-    modules: set[str] = set()
-    for path, outline in sources.outlines.items():
-        if outline.imports and not sources.is_test(path):
-            own = {link.source.module for link in sources.links[path] if link.leads_to in ("file", "namespace")}
-            modules.update(found.module for found in outline.imports if found.module not in own)
+    modules = _imported_from_frameworks(sources)
+    listing = "\n".join(sources.files)
     used = []
     for name, signs in _SIGNS.items():
         is_imported = any(module.startswith(signs.imports) for module in modules)
-        if is_imported or (signs.files and any(map(signs.files.search, sources.files))):
+        if is_imported or (signs.files and signs.files.search(listing)):
             used.append(import_module(f"{__package__}.{name}").FRAMEWORK)
     return used
+
+
+def _imported_from_frameworks(sources: Sources) -> set[str]:
+    starts = tuple(start for signs in _SIGNS.values() for start in signs.imports)
+    modules = set()
+    for path, outline in sources.outlines.items():
+        for found in outline.imports:
+            if found.module.startswith(starts) and found.module not in modules and not sources.is_test(path):
+                links = sources.links_of(path, found.module)
+                if all(link.leads_to not in ("file", "namespace") for link in links):
+                    modules.add(found.module)
+    return modules
 
 
 def all_dialects() -> "list[Dialect]":

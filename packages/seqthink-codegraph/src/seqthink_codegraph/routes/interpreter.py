@@ -79,6 +79,8 @@ class Interpreter:
 
     def files_matching(self, hint: re.Pattern[bytes]) -> list[str]:
         """The source files of this language whose text matches, without tests."""
+        if hint.pattern == NO_HINT.pattern:
+            return []
         sources = self.sources
         paths = [path for path in sources.outlines if path.endswith(self.dialect.suffixes)]
         return [path for path in paths if not sources.is_test(path) and hint.search(sources.text(path))]
