@@ -70,6 +70,10 @@ class Ecosystem:
     """Matches in every file that may pass on a name which it does not spell."""
     default_export = ""
     """The name of the export that stands for its module, if the language has one."""
+    constructor_names: tuple[str, ...] = ()
+    """The members that make an instance, the most telling first."""
+    submodules_are_members = False
+    """Whether `package.submodule` is spelled like any other member, and so is listed with them."""
     packages_need_imports = True
     """If not, a file can start a path with a package's name and import nothing."""
 

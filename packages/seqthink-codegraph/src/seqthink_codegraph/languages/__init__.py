@@ -15,6 +15,7 @@ LANGUAGES = tuple(
 )
 FOLDER_MODULES = frozenset(language.modules.folder_module for language in LANGUAGES if language.modules.folder_module)
 """The names, without a suffix, of the files that stand for their folder in some language."""
+INSTALL_FOLDERS = tuple(language.install_folder for language in LANGUAGES if language.install_folder)
 
 _BY_SUFFIX = {suffix: language for language in LANGUAGES for suffix in language.suffixes}
 _NOT_GRAPHED = {

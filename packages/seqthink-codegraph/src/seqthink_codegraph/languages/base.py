@@ -35,6 +35,8 @@ class Language:
     """How its files hand names to each other."""
     vendored: Callable[[Collection[str]], Iterable[str]] | None = None
     """Picks, from a project's files, the folders that hold copies of its dependencies. Each ends in a slash."""
+    install_folder: str = ""
+    """The usual name of the folder in a project that its packages are installed in."""
     keywords: str = ""
     """The words that nothing can be renamed to, with spaces between them."""
     has_hash_comments: bool = False

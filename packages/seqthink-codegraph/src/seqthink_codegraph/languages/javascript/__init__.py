@@ -52,6 +52,7 @@ LANGUAGE = Language(
     modules=ModuleRules(
         has_private_names=True, erases_types=True, default_export=DEFAULT_EXPORT, folder_module="index"
     ),
+    install_folder="node_modules",
     keywords="""await break case catch class const continue debugger default delete do else enum export extends false
         finally for function if implements import in instanceof interface let new null package private protected
         public return static super switch this throw true try typeof var void while with yield""",

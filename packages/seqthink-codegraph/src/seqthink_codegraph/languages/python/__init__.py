@@ -29,6 +29,7 @@ LANGUAGE = Language(
     imports_files=True,
     quick_outline=outline,
     modules=ModuleRules(export_list="__all__", hidden_prefix="_", folder_module="__init__", has_dotted_packages=True),
+    install_folder=".venv",
     keywords=" ".join(keyword.kwlist),
     has_hash_comments=True,
 )

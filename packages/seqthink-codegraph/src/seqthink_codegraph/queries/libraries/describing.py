@@ -17,7 +17,6 @@ from seqthink_common.text import shorten
 _MOST_SUGGESTIONS = 8
 _SIMILAR_ENOUGH = 0.6
 _LONGEST_OVERLOAD = 200
-_CONSTRUCTORS = ("__init__", "__new__", "constructor", "(new)")
 _CONTAINERS = ("module", "namespace")
 # Each part's share of the room for one definition.
 _SHARE_OF_OVERLOADS = 0.25
@@ -89,7 +88,7 @@ def _members(located: Located, entries: Sequence[Entry], room: int) -> dict[str,
     described: dict[str, Any] = {}
     entry = main_entry(entries)
     if entry.item.kind in ("class", "variable"):
-        for name in _CONSTRUCTORS:
+        for name in located.lookup.ecosystem.constructor_names:
             if constructors := located.lookup.member(entry, name):
                 described["constructor"] = constructors[0].item.signature
                 break
@@ -102,9 +101,11 @@ def _members(located: Located, entries: Sequence[Entry], room: int) -> dict[str,
 
 def member_names(located: Located) -> list[str]:
     names = list(located.lookup.public_members([*located.entries, *located.typed]))
-    if located.entries[0].item.kind == "module" and located.entries[0].file.suffix.startswith(".py"):
-        names += located.lookup.ecosystem.submodules(located.entries[0])
-    return [name for name in dict.fromkeys(names) if name not in _CONSTRUCTORS and not name.startswith("(")]
+    ecosystem = located.lookup.ecosystem
+    if located.entries[0].item.kind == "module" and ecosystem.submodules_are_members:
+        names += ecosystem.submodules(located.entries[0])
+    constructors = ecosystem.constructor_names
+    return [name for name in dict.fromkeys(names) if name not in constructors and not name.startswith("(")]
 
 
 def _as_many_as_fit(noun: str, items: list[str], room: int) -> dict[str, Any]:

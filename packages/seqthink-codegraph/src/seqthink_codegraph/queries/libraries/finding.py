@@ -14,7 +14,7 @@ from seqthink_codegraph.dependencies.items import Reference
 from seqthink_codegraph.dependencies.lookup import Lookup
 from seqthink_codegraph.dependencies.packages import Surroundings, Unavailable
 from seqthink_codegraph.index.graph import Graph
-from seqthink_codegraph.languages import language_of
+from seqthink_codegraph.languages import INSTALL_FOLDERS, language_of
 from seqthink_codegraph.languages.base import Language
 from seqthink_codegraph.languages.ecosystems import READ_FOR, ecosystem_of
 from seqthink_codegraph.queries.libraries.access import Access
@@ -196,7 +196,7 @@ class Finder:
             return folder
         if (folder, language) not in self._tops:
             has_manifest = any(join(folder, name) in self.graph.files for name in language.manifests)
-            is_top = has_manifest or any(os.path.isdir(self.top / folder / name) for name in ("node_modules", ".venv"))
+            is_top = has_manifest or any(os.path.isdir(self.top / folder / name) for name in INSTALL_FOLDERS)
             self._tops[folder, language] = folder if is_top else self._top_above(dirname(folder), language)
         return self._tops[folder, language]
 

@@ -18,6 +18,7 @@ _NODE_TYPES = "@types/node"
 class NodePackages(Ecosystem):
     merges_declarations = True
     default_export = DEFAULT_EXPORT
+    constructor_names = ("constructor", "(new)")
     scopes = ("module", "namespace")
     star_import = re.compile(rb"export\s*(?:type\s*)?[*=]|exports\s*=|__export")
 

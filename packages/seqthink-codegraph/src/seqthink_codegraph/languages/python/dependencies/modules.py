@@ -21,6 +21,8 @@ _NOT_SHOWN = ("tests", "test", "testing", "conftest")
 class PythonPackages(Ecosystem):
     star_import = re.compile(rb"import \*")
     scopes = ("module", "class")
+    constructor_names = ("__init__", "__new__")
+    submodules_are_members = True
     prefers_stubs = False
     _typed_lookup: Lookup | None = None
 
