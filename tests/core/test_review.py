@@ -177,6 +177,19 @@ def test_the_checks_lead_with_open_failures_or_say_that_none_ran(begin, cli):
     assert "- Tests: **failed**" in done and "Open failures: tests/test_a.py::test_limit" in done
 
 
+def test_a_partial_run_is_not_shown_as_a_whole_pass(begin, cli):
+    hooked = begin({"a.py": "a = 1\n"})
+    hooked.edit("a.py", "a = 2\n")
+    hooked.run("pytest tests/test_b.py", PASSES)
+    hooked.stop("Done.")
+    record = cli("export")
+    assert "- Tests: **passed, in a partial run**" in record
+    assert "Last active on" in record and "0 steps" not in record
+    hooked.run("pytest", PASSES)
+    hooked.stop("Done.")
+    assert "- Tests: **passed**" in cli("export")
+
+
 @pytest.mark.parametrize(
     "basis", [{}, {"dependsOn": ["1"]}, {"dependsOn": ["A1"]}], ids=["on its line", "by number", "by assumption"]
 )

@@ -17,6 +17,7 @@ LINT_ERROR = "calc.py:1:8: F401 `os` imported but unused\nFound 1 error."
         ),
         (Work().edit().red(), "1 file changed · tests failed (test_div.py::test_half)"),
         (Work().edit().red().green("pytest tests/b.py"), "1 file changed · tests failed (test_div.py::test_half)"),
+        (Work().red().edit(), "1 file changed · tests failed (test_div.py::test_half), not run since the last edit"),
         (Work().edit().run("pytest", ending="running"), "1 file changed · tests result not seen"),
         (Work().edit().run("pytest", "1 skipped in 0.1s"), "1 file changed · tests not run (the run had none)"),
         (Work().edit().green("pytest a.py").green("pytest b.py"), "1 file changed · tests passed (6) for a.py +1"),

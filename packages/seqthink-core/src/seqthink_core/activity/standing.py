@@ -82,6 +82,12 @@ class Standing:
                 widest.append(run)
         return widest
 
+    @property
+    def has_passed_in_part(self) -> bool:
+        """Whether each current run that passed was limited to some files or names."""
+        checks = [run.check for run in self.widest_passes]
+        return bool(checks) and all(check.selection or check.targets for check in checks)
+
 
 class CheckRecord:
     """A session's runs of checks, set against the changes to its files."""

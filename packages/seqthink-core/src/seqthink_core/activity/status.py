@@ -39,6 +39,8 @@ def _phrases(standing: Standing, turn_start: float, name_length: int) -> list[st
     if standing.state == "failed":
         names = [failure.label for failure in standing.open_failures if failure.label]
         phrase += _in_brackets(names, name_length)
+        if standing.outdated_by and not standing.current_runs:  # The failure may have been mended.
+            phrase += ", not run since the last edit"
     elif standing.state == "outdated":
         phrase += _in_brackets(standing.outdated_by, name_length)
     elif standing.state == "empty":
@@ -61,7 +63,7 @@ def _extent_of_pass(standing: Standing, name_length: int) -> str:
     passed = sum(check.passed for check in checks)
     if passed:
         text += f" ({passed:,})"
-    if checks and all(check.selection or check.targets for check in checks):
+    if standing.has_passed_in_part:
         limits: list[str] = []
         for check in checks:
             limits.extend([check.selection] if check.selection else check.targets)

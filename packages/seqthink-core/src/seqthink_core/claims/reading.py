@@ -20,6 +20,7 @@ _VERB_FORMS: tuple[tuple[Kind, re.Pattern[str]], ...] = (
     ("build", phrase(rf"(?:^|{_THE_CODE}\ )(?:compiles|builds){_ENDS_THERE}")),
     ("build", phrase(r"\b(?:compile[sd]?|builds|built)\ (?:clean|successfully|fine|with(?:out|\ no)\ (?:error|warn))")),
     ("types", phrase(rf"{_THE_CODE}\ type-?checks\b|\b(?:no|zero|0)\ (?:type|TS)\ errors")),
+    ("types", phrase(rf"(?:^|,\ |\band\ )(?:the\ |all\ )?types\ (?:now\ |still\ )?check(?:\ out)?{_ENDS_THERE}")),
 )
 """Claims in which the check is the verb, as in "it compiles"."""
 _BARE_COUNT = phrase(

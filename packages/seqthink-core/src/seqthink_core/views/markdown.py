@@ -26,7 +26,10 @@ _MOST_FILES_NAMED = 200
 def as_markdown(digest: Digest) -> str:
     session = digest.session
     title = one_line(sentences(digest.goal)[0], _LONGEST_TITLE)
-    facts = f"{session.status.capitalize()} after {plural(session.steps, 'step')}, {iso_time(session.updated)[:10]}"
+    day = iso_time(session.updated)[:10]
+    facts = f"Last active on {day}"
+    if session.steps:  # Hooks also record chats that have no thoughts.
+        facts = f"{session.status.capitalize()} after {plural(session.steps, 'step')}, {day}"
     blocks = [f"# {_text(title)}", f"{facts}. Session {_text(session.name)}."]
     sections = {
         "Request": "\n\n".join(map(_prose, [digest.goal, *digest.requests])),

@@ -77,6 +77,8 @@ def _report(standing: Standing) -> CheckReport:
 
     words = STATE_WORDS[standing.state] if standing.runs else "no run was seen"
     tone = _STATE_TONES.get(standing.state, "outdated")
+    if standing.kind == "tests" and standing.state == "passed" and standing.has_passed_in_part:
+        words = "passed, in a partial run"
     if standing.silenced and tone == "passed":
         words, tone = "passed without its failing tests", "outdated"
     filled_lists = {heading: items for heading, items in lists.items() if items}
