@@ -10,9 +10,13 @@ import tempfile
 from dataclasses import dataclass
 from importlib import import_module
 
+import pytest
+
 HANDSHAKE = "2025-11-25"
 STATELESS = "2026-07-28"
 GENERATIONS = (HANDSHAKE, STATELESS)
+
+posix_commands = pytest.mark.skipif(sys.platform == "win32", reason="its commands are written for a POSIX shell")
 
 
 @dataclass

@@ -22,8 +22,10 @@ def settings_of(home, client):
     return json.loads((home / FILES[client]).read_text(encoding="utf-8"))
 
 
-def command_in(home, client):
-    return shlex.split(settings_of(home, client)["hooks"]["SessionStart"][-1]["hooks"][0]["command"])
+def hook_words(home, client):
+    """The hook's command from `hook` on. What comes before it, and its form, differ from system to system."""
+    words = shlex.split(command_line(settings_of(home, client)["hooks"]["SessionStart"][-1]["hooks"][0]))
+    return words[words.index("hook") :]
 
 
 @pytest.mark.parametrize("client", FILES)
@@ -38,7 +40,7 @@ def test_install_follow_and_uninstall(client, home, tmp_path):
 
     state = str(tmp_path.resolve() / "my $tate")
     enter("install", client, "--receipts", "off", "--env", f"SEQTHINK_HOME={state}", program=CORE)
-    assert command_in(home, client)[1:] == ["hook", client, "--home", state, "--receipts", "off"]
+    assert hook_words(home, client) == ["hook", client, "--home", state, "--receipts", "off"]
     enter("uninstall", client, program=CORE)
     left = settings_of(home, client)
     assert {key: left[key] for key in USERS} == USERS

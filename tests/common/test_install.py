@@ -215,12 +215,8 @@ def test_flags_are_carried_over_with_absolute_paths_and_secrets_as_variables(pro
 
 def test_a_value_that_may_be_a_name_or_a_file(project):
     enter("install", "cursor", "--catalog", "codex", "--catalog", "mine.toml", program=CORE)
-    assert servers_of("cursor")["seqthink-core"]["args"] == [
-        "--catalog",
-        "codex",
-        "--catalog",
-        str(project / "mine.toml"),
-    ]
+    arguments = servers_of("cursor")["seqthink-core"]["args"]
+    assert arguments[arguments.index("--catalog") :] == ["--catalog", "codex", "--catalog", str(project / "mine.toml")]
 
 
 @pytest.mark.parametrize(

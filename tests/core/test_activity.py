@@ -7,6 +7,7 @@ import pytest
 
 from tests.core.chat import section, warnings
 from tests.core.hooked import FAILS, PASSES, printing
+from tests.harness import posix_commands
 
 
 @pytest.fixture(autouse=True)
@@ -48,6 +49,7 @@ def test_core_alone_knows_the_files_and_accuses_nobody(chat, start, project):
     assert "later.py" not in chat.resume()
 
 
+@posix_commands
 def test_a_concluding_claim_is_checked(chat, start, shell):
     chat.think("The total is off")
     assert "receipt" not in edit(shell, "app.py", " + 1", "").notes
@@ -59,6 +61,7 @@ def test_a_concluding_claim_is_checked(chat, start, shell):
     assert "warnings" not in chat.stop("Now all tests pass.")
 
 
+@posix_commands
 def test_a_concluded_session_does_not_vouch_for_later_code(chat, shell, project):
     chat.think("The total is off")
     run_tests(shell, PASSES)
@@ -68,6 +71,7 @@ def test_a_concluded_session_does_not_vouch_for_later_code(chat, shell, project)
     assert "Out of date: app.py changed since" in chat.resume()
 
 
+@posix_commands
 def test_a_failed_run_is_followed_after_the_conclusion_too(chat, shell, project):
     chat.think("The total is off")
     shell.call("shell_execute", command=printing(FAILS) + "; exit 1")
@@ -76,6 +80,7 @@ def test_a_failed_run_is_followed_after_the_conclusion_too(chat, shell, project)
     assert "Out of date: app.py changed since" in chat.resume()
 
 
+@posix_commands
 def test_a_false_claim_is_no_decision_once_the_work_has_gone_on(chat, shell, cli):
     chat.think("The total is off", sessionId="total")
     run_tests(shell, FAILS)
@@ -88,6 +93,7 @@ def test_a_false_claim_is_no_decision_once_the_work_has_gone_on(chat, shell, cli
     assert "superseded by 3" in cli("show")
 
 
+@posix_commands
 def test_a_fixed_bug_is_no_news_and_an_overtaken_run_is(chat, shell):
     shell.call("read_file", path="app.py")
     assert chat.think(evidence='"sum(items) + 1"')["evidence"][0]["status"] == "verified"

@@ -4,6 +4,7 @@ import pytest
 
 from tests.core.chat import Chat, section
 from tests.core.hooked import FAILS, PASSES, Hooked, printing
+from tests.harness import posix_commands
 
 
 @pytest.fixture
@@ -73,6 +74,7 @@ def test_a_short_reply_keeps_its_question_and_a_false_claim_is_marked(claude):
     assert "The record does not bear this out: All tests pass." in said
 
 
+@posix_commands
 def test_an_unsupported_claim_is_no_decision(mount):
     chat, shell = Chat(mount("core")), mount("shell", "--sandbox", "off")
     chat.think("Raise the limit")

@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 
 from tests.core.chat import store_of
 from tests.core.hooked import FAILS, PASSES, Hooked, printing
+from tests.harness import posix_commands
 
 _numbers = itertools.count()
 
@@ -289,6 +290,7 @@ def test_a_chat_that_moves_into_a_subfolder_stays_in_its_project(project, record
     assert rows(record(), "file", "text", "outcome") == [("src/b.py", "created")]
 
 
+@posix_commands
 def test_our_shells_work_before_the_first_thought_and_after_the_last(project, chat, mount, record):
     put(project / "old.py", "")
     shell = mount("shell", "--sandbox", "off")

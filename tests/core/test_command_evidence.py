@@ -7,10 +7,12 @@ import pytest
 
 from tests.core.chat import Chat, warnings
 from tests.core.hooked import printing
+from tests.harness import posix_commands
 
 SECRET = "hunter2x9Qz7"
 
 
+@posix_commands
 @pytest.mark.parametrize(
     ("quotation", "status"),
     [
@@ -29,6 +31,7 @@ def test_a_quotation_of_masked_output(mount, quotation, status):
     assert SECRET not in entry["summary"]
 
 
+@posix_commands
 @pytest.mark.parametrize(("own_names", "is_news"), [("abcd", True), ("abcde", False)])
 def test_a_change_by_someone_else_is_news_among_any_number_of_own_edits(mount, project, own_names, is_news):
     for name in "abcde":

@@ -10,6 +10,7 @@ from seqthink_common.receipts.observation import Observation, SeenFile, SeenTree
 from seqthink_common.state.home import Home
 from seqthink_core.evidence.references import find_references
 from tests.core.chat import execute_sql, section, warnings
+from tests.harness import posix_commands
 
 
 @pytest.fixture
@@ -75,6 +76,7 @@ def test_receipts_are_found_in_the_thought_but_code_is_left_alone(chat, issue):
     ]
 
 
+@posix_commands
 def test_a_quotation_is_compared_with_white_space_folded(check, issue):
     receipt = issue("shell_execute", "pytest -q", "exit code 1", "collected 9\n\n2 failed,   7 passed in 1s\nbye")
     status, summary = check(f'{receipt} "9 2 failed, 7\npassed"')
@@ -136,6 +138,7 @@ def test_a_log_too_large_to_search_is_checked_where_it_was_read(check, read, pro
     assert [check(f'{receipt} "{text}"')[0] for text in ("first line", "other")] == ["verified", "unchecked"]
 
 
+@posix_commands
 def test_a_successful_command_holds_until_its_repository_changes(check, issue, project, source):
     (project / ".git").mkdir()
     (project / ".gitignore").write_text("*.log\n", encoding="utf-8")
@@ -200,6 +203,7 @@ def test_a_page_is_quoted_as_a_reader_sees_it(check, issue, quotation, status):
     assert check(f'{issue("read_webpage", "https://a.test", "HTTP 200", page)} "{quotation}"')[0] == status
 
 
+@posix_commands
 def test_code_is_quoted_with_its_signs(check, issue):
     assert check(f'{issue("shell_execute", "cat a", "exit code 0", "a * b")} "a b"')[0] == "misquoted"
 
@@ -223,6 +227,7 @@ def test_fixing_the_bug_outdates_its_evidence_and_reopens_nothing(chat, start, s
     assert "Outdated" not in chat.resume()
 
 
+@posix_commands
 def test_a_session_keeps_a_summary_after_the_ledger_drops_it(chat, check, issue, home, cli):
     receipt = issue("shell_execute", "make check", "exit code 0")
     check(receipt)

@@ -7,7 +7,7 @@ import pytest
 
 from tests.core.chat import Chat, section, warnings
 from tests.core.hooked import FAILS, PASSES, Hooked, printing
-from tests.harness import Result, command_of
+from tests.harness import Result, command_of, posix_commands
 
 CLAIM = "Fixed. All tests pass."
 
@@ -166,6 +166,7 @@ def test_a_chat_follows_the_session_that_the_model_names(claude, project, spawn)
     assert all(text in brief for text in ("# Session limits", "Finish the limits", "3 passed. Still current"))
 
 
+@posix_commands
 def test_our_own_shell_counts_for_the_chat_that_called_it(claude, mount):
     shell = mount("shell", "--sandbox", "off")
     for tool, given in (

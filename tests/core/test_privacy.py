@@ -8,6 +8,7 @@ import zlib
 import pytest
 
 from tests.core.hooked import Hooked
+from tests.harness import posix_commands
 
 TOKEN = "ghp_" + "FAKE" * 9
 
@@ -24,6 +25,7 @@ def stored_bytes(home):
     return stored
 
 
+@posix_commands
 def test_secrets_are_masked_before_anything_is_stored(project, home, cli, mount):
     claude = Hooked("claude-code", project)
     claude.ask(f"Deploy it with {TOKEN}, please")

@@ -123,7 +123,7 @@ def test_a_root_that_the_user_chose_inside_a_hidden_folder_works(mount, home):
 
 def test_with_no_root_the_tools_say_how_to_set_one(mount, home, monkeypatch):
     monkeypatch.chdir(home)
-    shell = mount("shell")
+    shell = mount("shell", "--sandbox", "off")
     assert "--root" in shell.refusal("read_file", path="file")
     assert "--root" in shell.refusal("shell_execute", command="true")
 
