@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import Any
 
 from seqthink_common.cli.main import settings_of
-from seqthink_common.cli.program import Program
-from seqthink_common.cli.settings import Setting
+from seqthink_common.server.program import Program
+from seqthink_common.state.settings import Setting
 
 REPOSITORY = Path(__file__).resolve().parent.parent
 UV = os.environ.get("UV", "uv")

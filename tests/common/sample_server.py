@@ -9,9 +9,9 @@ import weakref
 from pathlib import Path
 
 from seqthink_common.cli.main import run
-from seqthink_common.cli.program import Finding, Program
-from seqthink_common.cli.settings import Setting, choice, real_path, switch, whole_number
 from seqthink_common.errors import SettingError, ToolError
+from seqthink_common.server.program import Finding, Program
+from seqthink_common.state.settings import Setting, choice, real_path, switch, whole_number
 
 COMMAND = [sys.executable, __file__]
 

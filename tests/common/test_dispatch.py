@@ -6,12 +6,12 @@ import contextlib
 import pytest
 
 from seqthink_common.cli.main import parse_command_line
-from seqthink_common.cli.program import Program
 from seqthink_common.errors import ToolError
 from seqthink_common.receipts.ledger import Ledger
 from seqthink_common.receipts.observation import Observation
 from seqthink_common.server.arguments import Arguments
 from seqthink_common.server.dispatch import Dispatcher
+from seqthink_common.server.program import Program
 from seqthink_common.server.replies import DataReply, TextReply
 from seqthink_common.server.service import READS_LOCALLY, Call, Connection, Service, Tool
 

@@ -8,7 +8,8 @@ import subprocess
 import mcp
 import pytest
 
-from seqthink_common.transport.endpoint import Address, Endpoint
+from seqthink_common.state.addresses import Address
+from seqthink_common.transport.endpoint import Endpoint
 from tests.common.sample_server import COMMAND, PROGRAM
 from tests.common.terminal import enter, posix_only
 from tests.harness import GENERATIONS, HANDSHAKE, STATELESS, ProtocolError

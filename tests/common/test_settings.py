@@ -3,8 +3,8 @@ import os
 import pytest
 
 from seqthink_common.cli.main import parse_command_line
-from seqthink_common.cli.settings import HOME, ROOTS
 from seqthink_common.errors import SettingError
+from seqthink_common.state.settings import HOME, ROOTS
 from tests.common.sample_server import KEY, LOUD, MOOD, PROGRAM, SIZE, TAGS
 
 

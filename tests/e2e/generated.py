@@ -11,7 +11,7 @@ from importlib import import_module
 from seqthink_common.cli.client_commands import MOUNTING_COMMANDS
 from seqthink_common.cli.commands import TOOL_COMMANDS
 from seqthink_common.cli.main import settings_of
-from seqthink_common.cli.settings import COMMON_SETTINGS, HOME, Settings
+from seqthink_common.state.settings import COMMON_SETTINGS, HOME, Settings
 from tests.e2e.jobs import REPOSITORY, SERVERS
 from tests.e2e.marketplace import marketplace_text
 

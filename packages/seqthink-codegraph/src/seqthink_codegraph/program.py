@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 
 from seqthink_codegraph.index.workers import new_workers
 from seqthink_codegraph.settings import SETTINGS
-from seqthink_common.cli.program import Command, Finding, Program
-from seqthink_common.cli.settings import Settings
+from seqthink_common.server.program import Command, Finding, Program
 from seqthink_common.server.workers import Workers
+from seqthink_common.state.settings import Settings
 
 if TYPE_CHECKING:
     from seqthink_common.server.service import Service

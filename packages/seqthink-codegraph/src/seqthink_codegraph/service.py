@@ -2,9 +2,9 @@
 
 from seqthink_codegraph.tools.definitions import graph_tools
 from seqthink_codegraph.tools.workspace import Workspace
-from seqthink_common.cli.settings import Settings
 from seqthink_common.server.service import Service
 from seqthink_common.server.workers import Workers
+from seqthink_common.state.settings import Settings
 
 _INSTRUCTIONS = (
     "Use instead of grep and reading whole files to learn where a symbol is defined and who calls it (find_symbol), "

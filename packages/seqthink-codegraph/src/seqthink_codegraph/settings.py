@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from seqthink_common.cli.settings import Setting, choice
+from seqthink_common.state.settings import Setting, choice
 
 DEPENDENCIES = choice("dependencies", "read installed libraries, also outside the roots", ("on", "off"), "on")
 

@@ -1,8 +1,8 @@
 """The store and what works on it, put together from the settings."""
 
-from seqthink_common.cli.settings import RECEIPTS, Settings
 from seqthink_common.receipts.ledger import Ledger
 from seqthink_common.receipts.trees import Trees
+from seqthink_common.state.settings import RECEIPTS, Settings
 from seqthink_core.activity.tracker import Tracker
 from seqthink_core.evidence.checker import Checker
 from seqthink_core.injection_filter import InjectionFilter

@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
 from seqthink_common.cli.forgetting import configure_forget
-from seqthink_common.cli.program import Command, Finding, Hooks, Program
-from seqthink_common.cli.settings import HOME, RECEIPTS, ROOTS, Settings
 from seqthink_common.hooks.clients import ADAPTERS, subscriptions
+from seqthink_common.server.program import Command, Finding, Hooks, Program
+from seqthink_common.state.settings import HOME, RECEIPTS, ROOTS, Settings
 from seqthink_core.hooks.interests import INTERESTS
 from seqthink_core.settings import CLAIM_CHECK, INJECTION, SETTINGS, STATUS, STORE
 

@@ -3,8 +3,8 @@
 from dataclasses import replace
 from typing import Any
 
-from seqthink_common.cli.settings import Settings
 from seqthink_common.server.service import Service, Tool
+from seqthink_common.state.settings import Settings
 from seqthink_core.settings import CATALOGS, PROFILE, catalog_folder, store_path
 from seqthink_core.tools.call_queue import CallQueue
 from seqthink_core.tools.definitions import APP, history_tools, recall_tools, session_resources, thinking_tools

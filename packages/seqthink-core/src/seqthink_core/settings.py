@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import Any
 
-from seqthink_common.cli.settings import Setting, Settings, choice, whole_number
 from seqthink_common.files.roots import real_path
+from seqthink_common.state.settings import Setting, Settings, choice, whole_number
 
 _DEFAULT_HISTORY_SIZE = 1000
 _LONGEST_DELAY_MS = 40_000

@@ -7,10 +7,10 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from seqthink_common.cli.forgetting import configure_forget
-from seqthink_common.cli.program import Command, Finding, Hooks, Program
-from seqthink_common.cli.settings import HOME, ROOTS, Settings, whole_number
 from seqthink_common.hooks.clients import subscriptions
 from seqthink_common.hooks.events import Action, Kind
+from seqthink_common.server.program import Command, Finding, Hooks, Program
+from seqthink_common.state.settings import HOME, ROOTS, Settings, whole_number
 from seqthink_shell.settings import SETTINGS, UNDO_COMMANDS
 
 if TYPE_CHECKING:

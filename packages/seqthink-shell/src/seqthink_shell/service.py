@@ -1,8 +1,8 @@
 """Puts the shell server together."""
 
-from seqthink_common.cli.settings import Settings
 from seqthink_common.receipts.ledger import Ledger
 from seqthink_common.server.service import Service
+from seqthink_common.state.settings import Settings
 from seqthink_shell.execution.launcher import Launcher
 from seqthink_shell.execution.runner import Runner
 from seqthink_shell.files.access import Access

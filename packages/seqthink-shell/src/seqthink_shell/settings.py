@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from seqthink_common.cli.settings import Setting, choice, switch
+from seqthink_common.state.settings import Setting, choice, switch
 
 
 def _variable_name(text: str) -> str:

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from seqthink_common.cli.program import Finding, Program
-from seqthink_common.cli.settings import Settings
+from seqthink_common.server.program import Finding, Program
+from seqthink_common.state.settings import Settings
 from seqthink_web.settings import SETTINGS
 
 if TYPE_CHECKING:

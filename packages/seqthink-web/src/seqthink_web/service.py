@@ -2,8 +2,8 @@
 
 import asyncio
 
-from seqthink_common.cli.settings import Settings
 from seqthink_common.server.service import Service
+from seqthink_common.state.settings import Settings
 from seqthink_web.net.client import Client
 from seqthink_web.net.guard import Guard
 from seqthink_web.pages.resources import Resources

@@ -4,7 +4,7 @@ import re
 from typing import Any
 from urllib.parse import urlsplit
 
-from seqthink_common.cli.settings import Setting, switch, whole_number
+from seqthink_common.state.settings import Setting, switch, whole_number
 from seqthink_web.net.hosts import AllowedHost
 
 _DESKTOP_CHROME = (

@@ -7,8 +7,8 @@ from seqthink_codegraph.index.cache import OutlineCache
 from seqthink_codegraph.index.parser import check_parser
 from seqthink_codegraph.index.workers import new_workers
 from seqthink_codegraph.languages import LANGUAGES
-from seqthink_common.cli.program import Finding
 from seqthink_common.errors import StoreError
+from seqthink_common.server.program import Finding
 from seqthink_common.server.workers import WorkerLost
 from seqthink_common.state.home import Home
 from seqthink_common.text import plural

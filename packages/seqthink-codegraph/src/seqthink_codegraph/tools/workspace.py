@@ -14,13 +14,13 @@ from seqthink_codegraph.index.projects import Current, Projects, repositories_in
 from seqthink_codegraph.queries.libraries.access import Access
 from seqthink_codegraph.queries.paths import Locator
 from seqthink_codegraph.settings import DEPENDENCIES
-from seqthink_common.cli.settings import Settings
 from seqthink_common.errors import ToolError
 from seqthink_common.files.roots import Roots
 from seqthink_common.files.trees import Stamp
 from seqthink_common.receipts.observation import Matches, Observation, SeenTree
 from seqthink_common.server.service import Call
 from seqthink_common.server.workers import Workers
+from seqthink_common.state.settings import Settings
 from seqthink_common.text import plural
 
 P = ParamSpec("P")

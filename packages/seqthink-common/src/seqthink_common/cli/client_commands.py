@@ -2,10 +2,10 @@
 
 import argparse
 
-from seqthink_common.cli.program import Command, Program
-from seqthink_common.cli.settings import Settings
 from seqthink_common.files.roots import real_path
 from seqthink_common.install.clients import CLIENTS
+from seqthink_common.server.program import Command, Program
+from seqthink_common.state.settings import Settings
 
 
 def _configure_client(parser: argparse.ArgumentParser, nargs: str | None = None) -> None:

@@ -5,9 +5,9 @@ import json
 import sys
 from typing import Any
 
-from seqthink_common.cli.program import Command, Program
-from seqthink_common.cli.settings import Settings
 from seqthink_common.errors import SettingError
+from seqthink_common.server.program import Command, Program
+from seqthink_common.state.settings import Settings
 from seqthink_common.text import compact_json, inert, valid_unicode
 
 INTERRUPTED = 130

@@ -4,8 +4,8 @@ import argparse
 from collections.abc import Sequence
 from pathlib import Path
 
-from seqthink_common.cli.settings import Settings
 from seqthink_common.errors import SettingError
+from seqthink_common.state.settings import Settings
 from seqthink_common.text import inert
 
 ERASED = "Erased. The project's own files were not touched."

@@ -11,9 +11,9 @@ from typing import Any, NoReturn
 
 from seqthink_common.cli.client_commands import MOUNTING_COMMANDS
 from seqthink_common.cli.commands import INTERRUPTED, TOOL_COMMANDS
-from seqthink_common.cli.program import Command, Program
-from seqthink_common.cli.settings import COMMON_SETTINGS, HTTP, HTTP_NAMES, TOKEN, Setting, Settings
 from seqthink_common.errors import SeqthinkError, SettingError
+from seqthink_common.server.program import Command, Program
+from seqthink_common.state.settings import COMMON_SETTINGS, HTTP, HTTP_NAMES, TOKEN, Setting, Settings
 from seqthink_common.text import inert
 from seqthink_common.transport.endpoint import Endpoint
 

@@ -7,11 +7,11 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from seqthink_common.cli.program import Finding, Program
-from seqthink_common.cli.settings import RECEIPTS, ROOTS, Settings
 from seqthink_common.errors import SeqthinkError, StoreError
 from seqthink_common.files.roots import HOW_TO_SET_A_ROOT
 from seqthink_common.receipts.ledger import Ledger
+from seqthink_common.server.program import Finding, Program
+from seqthink_common.state.settings import RECEIPTS, ROOTS, Settings
 
 _LEAST_FREE_BYTES = 50 * 1024 * 1024
 _MOVE_STATE = "or set SEQTHINK_HOME to another folder."

@@ -4,12 +4,12 @@ import shlex
 import subprocess
 from pathlib import Path
 
-from seqthink_common.cli.program import Finding, Program
 from seqthink_common.doctor.trial import PATIENCE_SECONDS
 from seqthink_common.errors import SettingError
 from seqthink_common.install.clients import Client
 from seqthink_common.install.config_file import Entry
 from seqthink_common.install.hooks import HookFile, hook_file
+from seqthink_common.server.program import Finding, Program
 
 
 def examine_hooks(program: Program, client: Client, servers_file: Path, entry: Entry) -> list[Finding]:

@@ -8,8 +8,6 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from seqthink_common.cli.program import Finding, Program
-from seqthink_common.cli.settings import HTTP, Settings
 from seqthink_common.doctor.checks import inspect
 from seqthink_common.doctor.hooks import examine_hooks
 from seqthink_common.doctor.trial import Trial, TrialError
@@ -19,6 +17,8 @@ from seqthink_common.install.config_file import ConfigFile, Entry
 from seqthink_common.install.entries import common_form
 from seqthink_common.install.executable import current_executable
 from seqthink_common.install.launch import plan_launch
+from seqthink_common.server.program import Finding, Program
+from seqthink_common.state.settings import HTTP, Settings
 from seqthink_common.text import inert, plural
 
 _CLIENT_VARIABLE = re.compile(r"\$\{|\{(env|file):")

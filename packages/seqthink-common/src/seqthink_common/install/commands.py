@@ -9,8 +9,6 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from urllib.parse import quote
 
-from seqthink_common.cli.program import Program
-from seqthink_common.cli.settings import HTTP_SETTINGS, ROOTS, Settings
 from seqthink_common.errors import SettingError
 from seqthink_common.install.clients import CLIENTS, Client
 from seqthink_common.install.config_file import ConfigFile, Entry, as_text
@@ -18,6 +16,8 @@ from seqthink_common.install.entries import build_entry, common_form
 from seqthink_common.install.executable import lasting_executable
 from seqthink_common.install.hooks import HookFile, hook_file
 from seqthink_common.install.launch import Launch, plan_launch
+from seqthink_common.server.program import Program
+from seqthink_common.state.settings import HTTP_SETTINGS, ROOTS, Settings
 from seqthink_common.text import compact_json
 
 _ASSIGNMENT = re.compile(r"([A-Za-z_][A-Za-z0-9_]*)=(.*)", re.DOTALL)

@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from typing import Any
 
-from seqthink_common.cli.program import Program
-from seqthink_common.cli.settings import ROOTS
 from seqthink_common.install.clients import Client
 from seqthink_common.install.config_file import Entry
 from seqthink_common.install.launch import Launch
+from seqthink_common.server.program import Program
+from seqthink_common.state.settings import ROOTS
 
 _TRANSPORT_KEYS = ("type", "transport", "url", "headers", "http_headers", "env_http_headers", "bearer_token_env_var")
 """What a user may have written to reach the server in some other way."""

@@ -12,8 +12,8 @@ import sysconfig
 from importlib.metadata import distribution
 from pathlib import Path
 
-from seqthink_common.cli.program import Program
 from seqthink_common.errors import SettingError
+from seqthink_common.server.program import Program
 
 
 def current_executable(program: Program) -> list[str]:

@@ -6,10 +6,10 @@ from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import Any
 
-from seqthink_common.cli.program import Program
-from seqthink_common.cli.settings import Setting
 from seqthink_common.install.clients import Client
 from seqthink_common.install.config_file import Entry
+from seqthink_common.server.program import Program
+from seqthink_common.state.settings import Setting
 
 Hook = dict[str, Any]
 """One command, as a client's file of hooks has it."""

@@ -10,11 +10,11 @@ import re
 from pathlib import Path
 from typing import Any
 
-from seqthink_common.cli.program import Program
 from seqthink_common.errors import SettingError
 from seqthink_common.install.clients import Client
 from seqthink_common.install.config_file import ConfigFile, Entry
 from seqthink_common.install.hook_commands import Hook, command_line, hook_words, write_hook
+from seqthink_common.server.program import Program
 
 
 @dataclasses.dataclass(frozen=True)

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
-from seqthink_common.cli.settings import HTTP, Setting, Settings
 from seqthink_common.errors import SettingError
 from seqthink_common.files.roots import real_path
+from seqthink_common.state.settings import HTTP, Setting, Settings
 
 _PLAIN_NAME = re.compile(r"[\w-]+")
 

@@ -8,15 +8,15 @@ import time
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any, cast
 
-from seqthink_common.cli.program import Program
-from seqthink_common.cli.settings import RECEIPTS, Settings
 from seqthink_common.errors import SeqthinkError, ToolError
 from seqthink_common.files.roots import Roots
 from seqthink_common.receipts.observation import Origin
 from seqthink_common.server.arguments import read_arguments
+from seqthink_common.server.program import Program
 from seqthink_common.server.replies import DataReply, Reply, TextReply, text_blocks
 from seqthink_common.server.service import CALL_SECONDS, Call, Service, Tool
 from seqthink_common.state.metrics import Metrics
+from seqthink_common.state.settings import RECEIPTS, Settings
 from seqthink_common.text import did_you_mean, shorten
 
 if TYPE_CHECKING:

@@ -15,7 +15,8 @@ from seqthink_common.errors import SettingError
 from seqthink_common.server.dispatch import Dispatcher
 from seqthink_common.server.logs import raw_log
 from seqthink_common.server.service import Connection
-from seqthink_common.transport.endpoint import PATH, Address, Endpoint, Refusal
+from seqthink_common.state.addresses import Address
+from seqthink_common.transport.endpoint import PATH, Endpoint, Refusal
 from seqthink_common.transport.requests import without_lone_surrogates
 from seqthink_common.transport.server import Context, build_server
 

@@ -2,10 +2,10 @@
 
 import argparse
 
-from seqthink_common.cli.settings import Settings
 from seqthink_common.errors import SettingError
 from seqthink_common.files.atomic import replace_file
 from seqthink_common.state.home import make_private_folder
+from seqthink_common.state.settings import Settings
 from seqthink_common.text import inert, plural
 from seqthink_core.recommend.catalog import NAME, Entry, catalog_files, catalog_text, read_catalog
 from seqthink_core.settings import catalog_folder

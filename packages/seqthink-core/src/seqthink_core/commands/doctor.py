@@ -4,9 +4,9 @@ import contextlib
 from collections.abc import Iterator
 from pathlib import Path
 
-from seqthink_common.cli.program import Finding
-from seqthink_common.cli.settings import Settings
 from seqthink_common.errors import SettingError, StoreError
+from seqthink_common.server.program import Finding
+from seqthink_common.state.settings import Settings
 from seqthink_common.text import plural
 from seqthink_core.context import Context
 from seqthink_core.settings import THOUGHTS_STORAGE_PATH, store_path

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from seqthink_common.cli import forgetting
-from seqthink_common.cli.settings import Settings
 from seqthink_common.files.roots import Roots
 from seqthink_common.history import places
 from seqthink_common.receipts.ledger import Ledger
 from seqthink_common.state.home import Home
+from seqthink_common.state.settings import Settings
 from seqthink_common.text import plural
 from seqthink_core.commands.manage import changing_sessions
 from seqthink_core.context import Context

@@ -5,9 +5,9 @@ import contextlib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from seqthink_common.cli.settings import Settings
 from seqthink_common.errors import SettingError
 from seqthink_common.files.roots import expand_home
+from seqthink_common.state.settings import Settings
 from seqthink_common.text import fold_space, inert, plural
 from seqthink_core.commands.session_lookup import pick
 from seqthink_core.context import Context

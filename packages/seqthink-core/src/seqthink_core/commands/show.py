@@ -7,7 +7,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 
-from seqthink_common.cli.settings import Settings
+from seqthink_common.state.settings import Settings
 from seqthink_common.text import fold_space, one_line, plural
 from seqthink_core.commands.session_lookup import choose, nothing_here, project_label
 from seqthink_core.context import Context

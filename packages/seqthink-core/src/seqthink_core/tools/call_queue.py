@@ -9,10 +9,10 @@ from collections.abc import Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from seqthink_common.cli.settings import Settings
 from seqthink_common.errors import ToolError
 from seqthink_common.server.replies import Reply
 from seqthink_common.server.service import Call
+from seqthink_common.state.settings import Settings
 
 if TYPE_CHECKING:
     from seqthink_core.tools.handlers import Handlers

@@ -5,8 +5,8 @@ A client waits for this list, so nothing here imports what does the work.
 
 from typing import Any
 
-from seqthink_common.cli.settings import Settings
 from seqthink_common.server.service import READS_LOCALLY, Effects, Resource, ResourceFamily, Tool
+from seqthink_common.state.settings import Settings
 from seqthink_core.records import RESTORABLE_DAYS
 from seqthink_core.settings import PROFILE, THOUGHT_DELAY_MS
 from seqthink_core.thought import Thought

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from seqthink_common.cli.settings import Settings
+from seqthink_common.state.settings import Settings
 from seqthink_core.context import Context
 from seqthink_core.settings import THOUGHTS_STORAGE_PATH
 from seqthink_core.tools import history, recall

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from seqthink_common.cli.settings import Settings
 from seqthink_common.server.logs import raw_log
 from seqthink_common.server.replies import DataReply, take_within, without_empty
 from seqthink_common.server.service import Call
+from seqthink_common.state.settings import Settings
 from seqthink_core.context import Context
 from seqthink_core.operations.think import Outcome, Thinker
 from seqthink_core.recommend.recommender import Recommender

@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator, Sequence
 from itertools import groupby, islice
 
-from seqthink_common.cli.settings import Settings
+from seqthink_common.state.settings import Settings
 from seqthink_common.text import one_line
 from seqthink_shell.commands.project import opened_project
 from seqthink_shell.commands.terminal import Line, Span, Style, show

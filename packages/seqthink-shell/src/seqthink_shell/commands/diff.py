@@ -6,10 +6,10 @@ import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from seqthink_common.cli.settings import Settings
 from seqthink_common.files.trees import is_listed
 from seqthink_common.history.entries import Role
 from seqthink_common.history.git import ask_git
+from seqthink_common.state.settings import Settings
 from seqthink_shell.commands.changes import heading
 from seqthink_shell.commands.project import opened_project
 from seqthink_shell.commands.terminal import Line, Span, Style, show

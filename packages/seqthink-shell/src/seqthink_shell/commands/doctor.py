@@ -3,9 +3,9 @@
 import contextlib
 from collections.abc import Iterator
 
-from seqthink_common.cli.program import Finding
-from seqthink_common.cli.settings import Settings
 from seqthink_common.errors import StoreError, ToolError
+from seqthink_common.server.program import Finding
+from seqthink_common.state.settings import Settings
 from seqthink_shell.execution.launcher import Launcher
 from seqthink_shell.files.access import Access
 from seqthink_shell.files.protection import Protection

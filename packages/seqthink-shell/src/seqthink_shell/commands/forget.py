@@ -5,9 +5,9 @@ import contextlib
 from pathlib import Path
 
 from seqthink_common.cli.forgetting import ERASED, folders_to_forget, is_confirmed, megabytes, print_stored
-from seqthink_common.cli.settings import Settings
 from seqthink_common.history import places
 from seqthink_common.receipts.ledger import Ledger
+from seqthink_common.state.settings import Settings
 from seqthink_common.text import plural
 from seqthink_shell.journal import expiry
 from seqthink_shell.journal.store import Journal

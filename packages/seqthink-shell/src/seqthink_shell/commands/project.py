@@ -3,8 +3,8 @@
 import contextlib
 from collections.abc import Iterator
 
-from seqthink_common.cli.settings import ROOTS, Settings
 from seqthink_common.files.roots import Roots, real_path
+from seqthink_common.state.settings import ROOTS, Settings
 from seqthink_shell.files.access import Access
 from seqthink_shell.files.protection import Protection
 from seqthink_shell.journal.store import Journal

@@ -4,8 +4,8 @@ import argparse
 import os
 from pathlib import Path
 
-from seqthink_common.cli.settings import Settings
 from seqthink_common.errors import SettingError
+from seqthink_common.state.settings import Settings
 from seqthink_common.text import inert
 from seqthink_shell.commands.project import opened_project
 from seqthink_shell.journal.summary import name_of_file

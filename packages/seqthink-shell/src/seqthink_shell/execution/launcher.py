@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from seqthink_common.cli.settings import Settings
 from seqthink_common.errors import SettingError, ToolError
+from seqthink_common.state.settings import Settings
 from seqthink_shell.execution.environment import Environment, prepare_environment
 from seqthink_shell.execution.job import Job
 from seqthink_shell.files.access import Access

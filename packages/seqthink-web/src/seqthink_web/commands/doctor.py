@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from seqthink_common.cli.program import Finding
-from seqthink_common.cli.settings import Settings
 from seqthink_common.errors import SettingError
+from seqthink_common.server.program import Finding
+from seqthink_common.state.settings import Settings
 from seqthink_web.browser.installed import OFF, NoBrowser, find_browser
 from seqthink_web.net.exchange import trusted_certificates
 from seqthink_web.net.proxies import Proxies

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Self
 
 import httpx
 
-from seqthink_common.cli.settings import Settings
+from seqthink_common.state.settings import Settings
 from seqthink_common.text import compact_json
 from seqthink_web.net.messages import Request, Response
 from seqthink_web.net.retries import usual_advice

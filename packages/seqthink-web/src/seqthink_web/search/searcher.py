@@ -4,8 +4,8 @@ import time
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
-from seqthink_common.cli.settings import Settings
 from seqthink_common.errors import ToolError
+from seqthink_common.state.settings import Settings
 from seqthink_common.text import one_line, shorten
 from seqthink_web.net.cache import Cache, lifetime
 from seqthink_web.net.client import Client

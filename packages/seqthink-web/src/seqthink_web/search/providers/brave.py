@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Self
 
-from seqthink_common.cli.settings import Settings
 from seqthink_common.errors import ToolError
+from seqthink_common.state.settings import Settings
 from seqthink_common.text import one_line
 from seqthink_web.net.messages import Request, Response
 from seqthink_web.net.retries import retry_after

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from typing import Any, Self
 
-from seqthink_common.cli.settings import Settings
+from seqthink_common.state.settings import Settings
 from seqthink_web.net.messages import Request, Response
 from seqthink_web.search.provider import QUOTA_SPENT, Provider, Results
 from seqthink_web.search.queries import LONGEST_SNIPPET, Query, hit_from

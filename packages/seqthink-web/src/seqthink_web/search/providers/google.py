@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Self
 
-from seqthink_common.cli.settings import Settings
+from seqthink_common.state.settings import Settings
 from seqthink_web.net.messages import Request, Response
 from seqthink_web.search.provider import Provider, Results
 from seqthink_web.search.queries import Query, hit_from

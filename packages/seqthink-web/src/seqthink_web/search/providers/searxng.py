@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
-from seqthink_common.cli.settings import Settings
+from seqthink_common.state.settings import Settings
 from seqthink_common.text import one_line
 from seqthink_web.net.messages import Request, Response
 from seqthink_web.search.provider import Provider, Results

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Self
 
-from seqthink_common.cli.settings import Settings
 from seqthink_common.errors import ToolError
+from seqthink_common.state.settings import Settings
 from seqthink_web.net.messages import Request, Response
 from seqthink_web.search.provider import QUOTA_SPENT, Provider, Results
 from seqthink_web.search.queries import Query, hit_from

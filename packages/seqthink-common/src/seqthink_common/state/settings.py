@@ -9,8 +9,8 @@ from typing import Any, Generic, TypeVar, cast
 
 from seqthink_common.errors import SettingError
 from seqthink_common.files.roots import Roots, real_path
+from seqthink_common.state.addresses import Address, bearer_token, host_name
 from seqthink_common.state.home import Home
-from seqthink_common.transport.endpoint import Address, bearer_token, host_name
 
 T = TypeVar("T")
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from seqthink_common.cli.settings import Setting, Settings
+from seqthink_common.state.settings import Setting, Settings
 
 if TYPE_CHECKING:
     from seqthink_common.server.service import Service
