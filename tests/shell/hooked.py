@@ -1,4 +1,4 @@
-"""A Claude Code chat whose hooks and terminal commands run in the test's own process."""
+"""A client's chat, by default Claude Code's, whose hooks and terminal commands run in the test's own process."""
 
 import contextlib
 import io
@@ -18,17 +18,18 @@ _numbers = itertools.count()
 
 
 class Chat:
-    def __init__(self, folder, name="chat"):
+    def __init__(self, folder, name="chat", client="claude-code"):
         self.folder = folder
         self.name = name
+        self.client = client
 
     def payload(self, event, **fields):
         return {"hook_event_name": event, "session_id": self.name, "cwd": str(self.folder), **fields}
 
     def send(self, event, **fields):
         reply = None
-        for happened in adapter_for("claude-code", self.payload(event, **fields), None).events():
-            reply = handle(happened, HookArguments(["claude-code"])) or reply
+        for happened in adapter_for(self.client, self.payload(event, **fields), None).events():
+            reply = handle(happened, HookArguments([self.client])) or reply
         return reply or Reply()
 
     def ask(self, prompt):

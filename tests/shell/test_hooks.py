@@ -250,6 +250,66 @@ def test_a_nested_repository_comes_back_with_objects_too_large_to_copy(
     assert not list(home.rglob("*.pack-*"))
 
 
+def test_a_removed_submodule_comes_back_and_the_commit_that_removed_it_stays(chat, project):
+    git("git init -q ../upstream && git -C ../upstream commit -q --allow-empty -m one && git init -q")
+    git("git -c protocol.file.allow=always submodule -q add ../upstream lib && git commit -qm one")
+    git("git -C lib commit -q --allow-empty -m unpushed")
+    chat.run("git rm -qf lib && rm -rf .git/modules/lib && git commit -qm removed")
+    assert "created .git/modules/, lib/.git" in terminal("undo", *change_ids())
+    assert git("git log -1 --format=%s; git -C lib log -1 --format=%s").split() == ["removed", "unpushed"]
+
+
+def test_objects_that_git_prunes_are_no_change_but_deleted_ones_come_back(chat, project):
+    git("git init -q && git add . && git commit -qm one && echo unused | git hash-object -w --stdin")
+    chat.run("git prune")
+    assert not change_ids()
+    chat.run("git branch side && rm -rf .git/objects/??")
+    terminal("undo", *change_ids())
+    assert git("git fsck && git log --format=%s side") == "one\n"
+
+
+def test_a_warning_asks_for_paths_where_a_plain_undo_would_be_refused(chat, project):
+    put(project / ".gitignore", "results")
+    put(project / "results/run", "not covered")
+    assert " PATH...` or undo_edit" in chat.run("tar cf old.tar results a b && rm -r results a b").context
+
+
+@pytest.mark.parametrize(("section", "warns"), [("Delete File: a", True), ("Update File: a\n*** Move to: c", False)])
+def test_a_codex_patch_that_deletes_work_draws_the_warning_and_one_that_renames_does_not(chat, project, section, warns):
+    put(project / "a", "a draft")
+    patch = f"*** Begin Patch\n*** {section}\n*** End Patch"
+    call = {"tool_name": "apply_patch", "tool_input": {"command": patch}, "tool_use_id": "patch"}
+    codex = Chat(project, client="codex")
+    codex.send("PreToolUse", **call)
+    git("rm a" if warns else "mv a c; echo edited >> c")
+    assert bool(codex.send("PostToolUse", tool_response="Success.", **call).context) == warns
+    terminal("undo", *change_ids())
+    assert texts(project) == {"a": "a draft", "b": "1"}
+
+
+@pytest.mark.parametrize(
+    ("client", "tool", "request_event", "before", "after"),
+    [
+        ("codex", "Bash", "UserPromptSubmit", "PreToolUse", "PostToolUse"),
+        ("copilot", "Bash", "UserPromptSubmit", "PreToolUse", "PostToolUse"),
+        ("gemini", "run_shell_command", "BeforeAgent", "BeforeTool", "AfterTool"),
+    ],
+)
+def test_a_command_that_is_denied_and_then_allowed_is_not_blamed_for_the_save_in_between(
+    chat, project, client, tool, request_event, before, after
+):
+    other = Chat(project, client=client)
+    call = {"tool_name": tool, "tool_input": {"command": "rm a"}}
+    other.send(request_event, prompt="tidy up")
+    other.send(before, **call)
+    put(project / "b", "the user's")
+    other.send(before, **call)
+    os.unlink("a")
+    assert "deleted a," in other.send(after, **call).context
+    terminal("rewind", "turn")
+    assert texts(project) == {"a": "1", "b": "the user's"}
+
+
 def test_a_pack_that_git_has_replaced_is_let_go_after_a_day(chat, project, home, monkeypatch):
     monkeypatch.setattr(entries, "LARGEST_FILE", 1024**2)
     put(project / ".git/objects/pack/old.pack", bytes(1_100_000))

@@ -137,9 +137,10 @@ def test_what_the_user_saved_comes_back_when_the_agent_then_moved_or_removed_it(
     assert texts(project) == {"a": "1", "b": "1", "c": "1"}
 
 
-def test_a_file_that_the_users_save_was_moved_to_stays(chat, project):
+@pytest.mark.parametrize("first_command", ["echo 2 > a", "echo 2 > b"])
+def test_a_file_that_the_users_save_was_moved_to_stays(chat, project, first_command):
     chat.ask("rotate")
-    chat.run("echo 2 > a")
+    chat.run(first_command)
     put(project / "a", "the user's")
     chat.run("mv a a.old; echo 3 > a")
     assert "Left alone: a, a.old. Both" in terminal("rewind")
@@ -174,6 +175,12 @@ def test_a_rewind_does_not_bring_back_a_repository_that_the_agent_made_and_remov
     chat.run("rm -rf scratch")
     terminal("rewind")
     assert sorted(os.listdir(project)) == ["a", "b", "c"]
+
+
+def test_a_rewind_tells_of_a_branch_that_was_reset(chat, project):
+    git("git init -q && git add . && git commit -qm one && echo 2 > a && git commit -qam two")
+    chat.run("git reset -q --hard HEAD~1")
+    assert "The branch was reset or rewritten since" in terminal("rewind", *change_ids())
 
 
 def test_a_rewind_spans_the_servers_edits_and_commands(chat, shell, project):
@@ -311,6 +318,7 @@ def test_a_rewind_restores_what_only_the_agent_changed_and_loses_none_of_the_use
     (first_change,) = re.findall(r"ch_\w+", terminal("changes", "--root", root))
 
     by_user, last_by_user, in_doubt, was_killed = set(), set(), set(), False
+    left_by_agent = texts(root)
     for number, (who, verb, name, other) in enumerate(steps):
         if who == "user":
             changed = act(root, verb, name, other, f"user {number}")
@@ -321,10 +329,12 @@ def test_a_rewind_restores_what_only_the_agent_changed_and_loses_none_of_the_use
         elif who == "edit":
             chat.write(name, f"agent {number}")
             last_by_user.discard(name)
+            left_by_agent[name] = f"agent {number}"
         else:
             call = chat.begin("./script")
             changed = act(root, verb, name, other, f"agent {number}")
             last_by_user -= changed
+            left_by_agent.update({path: texts(root).get(path) for path in changed})
             if who == "killed" and has_kills:
                 in_doubt |= changed
                 was_killed = True
@@ -339,5 +349,7 @@ def test_a_rewind_restores_what_only_the_agent_changed_and_loses_none_of_the_use
         holds_users_work = before.get(name, "").startswith("user")
         if name not in by_user | in_doubt:
             assert after.get(name) == start.get(name) or (holds_users_work and after[name] == before[name])
+        elif before.get(name) == left_by_agent.get(name):  # A file that the user made and removed leaves no trace.
+            continue
         elif name in last_by_user and (name in before or not was_killed):  # After a kill, deleted files come back.
             assert after.get(name) == before.get(name)

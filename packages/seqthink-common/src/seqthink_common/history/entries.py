@@ -74,6 +74,15 @@ class Entry(NamedTuple):
         return self.stamp[0]
 
     @property
+    def modified_ns(self) -> int:
+        return self.stamp[1]
+
+    @property
+    def touched_ns(self) -> int:
+        """When it was last written, renamed or given another mode."""
+        return max(self.stamp[1:])
+
+    @property
     def is_folder(self) -> bool:
         return self.kind in (Kind.FOLDER, Kind.CLOSED_FOLDER)
 

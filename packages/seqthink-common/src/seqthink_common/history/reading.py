@@ -24,6 +24,8 @@ _THIS_VERSION = "path = ? AND first = ?"
 
 
 class _Unread(NamedTuple):
+    """A version whose content is not kept yet. Its path and its `first` state identify its row."""
+
     path: bytes
     first: int
     entry: Entry
@@ -34,6 +36,8 @@ class _Unread(NamedTuple):
 
 
 class Reader:
+    """Never reads a file whose full path `is_hidden`, or one that is no longer the version that a look saw."""
+
     def __init__(self, folder: Path, database: Database, is_hidden: Callable[[str], bool] | None) -> None:
         self._prefix = os.path.join(folder, "")
         self._database = database
@@ -119,5 +123,4 @@ def _kept_bytes(sql: sqlite3.Connection) -> int:
 
 def _urgency(file: _Unread) -> tuple[bool, bool, int]:
     """Sorts small files before large ones, and recent ones first, since those are the least likely to be committed."""
-    _, modified, _ = file.entry.stamp
-    return file.entry.role == Role.GIT, file.entry.size > _SMALL_FILE, -modified
+    return file.entry.role == Role.GIT, file.entry.size > _SMALL_FILE, -file.entry.modified_ns

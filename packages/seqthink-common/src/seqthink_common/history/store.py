@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 
+from seqthink_common.files.trees import is_folder_path
 from seqthink_common.history import contents, entries, expiry, places, versions
 from seqthink_common.history.entries import Difference, Entry, Keep, Role, SharedEvent, State, StateGone, TreeTooLarge
 from seqthink_common.history.packs import Packs
@@ -63,15 +64,7 @@ class History:
         deadline = time.monotonic() + seconds
         try:
             with self._database.write() as sql:
-                sql.execute("INSERT OR IGNORE INTO tree (only, folder) VALUES (1, ?)", (os.fsencode(self.folder),))
-                previous = versions.latest_state(sql)
-                state = _state_at_event(sql, event) or self._scan(sql, event)
-                if state and state > previous and keep == Keep.NOTHING:
-                    self._reader.hash_latest(sql, state)
-                if state and expiry.is_due(sql):
-                    expiry.prune(sql)
-                    if self._path:
-                        places.erase_unused(self._home)
+                state = self._record_state(sql, keep, event)
         except BaseException:
             self._survey_revision = None  # The survey in memory may be ahead of the store.
             raise
@@ -92,13 +85,7 @@ class History:
 
         Those that were written last come first, and deleted ones come last. Ignored files are left out.
         """
-        found = []
-        for difference in self.all_changes(earlier, later):
-            _, before, after = difference
-            is_folder = (before and before.is_folder) or (after and after.is_folder)
-            has_only_new_permissions = before and after and before.has_content_of(after)
-            if difference.roles == {Role.PROJECT} and not is_folder and not has_only_new_permissions:
-                found.append(difference)
+        found = filter(_changes_project_content, self.all_changes(earlier, later))
         return sorted(found, key=_written_ns, reverse=True)
 
     def all_changes(self, earlier: int, later: int) -> list[Difference]:
@@ -158,7 +145,7 @@ class History:
         the state that ended it.
         """
         with self._database.write() as sql:
-            sql.execute("INSERT OR IGNORE INTO tree (only, folder) VALUES (1, ?)", (os.fsencode(self.folder),))
+            self._name_tree(sql)
             versions.insert(sql, old_versions)
             sql.executemany("INSERT OR IGNORE INTO states VALUES (?, ?)", states.items())
             # The first look must start from a state that has no files.
@@ -175,6 +162,25 @@ class History:
             for state in states:
                 versions.require_state(sql, state)
             yield sql
+
+    def _name_tree(self, sql: sqlite3.Connection) -> None:
+        """Tell a new store which folder it is about."""
+        sql.execute("INSERT OR IGNORE INTO tree (only, folder) VALUES (1, ?)", (os.fsencode(self.folder),))
+
+    def _record_state(self, sql: sqlite3.Connection, keep: Keep, event: SharedEvent | None) -> int | None:
+        """Give the present state its number, and let old ones expire. None when the tree is too large."""
+        self._name_tree(sql)
+        previous = versions.latest_state(sql)
+        state = _state_at_event(sql, event) or self._scan(sql, event)
+        if state is None:
+            return None
+        if state > previous and keep == Keep.NOTHING:
+            self._reader.hash_latest(sql, state)
+        if expiry.is_due(sql):
+            expiry.prune(sql)
+            if self._path:
+                places.erase_unused(self._home)
+        return state
 
     def _scan(self, sql: sqlite3.Connection, event: SharedEvent | None) -> int | None:
         """Compare the disk with the last survey, and return the present state. None when the tree is too large."""
@@ -225,5 +231,12 @@ def _state_at_event(sql: sqlite3.Connection, event: SharedEvent | None) -> int |
     return int(row[0]) if row else None
 
 
+def _changes_project_content(difference: Difference) -> bool:
+    path, before, after = difference
+    if difference.roles != {Role.PROJECT} or is_folder_path(path):
+        return False
+    return before is None or after is None or not before.has_content_of(after)
+
+
 def _written_ns(difference: Difference) -> int:
-    return difference.after.stamp[1] if difference.after else -1
+    return difference.after.modified_ns if difference.after else -1

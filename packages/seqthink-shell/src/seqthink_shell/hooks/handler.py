@@ -136,9 +136,7 @@ class _Handler:
                 self._recorder.rename(recording, self._key(result.job))
         else:
             self._recorder.advance(recording, look, then=None)
-        if call.action is not Action.COMMAND:
-            return None
-        if result.ending == "finished":
+        if call.action is Action.COMMAND and result.ending == "finished":
             in_background = recording.phase == Phase.OUTLIVED
             self._recorder.note_result(recording, result.output, result.exit_code, in_background=in_background)
         return self._about_losses(recording, look)

@@ -55,11 +55,25 @@ def warning_about(recording: Recording, recorder: Recorder, look: Look, name_of:
 def _warning(deed: str, change: Change, recorder: Recorder, look: Look) -> Reply | None:
     if not recorder.journal.milestones.is_news(look.root, change.chat or "", topic=change.id):
         return None
+    command = f"seqthink-shell undo {change.id}"
+    if _needs_paths(change):
+        command += " PATH..."
     line = (
         f"seqthink: this command {deed}, with uncommitted work that was there before this chat. "
-        f"If that was not meant, `seqthink-shell undo {change.id}` or undo_edit brings it back."
+        f"If that was not meant, `{command}` or undo_edit brings it back."
     )
     return Reply(context=line, notice=line)
+
+
+def _needs_paths(change: Change) -> bool:
+    """Whether a plain undo might refuse to remove an only copy, or leave what a parallel command may have changed."""
+    has_lost_originals = any(item.is_lost or item.is_moved_in for item in change.uncovered)
+    for file in change.files:
+        if has_lost_originals and file.before is None and file.has_grown:
+            return True
+        if file.claim == Claim.SHARED and file.after:
+            return True
+    return False
 
 
 def _notice_of_uncovered(change: Change, recorder: Recorder, look: Look, name_of: NameOf) -> Reply | None:
@@ -108,7 +122,10 @@ def _removed_or_reset(change: Change, root: Path) -> list[FileChange]:
     new_names = {_unpacked_name(file.path) for file in change.files if file.before is None and not file.is_folder}
     found = []
     for file in filter(_may_hold_work, change.files):
-        if _is_removed(file):
+        if file.claim == Claim.WRITTEN:  # A patch deletes files too, but can also rename one and edit it.
+            if _is_removed(file) and not new_names:
+                found.append(file)
+        elif _is_removed(file):
             is_moved = _unpacked_name(file.path) in new_names or command.moves(file.path.relative_to(root).as_posix())
             if not is_moved:
                 found.append(file)

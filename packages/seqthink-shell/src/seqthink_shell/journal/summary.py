@@ -19,12 +19,23 @@ _SHORT_COMMIT = 8
 def summary(files: Sequence[FileChange], name_of: NameOf) -> str:
     """As in `changed a.py; deleted b.py, c.py and 40 more`. Folders are named only when no file changed."""
     named = _without_folders(files)
+    verbs = _verbs_by_name(named, name_of)
     parts = []
     for verb in ("changed", "created", "deleted"):
-        with_verb = [file for file in named if file.verb == verb]
+        with_verb = [name for name in verbs if verbs[name] == verb]
         if with_verb:
-            parts.append(f"{verb} {names(with_verb, name_of)}")
+            parts.append(f"{verb} {some_of(with_verb, _MOST_NAMED)}")
     return "; ".join(parts)
+
+
+def _verbs_by_name(files: Sequence[FileChange], name_of: NameOf) -> dict[str, str]:
+    """A `.git` folder that both gained and lost files has changed."""
+    verbs: dict[str, str] = {}
+    for file in files:
+        name = name_of_file(file, name_of)
+        if verbs.setdefault(name, file.verb) != file.verb:
+            verbs[name] = "changed"
+    return verbs
 
 
 def names(files: Sequence[FileChange], name_of: NameOf) -> str:
@@ -34,10 +45,10 @@ def names(files: Sequence[FileChange], name_of: NameOf) -> str:
 
 
 def name_of_file(file: FileChange, name_of: NameOf) -> str:
-    """A folder's name ends in a slash. All of git's data goes by the name of its `.git` folder."""
+    """A folder's name ends in a slash. All of git's data goes by the name of its `.git` or `.git/modules` folder."""
     if file.role == Role.GIT:
         for folder in (file.path, *file.path.parents):
-            if folder.name == ".git":
+            if folder.name == ".git" or folder.parts[-2:] == (".git", "modules"):
                 return name_of(folder) + "/"
     return name_of(file.path) + ("/" if file.is_folder else "")
 

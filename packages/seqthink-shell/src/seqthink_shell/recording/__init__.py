@@ -3,7 +3,7 @@
 A call's `Recording` is stored when the call begins (`recordings`), so that any process can finish it. `recorder` does
 both ends, for servers and for hooks. At the end, `adding` goes through three steps:
 
-1. `sorting` turns the differences between the states into file changes.
+1. `sorting` turns the differences between the states into file changes. Of git's data, `repositories` picks few.
 2. `claims` says how firmly the call can claim each, from its phase and its text (`naming`).
 3. `rivals` settles those that another call of the same time has claimed too.
 

@@ -33,7 +33,7 @@ def add_stretch(
 
     command = CommandText(recording.subject)
     claimed = []
-    for file in findings.files:
+    for file in findings.files.values():
         written = findings.written.get(file.path, 0)
         claim = claim_on(file, stretch, command, written=written, is_new=file.path not in earlier)
         claimed.append(file._replace(claim=claim))

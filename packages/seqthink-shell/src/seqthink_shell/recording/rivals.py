@@ -69,9 +69,11 @@ def _share_of(
     if not remaining:
         return file
     first, last = remaining[0], remaining[-1]
-    if not is_version(last.file.after, file.after):  # It changed again after the others.
+    has_changed_after_rivals = not is_version(last.file.after, file.after)
+    if has_changed_after_rivals:
         return file._replace(before=last.file.after)
-    if first.started >= recording.looked and not is_version(first.file.before, file.before):  # And before them.
+    has_changed_before_rivals = first.started >= recording.looked and not is_version(first.file.before, file.before)
+    if has_changed_before_rivals:
         return file._replace(after=first.file.before)
     return None
 
@@ -90,12 +92,14 @@ def _within(file: FileChange, rivals: Sequence[_Rival]) -> Sequence[_Rival]:
 
 
 def _beats(claim: Claim, started: float, rival: _Rival) -> bool:
+    """Whether a call with this claim, which began at this time, is likelier than the rival to have changed a file."""
     if claim == rival.file.claim == Claim.NAMED:  # The command that ran inside the other's time is the likelier author.
         return started > rival.started
     return claim > rival.file.claim and claim >= Claim.ALONE and not _is_unnamed(claim, rival.file.claim)
 
 
 def _is_tie(own: FileChange, theirs: FileChange) -> bool:
+    """Whether two commands saw the same result, and nothing tells which of them made it."""
     return _is_unnamed(own.claim, theirs.claim) and is_version(own.after, theirs.after)
 
 

@@ -2,12 +2,10 @@
 
 import contextlib
 import os
-import re
 import sqlite3
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 from seqthink_common.files.trees import INSTALLED, stamp_of
 from seqthink_common.history.contents import digest_of
@@ -17,19 +15,31 @@ from seqthink_shell.journal.records import FileChange, Uncovered, Version
 from seqthink_shell.journal.store import LARGEST_SHOWN
 from seqthink_shell.recording.naming import CommandText
 from seqthink_shell.recording.recordings import Recording
+from seqthink_shell.recording.repositories import without_routine_git_changes
 
-_GIT_OBJECT = re.compile(r"(?:.*/)?objects/(?:[0-9a-f]{2}/[0-9a-f]+|pack/.*\.pack)")
 _MOST_NAMED_IN_A_FOLDER = 2
 _CLOCK_TICK_SECONDS = 0.02
 
 
-class Findings(NamedTuple):
-    files: list[FileChange]
-    uncovered: list[Uncovered]
-    shown_contents: set[bytes]
-    """The digests of the new contents that a diff may show."""
-    written: dict[Path, float]
-    """When each file that is still there was last written."""
+class Findings:
+    def __init__(self) -> None:
+        self.files: dict[Path, FileChange] = {}
+        self.uncovered: list[Uncovered] = []
+        self.shown_contents: set[bytes] = set()
+        """The digests of the new contents that a diff may show."""
+        self.written: dict[Path, float] = {}
+        """When each file that is still there was last written."""
+
+    def add(self, file: FileChange, after: Entry | None) -> None:
+        other = self.files.get(file.path)
+        if other:  # A file has become a folder, or a folder a file. The history lists those as two paths.
+            file = file._replace(before=file.before or other.before, after=file.after or other.after)
+        self.files[file.path] = file
+        if after is None:
+            return
+        self.written[file.path] = after.touched_ns / 1e9
+        if after.digest and after.size <= LARGEST_SHOWN and file.role == Role.PROJECT:
+            self.shown_contents.add(after.digest)
 
 
 def findings_between(
@@ -39,13 +49,9 @@ def findings_between(
     root = history.folder
     command = CommandText(recording.subject)
     differences = history.all_changes(recording.state, state)
-    # Undo leaves git's data alone, and so takes back no commit, unless the repository itself was destroyed.
-    destroyed = _destroyed_git_folders(history, differences, recording.state, state)
-    differences = [found for found in differences if Role.GIT not in found.roles or found.path.startswith(destroyed)]
-    files: dict[Path, FileChange] = {}
+    differences = without_routine_git_changes(history, differences, recording.state, state, recording.subject)
+    findings = Findings()
     not_restorable = []
-    shown_contents = set()
-    written = {}
     for difference in differences:
         path = root / difference.path
         if is_hidden and is_hidden(str(path)):
@@ -53,26 +59,17 @@ def findings_between(
         if recording.paths is not None and not _belongs_to_edit(path, difference, recording.paths):
             continue
         file = _file_change(path, history.rescue_pack(difference, sql))
-        if file is None:
-            if _is_worth_naming(difference, command):
-                not_restorable.append(difference)
-            continue
-        if path in files:  # A file has become a folder, or a folder a file.
-            other = files[path]
-            file = file._replace(before=file.before or other.before, after=file.after or other.after)
-        files[path] = file
-        after = difference.after
-        if after:
-            written[path] = max(after.stamp[1:]) / 1e9
-        if after and after.digest and after.size <= LARGEST_SHOWN and file.role == Role.PROJECT:
-            shown_contents.add(after.digest)
+        if file:
+            findings.add(file, difference.after)
+        elif _is_worth_naming(difference, command):
+            not_restorable.append(difference)
 
-    uncovered = _by_ignored_folder(history, recording.state, not_restorable)
+    findings.uncovered = _by_ignored_folder(history, recording.state, not_restorable)
     if recording.paths is not None:
-        uncovered += _edited_out_of_sight(history, state, recording.paths)
+        findings.uncovered += _edited_out_of_sight(history, state, recording.paths)
     elif command.moves_files:
-        uncovered += _moved_in(root, differences, recording.started)
-    return Findings(list(files.values()), uncovered, shown_contents, written)
+        findings.uncovered += _moved_in(root, differences, recording.started)
+    return findings
 
 
 def _belongs_to_edit(path: Path, difference: Difference, edited: Sequence[Path]) -> bool:
@@ -89,30 +86,6 @@ def _edited_out_of_sight(history: History, state: int, edited: Sequence[Path]) -
         if os.path.isfile(path) and history.entry(state, path.relative_to(history.folder).as_posix()) is None:
             unseen.append(Uncovered(path, is_lost=False))
     return unseen
-
-
-def _destroyed_git_folders(
-    history: History, differences: Sequence[Difference], earlier: int, later: int
-) -> tuple[str, ...]:
-    """The `.git` folders that were deleted, emptied or made anew."""
-    by_folder: dict[str, list[Difference]] = defaultdict(list)
-    for difference in differences:
-        if Role.GIT in difference.roles:
-            above, _, inside = f"/{difference.path}".partition("/.git/")
-            by_folder[f"{above}/.git/".removeprefix("/")].append(difference._replace(path=inside))
-
-    destroyed = []
-    for folder, changes in by_folder.items():
-        deleted = {change.path for change in changes if change.after is None}
-        lost_objects = any(_GIT_OBJECT.fullmatch(path) for path in deleted)
-        # When git tidies up, it packs the objects that it removes.
-        has_new_pack = any(change.before is None and change.path.endswith(".pack") for change in changes)
-        # Git writes this file only when it makes a repository.
-        old, new = (history.entry(state, folder + "description") for state in (earlier, later))
-        is_made_anew = old and new and old.stamp[1] != new.stamp[1]
-        if deleted & {"HEAD", "refs/"} or (lost_objects and not has_new_pack) or is_made_anew:
-            destroyed.append(folder)
-    return tuple(destroyed)
 
 
 def _file_change(path: Path, difference: Difference) -> FileChange | None:
@@ -204,6 +177,7 @@ def _by_ignored_folder(history: History, state: int, differences: Sequence[Diffe
 
 
 def _top_ignored_folder(history: History, state: int, folder: str) -> str | None:
+    """The outermost ignored folder at or above a folder, if there is one."""
     path = ""
     for name in filter(None, folder.split("/")):
         path += name + "/"
@@ -215,12 +189,13 @@ def _top_ignored_folder(history: History, state: int, folder: str) -> str | None
 
 def _moved_in(root: Path, differences: Sequence[Difference], started: float) -> list[Uncovered]:
     """The files that are older than the command, though they were nowhere in the tree before it."""
-    old_stamps = {found.before.stamp[:2] for found in differences if found.before}
+    # A move keeps a file's size and modification time.
+    in_tree_before = {(found.before.size, found.before.modified_ns) for found in differences if found.before}
     moved = []
     for path, _, after in differences:
         if after is None or after.kind != Kind.FILE or after.digest is None:
             continue
-        size, modified, _ = after.stamp
-        if modified / 1e9 < started - _CLOCK_TICK_SECONDS and (size, modified) not in old_stamps:
+        is_older = after.modified_ns / 1e9 < started - _CLOCK_TICK_SECONDS
+        if is_older and (after.size, after.modified_ns) not in in_tree_before:
             moved.append(Uncovered(root / path, is_lost=False, is_moved_in=True))
     return moved

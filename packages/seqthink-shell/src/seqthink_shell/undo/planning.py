@@ -52,16 +52,17 @@ class _Planner:
         self._copies = possible_copies(plan.changes, saver.recorder)
         self._renamed = renamed_in_case(by_path)
         self._users_contents: set[bytes] = set()
-        """The digests of what the user saved between the agent's changes, where no step brings that back."""
+        """The digests of what the user saved since the first change, and the agent then replaced or removed."""
 
     def run(self) -> Plan:
         plan = self._plan
         for path, files in self._by_path.items():
             if not self._is_in_agents_own_repository(files[-1]):
                 self._decide(path, files)
+        at_risk = self._users_contents - {step.after.digest for step in plan.steps if step.after}
         safe = []
         for step in plan.steps:
-            if step.before and step.before.digest in self._users_contents:  # The agent moved the user's work here.
+            if step.before and step.before.digest in at_risk:  # The agent moved the user's work here.
                 plan.changed_by_both.append(step)
             else:
                 safe.append(step)
@@ -79,8 +80,10 @@ class _Planner:
                 plan.may_be_the_users.append(files[0])
             return
         trail = Trail(by_agent)
-        if not self._force and self._rescue_users_save(trail, present):
-            return
+        if not self._force:
+            self._users_contents.update(self._saved_since_start(trail))
+            if self._rescue_users_save(trail, present):
+                return
         if trail.cancels_out() or is_version(present, trail.earliest.before):
             return
 
@@ -95,15 +98,20 @@ class _Planner:
         else:
             plan.changed_by_both.append(step)
 
+    def _saved_since_start(self, trail: Trail) -> list[bytes]:
+        """The digests of the contents that the user gave a file since the first change began."""
+        digests = [saved.digest for saved in trail.saves_by_user()]
+        found = trail.earliest.before
+        if found and found.digest and self._was_saved_before_agent(trail):
+            digests.append(found.digest)
+        return digests
+
     def _rescue_users_save(self, trail: Trail, present: Version | None) -> bool:
         """If the agent removed or moved a file after the user saved it, bring that save back, and return True."""
-        saved = trail.last_saved_by_user()
-        if saved is None:
+        saves = trail.saves_by_user()
+        if not saves or present or trail.latest.after:
             return False
-        if present or trail.latest.after:
-            self._users_contents.add(saved.digest)
-            return False
-        step = FileChange(trail.latest.path, None, saved, role=trail.role)
+        step = FileChange(trail.latest.path, None, saves[0], role=trail.role)
         self._plan.steps.append(step)
         self._plan.as_last_saved.append(step)
         return True
@@ -125,20 +133,21 @@ class _Planner:
         # A file that is gone comes back as it was when the agent first touched it. That takes nobody's work.
         if step.before is None or step.is_folder:
             return True
-        # The server's file tools also reach files that the history does not list.
-        return trail.earliest.stacked or not self._was_saved_before_agent(step)
+        return not self._was_saved_before_agent(trail)
 
-    def _was_saved_before_agent(self, step: FileChange) -> bool:
+    def _was_saved_before_agent(self, trail: Trail) -> bool:
         """Whether the user changed a file after the first change began, but before the agent touched that file."""
+        if trail.earliest.stacked:  # The server's file tools also reach files that the history does not list.
+            return False
         first = self._plan.changes[-1]
-        if first.state is None or first.project is None or not step.path.is_relative_to(first.project):
+        path, found_by_agent = trail.earliest.path, trail.earliest.before
+        if first.state is None or first.project is None or not path.is_relative_to(first.project):
             return False
         history = self._saver.recorder.history(first.project)
         try:
-            at_start = history.entry(first.state, step.path.relative_to(first.project).as_posix())
+            at_start = history.entry(first.state, path.relative_to(first.project).as_posix())
         except StateGone:
             return False
-        found_by_agent = step.after
         if at_start is None:
             return found_by_agent is not None and found_by_agent.kind != "folder"
         if at_start.digest is None:

@@ -2,9 +2,10 @@
 
 import math
 from collections.abc import Sequence
+from pathlib import Path
 
 from seqthink_common.errors import ToolError
-from seqthink_common.history.git import head_of
+from seqthink_common.history.git import Head, ask_git, head_of
 from seqthink_common.text import one_line
 from seqthink_shell.journal.records import Change, Claim, FileChange
 from seqthink_shell.journal.summary import change_note, describe_head, names, summary, uncovered_note
@@ -154,9 +155,21 @@ def _about_commits(plan: Plan) -> list[str]:
     if not plan.changes:
         return []
     first = plan.changes[-1]
-    then = first.head_before
-    now = head_of(first.project) if first.project else None
+    if first.project is None:
+        return []
+    then, now = first.head_before, head_of(first.project)
     if then is None or now is None or then == now:
         return []
-    cause = "Commits were made since, and they stay" if then.branch == now.branch else "Another branch is checked out"
+    if then.branch != now.branch:
+        cause = "Another branch is checked out"
+    elif _has_dropped_commits(first.project, then, now):
+        cause = "The branch was reset or rewritten since, and stays so"
+    else:
+        cause = "Commits were made since, and they stay"
     return [f"{cause}: HEAD is on {describe_head(now)}, and was on {describe_head(then)}."]
+
+
+def _has_dropped_commits(project: Path, then: Head, now: Head) -> bool:
+    if not (then.commit.isalnum() and now.commit.isalnum()):  # There was no commit yet, or git's files are damaged.
+        return False
+    return bool(ask_git(project, ["rev-list", "-1", f"{now.commit}..{then.commit}"]))

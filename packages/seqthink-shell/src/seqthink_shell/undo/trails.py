@@ -29,15 +29,16 @@ class Trail:
         """Whether the last change put the file back as the agent found it, so that any later change is the user's."""
         return is_version(self.latest.after, self.earliest.before)
 
-    def last_saved_by_user(self) -> Version | None:
-        """The latest content that the user saved between two of the agent's changes, if there is any."""
+    def saves_by_user(self) -> list[Version]:
+        """The contents that the user saved between two of the agent's changes, the latest first."""
         known = {file.after.digest for file in self._files if file.after}
         if self.earliest.before:
             known.add(self.earliest.before.digest)
+        saves = []
         for file in self._files:
             if file.before and file.before.digest and file.before.digest not in known:
-                return file.before
-        return None
+                saves.append(file.before)
+        return saves
 
     def is_unbroken_up_to(self, present: Version | None) -> bool:
         """Whether the changes form a chain from the first version to the present one.
