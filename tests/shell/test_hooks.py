@@ -310,6 +310,16 @@ def test_a_command_that_is_denied_and_then_allowed_is_not_blamed_for_the_save_in
     assert texts(project) == {"a": "1", "b": "the user's"}
 
 
+def test_packs_leave_room_for_the_projects_own_files(chat, project, monkeypatch):
+    monkeypatch.setattr(entries, "MOST_BYTES", 2_000_000)
+    put(project / ".git/objects/pack/large.pack", bytes(1_900_000))
+    chat.run("true")
+    put(project / "draft", "x" * 200_000)
+    chat.run("rm draft")
+    terminal("undo", *change_ids())
+    assert (project / "draft").exists()
+
+
 def test_a_pack_that_git_has_replaced_is_let_go_after_a_day(chat, project, home, monkeypatch):
     monkeypatch.setattr(entries, "LARGEST_FILE", 1024**2)
     put(project / ".git/objects/pack/old.pack", bytes(1_100_000))

@@ -81,10 +81,10 @@ class Reader:
                 sql.execute(f"PRAGMA cache_size = -{_CACHE_KILOBYTES}")
                 while waiting and time.monotonic() < pause:
                     file = waiting.popleft()
-                    if file.entry.size <= room:
+                    if _fits(file.entry, room):
                         room -= file.entry.size
                         self._keep(sql, file)
-        return sum(file.entry.size <= room for file in waiting)
+        return sum(_fits(file.entry, room) for file in waiting)
 
     def _keep(self, sql: sqlite3.Connection, file: _Unread) -> None:
         if not sql.execute(f"SELECT 1 FROM versions WHERE {_THIS_VERSION} AND is_unread", file.key).fetchone():
@@ -114,6 +114,13 @@ class Reader:
 
 def _unread_files(sql: sqlite3.Connection, query: str, *parameters: object) -> list[_Unread]:
     return [_Unread(row[0], row[1], versions.entry_of(row[2:])) for row in sql.execute(query, parameters)]
+
+
+def _fits(entry: Entry, room: int) -> bool:
+    """Git's large files leave half of all the room to the project's own, since `packs` can hold them by a link."""
+    if entry.role == Role.GIT and entry.size > _SMALL_FILE:
+        return entry.size <= room - entries.MOST_BYTES // 2
+    return entry.size <= room
 
 
 def _kept_bytes(sql: sqlite3.Connection) -> int:

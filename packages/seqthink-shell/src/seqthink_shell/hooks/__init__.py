@@ -3,5 +3,5 @@
 `handler` is told of each event, and records the call through `recording/`. `lost_work` finds the one thing that
 the model is told about: uncommitted work that a command has destroyed.
 
-A hook is a new process for every call, so these modules import little, and the rest only when it is needed.
+A hook is a new process for every call, so these modules import little.
 """
