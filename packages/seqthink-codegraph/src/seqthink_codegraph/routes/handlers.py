@@ -46,13 +46,17 @@ def _wrapped_by(run: Interpreter, closure: Closure, depth: int) -> Served | None
     if closure.scope.parent is None or closure.owner:
         return None
     for name, value in closure.scope.names.items():
-        if name in closure.scope.parameters and re.search(
-            rb"(?<![\w.])%b\(" % re.escape(name.encode()), closure.function.source
-        ):
+        if name in closure.scope.parameters and _calls(closure, name):
             given = settled(value)
             if isinstance(given, Closure):
                 return served_by(run, given, depth)
     return None
+
+
+def _calls(closure: Closure, name: str) -> bool:
+    """Whether a function's text has a call of a plain name, such as `view(` but not `page.view(`."""
+    call = rb"(?<![\w.])%b\(" % re.escape(name.encode())
+    return re.search(call, closure.function.source) is not None
 
 
 def _behind_call(run: Interpreter, call: Invocation, depth: int) -> Served | None:

@@ -181,6 +181,18 @@ def entries_of(value: Value) -> Value:
     return Unknown()
 
 
+def _view_of(value: Value, view: str) -> Value:
+    """The `keys` or `values` of a record, or else its `entries`."""
+    if view == "entries":
+        return entries_of(value)
+    held = settled(value)
+    if not isinstance(held, Object):
+        return Unknown()
+    if view == "keys":
+        return list(held.fields)
+    return list(held.fields.values())
+
+
 def method(run: Interpreter, owner: Value, name: str, place: Place) -> Value:
     """`owner.name`, when it is about to be called."""
     owner = settled(owner)
@@ -191,8 +203,10 @@ def method(run: Interpreter, owner: Value, name: str, place: Place) -> Value:
         return found
     if isinstance(owner, Object) and name == "items":
         return Rule(lambda call: entries_of(owner))
-    if isinstance(owner, Unknown) and (owner.name, name) == ("Object", "entries"):
-        return Rule(lambda call: entries_of(call.argument(0) or Unknown()))
+    if isinstance(owner, Object) and name in ("keys", "values"):
+        return Rule(lambda call: _view_of(owner, name))
+    if isinstance(owner, Unknown) and owner.name == "Object" and name in ("entries", "keys", "values"):
+        return Rule(lambda call: _view_of(call.argument(0) or Unknown(), name))
     router = _router_with_method(run, owner, name, place)
     if router:
         return Rule(partial(router.framework.methods[name], run, router))
@@ -237,7 +251,12 @@ def _call_on_list(run: Interpreter, items: list[Value], name: str, call: Invocat
 
 
 def record(run: Interpreter, node: code.Record, scope: Scope) -> Value:
+    """The value of a dictionary, an object literal or a struct. A struct such as `http.ServeMux{}` is a router."""
     declared = settled(run.evaluate(node.type, scope))
+    if isinstance(declared, Unknown) and not node.fields:
+        stand_in = typed(run, declared, node.type, scope)
+        if isinstance(stand_in, Router):
+            return stand_in
     made = Object({name: run.evaluate(value, scope) for name, value in node.fields.items()})
     made.fallbacks = run.evaluate_all(node.spreads, scope)
     if isinstance(declared, Type):

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from seqthink_codegraph.routes.framework import Framework, MethodRule
 from seqthink_codegraph.routes.handlers import dispatcher_of, handler_of, served_by, verb_methods
 from seqthink_codegraph.routes.model import ELSEWHERE, HTTP_METHODS, INLINE, Handler, Place
+from seqthink_codegraph.routes.objects import own_member
 from seqthink_codegraph.routes.patterns import Syntax
 from seqthink_codegraph.routes.strings import text_of, texts_of
 from seqthink_codegraph.routes.values import (
@@ -84,8 +85,9 @@ class AddRoute:
     def _add(self, run: Interpreter, router: Router, call: Invocation, handler: Value | None) -> Value:
         given = methods_in(run, self.methods_at.of(call))
         is_class = isinstance(served_by(run, handler), Type)
+        methods = given if given or is_class else self.methods  # A class says for itself which methods it serves.
         for path in texts_of(run, self.path.of(call)) or [""]:
-            entries = add_route(run, router, path, handler, call.place, given if given or is_class else self.methods)
+            entries = add_route(run, router, path, handler, call.place, methods)
             for entry in entries:
                 entry.name = text_of(run, self.name.of(call))
                 if self.is_named_after_handler and not entry.name and not isinstance(entry.target, Router):
@@ -177,7 +179,8 @@ def add_route(
         for verb, method in verb_methods(run, served, methods):
             entries.append(Entry(path, method, place, [verb], view=view))
         if not entries:
-            entries.append(Entry(path, dispatcher_of(run, served) or view, place, methods, view=view))
+            allowed = methods or methods_in(run, own_member(run, served, "methods"))
+            entries.append(Entry(path, dispatcher_of(run, served) or view, place, allowed, view=view))
     elif handler is not None:
         entries.append(Entry(path, Handler(*place, ELSEWHERE), place, methods))
         if not is_foreign(handler):
@@ -210,9 +213,13 @@ def is_foreign(value: Value) -> bool:
 
 
 def path_text(run: Interpreter, value: Value | None) -> str:
-    """For a prefix that may be given as `None`."""
-    is_none = value is not None and isinstance(given := settled(value), Unknown) and given.name == "None"
-    return "" if is_none else text_of(run, value)
+    """The text of a prefix. It is empty if the prefix is left out, or is given as Python's `None`."""
+    if value is None:
+        return ""
+    given = settled(value)
+    if isinstance(given, Unknown) and given.name == "None":
+        return ""
+    return text_of(run, given)
 
 
 def methods_in(run: Interpreter, value: Value | None) -> list[str]:

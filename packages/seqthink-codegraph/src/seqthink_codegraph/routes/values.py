@@ -148,6 +148,8 @@ class Entry:
     """How the path is written, when that is not the framework's usual way."""
     replaces_prefix: bool = False
     """Whether the path is used in place of the mounted router's own prefix."""
+    passes_on: bool = False
+    """Whether the handler is middleware, which hands the request to the next route of the same path."""
     origin: Function | None = None
     """The function that was entered on a guess, with no known caller, when this entry was made."""
 

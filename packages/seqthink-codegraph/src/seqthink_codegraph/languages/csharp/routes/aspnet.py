@@ -7,13 +7,15 @@ from seqthink_codegraph.languages.csharp.routes import controllers, pages
 from seqthink_codegraph.languages.csharp.routes.dialect import DIALECT
 from seqthink_codegraph.routes import patterns
 from seqthink_codegraph.routes.framework import Framework, MethodRule
+from seqthink_codegraph.routes.handlers import served_by
 from seqthink_codegraph.routes.interpreter import Interpreter
-from seqthink_codegraph.routes.rules import AddRoute, At, Group, note, verbs
+from seqthink_codegraph.routes.rules import AddRoute, At, Group, add_route, note, verbs
 from seqthink_codegraph.routes.strings import text_of
 from seqthink_codegraph.routes.values import Closure, Invocation, Router, Value
 
 _PATTERN = At(0, "pattern")
 _HANDLER = At(-1, "handler", "requestDelegate")
+_BUILDS_A_BRANCH = re.compile(rb"\.(?:UseEndpoints|Map(?:Get|Post|Put|Patch|Delete)?)\(")
 
 
 def _builder(run: Interpreter, framework: Framework, call: Invocation) -> Value:
@@ -32,13 +34,30 @@ def _or_own_overload(name: str, rule: MethodRule) -> MethodRule:
     """A project may add its own `MapGet` that takes the handler first."""
 
     def apply(run: Interpreter, router: Router, call: Invocation) -> Value:
-        if isinstance(call.argument(0), Closure) and (
-            overload := DIALECT.extension(run, call.place.file, router, name)
-        ):
-            return run.call(replace(call, function=overload))
+        if isinstance(call.argument(0), Closure):
+            overload = DIALECT.extension(run, call.place.file, router, name)
+            if overload:
+                return run.call(replace(call, function=overload))
         return rule(run, router, call)
 
     return apply
+
+
+def _map(run: Interpreter, router: Router, call: Invocation) -> Value:
+    """`Map` takes a handler for any method, or a function that adds routes to a branch below the path."""
+    given = served_by(run, _HANDLER.of(call))
+    if isinstance(given, Closure) and _BUILDS_A_BRANCH.search(given.function.source):
+        Group(_PATTERN, function=_HANDLER)(run, router, call)
+        return router
+    return AddRoute((), _PATTERN, _HANDLER)(run, router, call)
+
+
+def _map_fallback(run: Interpreter, router: Router, call: Invocation) -> Value:
+    """Without a pattern, the handler gets every request that no other route takes."""
+    if len(call.arguments) != 1:
+        return AddRoute((), _PATTERN, _HANDLER)(run, router, call)
+    add_route(run, router, "/**", call.argument(0), call.place)
+    return router
 
 
 def _use_endpoints(run: Interpreter, router: Router, call: Invocation) -> Value:
@@ -63,7 +82,8 @@ FRAMEWORK = Framework(
     },
     methods={
         **{name: _or_own_overload(name, rule) for name, rule in verbs("MapGet", _PATTERN, _HANDLER).items()},
-        "Map": AddRoute((), _PATTERN, _HANDLER),
+        "Map": _map,
+        "MapFallback": _map_fallback,
         "MapMethods": AddRoute((), _PATTERN, _HANDLER, methods_at=At(1, "httpMethods")),
         "MapGroup": Group(At(0, "prefix")),
         "WithName": _with_name,

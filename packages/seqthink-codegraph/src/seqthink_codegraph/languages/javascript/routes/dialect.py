@@ -135,7 +135,8 @@ class _ScriptReader(Reader):
         if declaration:
             is_default = any(child.type == "default" for child in node.children)
             for declared in children(declaration, "variable_declarator") or [declaration]:
-                exported["default" if is_default else _name_of(declared)] = code.Name(_name_of(declared))
+                for name in self._declared_names(declared):
+                    exported["default" if is_default else name] = code.Name(name)
         for clause in children(node, "export_clause"):
             for name, alias in map(_name_and_alias, children(clause, "export_specifier")):
                 exported[alias] = code.Member(code.Import(module), name) if module else code.Name(name)
@@ -149,6 +150,13 @@ class _ScriptReader(Reader):
             statements.append(code.Assign(code.Member(code.Name("module"), "exports"), self.read(children(node)[-1])))
         statements += [code.Assign(code.Member(_EXPORTS, name), value) for name, value in exported.items()]
         return code.Block(statements)
+
+    def _declared_names(self, declared: Node) -> list[str]:
+        """The name that a declaration binds, or each of those in `const { GET, POST } = handlers`."""
+        target = self.field(declared, "name")
+        if isinstance(target, code.Record):
+            return [part.name for part in target.fields.values() if isinstance(part, code.Name)]
+        return [_name_of(declared)]
 
     def read_function_declaration(self, node: Node) -> Code:
         return code.Assign(code.Name(_name_of(node)), self._function(node))

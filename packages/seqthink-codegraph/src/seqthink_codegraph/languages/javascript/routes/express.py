@@ -12,9 +12,12 @@ from seqthink_codegraph.routes.model import HTTP_METHODS
 from seqthink_codegraph.routes.patterns import HOLE
 from seqthink_codegraph.routes.rules import UNKNOWN_ROUTER, NewRouter, add_route, is_foreign
 from seqthink_codegraph.routes.strings import text_of
-from seqthink_codegraph.routes.values import Entry, Invocation, Router, Unknown, Value, items_of, settled
+from seqthink_codegraph.routes.values import Closure, Entry, Invocation, Router, Unknown, Value, items_of, settled
 
 _NAME_OF_A_PATH = re.compile(r"(?i)RegExp|path|prefix|url|base|root|env\.")
+_CALLS_NEXT = re.compile(rb"\bnext\(\s*\)")
+_ERROR_HANDLER_PARAMETERS = 4
+"""Express tells an error handler by its parameters: `(error, request, response, next)`."""
 _HAS_PATH = "has its path"
 """Marks what `router.route(path)` gives, whose methods take handlers alone."""
 
@@ -35,11 +38,34 @@ def _verb(methods: Sequence[str]) -> MethodRule:
         arguments = ["", *call.arguments] if _HAS_PATH in router.options else call.arguments
         if len(arguments) < 2:  # `app.get("port")` reads a setting.
             return Unknown()
+        handler = _last_request_handler(run, arguments[1:])
+        passes_on = not methods and _calls_next(run, handler)
         for path, syntax in _paths(run, arguments[0]):
-            add_route(run, router, path, arguments[-1], call.place, methods, syntax)
+            for entry in add_route(run, router, path, handler, call.place, methods, syntax):
+                entry.passes_on = passes_on
+            _move_middleware_back(router, path)
         return router
 
     return add
+
+
+def _last_request_handler(run: Interpreter, callbacks: Sequence[Value]) -> Value:
+    """The callback that answers. Middleware comes before it, and error handlers may follow."""
+    for callback in reversed(callbacks):
+        served = served_by(run, callback)
+        if not isinstance(served, Closure) or len(served.function.parameters) != _ERROR_HANDLER_PARAMETERS:
+            return callback
+    return callbacks[-1]
+
+
+def _calls_next(run: Interpreter, handler: Value) -> bool:
+    served = served_by(run, handler)
+    return isinstance(served, Closure) and bool(_CALLS_NEXT.search(served.function.source))
+
+
+def _move_middleware_back(router: Router, path: str) -> None:
+    """After `.all(check).get(show)` a GET is answered by `show`, so that has to match first."""
+    router.entries.sort(key=lambda entry: entry.passes_on and entry.path == path)
 
 
 def _route(run: Interpreter, router: Router, call: Invocation) -> Value:

@@ -28,7 +28,7 @@ def _brackets(path: str, converters: Mapping[str, str]) -> list[Piece]:
         if match := _PARAMETER.fullmatch(segment):
             pieces += ["/", Parameter(match["name"], _ACCEPTED_AFTER.get(match["opening"], SEGMENT))]
         elif not _NOT_IN_PATH.fullmatch(segment):
-            pieces += ["/", segment]
+            pieces += ["/", segment.replace("%5F", "_")]  # A folder with a plain `_` would be private.
     return pieces
 
 

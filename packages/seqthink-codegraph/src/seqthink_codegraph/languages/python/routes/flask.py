@@ -1,6 +1,7 @@
 """Flask, with Flask-RESTful and Flask-RESTX."""
 
 import re
+from dataclasses import replace
 
 from seqthink_codegraph.languages.python.routes.dialect import DIALECT
 from seqthink_codegraph.routes import patterns
@@ -8,12 +9,18 @@ from seqthink_codegraph.routes.framework import Framework, FunctionRule, any_of
 from seqthink_codegraph.routes.interpreter import Interpreter
 from seqthink_codegraph.routes.rules import NOWHERE, AddRoute, At, Mount, NewRouter, add_route, methods_in, verbs
 from seqthink_codegraph.routes.strings import text_of
-from seqthink_codegraph.routes.values import Entry, Invocation, Router, Rule, Type, Unknown, Value, settled
+from seqthink_codegraph.routes.values import Entry, Invocation, Router, Rule, Type, Unknown, Value, items_of, settled
 
 _RULE = At(0, "rule")
 _ENDPOINT = At(None, "endpoint")
 _METHODS = At(None, "methods")
 _URL_PREFIX = At(None, "url_prefix")
+_VIEW = At(2, "view_func")
+_RULE_ENDPOINT = At(1, "endpoint")
+_ADD_RULE = AddRoute(("GET",), _RULE, _VIEW, _METHODS, _RULE_ENDPOINT, is_named_after_handler=True)
+_RULES_WITHOUT_VIEW = "rules without a view"
+_VIEW_OF = "view of "
+"""Before an endpoint's name, among a router's options."""
 
 
 def _new_api(run: Interpreter, framework: Framework, call: Invocation) -> Value:
@@ -64,6 +71,47 @@ def _route(run: Interpreter, router: Router, call: Invocation) -> Value:
     return Rule(decorate)
 
 
+def _add_url_rule(run: Interpreter, router: Router, call: Invocation) -> Value:
+    """A rule that only names its endpoint is kept, since `@app.endpoint` may give it a view later."""
+    if _VIEW.of(call) is not None:
+        return _ADD_RULE(run, router, call)
+    router.options[_RULES_WITHOUT_VIEW] = [*items_of(router.options.get(_RULES_WITHOUT_VIEW)), call]
+    return router
+
+
+def _endpoint(run: Interpreter, router: Router, call: Invocation) -> Value:
+    """`@app.endpoint("index")` makes a function the view of the rules with that endpoint."""
+
+    def decorate(decorating: Invocation) -> Value:
+        view = decorating.argument(0) or Unknown()
+        router.options[_VIEW_OF + text_of(run, call.argument(0))] = view
+        return view
+
+    return Rule(decorate)
+
+
+def _join_rules_to_views(run: Interpreter, framework: Framework) -> None:
+    """Adds the rules that only named their endpoint. One whose endpoint has no view only serves to build URLs."""
+    for router in list(run.routers):
+        for rule in items_of(router.options.get(_RULES_WITHOUT_VIEW)):
+            if isinstance(rule, Invocation):
+                _join_rule(run, router, rule)
+
+
+def _join_rule(run: Interpreter, router: Router, rule: Invocation) -> None:
+    """The view is the one that `@app.endpoint` gave, or else that of another rule with the same endpoint."""
+    endpoint = text_of(run, _RULE_ENDPOINT.of(rule))
+    view = router.options.get(_VIEW_OF + endpoint)
+    if view is not None:
+        _ADD_RULE(run, router, replace(rule, keywords={**rule.keywords, "view_func": view}))
+        return
+    for entry in router.entries:
+        if endpoint and entry.name == endpoint and not isinstance(entry.target, Router):
+            methods = methods_in(run, _METHODS.of(rule)) or ["GET"]
+            run.add(router, replace(entry, path=text_of(run, _RULE.of(rule)), place=rule.place, methods=methods))
+            return
+
+
 def _extension(package: str) -> dict[str, FunctionRule]:
     return {f"{package}.Api": _new_api, f"{package}.Namespace": _new_namespace}
 
@@ -77,7 +125,7 @@ FRAMEWORK = Framework(
     hint=any_of(
         rb"\b(?:Flask|Quart|Blueprint|Api|Namespace)\(",
         rb"\.(?:route|register_blueprint|add_url_rule|add_resource|add_namespace|init_app)\(",
-        rb"@[\w.]+\.(?:get|post|put|patch|delete|resource)\(",
+        rb"@[\w.]+\.(?:get|post|put|patch|delete|resource|endpoint)\(",
     ),
     functions={
         "flask.Flask": _APPLICATION,
@@ -92,7 +140,8 @@ FRAMEWORK = Framework(
         **verbs("get", _RULE, NOWHERE, _ENDPOINT),
         "route": _route,
         "resource": _route,
-        "add_url_rule": AddRoute(("GET",), _RULE, At(2, "view_func"), _METHODS, At(1, "endpoint"), True),
+        "add_url_rule": _add_url_rule,
+        "endpoint": _endpoint,
         "register_blueprint": Mount(At(0, "blueprint"), _URL_PREFIX, At(None, "name"), replaces_prefix=True),
         "add_resource": _add_resource,
         "add_namespace": Mount(At(0, "ns"), At(1, "path"), replaces_prefix=True),
@@ -101,5 +150,6 @@ FRAMEWORK = Framework(
     },
     router_types=("flask.Flask", "flask.Blueprint"),
     router_names=re.compile(r"app|application|api|ns|\w*(?:bp|blueprint)"),
+    finish=_join_rules_to_views,
     keeps_final_slash=True,
 )
