@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 from seqthink_codegraph.dependencies.ecosystem import Ecosystem, Entry
@@ -18,7 +19,7 @@ _DEEPEST_STEP = 45
 
 
 class Lookup:
-    """The search for the answer to one question."""
+    """Follows names through one ecosystem's installed packages, for one query. It keeps the files that it parses."""
 
     def __init__(self, ecosystem: Ecosystem, parser: Parser, deadline: float) -> None:
         self.ecosystem = ecosystem
@@ -54,12 +55,12 @@ class Lookup:
         return self.walk(self._in_scope(where, reference.names[0]), reference.names[1:])
 
     def walk(self, entries: list[Entry], names: Sequence[str]) -> list[Entry]:
+        """Goes from some entries through a chain of members, such as `Session` and then `execute`."""
         for position, name in enumerate(names, 1):
             found = self._first_member(entries, name)
             if position < len(names):  # A function may hide the module of its name, as after `from .a import a`.
-                found = found + [
-                    each for entry in entries for each in self.ecosystem.fallback_member(self, entry, name)
-                ]
+                for entry in entries:
+                    found = [*found, *self.ecosystem.fallback_member(self, entry, name)]
             entries = found
         return entries
 
@@ -70,14 +71,18 @@ class Lookup:
         return []
 
     def _import(self, module: str, importer: Entry | None) -> list[Entry]:
+        """What importing a module gives. `importer` is None for a file of the project."""
         try:
             modules = self.ecosystem.import_module(self, module, importer)
         except Unavailable:
             if importer is None:
                 raise
             return []
+        imported: list[Entry] = []
         with self._looking_for(None):
-            return [each for entry in modules for each in (*self.stand_ins(entry), entry)]
+            for entry in modules:
+                imported += [*self.stand_ins(entry), entry]
+        return imported
 
     def stand_ins(self, module: Entry) -> list[Entry]:
         """What a module stands for as a whole, as after `module.exports = Router`."""
@@ -161,7 +166,7 @@ class Lookup:
             yield from self._ancestors(entry, name)
 
     def _passed_on(self, module: Entry, name: str | None, seen: set[Item]) -> Iterator[Entry]:
-        """Modules are gone through lazily, since a package may pass on the names of hundreds."""
+        """The holders whose names a module re-exports whole. It is lazy, since a package may have hundreds."""
         yield from self.ecosystem.parts(self, module, name)
         for base in module.item.bases:
             with self._step((module.item, base)) as is_new, self._looking_for(name if base.module else None):
@@ -172,8 +177,10 @@ class Lookup:
                 if holder.item not in seen:
                     seen.add(holder.item)
                     yield holder
-                    is_module = holder.item.kind == "module"
-                    yield from self._passed_on(holder, name, seen) if is_module else self._ancestors(holder, name)
+                    if holder.item.kind == "module":
+                        yield from self._passed_on(holder, name, seen)
+                    else:
+                        yield from self._ancestors(holder, name)
 
     def _ancestors(self, entry: Entry, name: str | None) -> list[Entry]:
         """A type's other parts, and then its bases. One that is reached twice comes after all that inherit from it."""
@@ -205,11 +212,12 @@ class Lookup:
         return self._resolved[key]
 
     def public_members(self, entries: Sequence[Entry]) -> dict[str, Entry]:
-        """Its own first, and then the inherited. Imports are not followed yet."""
+        """The public members of some entries by name, their own before the inherited. Imports are not followed."""
         members: dict[str, Entry] = {}
-        for holder in (holder for entry in entries for holder in self.holders(entry)):
+        for holder in chain.from_iterable(map(self.holders, entries)):
             for name, items in holder.item.visible.items():
-                if public := [item for item in items if item.is_public]:
+                public = [item for item in items if item.is_public]
+                if public:
                     members.setdefault(name, holder.inner(public[0]))
         return members
 

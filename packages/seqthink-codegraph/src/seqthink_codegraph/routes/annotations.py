@@ -48,7 +48,7 @@ def annotations_of(run: Interpreter, annotated: Closure | Type, *names: str) -> 
 
 
 def inherited_annotations(run: Interpreter, start: Type, *names: str) -> list[Invocation]:
-    """Those of the class itself, or else of its nearest ancestor that has any."""
+    """A class's annotations of these names, or else those of its nearest ancestor that has any."""
     for ancestor in objects.ancestry(run, start):
         if isinstance(ancestor, Type) and (found := annotations_of(run, ancestor, *names)):
             return found

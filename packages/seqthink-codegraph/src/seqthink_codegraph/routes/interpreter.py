@@ -153,11 +153,14 @@ class Interpreter:
         self._want_callers()
 
     def _want_callers(self) -> None:
-        if self._origin and self._origin.function.parameters:
-            function, owner = self._origin.function, self._origin.owner
-            self.helpers.add(
-                owner.definition.name if owner and function is owner.definition.constructor else function.name
-            )
+        """Notes the function that was entered on a guess, so that the next pass takes its arguments from callers."""
+        if not (self._origin and self._origin.function.parameters):
+            return
+        function, owner = self._origin.function, self._origin.owner
+        if owner and function is owner.definition.constructor:
+            self.helpers.add(owner.definition.name)
+        else:
+            self.helpers.add(function.name)
 
     def may_route(self, function: code.Function) -> bool:
         return bool(self._hint.search(function.source))
@@ -354,10 +357,15 @@ class Interpreter:
         return objects.typed(self, _best_of(scope.returned[::-1]), function.returns, closure.scope)
 
     def _argument(self, parameter: code.Parameter, name: str, given: Value | None, scope: Scope) -> Value:
+        """A parameter's value: what was given, or else its default, or else a stand-in of its type."""
+
         def compute() -> Value:
-            value = given
-            if value is None:
-                value = Unknown(name) if parameter.default is code.SKIPPED else self.evaluate(parameter.default, scope)
+            if given is not None:
+                value = given
+            elif parameter.default is code.SKIPPED:
+                value = Unknown(name)
+            else:
+                value = self.evaluate(parameter.default, scope)
             return objects.typed(self, value, parameter.type, scope)
 
         return Lazy(compute)

@@ -91,6 +91,7 @@ def matches(routes: Iterable[Route], request: Request) -> list[Match]:
 
 
 def _precedence(match: Match, request: Request) -> tuple[object, ...]:
+    """A sort key that puts first the route that a framework with no fixed order would choose."""
     pattern = match.route.pattern
     # After an unknown prefix, the route that explains most of the path is the likeliest.
     explained = len(pattern.specificity) if match.fit == Fit.AFTER_PREFIX else 0

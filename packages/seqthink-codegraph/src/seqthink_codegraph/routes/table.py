@@ -54,7 +54,11 @@ def find_routes(sources: Sources, frameworks: Sequence[Framework]) -> RouteTable
 
 
 def _add_routes(table: RouteTable, run: Interpreter) -> None:
-    """A line that has led to a route or a router is no gap, though a guess at its function's arguments has not."""
+    """Adds what one pass found to the table.
+
+    A function that was entered with guessed arguments may leave a gap at a line. That gap is dropped if a real call
+    of the function gave a route or a router at the same line.
+    """
     candidates = _without_guesses(_candidates(run))
     served = {route.place for route, way in candidates if way.has_path and route.handler.name != ELSEWHERE}
     mounted = {entry.place for router in run.routers for entry in router.entries if isinstance(entry.target, Router)}
@@ -84,7 +88,7 @@ def _acted_out(sources: Sources, dialect: Dialect, frameworks: Sequence[Framewor
 
 
 def _count_files_calling(run: Interpreter, name: str) -> int:
-    """With the one that defines it."""
+    """How many files spell a function's name, counting the one that defines it."""
     return len(run.files_matching(re.compile(rb"%b\b" % re.escape(name.encode())))) if name else 0
 
 
@@ -109,6 +113,7 @@ def _candidates(run: Interpreter) -> list[_Candidate]:
 
 
 def _mounts_unknown(router: Router, seen: set[Router]) -> bool:
+    """Whether a router, or one below it, mounts something that could not be followed."""
     seen.add(router)
     children = (entry.target for entry in router.entries if isinstance(entry.target, Router))
     return router.has_unknown_mounts or any(child not in seen and _mounts_unknown(child, seen) for child in children)
@@ -124,21 +129,31 @@ def _below(run: Interpreter, router: Router, way: _Way, prefix: str, namespace: 
         onward = _extended(run, way, router, entry)
         if isinstance(entry.target, Router):
             child = entry.target
-            yield from _below(
-                run, child, onward, "" if entry.replaces_prefix else child.prefix, entry.name or child.name
-            )
+            child_prefix = "" if entry.replaces_prefix else child.prefix
+            yield from _below(run, child, onward, child_prefix, entry.name or child.name)
             continue
         own_path = entry.path or prefix
         if HOLE in own_path and not own_path.strip(f"/{HOLE}"):
             onward = replace(onward, gaps=(Gap(*entry.place, _COMPUTED_PATH),))
         framework = router.framework
         pattern = Pattern.of(onward.pieces, keeps_final_slash=framework.keeps_final_slash)
-        name = ":".join(filter(None, (*way.namespaces, entry.name))) if entry.name else ""
-        name = "" if HOLE in name else name
+        name = _full_name(way.namespaces, entry.name)
         for method in onward.methods or [ANY_METHOD]:
             in_order = framework.first_match_wins
             route = Route(method, pattern, entry.target, entry.place, name, entry.view, in_order, onward.places)
             yield _Candidate(route, onward)
+
+
+def _full_name(namespaces: Sequence[str], name: str) -> str:
+    """A route's name after those of its routers. Empty if it has none, or if a part is computed.
+
+    >>> _full_name(["", "shop"], "index")
+    'shop:index'
+    """
+    if not name:
+        return ""
+    full_name = ":".join(part for part in (*namespaces, name) if part)
+    return "" if HOLE in full_name else full_name
 
 
 def _extended(run: Interpreter, way: _Way, router: Router, entry: Entry) -> _Way:
@@ -159,7 +174,10 @@ def _extended(run: Interpreter, way: _Way, router: Router, entry: Entry) -> _Way
 
 
 def _without_guesses(candidates: list[_Candidate]) -> list[_Candidate]:
-    """A function that was entered on a guess may later be reached from its real caller, which knows the prefix."""
+    """Drops each route that the same line also gave with a better known path.
+
+    A function that was entered on a guess may later be reached from its real caller, which knows the prefix.
+    """
     rivals: dict[tuple[Place, Handler, str], list[_Candidate]] = {}
     for candidate in candidates:
         route = candidate.route
@@ -174,6 +192,7 @@ def _without_guesses(candidates: list[_Candidate]) -> list[_Candidate]:
 
 
 def _knows_as_much(better: _Candidate, other: _Candidate) -> bool:
+    """Of two routes from one line: whether `other` is the same as `better`, but for unknown parts of its path."""
     if better.route.pattern == other.route.pattern:
         return True
     if better.way.origins == other.way.origins and len(better.way.gaps) == len(other.way.gaps):

@@ -2,6 +2,7 @@
 
 import difflib
 from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from seqthink_common.server.replies import without_empty
 from seqthink_common.text import shorten
 
 _MOST_SUGGESTIONS = 8
+_SUGGESTIONS_WHEN_NONE_IS_SIMILAR = 3
 _SIMILAR_ENOUGH = 0.6
 _LONGEST_OVERLOAD = 200
 _CONTAINERS = ("module", "namespace")
@@ -63,7 +65,7 @@ def describe(located: Located, top: Path, room: int, *, wants_body: bool) -> dic
 
 
 def doc_of(located: Located) -> str:
-    """The first that one of its declarations has."""
+    """A definition's documentation, from the first of its declarations that has any."""
     ecosystem = located.lookup.ecosystem
     for entry in [main_entry(located.entries), *located.entries, *located.typed]:
         if entry.item.kind == "module" and entry.module is entry:
@@ -109,7 +111,7 @@ def member_names(located: Located) -> list[str]:
 
 
 def _as_many_as_fit(noun: str, items: list[str], room: int) -> dict[str, Any]:
-    """`NOUNs`, and `NOUNCount` if some are left out."""
+    """The first items that fit in `room` bytes. For the noun `member`: `members`, and `memberCount` if any are cut."""
     shown = []
     for item in items:
         room -= size_of(item) + 1
@@ -133,11 +135,16 @@ def near_miss(located: Located) -> tuple[str, dict[str, Any]]:
         note = f"{owner.package}, the installed version, has no {located.missing}."
     if lookup.unread:
         note += f" It could still come from {', '.join(list(lookup.unread)[:3])}, which could not be read."
-    elif any(
-        lookup.ecosystem.takes_any_member(holder) for entry in located.entries for holder in lookup.holders(entry)
-    ):
+    elif _takes_any_member(located):
         note += " It could still be made at run time."
     return note, about(owner.package) | without_empty(suggestions=closest(located.missing, names))
+
+
+def _takes_any_member(located: Located) -> bool:
+    """Whether a definition, or anything that it inherits from, can make up members at run time."""
+    lookup = located.lookup
+    holders = chain.from_iterable(map(lookup.holders, located.entries))
+    return any(map(lookup.ecosystem.takes_any_member, holders))
 
 
 def closest(wanted: str, names: Sequence[str]) -> list[str]:
@@ -155,4 +162,6 @@ def closest(wanted: str, names: Sequence[str]) -> list[str]:
 
     ranked = sorted(names, key=likeness, reverse=True)[:_MOST_SUGGESTIONS]
     similar = [name for name in ranked if likeness(name) >= _SIMILAR_ENOUGH]
-    return ranked if len(names) <= _MOST_SUGGESTIONS else similar or ranked[:3]
+    if len(names) <= _MOST_SUGGESTIONS:
+        return ranked
+    return similar or ranked[:_SUGGESTIONS_WHEN_NONE_IS_SIMILAR]

@@ -55,7 +55,7 @@ class Located:
 
 
 class Finder:
-    """Serves one question."""
+    """Finds what a name means in a project's installed libraries. Each query makes its own."""
 
     def __init__(self, graph: Graph, access: Access, deadline: float) -> None:
         self.graph = graph
@@ -122,9 +122,11 @@ class Finder:
     # What a name may mean.
 
     def _files_with(self, word: str, path: str | None) -> list[str]:
-        """The asking file comes first, and tests last."""
+        """Just the asking file, if it mentions a word. Otherwise the files near it that do, with tests last."""
         paths = sorted(self.graph.files_mentioning(word), key=self.graph.is_test)
-        return [file for file in paths if file == path] or [file for file in paths if self._is_near(file, path)]
+        if path is not None and path in paths:
+            return [path]
+        return [file for file in paths if self._is_near(file, path)]
 
     def _is_near(self, file: str, path: str | None) -> bool:
         """Whether a file has the same dependencies as the asking one."""
@@ -137,20 +139,20 @@ class Finder:
         return _Start(self.graph.language_of(file), self._folder_of(path or file), reference, len(asked))
 
     def _imported(self, names: tuple[str, ...], path: str | None) -> Iterator[_Start]:
-        """For a name whose first part a file imports, under that name or another."""
+        """Where to start if a file imports the name's first part, under that name or another."""
         for file in self._files_with(names[0], path):
             for local, target in self.bindings(file):
                 if names[0] in (local, *target.names[-1:]):
                     yield self._start(file, path, target, names[1:])
 
     def _spelled_out(self, name: str, path: str | None) -> Iterator[_Start]:
-        """For a name that starts with a package's."""
+        """Where to start if the name begins with that of a package, as `flask.redirect` does."""
         for language, folder in self._places(name, path):
             for reference in self._lookup(language, folder).ecosystem.readings(name):
                 yield _Start(language, folder, reference, len(reference.names))
 
     def _members_of_modules(self, names: tuple[str, ...], path: str | None) -> Iterator[_Start]:
-        """For a name that no file imports: the modules that they do import, those in files with the name first."""
+        """Guesses for a name that no file imports: it may be in a module that is. Files with the name come first."""
         with_name = self._files_with(names[0], path)
         others = [file for file in self.graph.outlines if len(names) > 1 and self._is_near(file, path)]
         for file in dict.fromkeys([*with_name, *others]):
@@ -160,7 +162,7 @@ class Finder:
                     yield self._start(file, path, target, names)
 
     def _inherited(self, names: tuple[str, ...], depth: int) -> list[Located]:
-        """For a member that one of the project's classes inherits from a library's."""
+        """Finds `Class.member` in the library's classes that the project's `Class` inherits from."""
         found = []
         for file in self._files_with(names[0], None):
             for base in self._bases_of(file, names[0]):
@@ -211,7 +213,11 @@ class Finder:
         return self._lookups[language, folder]
 
     def _locate_all(self, starts: list[_Start], *, is_certain: bool) -> list[Located]:
-        """A guess only counts once the first name of the question has been found, and its failures go unsaid."""
+        """The distinct definitions that some starts lead to.
+
+        Without `is_certain` the starts are guesses. One only counts if it finds the first name that was asked for,
+        the first whole answer ends the search, and a library that cannot be read gets no note.
+        """
         found: dict[object, Located] = {}
         for start in list(dict.fromkeys(starts))[:_MOST_STARTS]:
             try:
@@ -239,10 +245,11 @@ class Finder:
                 entries = [entry for entry in entries if entry.item.kind != "module"] or entries
             typed = with_types.resolve(reference, None) if with_types else []
             typed = [entry for entry in typed if entry.file.suffix == ".pyi" and entry.item.kind != "import"]
+            missing = names[length] if length < len(names) else ""
             if typed and with_types and (not entries or _says_less(entries[0], typed[0])):
-                return Located(with_types, start.language, reference, typed, [], "".join(names[length:][:1]))
+                return Located(with_types, start.language, reference, typed, missing=missing)
             if entries:
-                return Located(lookup, start.language, reference, entries, typed, "".join(names[length:][:1]))
+                return Located(lookup, start.language, reference, entries, typed, missing)
         return None
 
     def _note_other_languages(self, word: str, path: str | None) -> None:
@@ -260,10 +267,11 @@ def _says_less(source: Entry, stub: Entry) -> bool:
 
 
 def _bindings_by_file(graph: Graph) -> dict[str, list[Binding]]:
+    """An empty cache, which `Graph.derived` keeps for as long as the graph is current."""
     return {}
 
 
 def _one_file_a_folder(graph: Graph) -> list[str]:
-    """For each language. The outermost come first."""
+    """One source file for each folder and language in it. The outermost come first."""
     files = {(dirname(path), language_of(path)): path for path in graph.outlines}
     return sorted(files.values(), key=lambda path: path.count("/"))

@@ -35,7 +35,7 @@ class Use(NamedTuple):
 
 
 def uses_of(finder: Finder, found: Sequence[Located]) -> list[Use]:
-    """One for each line. The resolved come first, and those that are known to mean something else are left out."""
+    """The project's uses of some definitions, one a line, resolved first. Those that mean another are left out."""
     graph = finder.graph
     wanted = {_place(entry) for located in found for entry in located.entries}
     languages = {located.language for located in found}
@@ -89,6 +89,7 @@ def _meaning(finder: Finder, path: str, names: list[str]) -> list[Entry]:
 
 
 def _through_imports(finder: Finder, path: str, names: list[str]) -> list[Entry]:
+    """What a dotted name means by a file's imports. A binding without a local name imports all of a module."""
     for local, target in finder.bindings(path):
         if local == names[0] or not local or list(target.names[-1:]) == names:
             rest = names[1:] if local else names

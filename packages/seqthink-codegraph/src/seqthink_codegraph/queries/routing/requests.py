@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 from seqthink_codegraph.index.graph import Graph
 from seqthink_codegraph.languages.frameworks import all_dialects
@@ -20,11 +20,15 @@ def tests_requesting(graph: Graph, routes: Collection[Route], deadline: float) -
     for path in filter(graph.is_test, graph.outlines):
         if time.monotonic() > deadline:
             break  # The rest are still among `tests_using_http`.
-        if path in reached.by_file or any(map(graph.text(path).lower().__contains__, words)):
+        if path in reached.by_file or _holds_any(graph.text(path).lower(), words):
             counts = Counter({route: count for route, count in reached.by(path).items() if route in routes})
             if counts:
                 requesting[path] = counts
     return requesting
+
+
+def _holds_any(text: bytes, words: Iterable[bytes]) -> bool:
+    return any(word in text for word in words)
 
 
 class _Reached:

@@ -72,7 +72,7 @@ def stand_in_for(graph: Graph, handler: Handler) -> Symbol:
 
 
 def routes_in(graph: Graph, path: str) -> Sequence[Route]:
-    """Those whose handler or view is in a file."""
+    """The routes whose handler or view is in a file."""
     return graph.derived(_by_file).get(path, ())
 
 

@@ -33,13 +33,12 @@ def _brackets(path: str, converters: Mapping[str, str]) -> list[Piece]:
 
 
 def _applications(run: Interpreter) -> list[str]:
-    """The folder of each, with a final slash unless it is the top one."""
+    """The folder of each Next.js application, with a final slash unless it is the top one."""
     folders = set()
     for path in run.sources.files:
         name = path.rpartition("/")[2]
-        if name.startswith("next.config.") or (
-            name == "package.json" and _DEPENDS_ON_NEXT.search(run.sources.text(path))
-        ):
+        depends_on_next = name == "package.json" and _DEPENDS_ON_NEXT.search(run.sources.text(path))
+        if depends_on_next or name.startswith("next.config."):
             folders.add(path.removesuffix(name))
     return sorted(folders) or [""]
 
@@ -75,7 +74,7 @@ def _is_private(path: str) -> bool:
 
 
 def _is_test(file: str) -> bool:
-    """By its name alone, since a folder called `test` is a route like any other."""
+    """Tells a test by its file's name alone, since a folder called `test` is a route like any other."""
     return ".test." in file or ".spec." in file
 
 
