@@ -68,6 +68,7 @@ def test_the_page_draws_the_story_and_answers_clicks_and_keys(chat, page, show):
     tell_a_story(chat)
     show()
     details = page.locator("#details")
+    expect(page.locator("header")).to_contain_text("No test run")
     expect(page.locator("#edges .node")).to_have_count(12)
     expect(page.locator(".card.decision")).to_contain_text(["batching the tax calls"])
     expect(page.locator(".card.stale")).to_contain_text(["Add an index"])

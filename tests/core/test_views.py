@@ -71,6 +71,7 @@ def test_follow_prints_thoughts_as_they_come(chat):
 def test_markdown_is_a_decision_record(story, cli):
     record = cli("export")
     assert record.startswith("# Why is checkout slow?\n")
+    assert "No test run" in section(record, "What was done")
     assert section(record, "Decisions").strip() == "- **We'll go with batching the tax calls.** (thought 11)"
     assert "Add an index" in section(record, "No longer stands")
     assert "| A1 | The database is the bottleneck | refuted | Thought 6: Queries take 4 ms of 900 |" in record

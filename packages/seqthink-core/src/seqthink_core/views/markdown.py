@@ -51,6 +51,7 @@ def as_markdown(digest: Digest) -> str:
 
 def _what_was_done(digest: Digest) -> Iterator[str]:
     if not digest.activity.activity:
+        yield "No test run, command or change was seen."
         return
     for label, phrase in file_facts(digest, _MOST_FILES_NAMED).items():
         yield f"- {label}: {_text(phrase)}"

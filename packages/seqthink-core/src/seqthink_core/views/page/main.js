@@ -10,6 +10,7 @@ function drawHeader(session) {
   byId("goal").textContent = session.goal.slice(0, LONGEST_TITLE);
   const facts = [session.name, session.stepCount > 0 && steps, localTime(session.updated)].filter(Boolean);
   fill(byId("facts"), session.stepCount > 0 ? [tag(session.status, session.status)] : []);
+  if (session.events.length === 0) facts.push("No test run, command or change was seen");
   byId("facts").append(facts.join(" · "));
 }
 
