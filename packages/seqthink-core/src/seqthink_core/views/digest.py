@@ -157,7 +157,11 @@ class Digest:
         for citation in self.record.citations:
             if citation.status == "outdated":
                 by_source[citation.source].append(citation)
-        return [(cited[-1], [self.steps[citation.step] for citation in cited]) for cited in by_source.values()]
+        pieces = []
+        for citations in by_source.values():
+            citing_steps = [self.steps[citation.step] for citation in citations]
+            pieces.append((citations[-1], citing_steps))
+        return pieces
 
     def resting_on(self, citing: list[Step]) -> list[int]:
         """The numbers of these steps, and of the landmarks that rest on them."""

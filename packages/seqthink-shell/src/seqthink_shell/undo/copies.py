@@ -22,7 +22,10 @@ Copies = dict[Path, list[Path]]
 
 def possible_copies(changes: Sequence[Change], recorder: Recorder) -> Copies:
     """The possible copies among the files of some changes, which are given with the latest first."""
-    copying = [change for change in changes if any(file.has_grown for file in change.files)]
+    copying = []
+    for change in changes:
+        if any(file.has_grown for file in change.files):
+            copying.append(change)
     if not copying:
         return {}
     lost_since = _lost_since(copying[-1], recorder)

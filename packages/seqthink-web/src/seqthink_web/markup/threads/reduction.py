@@ -31,7 +31,10 @@ def reduce_to_posts(page: HtmlElement, posts: list[Post]) -> None:
 
     prune(page, is_unwanted)
     lines = lines_of(page)
-    in_posts = {line for line in lines if any(slot.owner in in_bodies for slot in line.slots)}
+    in_posts = set()
+    for line in lines:
+        if any(slot.owner in in_bodies for slot in line.slots):
+            in_posts.add(line)
     keep_only(in_posts | _other_prose(lines, in_posts, title, posts), lines)
     for line in in_posts:
         for slot in line.slots:
